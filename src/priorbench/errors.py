@@ -1,0 +1,32 @@
+"""What users are told when something is wrong, and help in wording it."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Data, an option or a config cannot be used; the message says where and why."""
+
+
+class ExactFitError(InputError):
+    """The data are free of noise, so σ has no proper posterior."""
+
+
+class SamplingWarning(UserWarning):
+    """A result is returned, but its diagnostics say not to rely on it."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """An error for a mistyped name that suggests the nearest known one."""
+    choices = list(known)
+    by_folded = {choice.casefold(): choice for choice in choices}
+    nearest = difflib.get_close_matches(str(name).casefold(), by_folded, n=1)
+    if nearest:
+        return InputError(f"Unknown {kind} {name!r}. Did you mean {by_folded[nearest[0]]!r}?")
+    return InputError(f"Unknown {kind} {name!r}. The choices are: {listing(choices) or 'none'}.")
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    quoted = [repr(name) for name in names]
+    rest = f" and {len(quoted) - most} more" if len(quoted) > most else ""
+    return ", ".join(quoted[:most]) + rest

@@ -1,0 +1,65 @@
+"""How kernels are compiled and cached.
+
+Numba's cache watches only a function's own file. Here the cache folder is named after the digest
+of that file and of all it imports, so an edit to a shared kernel recompiles its callers.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import llvmlite.binding
+import numba
+
+from priorbench.cache_folder import cache_folder
+from priorbench.digests import code_digest, module_file, value_digest
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Infinities and NaN keep their meaning: the samplers rely on them to reject proposals.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
+# Counting references to arrays costs more than the arithmetic of a small model.
+_NO_ALLOCATION: dict[str, Any] = {**_OPTIONS, "_nrt": False}
+_INTERNAL: dict[str, Any] = {**_NO_ALLOCATION, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that allocates nothing, into each compiled function that calls it."""
+    return cast(Function, numba.njit(forceinline=True, **_INTERNAL)(function))
+
+
+def large_kernel(function: Function) -> Function:
+    """A kernel that stays a call, as copying it into its callers would only slow compiling."""
+    return cast(Function, numba.njit(**_INTERNAL)(function))
+
+
+def entry_point(function: Function) -> Function:
+    """Compile and cache a function that Python calls, on any thread, with one set of types."""
+    return cast(Function, _cached(numba.njit(cache=True, nogil=True, **_OPTIONS), function))
+
+
+def callback(signature: Any) -> Callable[[Function], Function]:
+    """Compile and cache a function that an entry point receives as an argument.
+
+    The entry point sees only the signature, so it is compiled once for all callbacks.
+    """
+    compiler = numba.cfunc(signature, cache=True, **_NO_ALLOCATION)
+    return lambda function: _cached(compiler, function)
+
+
+def _cached(compiler: Callable[[Any], Any], function: Callable[..., Any]) -> Any:
+    config: Any = numba.config
+    usual = config.CACHE_DIR
+    config.CACHE_DIR = _folder_for(function.__module__)
+    try:
+        return compiler(function)
+    finally:
+        config.CACHE_DIR = usual
+
+
+@cache
+def _folder_for(module: str) -> str:
+    # Nodes with different processors would race for the entries of one shared index.
+    processor = llvmlite.binding.get_host_cpu_features().flatten()
+    key = value_digest([code_digest(module_file(module)), numba.__version__, processor])
+    return str(cache_folder() / "kernels" / key)

@@ -1,0 +1,40 @@
+"""Summaries of draws."""
+
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from priorbench.errors import InputError
+from priorbench.numerics.arrays import Floats
+from priorbench.numerics.diagnostics import mean_error, rhat_and_ess
+
+_PARAMETERS_AT_ONCE = 256
+
+
+def tails(level: float) -> tuple[float, float]:
+    if not isinstance(level, Real) or not 0 < level < 1:
+        raise InputError(
+            f"The level is a probability between 0 and 1, such as 0.95, not {level!r}."
+        )
+    return (1 - level) / 2, (1 + level) / 2
+
+
+def mean_and_sd(pooled: Floats) -> tuple[Floats, Floats]:
+    """Of each row, without overflow at any magnitude."""
+    unit = np.maximum(np.abs(pooled).max(axis=1), np.finfo(float).tiny)
+    scaled = pooled / unit[:, None]
+    return unit * scaled.mean(axis=1), unit * scaled.std(axis=1, ddof=1)
+
+
+def summarise_draws(draws: Floats, level: float) -> pd.DataFrame:
+    parts = []
+    for start in range(0, len(draws), _PARAMETERS_AT_ONCE):
+        some = draws[start : start + _PARAMETERS_AT_ONCE]
+        pooled = some.reshape(len(some), -1)
+        rhat, ess = rhat_and_ess(some)
+        ends = np.quantile(pooled, tails(level), axis=1)
+        parts.append(np.column_stack([*mean_and_sd(pooled), *ends, mean_error(some), ess, rhat]))
+    return pd.DataFrame(
+        np.vstack(parts), columns=["mean", "sd", "lower", "upper", "mcse", "ess", "rhat"]
+    )

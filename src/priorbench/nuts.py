@@ -1,0 +1,105 @@
+"""The one place that runs PyMC models. It hands back plain arrays under PyMC 5 and 6 alike.
+
+Models are compiled once, by nutpie, which needs no C compiler; new data are swapped in.
+"""
+
+import math
+import os
+import warnings
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from priorbench.cache_folder import cache_folder
+from priorbench.numerics.arrays import Floats
+from priorbench.numerics.diagnostics import MOST_RHAT, rhat_and_ess, unconverged_warning
+from priorbench.numerics.seeds import named_seed
+from priorbench.numerics.threads import resolve_cores, workers
+from priorbench.posterior import Posterior, Sampling
+
+# Without a C compiler PyTensor takes no lock, on which many jobs with a cold cache time out.
+os.environ.setdefault(
+    "PYTENSOR_FLAGS", f"cxx=,base_compiledir={str(cache_folder() / 'pytensor')!r}"
+)
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore")
+    import nutpie
+    import pymc as pm
+    import pytensor.tensor as pt
+
+__all__ = ["Trace", "compile_model", "draw", "pm", "pt", "sample_until_converged"]
+
+TUNING = 1000
+_FIRST_DRAWS = 1000
+_USUAL_CAP = 8000
+
+
+class Trace(NamedTuple):
+    draws: Floats  # parameter x chain x draw
+    divergences: int
+
+
+def compile_model(model: Any, **options: Any) -> Any:
+    """Compile a model whose Deterministic named "parameters" holds everything of interest."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return nutpie.compile_pymc_model(
+            model, backend="numba", var_names=["parameters"], freeze_model=False, **options
+        )
+
+
+def draw(
+    compiled: Any,
+    data: Mapping[str, Any],
+    draws: int,
+    sampling: Sampling,
+    seed: int,
+    target_accept: float,
+    tuning: int = TUNING,
+) -> Trace:
+    with workers(1), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        trace = nutpie.sample(
+            compiled.with_data(**data),
+            draws=draws,
+            tune=tuning,
+            chains=sampling.chains,
+            cores=resolve_cores(sampling.cores),
+            seed=named_seed(seed, "nuts") // 2,
+            target_accept=target_accept,
+            save_warmup=False,
+            progress_bar=False,
+        )
+    values = np.moveaxis(trace["posterior"]["parameters"].to_numpy(), -1, 0)
+    return Trace(np.ascontiguousarray(values), int(trace["sample_stats"]["diverging"].sum()))
+
+
+def sample_until_converged(
+    compiled: Any,
+    data: Mapping[str, Any],
+    sampling: Sampling,
+    seed: int,
+    target_accept: float,
+    finish: Callable[[Floats], Floats],
+) -> Posterior:
+    """Rerun with longer chains until the diagnostics pass; `finish` gives the user's units."""
+    cap = sampling.max_iterations or int(_USUAL_CAP * max(sampling.ess / 400, 1))
+    length = min(max(_FIRST_DRAWS, 2 * sampling.ess // sampling.chains), cap)
+    while True:
+        if sampling.progress:
+            sampling.progress(f"NUTS: {length:,} draws a chain", length / cap)
+        trace = draw(compiled, data, length, sampling, seed, target_accept)
+        draws = finish(trace.draws)
+        rhat, ess = rhat_and_ess(draws)
+        converged = bool(rhat.max() <= MOST_RHAT and ess.min() >= sampling.ess)
+        if converged or length >= cap:
+            break
+        length = min(math.ceil(length * min(max(1.2 * sampling.ess / ess.min(), 2), 8)), cap)
+    notes = [] if converged else [unconverged_warning(rhat, ess, sampling.ess, length)]
+    if trace.divergences:
+        notes.append(
+            f"{trace.divergences:,} of {length * sampling.chains:,} transitions diverged, so the "
+            "sampler may have missed part of the posterior."
+        )
+    return Posterior(draws, converged, rhat.max(), ess.min(), length, notes)

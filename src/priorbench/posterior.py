@@ -1,0 +1,44 @@
+"""What every sampler is asked for, and what it hands back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from numbers import Integral
+
+from priorbench.errors import InputError
+from priorbench.numerics.arrays import Floats
+
+Progress = Callable[[str, float], None]  # what is going on, and the share of it that is done
+
+
+def check_whole(name: str, value: object, least: int, most: int) -> None:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
+
+
+@dataclass(frozen=True)
+class Sampling:
+    ess: int = 400
+    chains: int = 4
+    max_iterations: int | None = None  # for each chain; by default set from the size of the data
+    cores: int | None = None
+    progress: Progress | None = None
+
+    def __post_init__(self) -> None:
+        check_whole("ess", self.ess, 10, 1_000_000)
+        check_whole("chains", self.chains, 2, 64)
+        if self.max_iterations is not None:
+            check_whole("max_iterations", self.max_iterations, 20, 10**9)
+
+
+@dataclass(frozen=True)
+class Posterior:
+    draws: Floats  # (intercept, slopes, any dispersion) x chain x draw, in the user's units
+    converged: bool = True
+    worst_rhat: float = float("nan")
+    least_ess: float = float("nan")
+    iterations: int = 0
+    warnings: list[str] = field(default_factory=list)

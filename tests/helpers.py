@@ -1,0 +1,87 @@
+"""What the tests share."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import yaml
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = ROOT / "tests" / "reference"
+DATASETS = ROOT / "src" / "priorbench" / "study" / "datasets"
+PRIORS = (
+    *("ridge", "student_t", "lasso", "elastic_net", "group_lasso"),
+    *("hyperlasso", "horseshoe", "regularized_horseshoe", "spike_slab"),
+)
+
+
+def reference_table(name):
+    folder = DATASETS if (DATASETS / f"{name}.csv").exists() else REFERENCE
+    return pd.read_csv(folder / f"{name}.csv")
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "priorbench", *map(str, arguments)]
+
+
+def cli(*arguments, code=0, env=None, cwd=None):
+    environment = os.environ | (env or {})
+    done = subprocess.run(
+        command(*arguments), capture_output=True, text=True, env=environment, cwd=cwd
+    )
+    assert done.returncode == code, done.stdout + done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def simulated(n, beta, sigma=1.0, seed=0):
+    rng = np.random.default_rng(seed)
+    x = rng.standard_normal((n, len(beta)))
+    return x, x @ np.array(beta, float) + sigma * rng.standard_normal(n)
+
+
+def small_study(**simulation):
+    condition = {"beta": [3, 0, 1], "sigma": 1, "n_train": 15, "n_test": 10}
+    defaults = {"replicates": 4, "methods": ["ridge", "lasso"], "conditions": {"a": condition}}
+    return {"name": "small", "seed": 5, "simulation": defaults | simulation}
+
+
+def write_config(config, folder):
+    path = folder / "study.yaml"
+    path.write_text(yaml.safe_dump(config, sort_keys=False), encoding="utf-8")
+    return path
+
+
+def editable_copy(folder):
+    """A copy of the project to edit, and the environment that runs it."""
+    for name in ("src", "scripts", "workflow"):
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("Snakefile", "config.yaml", "environment.yml"):
+        shutil.copy(ROOT / name, folder)
+    return {"PYTHONPATH": str(folder / "src")}
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text
+    path.write_text(text.replace(old, new), encoding="utf-8")
+
+
+def run_study(config, folder, *options, **keywords):
+    """Run a config in `folder`/out; returns the rules of the jobs that finished, and the log."""
+    folder.mkdir(exist_ok=True)
+    done = cli("run", write_config(config, folder), "--out", folder / "out", *options, **keywords)
+    log = done.stdout + done.stderr
+    return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", log)), log
+
+
+def contents(folder, *patterns):
+    files = sorted(path for pattern in patterns for path in folder.glob(pattern))
+    assert files
+    return {str(path.relative_to(folder)): path.read_bytes() for path in files}
