@@ -1,0 +1,1 @@
+"""From a user's table to a response and a design matrix."""

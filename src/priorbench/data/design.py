@@ -1,0 +1,194 @@
+"""From typed columns to a design matrix, and the same encoding again for new rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priorbench.data.columns import Columns
+from priorbench.data.dataset import Dataset, as_table, complete_rows
+from priorbench.data.table import MOST_CELLS, MOST_COLUMNS
+from priorbench.errors import InputError, listing, unknown
+from priorbench.numerics.arrays import Floats
+
+INTERCEPT = "Intercept"
+
+
+@dataclass(frozen=True)
+class Term:
+    """What enters or leaves a model whole: a column, a factor, a spline or an interaction."""
+
+    name: str
+    columns: list[int]
+
+
+class Design:
+    """The encoding learnt from a data set: levels, knots, centres. `x` has no intercept column."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self._formula: Any = None
+        self._layout()
+        self.x = self.encode(dataset.frame)
+
+    def _layout(self) -> None:
+        frame, roles = self.dataset.frame, self.dataset.roles
+        self.names: list[str] = []
+        self.terms: list[Term] = []
+        levels = {name: _levels(frame[name]) for name in self.dataset.predictors}
+        width = sum(len(found) - 1 if found else 1 for found in levels.values())
+        if width > MOST_COLUMNS or width * len(frame) > MOST_CELLS:
+            raise InputError(
+                f"With its factors expanded the table has {width:,} columns; the limits are "
+                f"{MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells."
+            )
+        if single := [name for name, found in levels.items() if len(found) == 1]:
+            raise _constant_error(single)
+        if roles.formula is None:
+            self.response_name = str(roles.response)
+            for name, found in levels.items():
+                self._add_term(name, [f"{name}[T.{level}]" for level in found[1:]] or [name])
+        else:
+            from priorbench.data.formula import ParsedFormula
+
+            available = [*self.dataset.predictors, *frame.columns.difference(list(levels))]
+            extras = (roles.exposure, roles.trials)
+            self._formula = ParsedFormula(roles.formula, [c for c in available if c not in extras])
+            self.response_name = str(next(iter(self._formula.left)))
+            self._spec = self._formula.evaluate(self._formula.right, frame).model_spec
+            for term, columns in self._spec.term_indices.items():
+                if str(term) != "1" and columns:
+                    name = ":".join(factor.expr for factor in term.factors)
+                    self._add_term(name, [self._spec.column_names[j] for j in columns])
+        names = pd.Index([INTERCEPT, *self.names])
+        if names.has_duplicates:
+            raise InputError(f"Rename the column {names[names.duplicated()][0]!r}: it is taken.")
+
+    def _add_term(self, name: str, columns: list[str]) -> None:
+        first = len(self.names)
+        self.terms.append(Term(name, list(range(first, first + len(columns)))))
+        self.names += columns
+
+    def encode(self, frame: pd.DataFrame) -> Floats:
+        if self._formula:
+            matrix = self._formula.evaluate(self._spec, frame).drop(columns=INTERCEPT)
+            return self._finite(matrix.to_numpy(float), self.names, frame)
+        blocks = [np.empty((len(frame), 0))]
+        for name in self.dataset.predictors:
+            values = frame[name].array
+            if isinstance(values, pd.Categorical):
+                blocks.append(values.codes[:, None] == np.arange(1, len(values.categories)))
+            else:
+                blocks.append(values.to_numpy()[:, None])
+        return np.hstack(blocks, dtype=float)
+
+    def response(self, frame: pd.DataFrame | None = None, two_classes: bool = False) -> Floats:
+        """The response as numbers. With `two_classes`, a factor's second level counts as 1."""
+        frame = self.dataset.frame if frame is None else frame
+        if self.response_name not in frame:
+            if not hasattr(self, "_left_spec"):
+                left = self._formula.evaluate(self._formula.left, self.dataset.frame)
+                self._left_spec = left.model_spec
+            values = self._formula.evaluate(self._left_spec, frame).to_numpy(float)
+            if values.shape[1] != 1:
+                raise InputError(f"The response {self.response_name} must be one numeric column.")
+            return self._finite(values, [self.response_name], frame)[:, 0]
+        column = frame[self.response_name]
+        levels = _levels(column)
+        if not levels:
+            return np.asarray(column, float)
+        if not two_classes or len(levels) != 2:
+            wanted = "two classes" if two_classes else "numbers, or two classes for a binomial fit"
+            raise InputError(
+                f"The response {self.response_name!r} holds {listing(levels, 5)}; "
+                f"it needs {wanted}."
+            )
+        return np.asarray(column.cat.codes, float)
+
+    def _finite(self, values: Floats, names: list[str], frame: pd.DataFrame) -> Floats:
+        if not np.isfinite(values).all():
+            row, column = np.argwhere(~np.isfinite(values))[0]
+            place = f"{frame.index.name or self.dataset.row_word} {frame.index[row]}"
+            raise InputError(f"{names[column]} is not a finite number on {place}.")
+        return values
+
+    def check(self, y: Floats) -> None:
+        """Refuse data that say nothing about some coefficient."""
+        if y.min() == y.max():
+            raise InputError(f"The response {self.response_name!r} is constant.")
+        constant = self.x.min(axis=0) == self.x.max(axis=0)
+        if constant.any():
+            raise _constant_error([self.names[j] for j in np.flatnonzero(constant)])
+
+    def group_labels(self, given: Sequence[object] | None) -> list[object]:
+        """One label for each column. Users may label terms instead; by default each is a group."""
+        labels = [term.name for term in self.terms] if given is None else list(given)
+        if len(labels) == len(self.terms):
+            return [
+                label for label, term in zip(labels, self.terms, strict=True) for _ in term.columns
+            ]
+        if len(labels) != len(self.names):
+            raise InputError(
+                f"There are {len(self.terms)} predictors but {len(labels)} group labels."
+            )
+        return list(labels)
+
+    def find_terms(self, names: Sequence[str]) -> list[str]:
+        """The terms that these names mean; `g` will do for `C(g)`."""
+        known, found = [term.name for term in self.terms], []
+        for name in [names] if isinstance(names, str) else names:
+            spellings = (str(name).casefold(), f"c({name})".casefold())
+            matches = [name] if name in known else [t for t in known if t.casefold() in spellings]
+            if len(matches) != 1:
+                raise unknown("variable", name, known)
+            found += matches
+        return list(dict.fromkeys(found))
+
+    def new_rows(self, data: Any, extras: list[str], drop_missing: bool = False) -> pd.DataFrame:
+        """Type new data as the training data were, whatever their order of columns and levels."""
+        table, training = as_table(data), self.dataset.frame
+        wanted = self.dataset.predictors
+        if isinstance(data, np.ndarray | list):
+            if len(table.columns) != len(wanted) + len(extras):
+                raise InputError(f"The new rows need the columns {listing([*wanted, *extras])}.")
+            found = dict(zip([*wanted, *extras], table.columns, strict=True))
+        else:
+            found = {name: _find_in_new(table, name) for name in [*wanted, *extras]}
+        columns, typed = Columns(table), {}
+        for name, given in found.items():
+            levels = _levels(training[name])
+            if not levels:
+                typed[given] = columns.numbers(given)
+                continue
+            factor = columns.factor(given)
+            unseen = ~factor.isna() & ~factor.isin(levels)
+            if unseen.any():
+                raise InputError(
+                    f"{table.place(given, int(unseen.argmax()))}: the fit has not seen the level "
+                    f"{factor[unseen.argmax()]!r}, only {listing(levels)}."
+                )
+            typed[given] = factor.set_categories(levels)
+        frame = complete_rows(table, typed, drop_missing, table.notes).set_axis(list(found), axis=1)
+        return frame.rename_axis("line") if table.row_word == "line" else frame
+
+
+def _find_in_new(table: Any, name: str) -> str:
+    try:
+        return str(table.find(name))
+    except InputError:
+        raise InputError(
+            f"The new data lack the column {name!r}; they have {listing(table.columns)}."
+        ) from None
+
+
+def _levels(column: pd.Series) -> list[str]:
+    return list(column.cat.categories) if isinstance(column.dtype, pd.CategoricalDtype) else []
+
+
+def _constant_error(names: list[str]) -> InputError:
+    return InputError(
+        f"Constant column{'s' * (len(names) > 1)} {listing(names)}: the data say nothing about "
+        "such a coefficient. Leave it out with --drop."
+    )

@@ -1,0 +1,39 @@
+"""Numbers as people write them: either decimal mark, and digits in groups of three."""
+
+import re
+from collections.abc import Iterable
+
+_TIDY = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+
+
+def _pattern(decimal: str, grouping: str) -> re.Pattern[str]:
+    whole = rf"(?:\d+|[1-9]\d{{0,2}}(?:[{grouping} ']\d{{3}})+)"
+    return re.compile(rf"[+-]?(?:{whole}(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?")
+
+
+_NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_INFINITY = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
+
+
+def parse(cell: str, decimal: str) -> float | None:
+    text = cell.translate(_TIDY)
+    if _NUMBER[decimal].fullmatch(text):
+        return float(re.sub(rf"[^\deE+\-{decimal}]", "", text).replace(",", "."))
+    return float("inf") if _INFINITY.fullmatch(text) else None
+
+
+def looks_numeric(cell: str) -> bool:
+    return any(parse(cell, decimal) is not None for decimal in _NUMBER)
+
+
+def proven_marks(cells: Iterable[str], first_only: bool = False) -> dict[str, int]:
+    """Each decimal mark that some cell can only be read with, and the first such cell."""
+    proofs: dict[str, int] = {}
+    for position, cell in enumerate(cells):
+        if "." in cell or "," in cell:
+            readable = [decimal for decimal in _NUMBER if parse(cell, decimal) is not None]
+            if len(readable) == 1:
+                proofs.setdefault(readable[0], position)
+                if first_only:
+                    break
+    return proofs

@@ -1,0 +1,45 @@
+"""Responses, exposures and trials that a family can take."""
+
+import numpy as np
+import pandas as pd
+
+from priorbench.data.dataset import Roles
+from priorbench.data.design import Design
+from priorbench.errors import InputError
+from priorbench.glm.families import Family
+from priorbench.numerics.arrays import Floats
+
+
+def check_roles(family: Family, roles: Roles) -> None:
+    if roles.exposure and family.name not in ("poisson", "negative_binomial"):
+        raise InputError(f"An exposure is for counts; it conflicts with the {family.name} family.")
+    if roles.trials and family.name != "binomial":
+        raise InputError(f"Trials are for the binomial family, not the {family.name}.")
+
+
+def scale_of(design: Design, frame: pd.DataFrame) -> Floats:
+    """Each row's exposure or number of trials, or else 1."""
+    roles = design.dataset.roles
+    name = roles.exposure or roles.trials
+    if name is None:
+        return np.ones(len(frame))
+    values = pd.to_numeric(frame[name].astype(object), errors="coerce").to_numpy(float)
+    valid = (values > 0) & ((values % 1 == 0) | (roles.trials is None))
+    if not valid.all():
+        row = int(valid.argmin())
+        wanted = "a number of trials, 1 or more" if roles.trials else "a positive exposure"
+        place = f"{frame.index.name or design.dataset.row_word} {frame.index[row]}"
+        raise InputError(f"Column {name!r}, {place}: {frame[name].iloc[row]} is not {wanted}.")
+    return values
+
+
+def response_of(design: Design, family: Family) -> Floats:
+    frame = design.dataset.frame
+    y = design.response(two_classes=family.name == "binomial" and not design.dataset.roles.trials)
+    if fault := family.first_fault(y, scale_of(design, frame)):
+        row, wanted = fault
+        raise InputError(
+            f"Column {design.response_name!r}, {design.dataset.row_word} {frame.index[row]}: "
+            f"a {family.name} response must be {wanted}, not {y[row]:.10g}."
+        )
+    return y
