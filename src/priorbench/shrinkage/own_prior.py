@@ -1,0 +1,89 @@
+"""A user's own prior: one PyMC function, named as FILE.py:FUNCTION, that returns the slopes."""
+
+import ast
+import inspect
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from priorbench.errors import InputError, unknown
+
+_SUPPLIED = ("sigma", "n", "p")
+
+
+def is_own(prior: Any) -> bool:
+    return callable(prior) or isinstance(prior, OwnPrior) or ".py" in str(prior)
+
+
+@dataclass(frozen=True)
+class OwnPrior:
+    name: str
+    definition: str | Callable[..., Any]  # the file's text, or the function itself
+
+    def __str__(self) -> str:
+        return self.name
+
+    def check(self, options: Mapping[str, Any]) -> None:
+        """Check the function's name and options, without running the file."""
+        if callable(self.definition):
+            parameters = list(inspect.signature(self.definition).parameters)
+        else:
+            file, _, function = self.name.rpartition(":")
+            try:
+                body = ast.parse(self.definition).body
+            except SyntaxError as error:
+                raise InputError(f"{file}, line {error.lineno}: {error.msg}.") from None
+            defined = {node.name: node.args for node in body if isinstance(node, ast.FunctionDef)}
+            if function not in defined:
+                raise unknown(f"function in {file}", function, defined)
+            parameters = [p.arg for p in (*defined[function].args, *defined[function].kwonlyargs)]
+        known = [*(name for name in parameters if name not in _SUPPLIED), "sigma_scale"]
+        for option in options.keys() - known:
+            raise unknown(f"{self.name} option", option, known)
+
+    def slopes(self, sigma: Any, n: int, p: int, options: Mapping[str, Any]) -> Any:
+        """Call the function inside the PyMC model that is being built."""
+        try:
+            function = _function(self)
+            wanted = inspect.signature(function).parameters
+            given = {"sigma": sigma, "n": n, "p": p, **options}
+            beta = function(**{name: value for name, value in given.items() if name in wanted})
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [frame.lineno for frame in frames if frame.filename == self.name]
+            place = f" on line {lines[-1]}" if lines else ""
+            raise InputError(
+                f"{self.name} failed{place}: {type(error).__name__}: {error}"
+            ) from error
+        if getattr(getattr(beta, "type", None), "shape", None) not in ((p,), (None,)):
+            raise InputError(f"{self.name} must return the slopes, as a PyMC vector of length p.")
+        return beta
+
+
+def load_prior(prior: Any, folder: Path = Path()) -> OwnPrior:
+    if isinstance(prior, OwnPrior):
+        return prior
+    if callable(prior):
+        return OwnPrior(getattr(prior, "__name__", "own prior"), prior)
+    file, _, function = str(prior).rpartition(":")
+    if not file.endswith(".py"):
+        raise InputError(f"Name your own prior as FILE.py:FUNCTION, not {prior!r}.")
+    try:
+        own = OwnPrior(f"{Path(file).name}:{function}", (folder / file).read_text("utf-8-sig"))
+    except (OSError, UnicodeDecodeError) as error:
+        raise InputError(f"Cannot read the prior's file {file}: {error}.") from None
+    own.check({})
+    return own
+
+
+@cache
+def _function(prior: OwnPrior) -> Callable[..., Any]:
+    if callable(prior.definition):
+        return prior.definition
+    namespace: dict[str, Any] = {"__name__": "__prior__"}
+    exec(compile(prior.definition, prior.name, "exec"), namespace)
+    function: Callable[..., Any] = namespace[prior.name.rpartition(":")[2]]
+    return function

@@ -1,0 +1,1 @@
+"""One module for each built-in prior; `catalogue` finds them by file name."""

@@ -1,0 +1,19 @@
+import pytest
+from helpers import PRIORS
+
+from priorbench.study.calibration import FALSE_ALARM, calibrate, summarise
+
+
+def outcome(prior, **wrong_options):
+    return summarise([calibrate(prior, 150, seed=1, **wrong_options)])["calibration"]
+
+
+@pytest.mark.parametrize("prior", PRIORS)
+def test_ranks_are_uniform(prior):
+    tests = outcome(prior)
+    assert tests["p_value"].min() > FALSE_ALARM / (len(tests) * len(PRIORS))
+    assert (tests["unconverged"] + tests["failed"]).max() <= 3
+
+
+def test_a_wrong_prior_is_caught():
+    assert not outcome("lasso", sigma_scale=0.02)["passed"].all()

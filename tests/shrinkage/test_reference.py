@@ -1,0 +1,65 @@
+"""The samplers against posteriors computed by importance sampling."""
+
+import json
+from functools import cache
+from itertools import permutations
+from unittest import mock
+
+import numpy as np
+import pytest
+from helpers import PRIORS, REFERENCE, reference_table
+
+import priorbench
+from priorbench.shrinkage import gaussian
+
+# The wide data run through both forms of the Gaussian step.
+CASES = [("tall", 1.5), ("wide", 1.5), ("wide", 1.0)]
+
+
+def reference(data):
+    return json.loads((REFERENCE / f"{data}.json").read_text())
+
+
+@cache
+def posterior(data, prior, wide_ratio=1.5, engine="numba", ess=40_000):
+    groups = reference(data)["groups"] if prior == "group_lasso" else None
+    with mock.patch.object(gaussian, "WIDE_RATIO", wide_ratio):
+        fit = priorbench.fit(
+            reference_table(data), "y", prior=prior, groups=groups, ess=ess, engine=engine, cores=1
+        )
+    assert fit.converged
+    return fit.summary().iloc[1:]
+
+
+def matches(summary, expected):
+    rows = [*expected["coefficients"].values(), expected["sigma"]]
+    errors = np.hypot(summary["mcse"], [row["se"] for row in rows])
+    means_agree = abs(summary["mean"] - [row["mean"] for row in rows]) <= 4 * errors
+    sds_agree = abs(summary["sd"].iloc[:-1] / [row["sd"] for row in rows[:-1]] - 1) <= 0.05
+    return means_agree.all() and sds_agree.all()
+
+
+@pytest.mark.parametrize(("data", "wide_ratio"), CASES)
+@pytest.mark.parametrize("prior", PRIORS)
+def test_matches_reference(prior, data, wide_ratio):
+    summary = posterior(data, prior, wide_ratio)
+    assert summary["ess"].min() >= 39_000
+    assert matches(summary, reference(data)["priors"][prior])
+
+
+def test_no_prior_passes_for_another():
+    for prior, other in permutations(PRIORS, 2):
+        assert not all(
+            matches(posterior(data, prior, 1.5), reference(data)["priors"][other])
+            for data in ("tall", "wide")
+        ), (prior, other)
+
+
+@pytest.mark.filterwarnings("ignore:.*diverged")
+@pytest.mark.parametrize(
+    "prior", [p if p == "lasso" else pytest.param(p, marks=pytest.mark.slow) for p in PRIORS]
+)
+def test_engines_agree(prior):
+    ours, theirs = posterior("tall", prior, 1.5), posterior("tall", prior, engine="pymc", ess=5000)
+    assert (abs(ours["mean"] - theirs["mean"]) <= 4 * np.hypot(ours["mcse"], theirs["mcse"])).all()
+    assert (abs(ours["sd"] / theirs["sd"] - 1) <= 0.05).all()
