@@ -1,0 +1,1 @@
+"""Bayes factors and variable selection under mixtures of g-priors."""
