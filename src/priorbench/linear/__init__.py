@@ -1,0 +1,1 @@
+"""The normal linear model under priors that need no sampling."""

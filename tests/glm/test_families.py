@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from scipy import stats
+
+from priorbench.glm.families import Family
+from priorbench.glm.residuals import residual_table
+from priorbench.glm.separation import separating_columns
+
+pytestmark = pytest.mark.filterwarnings("ignore:The InversePower link")
+links = sm.families.links
+THEIRS = {
+    ("normal", "identity"): sm.families.Gaussian,
+    ("poisson", "log"): sm.families.Poisson,
+    ("binomial", "logit"): sm.families.Binomial,
+    ("binomial", "probit"): lambda: sm.families.Binomial(links.Probit()),
+    ("binomial", "cloglog"): lambda: sm.families.Binomial(links.CLogLog()),
+    ("gamma", "log"): lambda: sm.families.Gamma(links.Log()),
+    ("gamma", "inverse"): sm.families.Gamma,
+    ("negative_binomial", "log"): lambda: sm.families.NegativeBinomial(alpha=1 / 4),
+}
+
+
+@pytest.mark.parametrize("kind", THEIRS)
+def test_residuals_deviance_and_likelihood_match_statsmodels(kind):
+    family, rng = Family.named(*kind), np.random.default_rng(0)
+    design = sm.add_constant(rng.random(40))
+    scale = (
+        np.ones(40) if family.name in ("normal", "gamma") else rng.integers(1, 6, 40).astype(float)
+    )
+    y = family.simulate(rng, design @ [0.3, 0.5], scale, 4.0)
+    endog = np.column_stack([y, scale - y]) if family.name == "binomial" else y
+    exposure = scale if family.name in ("poisson", "negative_binomial") else None
+    theirs = sm.GLM(endog, design, THEIRS[kind](), exposure=exposure).fit()
+    eta = design @ theirs.params
+    ours = residual_table(family, y, eta, scale, 4.0)
+    for name in ("response", "pearson", "deviance"):
+        assert ours[name].to_numpy() == pytest.approx(getattr(theirs, f"resid_{name}"))
+    # statsmodels multiplies the binomial's working residuals by the trials, twice.
+    trials = scale**2 if family.name == "binomial" else 1
+    assert (ours["working"] * trials).to_numpy() == pytest.approx(theirs.resid_working)
+    assert np.sum(ours["deviance"] ** 2) == pytest.approx(theirs.deviance)
+    expected = {
+        "normal": lambda: stats.norm.logpdf(y, theirs.mu, 4).sum(),
+        "gamma": lambda: stats.gamma.logpdf(y, 4, scale=theirs.mu / 4).sum(),
+    }.get(family.name, lambda: theirs.llf)()
+    assert family.log_likelihood(y, eta, scale, 4.0).sum() == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("family", "y", "separated"),
+    [
+        ("binomial", [0, 0, 0, 1, 1, 1], True),
+        ("binomial", [0, 0, 0, 0, 1, 1], True),  # quasi-complete: the two rows at 3 disagree
+        ("binomial", [0, 1, 0, 1, 0, 1], False),
+        ("poisson", [0, 0, 0, 0, 0, 4], True),
+        ("poisson", [0, 0, 3, 0, 0, 0], False),
+    ],
+)
+def test_separation(family, y, separated):
+    x = [0, 1, 2, 3, 3, 4] if y[3] == 0 else [0, 1, 2, 3, 4, 5]
+    design = sm.add_constant(np.array(x, float))
+    assert (
+        1 in separating_columns(Family.named(family), design, np.array(y), np.ones(6))
+    ) == separated
