@@ -1,0 +1,1 @@
+"""The priors' classical rivals: penalised least squares and forward selection."""

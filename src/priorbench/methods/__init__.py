@@ -1,0 +1,1 @@
+"""Methods: each maps training data, a spec and a seed to an `Estimate`."""

@@ -1,0 +1,21 @@
+"""A built-in prior with its global parameters fixed by empirical Bayes."""
+
+from dataclasses import replace
+
+from priorbench.methods.estimate import Estimate, Task
+from priorbench.methods.kinds import Method, base_prior
+from priorbench.shrinkage.catalogue import make_setting
+from priorbench.shrinkage.empirical import maximise_marginal
+from priorbench.shrinkage.regression import reduce_regression
+from priorbench.shrinkage.sampler import sample
+
+
+def estimate(spec: Method, task: Task) -> Estimate:
+    regression = reduce_regression(task.x, task.y, task.standardize)
+    setting = make_setting(
+        base_prior(spec), spec["options"], regression.n, regression.p, spec.get("groups")
+    )
+    found = maximise_marginal(regression, setting, task.seed)
+    posterior = sample(regression, setting, task.sampling, task.seed, found.held)
+    posterior = replace(posterior, converged=posterior.converged and found.settled)
+    return replace(Estimate.posterior_mean(posterior), at_bound=found.at_bound, wobble=found.wobble)
