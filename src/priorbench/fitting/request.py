@@ -1,0 +1,25 @@
+"""What the user asked to fit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from priorbench.glm.families import Family
+from priorbench.numerics.arrays import Floats
+from priorbench.posterior import Sampling
+
+
+@dataclass(frozen=True)
+class Request:
+    x: Floats
+    y: Floats
+    names: list[str]
+    prior: Any  # a name, FILE.py:FUNCTION or a function
+    options: Mapping[str, Any]
+    groups: Sequence[object]
+    standardize: bool
+    sampling: Sampling
+    seed: int
+    engine: str | None = None
+    family: Family = Family("normal", "identity")  # noqa: RUF009 (it is frozen)
+    scale: Floats | None = None  # exposures or trials

@@ -1,0 +1,113 @@
+"""`priorbench.select`."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from priorbench.data.dataset import Roles, make_dataset
+from priorbench.data.design import Design
+from priorbench.errors import InputError, SamplingWarning, unknown
+from priorbench.model_choice.g_priors import GPrior
+from priorbench.model_choice.model_priors import ModelPrior
+from priorbench.model_choice.problem import DEPENDENT, Problem
+from priorbench.numerics.scaling import centre_and_spread
+from priorbench.numerics.threads import workers
+from priorbench.posterior import Progress, check_whole
+from priorbench.results.selection import Selection, problem_of
+
+# Fixed, so that the same data get the same search on any machine.
+MOST_TERMS_BY_DEFAULT = 28
+
+
+def select(
+    data: Any,
+    y: Any = None,
+    *,
+    response: str | None = None,
+    formula: str | None = None,
+    prior: str = "robust",
+    options: Mapping[str, float] | None = None,
+    model_prior: str = "scott_berger",
+    inclusion: float | None = None,
+    keep: Sequence[str] = (),
+    search: str | None = None,
+    drop: Sequence[str] = (),
+    factors: Sequence[str] = (),
+    drop_missing: bool = False,
+    seed: int = 0,
+    max_iterations: int | None = None,
+    cores: int | None = None,
+    progress: Progress | None = None,
+) -> Selection:
+    """Bayesian variable selection in the normal linear model. See docs/model-choice.md.
+
+    The data are given as for `fit`. `inclusion` is the probability of the Bernoulli model prior.
+    """
+    GPrior(prior, options or {})
+    ModelPrior(model_prior, inclusion)
+    check_whole("seed", seed, 0, 2**64 - 1)
+    if search not in (None, "exact", "mcmc"):
+        raise unknown("search", search, ["exact", "mcmc"])
+    if max_iterations is not None:
+        check_whole("max_iterations", max_iterations, 50, 10**9)
+        if search == "exact":
+            raise InputError("max_iterations conflicts with an exact search.")
+    design = Design(
+        make_dataset(data, y, Roles(response, formula, None, None, drop, factors, drop_missing))
+    )
+    design.check(design.response())
+    kept = design.find_terms(keep)
+    if len(kept) == len(design.terms):
+        raise InputError("There are no variables left to select among.")
+    settings = {
+        "prior": prior,
+        "options": dict(options or {}),
+        "keep": kept,
+        "seed": int(seed),
+        "model_prior": model_prior,
+        "inclusion": inclusion,
+        "search": search
+        or ("mcmc" if len(design.terms) - len(kept) > MOST_TERMS_BY_DEFAULT else "exact"),
+    }
+    with workers(1):
+        _refuse_duplicates(design)
+        problem = problem_of(design, settings)
+        _refuse_exact_fit(problem)
+        if settings["search"] == "exact":
+            from priorbench.model_choice.enumeration import enumerate_models
+
+            found = enumerate_models(problem, int(seed), cores, progress)
+        else:
+            from priorbench.model_choice.mcmc import sample_models
+
+            found = sample_models(problem, int(seed), cores, progress, max_iterations)
+        if not found.converged:
+            warnings.warn(found.warnings[0], SamplingWarning, stacklevel=2)
+        return Selection(design, settings, problem, found)
+
+
+def _refuse_duplicates(design: Design) -> None:
+    """Copies, in any units, would split their evidence and each look unimportant."""
+    columns = centre_and_spread(design.x)[0] / np.sqrt(len(design.x) - 1)
+    # Copies project alike on any direction, so only neighbours in that order need comparing.
+    projections = np.abs(np.cos(np.arange(len(columns)) ** 2.0) @ columns)
+    order = np.argsort(projections, kind="stable")
+    for first, second in np.sort(np.column_stack([order[:-1], order[1:]])):
+        a, b = columns[:, first], columns[:, second]
+        if min(np.linalg.norm(a - b), np.linalg.norm(a + b)) < DEPENDENT:
+            raise InputError(
+                f"Columns {design.names[first]!r} and {design.names[second]!r} are duplicates, up "
+                "to their units. Leave one out with --drop."
+            )
+
+
+def _refuse_exact_fit(problem: Problem) -> None:
+    candidates, response = problem.reduced[:, :-1], problem.reduced[:, -1]
+    solution, _, rank, _ = np.linalg.lstsq(candidates, response, rcond=DEPENDENT)
+    if rank < problem.n - problem.k0 and np.linalg.norm(response - candidates @ solution) < 1e-13:
+        raise InputError(
+            "The predictors fit the response exactly, so Bayes factors would compare only rounding "
+            "errors. Look for a column computed from the response."
+        )

@@ -1,0 +1,1 @@
+"""The house style, and the plots of a fit, a selection and a comparison."""

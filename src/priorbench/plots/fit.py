@@ -1,0 +1,75 @@
+"""Intervals, traces and residuals of a fit."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from scipy.special import ndtri
+
+from priorbench.numerics.arrays import Floats
+from priorbench.plots.style import GREY, INK, house_style, panels, plain
+
+_MOST_INTERVALS, _MOST_TRACES, _MOST_POINTS = 40, 8, 1000
+
+
+def interval_figure(slopes: pd.DataFrame, spreads: Floats, level: float) -> Figure:
+    """Slopes are scaled by their column's sd, so that one axis serves all units."""
+    scaled = slopes[["mean", "lower", "upper"]].mul(spreads, axis=0)
+    shown = scaled.iloc[np.sort(np.argsort(-scaled["mean"].abs().to_numpy())[:_MOST_INTERVALS])]
+    with house_style():
+        figure, (axes,) = panels(1, 1, 0.9 + 0.22 * len(shown), width=7)
+        rows = np.arange(len(shown))
+        axes.hlines(rows, shown["lower"], shown["upper"], color=INK)
+        axes.plot(shown["mean"], rows, "o", color=INK, markersize=4)
+        axes.axvline(0, color=GREY, linewidth=0.8, linestyle="--")
+        axes.set_yticks(rows, [plain(name) for name in shown.index])
+        axes.set_ylim(max(len(shown), 1) - 0.4, -0.6)
+        axes.set_xlabel(f"Effect of one sd of the predictor: mean and {100 * level:g}% interval")
+        if len(shown) < len(scaled):
+            axes.set_title(f"The largest {len(shown)} of {len(scaled)}")
+    return figure
+
+
+def trace_figure(draws: Floats, names: Sequence[str], ess: Floats) -> Figure:
+    """The last parameter, which is usually σ, and those that mix worst."""
+    priority = np.append(np.nan_to_num(ess[:-1]), -1.0)
+    shown = np.sort(np.argsort(priority, kind="stable")[:_MOST_TRACES])
+    step = -(-draws.shape[2] // _MOST_POINTS)
+    with house_style():
+        figure, grid = panels(len(shown), 2, 1.4)
+        for axes, index in zip(grid, shown, strict=True):
+            for chain in draws[index]:
+                axes.plot(range(0, len(chain), step), chain[::step], linewidth=0.5, alpha=0.75)
+            axes.set_title(plain(names[index]))
+        figure.supxlabel("Draw, with one colour for each chain", fontsize=9)
+    return figure
+
+
+def draw_residuals(grid: Sequence[Any], residuals: pd.DataFrame, kinds: Mapping[str, str]) -> None:
+    """One panel for each kind against the fitted mean, then a normal plot of the last kind."""
+    dots: dict[str, Any] = {
+        "color": INK,
+        "markersize": 3,
+        "alpha": 0.7,
+        "rasterized": len(residuals) > 5000,
+    }
+    for axes, (kind, label) in zip(grid, kinds.items(), strict=False):
+        axes.axhline(0, color=GREY, linewidth=0.8, linestyle="--")
+        axes.plot(residuals["fitted"], residuals[kind], "o", **dots)
+        axes.set(xlabel="Fitted mean", ylabel=label)
+    ordered = np.sort(residuals[kind])
+    scores = ndtri((np.arange(len(ordered)) + 0.5) / len(ordered))
+    grid[-1].plot(scores, ordered.mean() + ordered.std() * scores, color=GREY, linewidth=0.8)
+    grid[-1].plot(scores, ordered, "o", **dots)
+    grid[-1].set(xlabel="Normal quantile", ylabel=label)
+
+
+def residual_figure(residuals: pd.DataFrame, is_normal: bool) -> Figure:
+    kinds = {"pearson": "Pearson residual", "deviance": "Deviance residual"}
+    kinds = {"response": "Residual"} if is_normal else kinds
+    with house_style():
+        figure, grid = panels(len(kinds) + 1, 3, 2.9)
+        draw_residuals(grid, residuals, kinds)
+    return figure

@@ -1,0 +1,73 @@
+"""The look of every figure."""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from cycler import cycler
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# Paul Tol's muted scheme, which stays distinct under the common kinds of colour blindness.
+PALETTE = (
+    *("#332288", "#CC6677", "#117733", "#88CCEE", "#999933"),
+    *("#AA4499", "#882255", "#44AA99", "#DDCC77"),
+)
+INK, GREY, FAINT = "#222222", "#777777", "#E4E4E4"
+_PRIORS = (
+    *("ridge", "student_t", "lasso", "elastic_net", "group_lasso"),
+    *("hyperlasso", "horseshoe", "regularized_horseshoe", "spike_slab"),
+)
+WIDTH = 9.0
+# DejaVu comes with matplotlib but has no Chinese, Japanese or Korean.
+_WIDE_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei")
+
+
+def colour_of(prior: str) -> str:
+    return dict(zip(_PRIORS, PALETTE, strict=True)).get(prior, GREY)
+
+
+def plain(text: object) -> str:
+    """Users' text, kept from being read as mathematics."""
+    return str(text).replace("$", r"\$")
+
+
+def house_style() -> AbstractContextManager[None]:
+    installed = set(font_manager.get_font_names())
+    settings: Any = {
+        **{key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"},
+        "font.family": ["DejaVu Sans", *(font for font in _WIDE_FONTS if font in installed)],
+        "font.size": 9,
+        "axes.titlesize": 9.5,
+        "axes.titlelocation": "left",
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.edgecolor": GREY,
+        "axes.axisbelow": True,
+        "axes.prop_cycle": cycler(color=PALETTE),
+        "grid.color": FAINT,
+        "legend.frameon": False,
+        "pdf.fonttype": 42,
+    }
+    return mpl.rc_context(settings)
+
+
+def panels(
+    count: int, across: int, height: float, width: float = WIDTH, **shared: Any
+) -> tuple[Figure, list[Axes]]:
+    """A grid of `count` panels, each `height` inches tall."""
+    across = max(min(across, count), 1)
+    down = max(-(-count // across), 1)
+    figure = Figure(figsize=(width, height * down + 0.3), layout="constrained")
+    axes = list(figure.subplots(down, across, squeeze=False, **shared).flat)
+    for unused in axes[count:]:
+        unused.set_axis_off()
+    return figure, axes[:count]
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    # Without a date in the file, two runs give the same bytes.
+    metadata = {"CreationDate": None} if path.suffix == ".pdf" else {}
+    figure.savefig(path, dpi=170, metadata=metadata)

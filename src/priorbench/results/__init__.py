@@ -1,0 +1,1 @@
+"""What `fit`, `select` and `compare` return, and how that is saved."""

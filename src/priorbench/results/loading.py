@@ -1,0 +1,17 @@
+"""`priorbench.load`."""
+
+from priorbench.errors import InputError
+from priorbench.results import storage
+from priorbench.results.fit import Fit
+from priorbench.results.selection import Selection
+
+
+def load(folder: storage.Location) -> Fit | Selection:
+    """Reopen a fit or a selection that `save`, or `--out`, wrote."""
+    stored = storage.read(folder)
+    if stored.kind not in ("fit", "selection"):
+        raise InputError(f"{folder} holds a {stored.kind}, not a fit or a selection.")
+    try:
+        return Fit._restore(stored) if stored.kind == "fit" else Selection._restore(stored)
+    except (KeyError, TypeError) as error:
+        raise InputError(f"The saved result in {folder} is damaged: {error}") from error

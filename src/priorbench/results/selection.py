@@ -1,0 +1,176 @@
+"""The posterior over models."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priorbench.data.design import INTERCEPT, Design
+from priorbench.errors import InputError
+from priorbench.glm.families import Family
+from priorbench.model_choice import averaging
+from priorbench.model_choice.g_priors import GPrior
+from priorbench.model_choice.model_priors import ModelPrior
+from priorbench.model_choice.problem import Problem, Search, make_problem
+from priorbench.numerics.arrays import Flags, Floats
+from priorbench.numerics.seeds import named_rng
+from priorbench.numerics.summary import mean_and_sd, tails
+from priorbench.numerics.threads import workers
+from priorbench.results import storage
+from priorbench.results.prediction import predict_from_draws
+from priorbench.text_table import json_ready, text_table
+
+_MOST_JOINT_TERMS_IN_JSON = 100
+_PRINTED_MODELS = 5
+_TEXT_FIELDS = ("description", "warnings", "converged")
+
+
+def problem_of(design: Design, settings: dict[str, Any]) -> Problem:
+    kept = [j for term in design.terms if term.name in settings["keep"] for j in term.columns]
+    terms = [term.columns for term in design.terms if term.name not in settings["keep"]]
+    prior = GPrior(settings["prior"], settings["options"])
+    model_prior = ModelPrior(settings["model_prior"], settings["inclusion"])
+    return make_problem(design.x, design.response(), terms, kept, prior, model_prior)
+
+
+class Selection:
+    """What `select` returns. A variable is a term of the model: a factor is one variable."""
+
+    def __init__(
+        self,
+        design: Design,
+        settings: dict[str, Any],
+        problem: Problem,
+        found: Search,
+        draws: Floats | None = None,
+    ) -> None:
+        self._design, self._settings, self._problem, self._found = design, settings, problem, found
+        self._drawn = draws
+        self._mean = averaging.posterior_mean(problem, found.means)
+        self._terms = [term.name for term in design.terms if term.name not in settings["keep"]]
+        self.search: str = settings["search"]
+        self.converged = found.converged
+        self.warnings = [*design.dataset.notes, *found.warnings]
+        self.inclusion = pd.Series(np.diag(found.joint), self._terms, name="inclusion")
+        self.inclusion_mcse = pd.Series(found.errors, self._terms, name="mcse")
+        self.joint_inclusion = pd.DataFrame(found.joint, self._terms, self._terms)
+        self.size = pd.Series(found.sizes, name="probability").rename_axis("size")
+        self.models = pd.DataFrame(
+            {
+                "variables": [self._names(model) for model in found.best],
+                "probability": found.probabilities,
+                "log_bf": [problem.log_bayes_factor(model) for model in found.best],
+            }
+        )
+        self.best_model = self._names(found.best[0])
+        self.median_model = self._names(np.diag(found.joint) >= 0.5)
+
+    def _names(self, model: Flags) -> list[str]:
+        return [self._terms[term] for term in np.flatnonzero(model)]
+
+    @property
+    def _draws(self) -> Floats:
+        if self._drawn is None:
+            rng = named_rng(self._settings["seed"], "averaging")
+            with workers(1):
+                self._drawn = averaging.draw_parameters(self._problem, self._found.sampled, rng)
+        return self._drawn
+
+    def log_bayes_factor(self, model: Sequence[str], against: Sequence[str] = ()) -> float:
+        """Between any two models, named by their variables. Kept variables are in both."""
+        values = []
+        for names in (model, against):
+            chosen = self._design.find_terms(names)
+            values.append(self._problem.log_bayes_factor(np.isin(self._terms, chosen)))
+            if values[-1] == -np.inf:
+                raise InputError(f"The model {chosen} is rank-deficient or has too many columns.")
+        return values[0] - values[1]
+
+    def summary(self, level: float = 0.95) -> pd.DataFrame:
+        """Model-averaged coefficients. A model that leaves a variable out counts as a zero."""
+        draws = self._draws[:-1]
+        lower, upper = np.quantile(draws, tails(level), axis=1)
+        columns = {"mean": self._mean, "sd": mean_and_sd(draws)[1], "lower": lower, "upper": upper}
+        return pd.DataFrame(columns, [INTERCEPT, *self._design.names])
+
+    def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
+        """Model-averaged predictions, with intervals for the mean and for a new observation."""
+        frame = self._design.new_rows(data, [], drop_missing)
+        x, normal = self._design.encode(frame), Family.named("normal")
+        table = predict_from_draws(normal, self._draws, x, np.ones(len(x)), frame.index, level)
+        return table.assign(mean=self._mean[0] + x @ self._mean[1:])
+
+    def plot(self) -> Any:
+        """A matplotlib figure of the inclusion probabilities and the best models."""
+        from priorbench.plots.selection import selection_figure
+
+        return selection_figure(self.inclusion, self.inclusion_mcse, self.models)
+
+    def to_dict(self, level: float = 0.95) -> dict[str, Any]:
+        small = len(self._terms) <= _MOST_JOINT_TERMS_IN_JSON
+        content = {
+            "inclusion": self.inclusion.to_dict(),
+            "models": self.models.to_dict("records"),
+            "warnings": self.warnings,
+            "search": self.search,
+            "inclusion_mcse": self.inclusion_mcse.to_dict() if self.search == "mcmc" else None,
+            "joint_inclusion": self.joint_inclusion.to_dict() if small else None,
+            "size": self.size.tolist(),
+            "best_model": self.best_model,
+            "median_model": self.median_model,
+            "coefficients": self.summary(level).to_dict("index"),
+            "prior": self._statement(),
+        }
+        return dict(json_ready(content))
+
+    def _statement(self) -> list[str]:
+        problem = self._problem
+        return [problem.prior.statement(problem.n, problem.p), problem.model_prior.statement()]
+
+    def to_text(self, level: float = 0.95) -> str:
+        def joined(names: list[str]) -> str:
+            return " + ".join(names) or "(none)"
+
+        inclusion = pd.concat(
+            [self.inclusion, self.inclusion_mcse][: 1 + (self.search == "mcmc")], axis=1
+        )
+        best = self.models.head(_PRINTED_MODELS)
+        best = best.set_index(best["variables"].map(joined)).drop(columns="variables")
+        likely = self.size[self.size >= 0.01]
+        sections = [
+            f"Response: {self._design.response_name} ({self._problem.n} rows)\n"
+            f"In every model: {joined([INTERCEPT, *self._settings['keep']])}\n"
+            + "\n".join(self._statement())
+            + f"\nSearch: {self._found.description}",
+            text_table(inclusion, {"inclusion": ".4f", "mcse": ".4f"}),
+            text_table(best.rename_axis("Best models"), {"probability": ".3g", "log_bf": ".2f"}),
+            f"Median-probability model: {joined(self.median_model)}\n"
+            f"Model size: {', '.join(f'{size} ({chance:.0%})' for size, chance in likely.items())}",
+            f"Model-averaged coefficients, with central {100 * level:g}% intervals\n"
+            + text_table(self.summary(level)),
+        ]
+        return "\n\n".join(sections)
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def save(self, folder: storage.Location) -> None:
+        """Write a folder that `priorbench.load` reopens. It includes the columns that were used."""
+        arrays = self._found._asdict() | {"draws": self._draws}
+        facts = {"settings": self._settings} | {key: arrays.pop(key) for key in _TEXT_FIELDS}
+        tables = {
+            "inclusion": pd.concat([self.inclusion, self.inclusion_mcse], axis=1),
+            "coefficients": self.summary(),
+        }
+        tables = {name: table.reset_index(names="variable") for name, table in tables.items()}
+        tables["models"] = self.models.assign(variables=self.models["variables"].map(" + ".join))
+        stored = storage.Stored("selection", facts, arrays, self._design.dataset)
+        storage.save(folder, stored, tables, {"selection": self.plot})
+
+    @classmethod
+    def _restore(cls, stored: storage.Stored) -> "Selection":
+        design, settings = Design(stored.dataset), stored.facts["settings"]
+        draws = stored.arrays.pop("draws")
+        found = Search(**stored.arrays, **{key: stored.facts[key] for key in _TEXT_FIELDS})
+        return cls(design, settings, problem_of(design, settings), found, draws)

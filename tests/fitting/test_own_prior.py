@@ -1,0 +1,59 @@
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT, cli, run_study, simulated, small_study
+
+import priorbench
+from priorbench import InputError, nuts
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*diverged")
+
+
+def own_ridge(sigma, p, scale=1.0):
+    spread = sigma / nuts.pt.sqrt(nuts.pm.HalfCauchy("penalty", scale))
+    return spread * nuts.pm.Normal("standardised", shape=p)
+
+
+def test_an_own_prior_matches_its_built_in_twin_and_compiles_once_for_a_shape(monkeypatch):
+    compiled, original = [], nuts.compile_model
+    monkeypatch.setattr(nuts, "compile_model", lambda model: compiled.append(1) or original(model))
+    x, y = simulated(20, [1, 0, 0.5])
+    own, twin = (
+        priorbench.fit(x[:16], y[:16], prior=prior, options={"sigma_scale": 2}, ess=4000).summary()
+        for prior in (own_ridge, "ridge")
+    )
+    assert (abs(own["mean"] - twin["mean"]) <= 4 * np.hypot(own["mcse"], twin["mcse"])).all()
+    found = priorbench.compare(
+        x, y, priors=[own_ridge, "ridge"], options={"own_ridge": {"sigma_scale": 2}}
+    )
+    assert not found.table["worse"].any()
+    assert len(compiled) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("def mine(:", "line 1"),
+        ("def mien(p): pass", "Did you mean 'mien'"),
+        ("def mine(p):\n    return 1 / 0", "line 2: ZeroDivisionError"),
+        ("def mine(p):\n    return 3", "must return the slopes"),
+    ],
+)
+def test_a_faulty_file_is_explained(tmp_path, text, message):
+    (tmp_path / "my prior.py").write_text(text)
+    with pytest.raises(InputError, match=message):
+        priorbench.fit(*simulated(10, [1, 0]), prior=f"{tmp_path / 'my prior.py'}:mine")
+
+
+@pytest.mark.slow
+def test_the_example_runs_in_a_study_and_an_audit_asks_before_running_it(tmp_path):
+    shutil.copy(ROOT / "examples/r2d2.py", tmp_path)
+    run_study(small_study(methods=["lasso", "r2d2.py:r2d2"]), tmp_path)
+    pmse = pd.read_csv(tmp_path / "out/tables/pmse.csv").set_index("method")
+    assert pmse.loc["r2d2", "usable"] == 4
+    assert "--trust" in cli("verify", tmp_path / "out", "--recompute", 8, code=2).stderr
+    assert (
+        cli("verify", tmp_path / "out", "--recompute", 8, "--trust").stdout.count("identical") == 8
+    )
