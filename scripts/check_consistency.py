@@ -1,0 +1,8 @@
+from job import job
+
+from priorbench.csv_text import write_csv
+from priorbench.study.consistency import check_consistency
+
+with job(snakemake) as output:
+    spec = snakemake.params.spec
+    write_csv(check_consistency(spec["consistency"], spec["seed"]), output["consistency"])

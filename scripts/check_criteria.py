@@ -1,0 +1,9 @@
+from job import job
+
+from priorbench.csv_text import write_csv
+from priorbench.study.criteria import check_criteria
+
+with job(snakemake) as output:
+    spec = snakemake.params.spec
+    for name, table in check_criteria(spec["criteria"]["replicates"], spec["seed"]).items():
+        write_csv(table, output[name])

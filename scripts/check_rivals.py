@@ -1,0 +1,8 @@
+from job import job
+
+from priorbench.csv_text import write_csv
+from priorbench.study.zou_hastie import check_rivals
+
+with job(snakemake) as output:
+    spec = snakemake.params.spec
+    write_csv(check_rivals(spec["zou_hastie"]["replicates"], spec["seed"]), output["zou_hastie"])

@@ -1,0 +1,7 @@
+from job import job
+
+from priorbench.csv_text import write_csv
+from priorbench.study.real_data import cross_validate
+
+with job(snakemake) as output:
+    write_csv(cross_validate(**snakemake.params.spec), output["ranking"])

@@ -1,0 +1,9 @@
+from job import job
+
+from priorbench.csv_text import write_csv
+from priorbench.study.aircraft import analyse
+
+with job(snakemake) as output:
+    spec = snakemake.params.spec
+    for name, table in analyse(spec["aircraft"]["ess"], spec["seed"]).items():
+        write_csv(table, output[name])

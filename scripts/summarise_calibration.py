@@ -1,0 +1,10 @@
+from pathlib import Path
+
+from job import job
+
+from priorbench.csv_text import read_csv, write_csv
+from priorbench.study.calibration import summarise
+
+with job(snakemake) as output:
+    for name, table in summarise([read_csv(Path(path)) for path in snakemake.input]).items():
+        write_csv(table, output[name])

@@ -1,0 +1,3 @@
+from priorbench.cli.app import main
+
+main()

@@ -1,0 +1,44 @@
+"""The `priorbench` command."""
+
+import gc
+import os
+import sys
+
+import typer
+
+from priorbench.cli import data_commands, study_commands
+from priorbench.errors import InputError
+
+app = typer.Typer(
+    help="Bayesian shrinkage priors and model choice: rerun the study, or use your own data.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
+    study_commands.run
+)
+for command in (
+    *(study_commands.init, study_commands.verify, study_commands.replay, study_commands.publish),
+    *(data_commands.fit, data_commands.predict, data_commands.compare, data_commands.select),
+):
+    app.command()(command)
+
+
+def main() -> None:
+    # BLAS starts its threads on import, and none of the work here gains from them.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Importing Numba and pandas makes a million objects that the collector need not keep visiting.
+    gc.set_threshold(200_000, 50, 50)
+    try:
+        app(prog_name="priorbench")
+    except (InputError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    finally:
+        gc.freeze()

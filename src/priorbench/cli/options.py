@@ -1,0 +1,62 @@
+"""Options that several commands share, and their parsing."""
+
+import csv
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, BadParameter, Option
+
+from priorbench.errors import InputError
+
+
+def _probability(value: float | None) -> float | None:
+    if value is not None and not 0 < value < 1:
+        raise BadParameter(f"{value:g} is not a probability between 0 and 1.")
+    return value
+
+
+Threshold = Annotated[
+    float | None, Option(callback=_probability, help="Of the neighbourhood rule; 0.5 by default.")
+]
+Data = Annotated[Path, Argument(help="A CSV, TSV, Excel or Parquet file with a header row.")]
+Response = Annotated[str | None, Option(help="The column to predict; the rest are predictors.")]
+Formula = Annotated[str | None, Option(help='In place of --response: "np.log(y) ~ a + C(b)".')]
+PriorOptions = Annotated[
+    list[str] | None, Option("--option", help="A constant of the prior, as nu=3. May be repeated.")
+]
+Groups = Annotated[str | None, Option(help="For the group lasso, one label a predictor: a,a,b.")]
+Standardize = Annotated[bool, Option(help="State the prior for standardised data.")]
+Drop = Annotated[list[str] | None, Option(help="Columns to leave out, as id,date.")]
+Factors = Annotated[list[str] | None, Option(help="Columns to treat as categorical.")]
+DropMissing = Annotated[bool, Option("--drop-missing", help="Leave out rows with missing values.")]
+Decimal = Annotated[str | None, Option(help="The decimal mark, where the file leaves it open.")]
+Encoding = Annotated[str, Option(help="Of a text file that has no byte-order mark.")]
+Sheet = Annotated[str | None, Option(help="Of a spreadsheet; the first by default.")]
+Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
+Ess = Annotated[int, Option(min=10, help="The bulk effective sample size to reach.")]
+Cores = Annotated[int | None, Option(min=1, help="All by default. They change no result.")]
+Level = Annotated[float, Option(callback=_probability, help="The probability of the intervals.")]
+Out = Annotated[Path | None, Option(help="A folder to save the result and its plots in.")]
+MaxIterations = Annotated[int | None, Option(help="The cap for each chain.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def names(given: list[str] | None) -> list[str]:
+    """Comma-separated lists, in which a name with a comma is quoted as in CSV."""
+    rows = csv.reader(given or [], skipinitialspace=True)
+    return [name.strip() for row in rows for name in row if name.strip()]
+
+
+def prior_options(given: list[str] | None) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for item in given or []:
+        name, _, text = (part.strip() for part in item.partition("="))
+        if name in options:
+            raise InputError(f"--option {name} is given twice.")
+        try:
+            options[name] = float(text)
+        except ValueError:
+            raise InputError(
+                f"--option takes a name and a number, as nu=3, not {item!r}."
+            ) from None
+    return options

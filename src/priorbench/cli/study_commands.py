@@ -1,0 +1,104 @@
+"""Commands that run and audit a study."""
+
+import secrets
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Exit, Option
+
+from priorbench.errors import InputError
+
+Folder = Annotated[Path, Argument(help="A study's folder.")]
+Trust = Annotated[bool, Option("--trust", help="Allow the study's own priors to run as code.")]
+
+
+def run(
+    context: Context,
+    study: Annotated[str, Argument(help="A config file, or quick, smoke or paper.")] = "quick",
+    out: Annotated[Path | None, Option(help="The study's folder; results/NAME by default.")] = None,
+    cores: Annotated[
+        str | None, Option("--cores", "-c", help="Cores to use; all by default.")
+    ] = None,
+    profile: Annotated[str | None, Option(help="slurm, or any Snakemake profile.")] = None,
+    max_jobs: Annotated[int, Option(min=1, help="The most cluster jobs the fits may take.")] = 100,
+) -> None:
+    """Run a study and write its report. Other options, such as --dry-run, go to Snakemake."""
+    from priorbench.study.launch import launch
+    from priorbench.study.locations import BUILT_IN_STUDIES
+
+    extra = context.args
+    if study.startswith("-"):
+        # An option for Snakemake came first, and was taken for the study.
+        extra = [study, *extra]
+        named = [
+            word for word in extra if word in BUILT_IN_STUDIES or word.endswith((".yaml", ".yml"))
+        ]
+        study = extra.pop(extra.index(named[0])) if named else "quick"
+    launch(study, out, cores, profile, max_jobs, extra)
+
+
+def init(path: Annotated[Path, Argument(help="The file to write.")] = Path("study.yaml")) -> None:
+    """Write a commented config to start a study from."""
+    from priorbench.atomic import write_text
+    from priorbench.study.locations import ROOT
+
+    if path.exists():
+        raise InputError(f"{path} already exists; name another file.")
+    write_text(path, (ROOT / "workflow/studies/template.yaml").read_text("utf-8"))
+    print(f"Wrote {path}. Edit it, then: priorbench run {shlex.quote(str(path))}")
+
+
+def verify(
+    folder: Folder,
+    recompute: Annotated[int, Option(min=0, help="Also redo this many fits, at random.")] = 0,
+    seed: Annotated[int | None, Option(help="Repeat an earlier choice of fits.")] = None,
+    against: Annotated[Path | None, Option(help="Also compare with this other run of it.")] = None,
+    trust: Trust = False,
+) -> None:
+    """Check a study's files against its manifest. Exits 1 if anything differs."""
+    from priorbench.study import audit
+    from priorbench.study.manifest import read_manifest
+
+    manifest = read_manifest(folder)
+    findings = audit.check_files(folder, manifest)
+    print(*(finding.text for finding in findings), sep="\n", flush=True)
+    if against:
+        from priorbench.study.agreement import compare_runs
+
+        compared = list(compare_runs(folder, against))
+        print(f"Against {against}:", *(finding.text for finding in compared), sep="\n", flush=True)
+        findings += compared
+    if recompute:
+        seed = secrets.randbelow(10**6) if seed is None else seed
+        print(f"Redoing fits chosen with --seed {seed}:")
+        for finding in audit.recompute(folder, manifest, recompute, seed, trust):
+            findings.append(finding)
+            print(finding.text, flush=True)
+    passed = all(finding.passed for finding in findings)
+    print("Verified." if passed else "NOT verified.")
+    raise Exit(0 if passed else 1)
+
+
+def replay(
+    folder: Folder,
+    condition: Annotated[str, Option()],
+    replicate: Annotated[int, Option(help="Counted from 1.")],
+    method: Annotated[str, Option()],
+    out: Annotated[Path | None, Option(help="A folder for the data and the draws, as CSV.")] = None,
+    trust: Trust = False,
+) -> None:
+    """Regenerate one replicate's data and fit. Exits 1 if it differs from the study's."""
+    from priorbench.study import replay
+
+    finding = replay.replay(folder, condition, replicate, method, out, trust)
+    print(finding.text)
+    raise Exit(0 if finding.passed else 1)
+
+
+def publish(folder: Folder, target: Annotated[Path, Argument(help="The copy to make.")]) -> None:
+    """Copy a study's report, figures, tables and manifest to a folder that can be verified."""
+    from priorbench.study import publish
+
+    publish.publish(folder, target)
+    print(f"Published {folder} as {target}")

@@ -1,0 +1,69 @@
+"""Results go to standard output; progress and warnings to standard error."""
+
+import json
+import sys
+import time
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from priorbench.errors import SamplingWarning
+
+_QUIET_SECONDS = 2.0
+_SECONDS_BETWEEN_LOG_LINES = 10.0
+
+
+@contextmanager
+def working() -> Iterator[Callable[[str, float], None]]:
+    """Yields a progress callback: one changing line on a terminal, a line now and then in a log."""
+    live, started = sys.stderr.isatty(), time.monotonic()
+    next_report = started + _QUIET_SECONDS
+    stage_start: tuple[float, float] | None = None
+
+    def report(status: str, share: float) -> None:
+        nonlocal next_report, stage_start
+        now = time.monotonic()
+        if stage_start is None or share < stage_start[1]:
+            stage_start = (now, share)
+        if now < next_report or share >= 1:
+            return
+        line = f"{status}, {share:.0%} done"
+        if share > stage_start[1]:
+            left = (now - stage_start[0]) * (1 - share) / (share - stage_start[1])
+            line += (
+                f", up to {left / 60:.0f} min left" if left > 120 else f", up to {left:.0f} s left"
+            )
+        print(
+            f"\r\x1b[K{line}" if live else line,
+            end="" if live else "\n",
+            file=sys.stderr,
+            flush=True,
+        )
+        next_report = now + (0.2 if live else _SECONDS_BETWEEN_LOG_LINES)
+
+    try:
+        with warnings.catch_warnings():
+            # `show` prints these from the result.
+            warnings.simplefilter("ignore", SamplingWarning)
+            yield report
+    finally:
+        if live:
+            print("\r\x1b[K", end="", file=sys.stderr)
+
+
+def warn(messages: list[str]) -> None:
+    for message in messages:
+        print(f"Warning: {message}", file=sys.stderr)
+
+
+def show(
+    result: Any, as_json: bool, extra: Mapping[str, float] | None = None, **presentation: Any
+) -> None:
+    extra = extra or {}
+    if as_json:
+        print(json.dumps(result.to_dict(**presentation) | extra, indent=1, allow_nan=False))
+    else:
+        lines = (f"{name.replace('_', ' ')}: {value:.6g}" for name, value in extra.items())
+        print(result.to_text(**presentation), *lines, sep="\n\n")
+    warn(result.warnings)

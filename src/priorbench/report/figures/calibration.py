@@ -1,0 +1,27 @@
+"""Rank histograms of simulation-based calibration."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+from scipy import stats
+
+from priorbench.plots.style import FAINT, colour_of, panels
+from priorbench.report.labels import CALIBRATED
+from priorbench.shrinkage.catalogue import about
+
+
+def calibration(calibration_ranks: pd.DataFrame) -> Figure:
+    cells = calibration_ranks.groupby(["prior", "shape", "quantity"], sort=False)
+    across = len(cells) // calibration_ranks["prior"].nunique()
+    figure, grid = panels(len(cells), across, 0.72, sharex=True, sharey=True)
+    for index, (axes, ((prior, shape, quantity), rows)) in enumerate(zip(grid, cells, strict=True)):
+        band = stats.binom.interval(0.99, rows["frequency"].sum(), 1 / len(rows))
+        axes.axhspan(*band, color=FAINT, zorder=0)
+        axes.bar(rows["bin"], rows["frequency"], color=colour_of(prior), width=0.75)
+        axes.set(xticks=[], yticks=[])
+        axes.spines["left"].set_visible(False)
+        if index < across:
+            axes.set_title(f"{CALIBRATED[quantity]}, {shape}", loc="center")
+        if index % across == 0:
+            axes.set_ylabel(about(prior).label, rotation=0, ha="right", va="center")
+    figure.supxlabel("Rank of the true value among the posterior draws", fontsize=9)
+    return figure

@@ -1,0 +1,63 @@
+"""Dot plots with one row for each method and one panel for each condition."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from priorbench.plots.style import GREY, colour_of, panels, plain
+
+
+def panel_height(methods: pd.DataFrame) -> float:
+    return 0.7 + 0.19 * len(methods)
+
+
+def label_rows(axes: Axes, methods: pd.DataFrame) -> None:
+    axes.set_yticks(range(len(methods)), [plain(label) for label in methods["label"]])
+    axes.set_ylim(len(methods) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.grid(axis="y")
+
+
+def draw_dots(
+    axes: Axes,
+    rows: pd.DataFrame,
+    methods: pd.DataFrame,
+    columns: tuple[str, str, str],
+    shift: float = 0.0,
+    **style: Any,
+) -> None:
+    """`columns` name the estimate and the two ends of its interval."""
+    positions = methods.reset_index(drop=True).reset_index()[["index", "method", "prior"]]
+    for row in rows.merge(positions, on="method").to_dict("records"):
+        estimate, lower, upper = (row[column] for column in columns)
+        colour, height = colour_of(row["prior"]), row["index"] + shift
+        axes.plot([lower, upper], [height, height], color=colour, linewidth=1.3)
+        axes.plot(estimate, height, **{"marker": "o", "markersize": 5, **style}, color=colour)
+
+
+def by_condition(
+    rows: pd.DataFrame,
+    conditions: pd.DataFrame,
+    methods: pd.DataFrame,
+    columns: tuple[str, str, str],
+    label: str,
+    mark: Callable[[Any], float] | None = None,
+    dots: bool = True,
+) -> Figure:
+    methods = methods[methods["method"].isin(rows["method"])]
+    rows = rows[rows["method"].isin(methods["method"])]
+    conditions = conditions[conditions["condition"].isin(rows["condition"])]
+    figure, grid = panels(len(conditions), 3, panel_height(methods), sharey=True)
+    for axes, condition in zip(grid, conditions.itertuples(), strict=True):
+        if dots:
+            draw_dots(axes, rows[rows["condition"] == condition.condition], methods, columns)
+        label_rows(axes, methods)
+        axes.set_title(f"{plain(condition.label)}: n = {condition.n_train}, p = {condition.p}")
+        axes.locator_params(axis="x", nbins=5)
+        if mark:
+            axes.axvline(mark(condition), color=GREY, linewidth=0.8, linestyle="--")
+    figure.supxlabel(label if len(rows) else "There is nothing to compare.", fontsize=9)
+    return figure

@@ -1,0 +1,35 @@
+"""The priors themselves."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from priorbench.plots.style import colour_of, panels
+from priorbench.shrinkage.catalogue import about
+
+_ACROSS = 3
+
+
+def prior_shapes(prior_shapes: pd.DataFrame) -> Figure:
+    figure, grid = panels(2 * _ACROSS, _ACROSS, 2.5, sharex="row", sharey="row")
+    for column, priors in enumerate(np.array_split(list(prior_shapes["prior"].unique()), _ACROSS)):
+        top, bottom = grid[column], grid[_ACROSS + column]
+        for prior, rows in prior_shapes[prior_shapes["prior"].isin(priors)].groupby(
+            "prior", sort=False
+        ):
+            density, shrinkage = (
+                rows.loc[rows["curve"] == curve, ["x", "y", "se"]].to_numpy()
+                for curve in ("density", "shrinkage")
+            )
+            mirrored = np.vstack([density[::-1] * [-1, 1, 1], density])
+            for axes, (x, y, se) in ((top, mirrored.T), (bottom, shrinkage.T)):
+                axes.plot(x, y, color=colour_of(prior), label=about(prior).label)
+                axes.fill_between(
+                    x, y - 2 * se, y + 2 * se, color=colour_of(prior), alpha=0.25, lw=0
+                )
+        top.set(yscale="log", ylim=(1e-3, 5), xlabel="β")
+        bottom.set(ylim=(0, 1), xlabel="Observation z")
+        top.legend(loc="lower left", bbox_to_anchor=(0, 1), fontsize=8)
+    grid[0].set_ylabel("Prior density")
+    grid[_ACROSS].set_ylabel("Share of z shrunk away")
+    return figure

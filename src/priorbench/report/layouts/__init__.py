@@ -1,0 +1,1 @@
+"""Printed layouts of the tables, one module for each topic."""

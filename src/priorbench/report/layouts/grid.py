@@ -1,0 +1,48 @@
+"""Shapes that several tables share."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import pandas as pd
+
+from priorbench.report.numbers import MISSING, decimals_for, with_error
+
+Tables = Mapping[str, pd.DataFrame]
+Layouts = dict[str, Callable[[Tables], pd.DataFrame]]
+
+
+def labels(tables: Tables, kind: str) -> dict[str, str]:
+    """The printed name of each "method" or "condition"."""
+    return dict(zip(tables[f"{kind}s"][kind], tables[f"{kind}s"]["label"], strict=True))
+
+
+def listing(rows: pd.DataFrame, columns: Mapping[str, Callable[[Any], object]]) -> pd.DataFrame:
+    cells = [[cell(row) for cell in columns.values()] for row in rows.itertuples()]
+    return pd.DataFrame(cells, columns=list(columns))
+
+
+def methods_by_conditions(
+    tables: Tables, rows: pd.DataFrame, cell: Callable[[Any], str]
+) -> pd.DataFrame:
+    cells = {(row.method, row.condition): cell(row) for row in rows.itertuples()}
+    methods, conditions = (
+        {name: label for name, label in labels(tables, kind).items() if name in set(rows[kind])}
+        for kind in ("method", "condition")
+    )
+    body = [
+        [label, *(cells.get((method, condition), MISSING) for condition in conditions)]
+        for method, label in methods.items()
+    ]
+    return pd.DataFrame(body, columns=["Method", *conditions.values()])
+
+
+def medians(tables: Tables, rows: pd.DataFrame) -> pd.DataFrame:
+    """A median over fewer replicates than its column's is starred, as it saw other data."""
+    decimals = rows.groupby("condition")["se"].median().map(decimals_for)
+    most = rows.groupby("condition")["replicates"].max()
+
+    def cell(row: Any) -> str:
+        text = with_error(row.median, row.se, decimals[row.condition])
+        return "*" * bool(row.replicates < most[row.condition]) + text
+
+    return methods_by_conditions(tables, rows, cell)

@@ -1,0 +1,31 @@
+"""The uncertainty of a median over replicates."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from priorbench.numerics.arrays import Floats
+from priorbench.numerics.seeds import named_rng
+
+RESAMPLES = 2000
+_VALUES_AT_ONCE = 2_000_000
+
+
+class Median(NamedTuple):
+    median: float
+    se: float
+    lower: float  # the 95% percentile interval
+    upper: float
+
+
+def bootstrap_median(values: Floats, *names: object) -> Median:
+    """`names` seed the resampling, so one row of a table does not depend on the others."""
+    if len(values) < 2:
+        return Median(values[0] if len(values) else np.nan, np.nan, np.nan, np.nan)
+    rng, step = named_rng("bootstrap", *names), max(_VALUES_AT_ONCE // len(values), 1)
+    sizes = [min(step, RESAMPLES - start) for start in range(0, RESAMPLES, step)]
+    medians = np.concatenate(
+        [np.median(rng.choice(values, (size, len(values))), axis=1) for size in sizes]
+    )
+    lower, upper = np.quantile(medians, [0.025, 0.975])
+    return Median(float(np.median(values)), float(medians.std(ddof=1)), lower, upper)

@@ -1,0 +1,67 @@
+"""Regenerate one replicate's data and fit, for inspection."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from priorbench.atomic import write_text
+from priorbench.csv_text import to_csv
+from priorbench.errors import InputError, unknown
+from priorbench.numerics.summary import summarise_draws
+from priorbench.study import audit
+from priorbench.study.conditions import draw_data, reduce_replicate
+from priorbench.study.config import resolve_config
+from priorbench.study.manifest import read_manifest
+from priorbench.study.simulation import fit_replicate
+from priorbench.text_table import text_table
+
+
+def replay(
+    folder: Path, condition: str, replicate: int, method: str, out: Path | None, trust: bool
+) -> audit.Finding:
+    manifest = read_manifest(folder)
+    rows = audit.stored_fits(folder, manifest)
+    for key, wanted in (("condition", condition), ("method", method)):
+        known = dict.fromkeys(row[key] for row in rows)
+        if wanted not in known:
+            raise unknown(key, wanted, known)
+        rows = [row for row in rows if row[key] == wanted]
+    stored = next((row for row in rows if row["replicate"] == replicate), None)
+    if stored is None:
+        raise InputError(f"The replicates run from 1 to {len(rows)}; there is no {replicate}.")
+    config = resolve_config(manifest["config"])
+    spec = audit.spec_of(config, stored)
+    audit.check_trust([spec["method"]], trust)
+    redone = audit.redo_fit(config, stored)
+    train, test = draw_data(spec["seed"], condition, spec["design"], replicate)
+    names = [f"x{j + 1}" for j in range(train.x.shape[1])]
+    files = {
+        name: pd.DataFrame(np.column_stack([part.y, part.x]), columns=["y", *names])
+        for name, part in (("train", train), ("test", test))
+    }
+    lines = [f"Condition {condition}, replicate {replicate}, method {method}", ""]
+    if redone["status"] == "failed":
+        lines.append(f"The fit fails: {redone['error']}")
+    else:
+        estimate = fit_replicate(spec, replicate, reduce_replicate(train, test))
+        table = pd.DataFrame({"estimate": estimate.coefficients})
+        parameters = ["Intercept", *names, "sigma"]
+        if estimate.posterior is not None:
+            draws = estimate.posterior.draws
+            table = summarise_draws(draws, 0.95)
+            files["draws"] = pd.DataFrame(draws.reshape(len(draws), -1).T, columns=parameters)
+            files["draws"].insert(0, "chain", np.repeat(np.arange(draws.shape[1]), draws.shape[2]))
+        truth = [0, *spec["design"]["beta"], spec["design"]["sigma"]]
+        table.insert(0, "truth", np.array(truth[: len(table)], float))
+        table.index = pd.Index(parameters[: len(table)], name="parameter")
+        files["summary"] = table.reset_index()
+        lines += [text_table(table, {"mcse": ".2g", "ess": ".0f", "rhat": ".3f"}), ""]
+        lines.append(f"PMSE {redone['pmse']:.10g} ± {redone['pmse_mcse']:.2g}, {redone['status']}")
+    finding = audit.compare_fit(stored, redone, manifest, 1)
+    lines.append(f"Against the study: {finding.text}")
+    if out is not None:
+        for name, frame in files.items():
+            write_text(out / f"{name}.csv", to_csv(frame, digits=17))
+        lines.append(f"Wrote {', '.join(f'{name}.csv' for name in files)} to {out}")
+    return audit.Finding(finding.passed, "\n".join(lines))

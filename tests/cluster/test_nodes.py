@@ -1,0 +1,49 @@
+"""What cluster nodes are like: cold caches, no home, a share of the cores."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from helpers import REFERENCE, cli, command, editable_copy, run_study, small_study
+
+FIT = ("fit", REFERENCE / "tall.csv", "--response", "y", "--json")
+
+
+@pytest.mark.slow
+def test_many_jobs_start_with_a_cold_compile_cache(tmp_path):
+    env = os.environ | {"PRIORBENCH_CACHE_DIR": str(tmp_path)}
+    jobs = [subprocess.Popen(command(*FIT), stdout=subprocess.PIPE, env=env) for _ in range(4)]
+    results = {job.communicate()[0].decode() for job in jobs}
+    assert [job.returncode for job in jobs] == [0] * 4
+    assert results == {cli(*FIT, env=env).stdout}
+
+
+@pytest.mark.slow
+def test_a_read_only_install_with_no_home(tmp_path):
+    install = tmp_path / "install"
+    env = editable_copy(install) | {"HOME": "/dev/null/home", "PYTHONDONTWRITEBYTECODE": "1"}
+    env |= dict.fromkeys(["XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "PRIORBENCH_CACHE_DIR"], "")
+    before = set(install.rglob("*"))
+    assert json.loads(cli(*FIT, "--prior", "ridge", env=env).stdout)["converged"]
+    run_study(small_study(methods=["ridge"]), tmp_path / "study", env=env)
+    # Permissions do not bind root, so check that nothing was written.
+    assert set(install.rglob("*")) == before
+
+
+def test_one_core_means_one_busy_thread():
+    script = """
+import numpy as np, psutil, priorbench
+x = np.random.default_rng(0).standard_normal((20000, 150))
+priorbench.fit(x[:50, :3], x[:50, 3], prior="lasso", cores=1)
+def others():
+    process = psutil.Process()
+    return sum(t.user_time + t.system_time for t in process.threads() if t.id != process.pid)
+before = others()
+priorbench.fit(x[:, 1:], x[:, 0], prior="lasso", cores=1)
+print(others() - before)
+"""
+    env = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True, env=env)
+    assert float(done.stdout) == 0

@@ -1,0 +1,63 @@
+"""Verdicts follow the results: made-up results with known answers give each of the three."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import PRIORS
+
+from priorbench.study.claims import judge_claims
+from priorbench.study.config import load_config
+from priorbench.study.pairing import compare_pairs
+
+MARGINS = load_config("paper")["claims"]
+YES, OPEN, NO = "reproduced", "inconclusive", "not reproduced"
+
+
+def verdicts(pmse, width=1.0, margins=MARGINS):
+    """`pmse` gives some methods a multiple of the common error, with 3% noise."""
+    rng, names, count = np.random.default_rng(1), [*PRIORS, "cv_lasso"], 201
+    index = pd.MultiIndex.from_product([["tall", "wide"], names, range(count)])
+    fits = index.to_frame(index=False, name=["condition", "method", "replicate"])
+    common = rng.lognormal(size=count)[fits["replicate"]]
+    # Centred noise makes a ratio that sits on a margin do so in the sample too.
+    noise = np.exp(0.03 * np.linspace(-1, 1, count))[fits["replicate"]]
+    fits["pmse"] = common * (fits["method"].map(pmse) * noise).fillna(1.0)
+    fits["width"] = common * np.where(fits["method"] == "cv_lasso", width * noise, 1.0)
+    tables = {
+        "conditions": pd.DataFrame(
+            {"condition": ["tall", "wide"], "p": [5, 50], "n_train": 20, "beyond": False}
+        )
+        .eval("label = condition")
+        .assign(source=""),
+        "methods": pd.DataFrame(
+            {"method": names, "prior": [*PRIORS, "lasso"], "kind": [*["full"] * 9, "penalised"]}
+        ).eval("label = method"),
+        "fits": fits,
+        "paired": compare_pairs(fits, [(name, "lasso") for name in names if name != "lasso"], 1),
+        "widths": compare_pairs(fits, [("cv_lasso", "lasso")], 1, "width"),
+    }
+    return judge_claims(tables, margins, 1)["claims"].set_index("claim")
+
+
+@pytest.mark.parametrize(("ratio", "verdict"), [(1.02, YES), (1.05, OPEN), (1.1, NO), (0.9, NO)])
+def test_one_prior_decides_whether_all_are_alike(ratio, verdict):
+    found = verdicts({"ridge": ratio})
+    assert list(found.loc[["a_full", "a_penalised"], "verdict"]) == [verdict, YES]
+    assert found.loc["a_full", "estimate"] == pytest.approx(ratio)
+
+
+def test_margins_come_from_the_config():
+    wider = MARGINS | {"alike": [0.8, 1.2]}
+    assert verdicts({"ridge": 1.1}, margins=wider).loc["a_full", "verdict"] == YES
+
+
+@pytest.mark.parametrize(("ratio", "verdict"), [(0.6, YES), (0.8, OPEN), (0.9, NO)])
+def test_narrower_intervals(ratio, verdict):
+    assert verdicts({"ridge": 1.0}, ratio).loc["b_cv_lasso", "verdict"] == verdict
+
+
+@pytest.mark.parametrize(("fourth", "verdict"), [(1.3, YES), (1 / 0.9, OPEN), (1.0, NO)])
+def test_beating_half_of_the_other_priors_is_not_enough(fourth, verdict):
+    worse = dict.fromkeys(["ridge", "student_t", "elastic_net"], 1.3) | {"spike_slab": fourth}
+    found = verdicts(worse).loc["c_wide_horseshoe"]
+    assert (found["verdict"], found["estimate"]) == (verdict, pytest.approx(1 / fourth))

@@ -1,0 +1,100 @@
+import numpy as np
+import pytest
+from helpers import PRIORS, cli, small_study, write_config
+
+from priorbench import InputError
+from priorbench.study.conditions import draw_data
+from priorbench.study.config import load_config, resolve_config
+from priorbench.study.plan import plan_blocks
+
+CONDITION = small_study()["simulation"]["conditions"]["a"]
+
+
+def with_condition(**changes):
+    return small_study(conditions={"a": CONDITION | changes})
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        (
+            small_study(replicats=3),
+            "simulation: Unknown key 'replicats'. Did you mean 'replicates'",
+        ),
+        (small_study(replicates=0), "simulation.replicates"),
+        (small_study(methods=["horshoe"]), "Did you mean 'horseshoe'"),
+        (small_study(methods=["ridge", "ridge"]), "used twice"),
+        (small_study(methods=["group_lasso"]), "groups"),
+        (small_study(methods=[{"name": "lasso", "options": {"nu": 3}}]), "option 'nu'"),
+        (small_study(methods=[{"name": "student_t", "options": {"nu": -1}}]), "nu must be"),
+        (small_study(methods=["eb_spike_slab"]), "Unknown prior 'eb_spike_slab'"),
+        (small_study(methods=[{"name": "cv_lasso", "engine": "pymc"}]), "only full Bayes"),
+        (small_study(methods=[{"name": "cv_elastic_net", "options": {"mixing": 2}}]), "at most 1"),
+        (with_condition(n_train=4) | {"claims": {"alike": [1.05, 0.95]}}, "claims.alike"),
+        (with_condition(methods=["ridge", "laso"]), "Did you mean 'lasso'"),
+        (small_study(reference="horseshoe"), "simulation.reference"),
+        (with_condition(sigma=0), r"conditions\.a\.sigma"),
+        (with_condition(sigma=float("nan")), r"conditions\.a\.sigma"),
+        (with_condition(p0=3), "p0 must be below"),
+        (with_condition(groups=[1, 2]), "2 labels"),
+        (with_condition(predictors={"kind": "equicorrelated", "rho": -0.6}), "rho must be above"),
+        (with_condition(predictors={"kind": "independent", "rho": 0.5}), "no other key"),
+        ({"name": "x", "seed": 1}, "no stage"),
+    ],
+)
+def test_a_fault_is_named(config, message):
+    with pytest.raises(InputError, match=message):
+        resolve_config(config)
+
+
+def test_a_bad_config_starts_nothing(tmp_path):
+    config = write_config(small_study(replicats=3), tmp_path)
+    assert "replicats" in cli("run", config, "--out", tmp_path / "out", code=2).stderr
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_yaml_as_people_type_it(tmp_path, encoding):
+    text = (
+        "name: 2024\r\nseed: 010\r\nsimulation:\r\n  replicates: 1e2\r\n  methods: [ridge]\r\n"
+        "  conditions:\r\n    no: {beta: [1, 0], sigma: 1e-3, n_train: 10, n_test: 5}\r\n"
+    )
+    (tmp_path / "c.yaml").write_bytes(text.encode(encoding))
+    config = load_config(tmp_path / "c.yaml")
+    assert (config["name"], config["seed"], config["simulation"]["replicates"]) == ("2024", 10, 100)
+    assert config["simulation"]["conditions"]["no"]["sigma"] == 0.001
+
+
+def test_a_repeated_key_is_refused(tmp_path):
+    (tmp_path / "c.yaml").write_text("name: a\nseed: 1\nseed: 2\n")
+    with pytest.raises(InputError, match=r"Line 3.*'seed' appears twice"):
+        load_config(tmp_path / "c.yaml")
+
+
+@pytest.mark.parametrize("name", ["quick", "paper", "smoke"])
+def test_resolving_twice_changes_nothing(name):
+    assert resolve_config(load_config(name)) == load_config(name)
+
+
+def test_the_paper_has_26000_fits_of_the_nine_priors_in_the_quick_studys_conditions():
+    paper, quick = load_config("paper"), load_config("quick")
+    specs = [block.spec for block in plan_blocks(paper)[1].values()]
+    core = [s for s in specs if s["condition"].isdigit() and s["method"]["name"] in PRIORS]
+    assert sum(spec["last"] - spec["first"] + 1 for spec in core) == 26_000
+    for name in "123456":
+        assert paper["simulation"]["conditions"][name] == quick["simulation"]["conditions"][name]
+
+
+@pytest.mark.parametrize(
+    ("predictors", "covariance"),
+    [
+        ({"kind": "equicorrelated", "rho": -0.3}, 1.3 * np.eye(3) - 0.3),
+        ({"kind": "autoregressive", "rho": 0.5}, [[1, 0.5, 0.25], [0.5, 1, 0.5], [0.25, 0.5, 1]]),
+        ({"kind": "grouped", "blocks": [2], "noise": 0.5}, [[1.25, 1, 0], [1, 1.25, 0], [0, 0, 1]]),
+    ],
+)
+def test_predictors_have_the_stated_covariance(predictors, covariance):
+    train, _ = draw_data(1, "a", CONDITION | {"n_train": 40_000, "predictors": predictors}, 1)
+    assert np.cov(train.x.T) == pytest.approx(
+        np.array(covariance), abs=4 * 1.25 * (2 / 40_000) ** 0.5
+    )

@@ -1,0 +1,98 @@
+"""A broken run, run again, gives the tables of an unbroken one."""
+
+import os
+import signal
+import subprocess
+import time
+
+import pytest
+from helpers import (
+    cli,
+    command,
+    contents,
+    edit,
+    editable_copy,
+    run_study,
+    small_study,
+    write_config,
+)
+
+pytestmark = pytest.mark.slow
+CONFIG = small_study(replicates=6, block_size=3)
+RESULTS = ("tables/*", "figures/*", "report.html")
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("unbroken")
+    run_study(CONFIG, folder)
+    return contents(folder / "out", *RESULTS)
+
+
+def start_and_await(folder, pattern):
+    arguments = command("run", write_config(CONFIG, folder), "--out", folder / "out")
+    run = subprocess.Popen(arguments, start_new_session=True, stderr=subprocess.DEVNULL)
+    while not any((folder / "out").glob(pattern)):
+        assert run.poll() is None, f"the run ended before {pattern} appeared"
+        time.sleep(0.002)
+    return run
+
+
+def finish(folder, unbroken, **keywords):
+    run_study(CONFIG, folder, **keywords)
+    assert contents(folder / "out", *RESULTS) == unbroken
+    cli("verify", folder / "out")
+
+
+def test_sigkill_at_each_stage(tmp_path, unbroken):
+    for pattern in (
+        ".snakemake/locks/*",
+        "fits/*/*/[0-9]*",
+        "tables/pmse.csv",
+        "figures/.partial-*",
+    ):
+        run = start_and_await(tmp_path, pattern)
+        os.killpg(run.pid, signal.SIGKILL)
+        run.wait()
+    finish(tmp_path, unbroken)
+
+
+def test_a_second_run_is_turned_away(tmp_path, unbroken):
+    first = start_and_await(tmp_path, ".snakemake/locks/*")
+    first.send_signal(signal.SIGSTOP)
+    _, log = run_study(CONFIG | {"seed": 6}, tmp_path, code=2)
+    first.send_signal(signal.SIGCONT)
+    assert "Another run is using" in log
+    assert first.wait() == 0
+    assert contents(tmp_path / "out", *RESULTS) == unbroken
+
+
+def test_a_failed_job(tmp_path, unbroken):
+    env = editable_copy(tmp_path)
+    last_line = '    write_rows(output["fits"], rows)\n'
+    fault = '    if Path("../fail").exists() and spec["first"] > 1:\n'
+    fault += '        raise OSError("lost node")\n'
+    edit(tmp_path / "scripts/fit_block.py", last_line, last_line + fault)
+    (tmp_path / "fail").touch()
+    rules, log = run_study(CONFIG, tmp_path, env=env, code=1)
+    assert rules["fit_block"] == 2
+    assert "lost node" in log
+    (tmp_path / "fail").unlink()
+    finish(tmp_path, unbroken, env=env)
+
+
+@pytest.mark.parametrize("size", ["80k", "300k"])
+def test_a_full_disk(tmp_path, unbroken, size):
+    disk = tmp_path / "out"
+    disk.mkdir()
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={size}", "small", disk]).returncode:
+        pytest.skip("mounting a small disk needs root")
+    try:
+        arguments = command("run", write_config(CONFIG, tmp_path), "--out", disk)
+        full = subprocess.run(arguments, capture_output=True, text=True, timeout=300)
+        assert full.returncode != 0
+        assert "No space left" in full.stdout + full.stderr
+        subprocess.run(["mount", "-o", "remount,size=50m", disk], check=True)
+        finish(tmp_path, unbroken)
+    finally:
+        subprocess.run(["umount", "--lazy", disk], check=True)

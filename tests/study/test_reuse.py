@@ -1,0 +1,83 @@
+"""What a second run computes, through the real workflow."""
+
+import re
+import shutil
+
+import pandas as pd
+import pytest
+from helpers import contents, edit, editable_copy, run_study, small_study
+
+TABLE = "tables/pmse.csv"
+
+
+def fits_computed(folder):
+    """Since this was last called."""
+    logs = list(folder.glob("out/logs/fits/*/*/*.log"))
+    total = sum(int(re.search(r"Fits computed: (\d+)", log.read_text())[1]) for log in logs)
+    for log in logs:
+        log.unlink()
+    return total
+
+
+def test_a_growing_study_computes_only_what_is_new_and_ends_as_a_fresh_one(tmp_path):
+    grown, config = tmp_path / "grown", small_study(methods=["ridge"], reference="ridge")
+    section = config["simulation"]
+    changes = [
+        ({}, 4),
+        ({"replicates": 6}, 2),
+        ({"methods": ["ridge", "lasso"]}, 6),
+        ({"conditions": section["conditions"] | {"b": section["conditions"]["a"]}}, 12),
+        ({"methods": ["ridge", {"name": "lasso", "options": {"lambda_scale": 2}}]}, 12),
+        ({"methods": ["ridge", "lasso"]}, 0),
+    ]
+    for change, expected in changes:
+        section.update(change)
+        _, log = run_study(config, grown, TABLE)
+        assert fits_computed(grown) == expected
+        assert f"of which {expected} are still to do" in log
+    section["block_size"] = 4
+    run_study(config, tmp_path / "fresh", TABLE, "--cores", 1)
+    assert contents(grown / "out", "tables/*") == contents(tmp_path / "fresh/out", "tables/*")
+
+
+def test_nothing_stale_is_trusted_in_a_copy_without_hidden_files(tmp_path):
+    config = {"name": "x", "seed": 1, "consistency": {"replicates": 2, "sample_sizes": [20, 30]}}
+    run_study(config, tmp_path, "tables/consistency.csv")
+    shutil.rmtree(tmp_path / "out/.snakemake")
+    config["consistency"]["replicates"] = 3
+    run_study(config, tmp_path, "--dry-run")
+    assert (tmp_path / "out/tables/consistency.csv").exists()
+    run_study(config, tmp_path, "tables/consistency.csv")
+    assert set(pd.read_csv(tmp_path / "out/tables/consistency.csv")["replicates"]) == {3}
+
+
+def test_a_dry_run_gives_the_cost_and_computes_nothing(tmp_path):
+    _, log = run_study(small_study(replicates=5000), tmp_path, "--dry-run")
+    assert re.search(r"10,000 fits.*roughly [\d.]+ CPU hours", log)
+    assert not (tmp_path / "out/fits").exists()
+
+
+@pytest.mark.slow
+def test_an_edit_reruns_what_depends_on_it(tmp_path):
+    env, library = editable_copy(tmp_path), tmp_path / "src/priorbench"
+
+    def run():
+        return run_study(small_study(), tmp_path, env=env)[0]
+
+    run()
+    for file in [
+        *library.rglob("*.py"),
+        *tmp_path.glob("scripts/*"),
+        *tmp_path.glob("workflow/*/*"),
+    ]:
+        file.touch()
+    assert not run()
+
+    edit(library / "report/figures/simulation.py", '"Median PMSE"', '"Typical PMSE"')
+    assert set(run()) == {"draw_figure", "write_report", "write_manifest", "all"}
+
+    before = pd.read_csv(tmp_path / "out" / TABLE)["median_pmse"]
+    edit(library / "shrinkage/priors/lasso.py", "squares[j])", "squares[j] * 2.0)")
+    rules = run()
+    assert (rules["fit_block"], rules["prepare_data"]) == (1, 0)
+    assert list(pd.read_csv(tmp_path / "out" / TABLE)["median_pmse"] == before) == [True, False]

@@ -1,0 +1,9 @@
+# priorbench run paper --profile slurm
+# Add your site's account and partition with --default-resources; see docs/clusters.md.
+executor: slurm
+jobs: 100
+# Each job asks for one core, and the blocks grouped into it run one after another.
+cores: 1
+# Every rule doubles its memory and time with each attempt.
+retries: 2
+latency-wait: 60

@@ -1,0 +1,49 @@
+# The smallest run of every stage, to check an installation or a cluster. Its numbers mean little.
+version: 1
+name: smoke
+seed: 1
+
+simulation:
+  replicates: 4
+  standardize: false
+  bootstrap: {replicates: 4, resamples: 40}
+  methods: [ridge, horseshoe, eb_ridge, cv_ridge]
+  conditions:
+    tall:
+      beta: [3, 1.5, 0, 0, 2]
+      sigma: 3
+      n_train: 40
+      n_test: 50
+      predictors: {kind: equicorrelated, rho: 0.5}
+    wide:
+      beta: [3, -2, {value: 0, times: 18}]
+      sigma: 1
+      n_train: 12
+      n_test: 50
+      predictors: {kind: independent}
+
+prior_shapes: {}
+
+zou_hastie:
+  replicates: 20
+
+real_data:
+  priors: [ridge, horseshoe]
+
+calibration:
+  replicates: 50
+  priors: [horseshoe]
+
+consistency:
+  replicates: 4
+  sample_sizes: [20, 200, 2000]
+
+criteria:
+  replicates: 20
+
+examples: {}
+
+aircraft:
+  ess: 4000
+
+claims: {}
