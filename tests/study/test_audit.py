@@ -12,6 +12,7 @@ from helpers import ROOT, cli, contents, run_study, small_study
 from priorbench.csv_text import read_csv, write_csv
 from priorbench.digests import file_digest
 from priorbench.study import audit
+from priorbench.study.environment import describe_environment
 from priorbench.study.manifest import read_manifest
 
 AWKWARD = "=<b>价格 $x_{1 & 50%</b> ../'; rm"
@@ -96,6 +97,13 @@ def test_recomputing_says_which_test_it_applied(study, change, passed, said):
     findings = forge(study, change)
     assert [finding.passed for finding in findings] == [passed] * 3
     assert all(said in finding.text for finding in findings)
+
+
+def test_another_numba_target_is_another_environment(monkeypatch):
+    usual = describe_environment()["id"]
+    assert describe_environment.__wrapped__()["id"] == usual
+    monkeypatch.setenv("NUMBA_CPU_NAME", "another")
+    assert describe_environment.__wrapped__()["id"] != usual
 
 
 def test_a_published_copy_verifies_and_replays(study, tmp_path):
