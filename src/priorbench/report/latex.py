@@ -1,7 +1,10 @@
 """Tables for LaTeX. They need the booktabs, longtable and array packages."""
 
+import textwrap
+
 import pandas as pd
 
+from priorbench.report.panels import WRAP_ABOVE, column_widths, split_into_panels
 from priorbench.report.tables import is_text
 
 _SYMBOLS = {
@@ -42,7 +45,7 @@ _ESCAPES = str.maketrans(
         "*": "{*}",
     }
 )
-_WRAP_ABOVE = 30
+_CHARACTER_EM = 0.46
 
 
 def escape(text: object) -> str:
@@ -50,22 +53,38 @@ def escape(text: object) -> str:
 
 
 def to_latex(table: pd.DataFrame, name: str, caption: str) -> str:
-    columns = [_column_type(column) for _, column in table.items()]
-    rows = [" & ".join(map(escape, row)) + r" \\" for row in [table.columns, *table.to_numpy()]]
-    lines = [
-        rf"\begin{{longtable}}{{{''.join(columns)}}}",
-        rf"\caption{{{escape(caption)}}}\label{{tab:{name}}} \\",
-        *(r"\toprule", rows[0], r"\midrule", r"\endfirsthead"),
-        *(r"\toprule", rows[0], r"\midrule", r"\endhead"),
-        *rows[1:],
+    first, *later = split_into_panels(table)
+    lines = [r"\begingroup\footnotesize\setlength{\tabcolsep}{4pt}"]
+    lines += _longtable(first, rf"\caption{{{escape(caption)}}}\label{{tab:{name}}}")
+    for panel in later:
+        lines += [r"\addtocounter{table}{-1}", *_longtable(panel, r"\caption[]{Continued.}")]
+    return "\n".join([*lines, r"\endgroup"]) + "\n"
+
+
+def _longtable(panel: pd.DataFrame, caption: str) -> list[str]:
+    columns = list(zip((column for _, column in panel.items()), column_widths(panel), strict=True))
+    types = [_column_type(column, width) for column, width in columns]
+    header = " & ".join(_heading(column, width) for column, width in columns) + r" \\"
+    return [
+        rf"\begin{{longtable}}{{{''.join(types)}}}",
+        caption + r" \\",
+        *(r"\toprule", header, r"\midrule", r"\endfirsthead"),
+        *(r"\toprule", header, r"\midrule", r"\endhead"),
+        *(" & ".join(map(escape, row)) + r" \\" for row in panel.to_numpy()),
         r"\bottomrule",
         r"\end{longtable}",
     ]
-    return "\n".join(lines) + "\n"
 
 
-def _column_type(column: pd.Series) -> str:
-    if not is_text(column):
-        return "r"
-    wraps = max((len(str(cell)) for cell in column), default=0) > _WRAP_ABOVE
-    return r">{\raggedright\arraybackslash}p{0.28\linewidth}" if wraps else "l"
+def _column_type(column: pd.Series, width: int) -> str:
+    if any(len(cell) > WRAP_ABOVE for cell in column):
+        return rf">{{\raggedright\arraybackslash}}p{{{width * _CHARACTER_EM:.1f}em}}"
+    return "l" if is_text(column) else "r"
+
+
+def _heading(column: pd.Series, width: int) -> str:
+    lines = [escape(line) for line in textwrap.wrap(str(column.name), width)]
+    if len(lines) < 2:
+        return "".join(lines)
+    side, stacked = "l" if is_text(column) else "r", r"\\".join(lines)
+    return rf"\begin{{tabular}}[b]{{@{{}}{side}@{{}}}}{stacked}\end{{tabular}}"
