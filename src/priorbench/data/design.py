@@ -110,9 +110,12 @@ class Design:
     def _finite(self, values: Floats, names: list[str], frame: pd.DataFrame) -> Floats:
         if not np.isfinite(values).all():
             row, column = np.argwhere(~np.isfinite(values))[0]
-            place = f"{frame.index.name or self.dataset.row_word} {frame.index[row]}"
-            raise InputError(f"{names[column]} is not a finite number on {place}.")
+            raise InputError(f"{names[column]} is not a finite number on {self.place(frame, row)}.")
         return values
+
+    def place(self, frame: pd.DataFrame, position: int) -> str:
+        """What the user calls this row, of the training data or of new data."""
+        return f"{frame.index.name or self.dataset.row_word} {frame.index[position]}"
 
     def check(self, y: Floats) -> None:
         """Refuse data that say nothing about some coefficient."""

@@ -28,7 +28,7 @@ def scale_of(design: Design, frame: pd.DataFrame) -> Floats:
     if not valid.all():
         row = int(valid.argmin())
         wanted = "a number of trials, 1 or more" if roles.trials else "a positive exposure"
-        place = f"{frame.index.name or design.dataset.row_word} {frame.index[row]}"
+        place = design.place(frame, row)
         raise InputError(f"Column {name!r}, {place}: {frame[name].iloc[row]} is not {wanted}.")
     return values
 
