@@ -1,15 +1,10 @@
 """The facts behind the report's sentences, each computed from the tables."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
-import pandas as pd
-
-from priorbench.report.layouts.grid import labels
+from priorbench.report.layouts.grid import Tables, labels
 from priorbench.shrinkage.catalogue import about
-
-Tables = Mapping[str, pd.DataFrame]
 
 
 def prediction(tables: Tables) -> list[dict[str, Any]]:

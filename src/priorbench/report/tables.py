@@ -1,7 +1,6 @@
 """Each CSV table as it is printed. The report and the LaTeX files share these layouts."""
 
 import re
-from collections.abc import Mapping
 
 import pandas as pd
 
@@ -15,8 +14,8 @@ from priorbench.report.layouts import (
     real_data,
     simulation,
 )
+from priorbench.report.layouts.grid import Tables
 
-Tables = Mapping[str, pd.DataFrame]
 _TOPICS = (claims, simulation, inference, real_data, calibration, model_choice, glm, examples)
 
 

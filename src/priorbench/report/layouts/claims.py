@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from priorbench.report.layouts.grid import Layouts, Tables, labels, listing
+from priorbench.report.layouts.grid import Layouts, Tables, condition_and_method, labels, listing
 from priorbench.report.numbers import MISSING, fixed, with_error, with_interval
 
 
@@ -36,8 +36,7 @@ def _parts(tables: Tables) -> pd.DataFrame:
         tables["claim_parts"],
         {
             "Claim": lambda row: f"({row.claim})",
-            "Condition": lambda row: labels(tables, "condition")[row.condition],
-            "Method": lambda row: labels(tables, "method")[row.method],
+            **condition_and_method(tables),
             "Against": lambda row: labels(tables, "method")[row.reference],
             "Pairs": lambda row: row.pairs,
             "Ratio": lambda row: with_interval(row.ratio, row.ratio_lower, row.ratio_upper, 3),
@@ -59,8 +58,7 @@ def _published(tables: Tables) -> pd.DataFrame:
     return listing(
         tables["published"],
         {
-            "Condition": lambda row: labels(tables, "condition")[row.condition],
-            "Method": lambda row: labels(tables, "method")[row.method],
+            **condition_and_method(tables),
             **_SIDE_BY_SIDE,
             "Why it need not": lambda row: row.note if isinstance(row.note, str) else "",
         },

@@ -16,6 +16,14 @@ def labels(tables: Tables, kind: str) -> dict[str, str]:
     return dict(zip(tables[f"{kind}s"][kind], tables[f"{kind}s"]["label"], strict=True))
 
 
+def condition_and_method(tables: Tables) -> dict[str, Callable[[Any], object]]:
+    """Labels are looked up row by row, as a study with no simulation has no table of them."""
+    return {
+        "Condition": lambda row: labels(tables, "condition")[row.condition],
+        "Method": lambda row: labels(tables, "method")[row.method],
+    }
+
+
 def listing(rows: pd.DataFrame, columns: Mapping[str, Callable[[Any], object]]) -> pd.DataFrame:
     cells = [[cell(row) for cell in columns.values()] for row in rows.itertuples()]
     return pd.DataFrame(cells, columns=list(columns))

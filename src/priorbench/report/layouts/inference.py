@@ -5,7 +5,7 @@ import pandas as pd
 from priorbench.report.layouts.grid import (
     Layouts,
     Tables,
-    labels,
+    condition_and_method,
     listing,
     medians,
     methods_by_conditions,
@@ -21,8 +21,7 @@ def _intervals(tables: Tables) -> pd.DataFrame:
     return listing(
         tables["intervals"],
         {
-            "Condition": lambda row: labels(tables, "condition")[row.condition],
-            "Method": lambda row: labels(tables, "method")[row.method],
+            **condition_and_method(tables),
             "Replicates": lambda row: row.replicates,
             "Coverage": lambda row: with_error(row.coverage, row.coverage_se, 3),
             "Width": lambda row: with_error(row.width, row.width_se, 3),
@@ -42,8 +41,7 @@ def _selection(tables: Tables) -> pd.DataFrame:
     return listing(
         tables["selection"],
         {
-            "Condition": lambda row: labels(tables, "condition")[row.condition],
-            "Method": lambda row: labels(tables, "method")[row.method],
+            **condition_and_method(tables),
             "Rule": lambda row: row.rule,
             "Level": lambda row: (
                 MISSING if pd.isna(row.level) else f"{fixed(row.level, 1)}, {row.choice}"

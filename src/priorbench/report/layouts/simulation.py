@@ -5,6 +5,7 @@ import pandas as pd
 from priorbench.report.layouts.grid import (
     Layouts,
     Tables,
+    condition_and_method,
     labels,
     listing,
     medians,
@@ -102,8 +103,7 @@ def _failures(tables: Tables) -> pd.DataFrame:
     return listing(
         tables["failures"],
         {
-            "Condition": lambda row: labels(tables, "condition")[row.condition],
-            "Method": lambda row: labels(tables, "method")[row.method],
+            **condition_and_method(tables),
             "Fits": lambda row: row.fits,
             "First replicate": lambda row: row.first_replicate,
             "Error": lambda row: row.error,
