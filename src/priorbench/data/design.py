@@ -22,6 +22,7 @@ class Term:
 
     name: str
     columns: list[int]
+    factors: tuple[str, ...]  # what it is the product of: one thing, unless it is an interaction
 
 
 class Design:
@@ -49,7 +50,7 @@ class Design:
         if roles.formula is None:
             self.response_name = str(roles.response)
             for name, found in levels.items():
-                self._add_term(name, [f"{name}[T.{level}]" for level in found[1:]] or [name])
+                self._add_term([name], [f"{name}[T.{level}]" for level in found[1:]] or [name])
         else:
             from priorbench.data.formula import ParsedFormula
 
@@ -60,15 +61,15 @@ class Design:
             self._spec = self._formula.evaluate(self._formula.right, frame).model_spec
             for term, columns in self._spec.term_indices.items():
                 if str(term) != "1" and columns:
-                    name = ":".join(factor.expr for factor in term.factors)
-                    self._add_term(name, [self._spec.column_names[j] for j in columns])
+                    factors = [factor.expr for factor in term.factors]
+                    self._add_term(factors, [self._spec.column_names[j] for j in columns])
         names = pd.Index([INTERCEPT, *self.names])
         if names.has_duplicates:
             raise InputError(f"Rename the column {names[names.duplicated()][0]!r}: it is taken.")
 
-    def _add_term(self, name: str, columns: list[str]) -> None:
-        first = len(self.names)
-        self.terms.append(Term(name, list(range(first, first + len(columns)))))
+    def _add_term(self, factors: list[str], columns: list[str]) -> None:
+        places = list(range(len(self.names), len(self.names) + len(columns)))
+        self.terms.append(Term(":".join(factors), places, tuple(factors)))
         self.names += columns
 
     def encode(self, frame: pd.DataFrame) -> Floats:
