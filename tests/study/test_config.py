@@ -98,3 +98,40 @@ def test_predictors_have_the_stated_covariance(predictors, covariance):
     assert np.cov(train.x.T) == pytest.approx(
         np.array(covariance), abs=4 * 1.25 * (2 / 40_000) ** 0.5
     )
+
+
+def nested(first, each):
+    levels = [f"a{n}: &a{n} " + each.replace("@", f"*a{n - 1}") for n in range(1, 9)]
+    return "\n".join(["name: x", "seed: 1", f"a0: &a0 {first}", *levels])
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        (nested("[1]", "[@, @, @, @, @, @, @, @, @]"), "5,000,000"),
+        (nested("{b: 1}", "{<<: [@, @, @, @, @, @, @, @, @]}"), "5,000,000"),
+        ("a: [{value: [{value: [{value: 1, times: 9999}], times: 9999}], times: 9999}]", "5,000"),
+        ("a: &a [*a]", "10 levels"),
+        ("a: " + "[" * 5000 + "]" * 5000, "10 levels"),
+    ],
+    ids=["anchors", "merges", "times", "cycle", "brackets"],
+)
+def test_a_config_that_explodes_is_refused_with_the_limit(tmp_path, text, limit):
+    (tmp_path / "c.yaml").write_text(text)
+    with pytest.raises(InputError, match=limit):
+        load_config(tmp_path / "c.yaml")
+
+
+def test_quoted_values_are_read_as_what_they_spell():
+    def quoted(value):
+        if isinstance(value, dict):
+            return {key: quoted(item) for key, item in value.items()}
+        return list(map(quoted, value)) if isinstance(value, list) else str(value)
+
+    config = small_study(
+        standardize=False,
+        methods=[{"name": "student_t", "options": {"nu": 2.5}}],
+        conditions={"a": CONDITION | {"groups": ["1", "01", "true"]}},
+    ) | {"seed": 2**63 + 1}
+    assert resolve_config(quoted(config)) == resolve_config(config)
+    assert resolve_config(config)["simulation"]["conditions"]["a"]["groups"] == ["1", "01", "true"]

@@ -3,7 +3,7 @@
 import copy
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -16,13 +16,26 @@ from priorbench.study.locations import ROOT
 
 _MOST_BYTES = 1_000_000
 _MOST_ENTRIES = 20_000
+_MOST_VALUES = 5_000_000
 _MOST_DEPTH = 10
-# YAML 1.1 reads these as text.
-_SCIENTIFIC = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)[eE][+-]?\d+")
-_TEXT_KEYS = {"name", "reference", "conditions", "methods", "source"}
+_TOO_DEEP = f"A config may be nested at most {_MOST_DEPTH} levels deep."
+# These arrive as text when quoted or given with --config, and YAML 1.1 never reads 1e-3.
+_NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
+_TRUTHS = {"true": True, "false": False}
+_TEXT_KEYS = {"name", "reference", "conditions", "methods", "source", "differs"}
 
 
 class _Loader(yaml.SafeLoader):
+    def fetch_flow_collection_start(self, TokenClass: Any) -> None:
+        """PyYAML takes quadratic time over nested brackets."""
+        if self.flow_level > 3 * _MOST_DEPTH:
+            raise InputError(_TOO_DEEP)
+        super().fetch_flow_collection_start(TokenClass)
+
+    def construct_document(self, node: Any) -> Any:
+        _check_size(node, _parts_of_node)
+        return super().construct_document(node)
+
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         """Keys are kept as typed, and may not repeat: PyYAML would let the last one win."""
         seen = set()
@@ -46,6 +59,36 @@ _Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_number)
 _Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
 
 
+def _parts_of_node(node: Any) -> list[Any]:
+    if isinstance(node, yaml.MappingNode):
+        return [part for pair in node.value for part in pair]
+    return node.value if isinstance(node, yaml.SequenceNode) else []
+
+
+def _parts_of_value(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        return list(value.values())
+    return value if isinstance(value, list) else []
+
+
+def _check_size(root: Any, parts_of: Callable[[Any], list[Any]]) -> None:
+    """Anchors and `times` repeat a part without copying it, so each part is sized only once."""
+    sizes: dict[int, int] = {}
+
+    def size(item: Any, depth: int) -> int:
+        if depth > 3 * _MOST_DEPTH:
+            raise InputError(_TOO_DEEP)
+        if id(item) not in sizes:
+            sizes[id(item)] = 1 + sum(size(part, depth + 1) for part in parts_of(item))
+        if sizes[id(item)] > _MOST_VALUES:
+            raise InputError(
+                f"Anchors and `times` may expand a config to at most {_MOST_VALUES:,} values."
+            )
+        return sizes[id(item)]
+
+    size(root, 0)
+
+
 def read_yaml(path: Path) -> Any:
     try:
         if path.stat().st_size > _MOST_BYTES:
@@ -53,6 +96,8 @@ def read_yaml(path: Path) -> Any:
         return yaml.load(path.read_bytes(), _Loader)
     except OSError as error:
         raise InputError(f"Cannot read the config: {error.strerror}.") from error
+    except RecursionError:
+        raise InputError(_TOO_DEEP) from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"Line {line} is not valid YAML: {error.problem}.") from error
@@ -64,7 +109,9 @@ def validated(raw: Any) -> dict[str, Any]:
     """The config with its shorthands expanded and its defaults filled in."""
     if not isinstance(raw, dict):
         raise InputError("A config must be a mapping with at least the keys name and seed.")
+    _check_size(raw, _parts_of_value)
     config: dict[str, Any] = _expand(raw, ())
+    _check_size(config, _parts_of_value)
     for stage in schema()["properties"]:
         if stage in config and config[stage] is None:
             config[stage] = {}
@@ -85,7 +132,7 @@ def schema() -> dict[str, Any]:
 def _expand(value: Any, path: tuple[Any, ...]) -> Any:
     key = next((part for part in reversed(path) if isinstance(part, str)), None)
     if len(path) > _MOST_DEPTH:
-        raise InputError(f"{_place(path)}: nested too deeply.")
+        raise InputError(f"{_place(path)}: {_TOO_DEEP}")
     if isinstance(value, dict):
         return {str(name): _expand(item, (*path, str(name))) for name, item in value.items()}
     if isinstance(value, list):
@@ -96,6 +143,8 @@ def _expand(value: Any, path: tuple[Any, ...]) -> Any:
                 if not isinstance(item["times"], int) or not 0 < item["times"] <= _MOST_ENTRIES:
                     raise InputError(f"{_place((*path, index))}: times must be from 1 to 20000.")
                 entries += [item["value"]] * item["times"]
+                if len(entries) > _MOST_ENTRIES:
+                    raise InputError(f"{_place(path)}: at most 20000 entries are allowed.")
             elif path == ("simulation", "methods") and isinstance(item, str):
                 entries.append({"name": item})
             else:
@@ -103,8 +152,11 @@ def _expand(value: Any, path: tuple[Any, ...]) -> Any:
         return entries
     if key in _TEXT_KEYS:
         return str(value) if isinstance(value, int | float) else value
-    if isinstance(value, str) and _SCIENTIFIC.fullmatch(value):
-        value = float(value)
+    if isinstance(value, str) and "groups" not in path[3:]:
+        if value.lower() in _TRUTHS:
+            return _TRUTHS[value.lower()]
+        if _NUMBER.fullmatch(value):
+            value = int(value) if value.isdigit() and len(value) < 100 else float(value)
     if isinstance(value, float) and not math.isfinite(value):
         raise InputError(f"{_place(path)}: {value} is not a finite number.")
     return (
