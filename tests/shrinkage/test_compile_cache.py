@@ -1,6 +1,10 @@
 import json
+import shutil
 
+import pytest
 from helpers import REFERENCE, cli, edit, editable_copy
+
+from priorbench.numerics.compile_cache import folder_for
 
 FIT = ("fit", REFERENCE / "tall.csv", "--response", "y", "--prior", "lasso")
 
@@ -25,3 +29,24 @@ def test_an_edit_to_the_gaussian_step_changes_the_next_fit(tmp_path):
         "multipliers[j, p] + 3.0 * sigma *",
     )
     assert spread() > 2 * before
+
+
+def test_numbas_settings_are_part_of_the_key(monkeypatch):
+    usual = folder_for("kernels")
+    monkeypatch.setenv("NUMBA_OPT", "1")
+    assert folder_for("kernels") != usual
+
+
+@pytest.mark.parametrize("suffix", [".nbi", ".nbc"])
+def test_a_damaged_cache_is_rebuilt(tmp_path, suffix):
+    cli(*FIT)
+    shutil.copytree(folder_for("kernels").parent, tmp_path / "kernels")
+    env = {"PRIORBENCH_CACHE_DIR": str(tmp_path), "NUMBA_DEBUG_CACHE": "1"}
+    for damage, file in enumerate(tmp_path.rglob(f"lasso.*{suffix}")):
+        content = bytearray(file.read_bytes())
+        content[len(content) // 2] ^= 1
+        file.write_bytes(content[:20] if damage % 2 else content)
+    assert "saved" in cli(*FIT, env=env).stdout
+    again = cli(*FIT, env=env).stdout
+    assert "saved" not in again
+    assert again.endswith(cli(*FIT).stdout)

@@ -8,11 +8,10 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, cast
 
-import llvmlite.binding
 import numba
 
-from priorbench.cache_folder import cache_folder
-from priorbench.digests import code_digest, module_file, value_digest
+from priorbench.digests import code_digest, module_file
+from priorbench.numerics.compile_cache import folder_for, sealed_files
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -52,14 +51,12 @@ def _cached(compiler: Callable[[Any], Any], function: Callable[..., Any]) -> Any
     usual = config.CACHE_DIR
     config.CACHE_DIR = _folder_for(function.__module__)
     try:
-        return compiler(function)
+        with sealed_files():
+            return compiler(function)
     finally:
         config.CACHE_DIR = usual
 
 
 @cache
 def _folder_for(module: str) -> str:
-    # Nodes with different processors would race for the entries of one shared index.
-    processor = llvmlite.binding.get_host_cpu_features().flatten()
-    key = value_digest([code_digest(module_file(module)), numba.__version__, processor])
-    return str(cache_folder() / "kernels" / key)
+    return str(folder_for("kernels", code_digest(module_file(module))))

@@ -1,18 +1,16 @@
 """The software and processor that results were computed with, naming no user, host or path."""
 
-import os
 import platform
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 from priorbench.digests import value_digest
+from priorbench.numerics.compile_cache import numba_settings
 
 _NUMERICAL: tuple[str, ...] = ("numpy", "scipy", "numba", "llvmlite", "pymc", "pytensor", "nutpie")
 _NUMERICAL += ("scikit-learn", "skglm")
 _OTHER = ("priorbench", "pandas", "pyarrow", "matplotlib", "arviz", "snakemake")
-# These change the machine code that Numba writes, and so the last digits of a fit.
-_NUMBA_SETTINGS = ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX", "NUMBA_OPT")
 
 
 @cache
@@ -30,7 +28,7 @@ def describe_environment() -> dict[str, Any]:
         "system": " ".join([platform.system(), platform.machine(), *platform.libc_ver()]).strip(),
         "cpu": llvmlite.binding.get_host_cpu_name(),
         "cpu_features": value_digest(llvmlite.binding.get_host_cpu_features().flatten()),
-        "numba": {name: os.environ[name] for name in _NUMBA_SETTINGS if name in os.environ},
+        "numba": numba_settings(),
         "blas": " ".join([blas["name"], blas.get("version", ""), *sorted(kernels)]),
         "packages": {name: version(name) for name in _NUMERICAL},
     }
