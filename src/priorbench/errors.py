@@ -16,6 +16,15 @@ class SamplingWarning(UserWarning):
     """A result is returned, but its diagnostics say not to rely on it."""
 
 
+def is_machine_fault(error: BaseException | None) -> bool:
+    """Whether memory, a disk or the installation lies behind an error, and not the data."""
+    if error is None:
+        return False
+    faults = MemoryError | OSError | ImportError | SystemError
+    no_thread = isinstance(error, RuntimeError) and "start new thread" in str(error)
+    return isinstance(error, faults) or no_thread or is_machine_fault(error.__cause__)
+
+
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """An error for a mistyped name that suggests the nearest known one."""
     choices = list(known)

@@ -11,17 +11,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from priorbench.cache_folder import cache_folder
 from priorbench.numerics.arrays import Floats
+from priorbench.numerics.compile_cache import folder_for, sealed_files
 from priorbench.numerics.diagnostics import MOST_RHAT, rhat_and_ess, unconverged_warning
 from priorbench.numerics.seeds import named_seed
 from priorbench.numerics.threads import resolve_cores, workers
 from priorbench.posterior import Posterior, Sampling
 
 # Without a C compiler PyTensor takes no lock, on which many jobs with a cold cache time out.
-os.environ.setdefault(
-    "PYTENSOR_FLAGS", f"cxx=,base_compiledir={str(cache_folder() / 'pytensor')!r}"
-)
+os.environ.setdefault("PYTENSOR_FLAGS", f"cxx=,base_compiledir={str(folder_for('pytensor'))!r}")
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")
     import nutpie
@@ -33,6 +31,7 @@ __all__ = ["Trace", "compile_model", "draw", "pm", "pt", "sample_until_converged
 TUNING = 1000
 _FIRST_DRAWS = 1000
 _USUAL_CAP = 8000
+_CAUTIOUS_ACCEPT = 0.99
 
 
 class Trace(NamedTuple):
@@ -42,7 +41,7 @@ class Trace(NamedTuple):
 
 def compile_model(model: Any, **options: Any) -> Any:
     """Compile a model whose Deterministic named "parameters" holds everything of interest."""
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), sealed_files():
         warnings.simplefilter("ignore")
         return nutpie.compile_pymc_model(
             model, backend="numba", var_names=["parameters"], freeze_model=False, **options
@@ -58,9 +57,10 @@ def draw(
     target_accept: float,
     tuning: int = TUNING,
 ) -> Trace:
-    with workers(1), warnings.catch_warnings():
+    with workers(1), warnings.catch_warnings(), sealed_files():
         warnings.simplefilter("ignore")
-        trace = nutpie.sample(
+        # When it blocks, nutpie answers Ctrl-C by returning the draws so far.
+        sampler = nutpie.sample(
             compiled.with_data(**data),
             draws=draws,
             tune=tuning,
@@ -70,7 +70,13 @@ def draw(
             target_accept=target_accept,
             save_warmup=False,
             progress_bar=False,
+            blocking=False,
         )
+        try:
+            trace = sampler.wait()
+        except BaseException:
+            sampler.cancel()
+            raise
     values = np.moveaxis(trace["posterior"]["parameters"].to_numpy(), -1, 0)
     return Trace(np.ascontiguousarray(values), int(trace["sample_stats"]["diverging"].sum()))
 
@@ -83,7 +89,8 @@ def sample_until_converged(
     target_accept: float,
     finish: Callable[[Floats], Floats],
 ) -> Posterior:
-    """Rerun with longer chains until the diagnostics pass; `finish` gives the user's units."""
+    """Rerun with longer chains until the diagnostics pass, and with smaller steps once a
+    transition diverges. `finish` gives the user's units."""
     cap = sampling.max_iterations or int(_USUAL_CAP * max(sampling.ess / 400, 1))
     length = min(max(_FIRST_DRAWS, 2 * sampling.ess // sampling.chains), cap)
     while True:
@@ -92,14 +99,17 @@ def sample_until_converged(
         trace = draw(compiled, data, length, sampling, seed, target_accept)
         draws = finish(trace.draws)
         rhat, ess = rhat_and_ess(draws)
-        converged = bool(rhat.max() <= MOST_RHAT and ess.min() >= sampling.ess)
-        if converged or length >= cap:
+        mixed = bool(rhat.max() <= MOST_RHAT and ess.min() >= sampling.ess)
+        if trace.divergences and target_accept < _CAUTIOUS_ACCEPT:
+            target_accept = _CAUTIOUS_ACCEPT
+        elif mixed or length >= cap:
             break
-        length = min(math.ceil(length * min(max(1.2 * sampling.ess / ess.min(), 2), 8)), cap)
-    notes = [] if converged else [unconverged_warning(rhat, ess, sampling.ess, length)]
+        if not mixed:
+            length = min(math.ceil(length * min(max(1.2 * sampling.ess / ess.min(), 2), 8)), cap)
+    notes = [] if mixed else [unconverged_warning(rhat, ess, sampling.ess, length)]
     if trace.divergences:
         notes.append(
-            f"{trace.divergences:,} of {length * sampling.chains:,} transitions diverged, so the "
-            "sampler may have missed part of the posterior."
+            f"{trace.divergences:,} of {length * sampling.chains:,} transitions diverged, even "
+            "with small steps, so the sampler may have missed part of the posterior."
         )
-    return Posterior(draws, converged, rhat.max(), ess.min(), length, notes)
+    return Posterior(draws, not notes, rhat.max(), ess.min(), length, notes, trace.divergences)

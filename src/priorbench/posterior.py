@@ -42,3 +42,4 @@ class Posterior:
     least_ess: float = float("nan")
     iterations: int = 0
     warnings: list[str] = field(default_factory=list)
+    divergences: int = 0  # of NUTS; a single one means that it has not converged

@@ -1,4 +1,7 @@
+import os
 import shutil
+import signal
+import threading
 
 import numpy as np
 import pandas as pd
@@ -57,3 +60,28 @@ def test_the_example_runs_in_a_study_and_an_audit_asks_before_running_it(tmp_pat
     assert (
         cli("verify", tmp_path / "out", "--recompute", 8, "--trust").stdout.count("identical") == 8
     )
+
+
+def test_ctrl_c_stops_nuts():
+    x, y = simulated(16, [1, 0, 0.5])
+    priorbench.fit(x, y, prior=own_ridge)
+    rounds = []
+
+    def interrupt(status, share):
+        rounds.append(status)
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+
+    with pytest.raises(KeyboardInterrupt):
+        priorbench.fit(x, y, prior=own_ridge, ess=1_000_000, progress=interrupt)
+    assert len(rounds) == 1
+
+
+def test_a_fit_with_divergences_has_not_converged():
+    def walled(p):
+        beta = nuts.pm.Normal("beta", shape=p)
+        nuts.pm.Potential("wall", nuts.pt.switch(beta[0] < 0.2, 0.0, -np.inf))
+        return beta
+
+    with pytest.warns(priorbench.SamplingWarning, match="transitions diverged"):
+        fit = priorbench.fit(*simulated(16, [0.2, 0, 0.5]), prior=walled, ess=20)
+    assert not fit.converged

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from priorbench.errors import is_machine_fault
 from priorbench.methods.estimate import Estimate, Task, run_method
 from priorbench.numerics.seeds import named_seed
 from priorbench.numerics.threads import workers
@@ -25,12 +26,12 @@ _SCHEMA = pa.schema(
         ("replicate", pa.int64()),
         *((name, pa.string()) for name in ("status", "error", "environment")),
         *((name, pa.float64()) for name in ("pmse", "pmse_mcse", "fingerprint", "rhat", "ess")),
-        ("iterations", pa.int64()),
+        *((name, pa.int64()) for name in ("iterations", "divergences")),
         *((name, pa.float64()) for name in ("coefficient_error", "coverage", "width")),
         *((name, pa.list_(pa.int32())) for name in ("kept_signals", "kept_zeros")),
         ("at_bound", pa.bool_()),
     ],
-    metadata={"priorbench_format": "1"},
+    metadata={"priorbench_format": "2"},
 )
 
 
@@ -57,10 +58,10 @@ def measure_replicate(spec: Mapping[str, Any], replicate: int, data: Replicate) 
         estimate = fit_replicate(spec, replicate, data)
         row |= measures.measure(estimate, data, np.array(spec["design"]["beta"], float))
         row["at_bound"] = estimate.at_bound
-    except (MemoryError, OSError, ImportError):
-        # The machine's fault and not the fit's: fail the job, so that it is run again.
-        raise
     except Exception as error:
+        if is_machine_fault(error):
+            # It is no result: fail the job, so that it is run again.
+            raise
         logging.getLogger(__name__).info("Replicate %d failed", replicate, exc_info=True)
         return row | {"status": "failed", "error": f"{type(error).__name__}: {error}"[:300]}
     posterior = estimate.posterior
@@ -71,6 +72,8 @@ def measure_replicate(spec: Mapping[str, Any], replicate: int, data: Replicate) 
         "rhat": posterior.worst_rhat,
         "ess": posterior.least_ess,
         "iterations": posterior.iterations,
+        "divergences": posterior.divergences,
+        "error": None if posterior.converged else " ".join(posterior.warnings),
     }
 
 

@@ -15,7 +15,7 @@ from priorbench.study.pairing import against_the_best, compare_pairs, with_full_
 
 Section = Mapping[str, Any]
 _COMPACT = ["condition", "method", "replicate", "status", "pmse", "pmse_mcse", "fingerprint"]
-_COMPACT += ["environment"]
+_COMPACT += ["environment", "divergences"]
 
 
 def summarise(blocks: Sequence[Path], section: Section, seed: int) -> dict[str, pd.DataFrame]:
@@ -112,6 +112,7 @@ def _convergence(fits: pd.DataFrame) -> pd.DataFrame:
         fits=("status", "size"),
         unconverged=("status", lambda status: (status == "unconverged").sum()),
         failed=("status", lambda status: (status == "failed").sum()),
+        divergences=("divergences", "sum"),
         worst_rhat=("rhat", "max"),
         least_ess=("ess", "min"),
         median_iterations=("iterations", "median"),
