@@ -25,6 +25,7 @@ def prediction(tables: Tables) -> list[dict[str, Any]]:
                 "best": ordered[0],
                 "worst": ordered[-1],
                 "comparisons": len(rows),
+                "intervals": int(rows["ratio_upper"].count()),
                 "better": int((rows["ratio_upper"] < 1).sum()),
                 "worse": int((rows["ratio_lower"] > 1).sum()),
             }
@@ -34,7 +35,7 @@ def prediction(tables: Tables) -> list[dict[str, Any]]:
 
 def safest(tables: Tables) -> list[Any]:
     """For the priors that ran everywhere, the worst ratio to a condition's best, least first."""
-    guide = tables["guide"].dropna(subset="ratio")
+    guide = tables["guide"].dropna(subset="ratio_upper")
     everywhere = (
         guide.groupby("method")["condition"].transform("size") == guide["condition"].nunique()
     )

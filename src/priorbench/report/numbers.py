@@ -36,4 +36,6 @@ def with_interval(value: float, lower: float, upper: float, decimals: int | None
     if math.isnan(value):
         return MISSING
     decimals = decimals_for((upper - lower) / 2) if decimals is None else decimals
+    if math.isnan(lower):
+        return fixed(value, decimals)
     return f"{fixed(value, decimals)} [{fixed(lower, decimals)}, {fixed(upper, decimals)}]"

@@ -10,7 +10,7 @@ import pandas as pd
 from priorbench.report import findings, labels, numbers
 from priorbench.report.tables import is_text, present
 from priorbench.study import outputs
-from priorbench.study.bootstrap import RESAMPLES
+from priorbench.study.bootstrap import FEWEST_FOR_INTERVAL, RESAMPLES
 
 
 def render_page(
@@ -33,6 +33,7 @@ def render_page(
         present=present,
         is_text=is_text,
         resamples=RESAMPLES,
+        fewest_for_interval=FEWEST_FOR_INTERVAL,
         fixed=numbers.fixed,
         with_error=numbers.with_error,
         with_interval=numbers.with_interval,

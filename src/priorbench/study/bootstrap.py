@@ -3,11 +3,15 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
 
 from priorbench.numerics.arrays import Floats
 from priorbench.numerics.seeds import named_rng
 
 RESAMPLES = 2000
+# With fewer, even the range of the values holds the true median less than 95% of the time.
+FEWEST_FOR_INTERVAL = 6
 _VALUES_AT_ONCE = 2_000_000
 
 
@@ -27,5 +31,11 @@ def bootstrap_median(values: Floats, *names: object) -> Median:
     medians = np.concatenate(
         [np.median(rng.choice(values, (size, len(values))), axis=1) for size in sizes]
     )
-    lower, upper = np.quantile(medians, [0.025, 0.975])
+    enough = len(values) >= FEWEST_FOR_INTERVAL
+    lower, upper = np.quantile(medians, [0.025, 0.975]) if enough else (np.nan, np.nan)
     return Median(float(np.median(values)), float(medians.std(ddof=1)), lower, upper)
+
+
+def half_width(errors: pd.Series, replicates: pd.Series) -> pd.Series:
+    """Of the 95% interval of a mean with this standard error, where there can be one."""
+    return (errors * stdtrit(replicates - 1, 0.975)).where(replicates >= FEWEST_FOR_INTERVAL)

@@ -45,8 +45,8 @@ def selection_levels(fits: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFra
         for rule, *counts in zip(rules, hits.astype(float), false.astype(float), strict=True):
             rates = selection_rates(counts[0], counts[1], signals, p - signals)
             summary = [part for rate in map(pd.Series, rates) for part in (rate.mean(), rate.sem())]
-            rows.append((condition, method, *rule, *summary))
-    return pd.DataFrame(rows, columns=[*_CELL, "rule", "level", *_RATES])
+            rows.append((condition, method, *rule, *summary, len(cell)))
+    return pd.DataFrame(rows, columns=[*_CELL, "rule", "level", *_RATES, "replicates"])
 
 
 def selection_rates(hits: Floats, false: Floats, signals: int, zeros: int) -> list[Floats]:

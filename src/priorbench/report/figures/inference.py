@@ -6,10 +6,11 @@ from matplotlib.lines import Line2D
 
 from priorbench.plots.style import INK
 from priorbench.report.figures.dots import by_condition, draw_dots
+from priorbench.study.bootstrap import half_width
 
 
 def _with_interval(rows: pd.DataFrame, name: str) -> pd.DataFrame:
-    half = 1.96 * rows[f"{name}_se"]
+    half = half_width(rows[f"{name}_se"], rows["replicates"])
     return rows.assign(lower=rows[name] - half, upper=rows[name] + half)
 
 

@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from priorbench.plots.style import GREY, INK, panels
 from priorbench.report.labels import G_PRIORS, TRUTHS
+from priorbench.study.bootstrap import half_width
 
 # Told apart by line and marker, as the colours belong to the shrinkage priors.
 _LINES = {
@@ -31,9 +32,8 @@ def consistency(consistency: pd.DataFrame) -> Figure:
     for axes, (truth, title) in zip(grid, TRUTHS.items(), strict=True):
         for prior, rows in consistency[consistency["truth"] == truth].groupby("prior", sort=False):
             style = {**line_of(prior), "zorder": 3 if prior == "robust" else 2, "linewidth": 1.2}
-            axes.errorbar(
-                rows["n"], rows["mean"], 1.96 * rows["se"], label=G_PRIORS[prior], **style
-            )
+            half = half_width(rows["se"], rows["replicates"])
+            axes.errorbar(rows["n"], rows["mean"], half, label=G_PRIORS[prior], **style)
         axes.set(xscale="log", xlabel="Sample size n", ylim=(0, 1.03), title=title)
         axes.grid(axis="y")
     grid[0].set_ylabel("Mean P(true model | y)")
