@@ -20,7 +20,7 @@ import pandas as pd
 from shapes import SHAPES, problem
 
 from priorbench import nuts
-from priorbench.atomic import write_text
+from priorbench.files.writing import write_text
 from priorbench.numerics.diagnostics import mean_error
 from priorbench.numerics.seeds import named_rng
 from priorbench.numerics.threads import workers

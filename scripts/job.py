@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from priorbench.atomic import atomic_file
+from priorbench.files.writing import atomic_file
 from priorbench.study.provenance import record
 
 # Importing Numba and pandas makes a million objects that the collector need not keep visiting.

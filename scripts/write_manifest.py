@@ -1,7 +1,8 @@
 from job import job
 
-from priorbench.study.manifest import build_manifest, write_manifest
+from priorbench.files.writing import write_json
+from priorbench.study.manifest import build_manifest
 
 with job(snakemake) as output:
     manifest = build_manifest(snakemake.params.spec, snakemake.input.results)
-    write_manifest(manifest, output["manifest"])
+    write_json(manifest, output["manifest"])

@@ -7,8 +7,6 @@ from typing import Annotated
 
 from typer import Argument, Context, Exit, Option
 
-from priorbench.errors import InputError
-
 Folder = Annotated[Path, Argument(help="A study's folder.")]
 Trust = Annotated[bool, Option("--trust", help="Allow the study's own priors to run as code.")]
 
@@ -40,12 +38,10 @@ def run(
 
 def init(path: Annotated[Path, Argument(help="The file to write.")] = Path("study.yaml")) -> None:
     """Write a commented config to start a study from."""
-    from priorbench.atomic import write_text
+    from priorbench.files.writing import create_file
     from priorbench.study.locations import ROOT
 
-    if path.exists():
-        raise InputError(f"{path} already exists; name another file.")
-    write_text(path, (ROOT / "workflow/studies/template.yaml").read_text("utf-8"))
+    create_file(path, (ROOT / "workflow/studies/template.yaml").read_text("utf-8"))
     print(f"Wrote {path}. Edit it, then: priorbench run {shlex.quote(str(path))}")
 
 

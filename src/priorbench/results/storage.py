@@ -1,7 +1,6 @@
 """Saved results: a folder with result.json, the data that were used, arrays, tables and plots."""
 
 import json
-import os
 import zipfile
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
@@ -11,15 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from priorbench.atomic import atomic_folder
 from priorbench.csv_text import write_csv
 from priorbench.data.dataset import Dataset, Roles
-from priorbench.errors import InputError, listing
+from priorbench.digests import file_digest, value_digest
+from priorbench.errors import InputError
+from priorbench.files.writing import Location as Location
+from priorbench.files.writing import Record, Target, checksums, write_json
 from priorbench.text_table import json_ready
 
-FORMAT = 1
+FORMAT = 2  # format 1 has no checksums
 _INDEX = "result.json"
-Location = str | os.PathLike[str]
 
 
 class Stored(NamedTuple):
@@ -29,21 +29,15 @@ class Stored(NamedTuple):
     dataset: Dataset
 
 
-def check_target(folder: Location) -> None:
-    """Only an earlier result is ever replaced, and only if nothing was added to its folder."""
-    path = Path(folder)
-    if not path.exists():
-        return
-    if not path.is_dir():
-        raise InputError(f"{path} is a file; the output must be a folder.")
-    try:
-        own = {_INDEX, *json.loads((path / _INDEX).read_bytes())["files"]}
-    except (OSError, ValueError, KeyError, TypeError):
-        own = set()
-    if foreign := sorted({entry.name for entry in path.iterdir()} - own - {".DS_Store"}):
-        raise InputError(f"{path} holds other files ({listing(foreign, 3)}). Choose a new folder.")
-    if path.resolve() == Path.cwd():
-        raise InputError("The output cannot replace the current folder. Choose a new one.")
+def check_target(folder: Location) -> Target:
+    """Only an earlier result is ever replaced, and only if its folder is as it was written."""
+    return Target(folder, _INDEX, _listed)
+
+
+def _listed(content: dict[str, Any]) -> Record:
+    if content["kind"] not in ("fit", "selection", "comparison"):
+        raise ValueError("This is another program's index.")
+    return dict.fromkeys(content["files"]) if content["format_version"] == 1 else content["files"]
 
 
 def save(
@@ -54,9 +48,8 @@ def save(
 ) -> None:
     from priorbench.plots.style import house_style, save_figure
 
-    check_target(folder)
     dataset = stored.dataset
-    with atomic_folder(Path(folder)) as new, house_style():
+    with check_target(folder).replaced() as new, house_style():
         index = dataset.frame.index
         rows = index if index.dtype.kind == "i" else pd.Index([str(row) for row in index])
         dataset.frame.set_axis(rows.rename(None)).to_parquet(new / "data.parquet")
@@ -68,14 +61,25 @@ def save(
         content = {
             "format_version": FORMAT,
             "kind": stored.kind,
-            "files": sorted(file.name for file in new.iterdir()),
+            "files": checksums(new),
             "roles": asdict(dataset.roles),
             "predictors": dataset.predictors,
             "row_word": dataset.row_word,
             "notes": dataset.notes,
             "facts": json_ready(stored.facts),
         }
-        (new / _INDEX).write_bytes(json.dumps(content, indent=1, ensure_ascii=False).encode())
+        # JSON has its own ways with keys and tuples, so digest what a reader will see.
+        content = json.loads(json.dumps(content))
+        write_json(content | {"checksum": value_digest(content)}, new / _INDEX)
+
+
+def _check_intact(path: Path, content: dict[str, Any]) -> None:
+    """The tables and plots are for people, and may be edited or deleted."""
+    if content.pop("checksum", None) != value_digest(content):
+        raise ValueError(f"{_INDEX} does not match its checksum.")
+    for name in ("arrays.npz", "data.parquet"):
+        if file_digest(path / name) != content["files"][name]:
+            raise ValueError(f"{name} does not match its checksum.")
 
 
 def read(folder: Location) -> Stored:
@@ -86,6 +90,8 @@ def read(folder: Location) -> Stored:
         content = json.loads((path / _INDEX).read_bytes())
         if content["format_version"] > FORMAT:
             raise InputError(f"{path} has format {content['format_version']}; upgrade priorbench.")
+        if content["format_version"] != 1 or "checksum" in content:
+            _check_intact(path, content)
         with np.load(path / "arrays.npz", allow_pickle=False) as arrays:
             loaded = dict(arrays)
         frame = pd.read_parquet(path / "data.parquet")

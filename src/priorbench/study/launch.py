@@ -16,10 +16,10 @@ import filelock
 import platformdirs
 import yaml
 
-from priorbench.atomic import PARTIAL, write_text
 from priorbench.cache_folder import cache_folder, is_usable
 from priorbench.digests import value_digest
 from priorbench.errors import InputError
+from priorbench.files.writing import remove_partial_files, write_text
 from priorbench.numerics.threads import available_cores
 from priorbench.study.config import Config, load_config, resolve_config
 from priorbench.study.config_file import read_yaml
@@ -135,8 +135,8 @@ def _claim_folder() -> None:
     _held_locks.append(lock)
     shutil.rmtree(_STATE / "locks", ignore_errors=True)
     for part in ("data", "fits", "calibration", "real_data", "tables", "figures", "provenance"):
-        for leftover in Path(part).rglob(f"{PARTIAL}*"):
-            leftover.unlink(missing_ok=True)
+        for folder in Path(part).glob("**"):
+            remove_partial_files(folder)
     if not any(_STATE.glob("metadata/*")):
         # Snakemake has lost its record of what these were made from, and would trust them all.
         # Blocks need no record, as their paths say it.

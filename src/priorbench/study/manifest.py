@@ -12,6 +12,7 @@ from priorbench.study.locations import ROOT
 from priorbench.study.provenance import recorded
 
 FORMAT = 1
+MANIFEST = "manifest.json"
 Manifest = dict[str, Any]
 
 
@@ -49,12 +50,8 @@ def _git(*arguments: str) -> str | None:
         return None
 
 
-def write_manifest(manifest: Manifest, path: Path) -> None:
-    path.write_bytes((json.dumps(manifest, indent=1, ensure_ascii=False) + "\n").encode())
-
-
 def read_manifest(folder: Path) -> Manifest:
-    path = folder / "manifest.json"
+    path = folder / MANIFEST
     try:
         manifest: Manifest = json.loads(path.read_bytes())
         version = int(manifest["format_version"])
@@ -68,6 +65,9 @@ def read_manifest(folder: Path) -> Manifest:
         raise InputError(f"{path} has format {version}; upgrade priorbench to read it.")
     if not all(isinstance(manifest.get(key), dict) for key in ("config", "outputs")):
         raise InputError(f"{path} is damaged: it lacks its config or its outputs.")
+    for name in map(Path, [*manifest["outputs"], *manifest.get("omitted", {})]):
+        if name.is_absolute() or ".." in name.parts:
+            raise InputError(f"{path} is damaged: {name} lies outside its folder.")
     return manifest
 
 

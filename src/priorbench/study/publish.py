@@ -3,10 +3,10 @@
 import shutil
 from pathlib import Path
 
-from priorbench.atomic import atomic_folder
 from priorbench.errors import InputError
+from priorbench.files.writing import Record, Target, writable_folder, write_json
 from priorbench.study.audit import check_files
-from priorbench.study.manifest import is_published, read_manifest, write_manifest
+from priorbench.study.manifest import MANIFEST, Manifest, is_published, read_manifest
 
 _KEPT = ("tables/", "figures/", "report.html")
 
@@ -18,14 +18,20 @@ def publish(source: Path, target: Path) -> None:
         raise InputError(f"{source} does not match its manifest ({finding.text}).")
     if manifest["source"]["dirty"]:
         raise InputError(f"{source} was made from uncommitted changes. Commit, and run it again.")
-    if target.exists() and any(target.iterdir()) and not is_published(target):
-        raise InputError(f"{target} is not a published copy, so it will not be replaced.")
     everything = manifest.get("omitted", {}) | manifest["outputs"]
     kept = {name: facts for name, facts in everything.items() if name.startswith(_KEPT)}
     omitted = {name: facts for name, facts in everything.items() if name not in kept}
-    with atomic_folder(target) as folder:
+    # A published copy may gain files of its owner's, such as a README, and they stay.
+    names = kept if is_published(writable_folder(target)) else None
+    with Target(target, MANIFEST, _listed, names).replaced() as folder:
         for name in kept:
             (folder / name).parent.mkdir(exist_ok=True)
             shutil.copyfile(source / name, folder / name)
         published = manifest | {"published": True, "outputs": kept, "omitted": omitted}
-        write_manifest(published, folder / "manifest.json")
+        write_json(published, folder / MANIFEST)
+
+
+def _listed(manifest: Manifest) -> Record:
+    if not manifest["published"]:
+        raise ValueError("A study's own folder is never published into.")
+    return {name: facts["sha256"] for name, facts in manifest["outputs"].items()}

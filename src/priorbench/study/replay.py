@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from priorbench.atomic import write_text
-from priorbench.csv_text import to_csv
+from priorbench.csv_text import write_csv
 from priorbench.errors import InputError, unknown
+from priorbench.files.writing import Target, checksums, write_json
 from priorbench.numerics.summary import summarise_draws
 from priorbench.study import audit
 from priorbench.study.conditions import draw_data, reduce_replicate
@@ -16,10 +16,14 @@ from priorbench.study.manifest import read_manifest
 from priorbench.study.simulation import fit_replicate
 from priorbench.text_table import text_table
 
+_INDEX = "replay.json"
+_FILES = ("train.csv", "test.csv", "draws.csv", "summary.csv")
+
 
 def replay(
     folder: Path, condition: str, replicate: int, method: str, out: Path | None, trust: bool
 ) -> audit.Finding:
+    target = out and Target(out, _INDEX, lambda index: index["replayed"], _FILES)
     manifest = read_manifest(folder)
     rows = audit.stored_fits(folder, manifest)
     for key, wanted in (("condition", condition), ("method", method)):
@@ -60,8 +64,10 @@ def replay(
         lines.append(f"PMSE {redone['pmse']:.10g} ± {redone['pmse_mcse']:.2g}, {redone['status']}")
     finding = audit.compare_fit(stored, redone, manifest, 1)
     lines.append(f"Against the study: {finding.text}")
-    if out is not None:
-        for name, frame in files.items():
-            write_text(out / f"{name}.csv", to_csv(frame, digits=17))
+    if target:
+        with target.replaced() as new:
+            for name, frame in files.items():
+                write_csv(frame, new / f"{name}.csv", digits=17)
+            write_json({"format_version": 1, "replayed": checksums(new)}, new / _INDEX)
         lines.append(f"Wrote {', '.join(f'{name}.csv' for name in files)} to {out}")
     return audit.Finding(finding.passed, "\n".join(lines))

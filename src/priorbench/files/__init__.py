@@ -1,0 +1,1 @@
+"""Safe writing, digests and file formats."""
