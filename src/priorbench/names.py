@@ -17,6 +17,7 @@ G_PRIORS: dict[str, tuple[str, ...]] = {
     "hyper_g_n": (),
 }
 GLM_PRIORS = ("normal", "t", "cauchy", "flat")
+HEREDITIES = ("strong", "none")
 MODEL_PRIORS = ("scott_berger", "uniform", "bernoulli")
 # The first link of each family is its default.
 LINKS = {

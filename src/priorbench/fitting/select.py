@@ -8,14 +8,15 @@ import numpy as np
 
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
-from priorbench.errors import InputError, SamplingWarning, unknown
+from priorbench.errors import InputError, SamplingWarning, listing, unknown
 from priorbench.model_choice.g_priors import GPrior
 from priorbench.model_choice.model_priors import ModelPrior
 from priorbench.model_choice.problem import DEPENDENT, Problem
+from priorbench.names import HEREDITIES
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.threads import workers
 from priorbench.posterior import Progress, check_whole
-from priorbench.results.selection import Selection, problem_of
+from priorbench.results.selection import Selection, heredity_of, problem_of
 
 # Fixed, so that the same data get the same search on any machine.
 MOST_TERMS_BY_DEFAULT = 28
@@ -31,6 +32,7 @@ def select(
     options: Mapping[str, float] | None = None,
     model_prior: str = "scott_berger",
     inclusion: float | None = None,
+    heredity: str = "strong",
     keep: Sequence[str] = (),
     search: str | None = None,
     drop: Sequence[str] = (),
@@ -44,9 +46,12 @@ def select(
     """Bayesian variable selection in the normal linear model. See docs/model-choice.md.
 
     The data are given as for `fit`. `inclusion` is the probability of the Bernoulli model prior.
+    Under `heredity="strong"` an interaction enters, or is kept, only with its lower-order terms.
     """
     GPrior(prior, options or {})
     ModelPrior(model_prior, inclusion)
+    if heredity not in HEREDITIES:
+        raise unknown("heredity", heredity, HEREDITIES)
     check_whole("seed", seed, 0, 2**64 - 1)
     if search not in (None, "exact", "mcmc"):
         raise unknown("search", search, ["exact", "mcmc"])
@@ -58,9 +63,7 @@ def select(
         make_dataset(data, y, Roles(response, formula, None, None, drop, factors, drop_missing))
     )
     design.check(design.response())
-    kept = design.find_terms(keep)
-    if len(kept) == len(design.terms):
-        raise InputError("There are no variables left to select among.")
+    kept = _kept_terms(design, keep, heredity)
     settings = {
         "prior": prior,
         "options": dict(options or {}),
@@ -68,6 +71,7 @@ def select(
         "seed": int(seed),
         "model_prior": model_prior,
         "inclusion": inclusion,
+        "heredity": heredity,
         "search": search
         or ("mcmc" if len(design.terms) - len(kept) > MOST_TERMS_BY_DEFAULT else "exact"),
     }
@@ -86,6 +90,17 @@ def select(
         if not found.converged:
             warnings.warn(found.warnings[0], SamplingWarning, stacklevel=2)
         return Selection(design, settings, problem, found)
+
+
+def _kept_terms(design: Design, keep: Sequence[str], heredity: str) -> list[str]:
+    """Those named, and those that heredity brings with them."""
+    names, named = [term.name for term in design.terms], design.find_terms(keep)
+    missing = heredity_of(design.terms, heredity).missing(np.isin(names, named))
+    implied = [names[term] for term in np.flatnonzero(missing)]
+    if len(implied) + len(named) == len(names):
+        reason = f" Strong heredity keeps {listing(implied)} too; --heredity none does not."
+        raise InputError("There are no variables left to select among." + reason * bool(implied))
+    return implied + named
 
 
 def _refuse_duplicates(design: Design) -> None:

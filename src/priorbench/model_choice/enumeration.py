@@ -31,6 +31,7 @@ class _Tally(NamedTuple):
     best_scores: Floats
     best_codes: Integers
     sampled_codes: Integers
+    models: int
     excluded: int
 
 
@@ -51,30 +52,38 @@ def enumerate_models(
     rng, tally = named_rng(seed, "merge"), None
     with workers(cores) as each:
         for first in range(0, pieces, _PIECES_AT_ONCE):
-            batch = range(first, min(first + _PIECES_AT_ONCE, pieces))
+            indices = np.arange(first, min(first + _PIECES_AT_ONCE, pieces))
+            smallest = _decode(indices * lanes << walked, terms)
+            batch = indices[~problem.heredity.missing(smallest).any(axis=1)].tolist()
             for piece, found in zip(batch, each(search, batch), strict=True):
                 tally = found if tally is None else _merge(tally, found, rng)
                 if progress:
-                    progress(f"Enumerating {2**terms:,} models", (piece + 1) / pieces)
+                    progress(f"Enumerating the models of {terms} terms", (piece + 1) / pieces)
     assert tally is not None
     total, real = tally.sizes.sum(), tally.best_scores > -np.inf
     notes = []
     if tally.excluded:
         notes.append(
-            f"{tally.excluded:,} of the {2**terms:,} models are rank-deficient or have as many "
+            f"{tally.excluded:,} of the {tally.models:,} models are rank-deficient or have as many "
             "columns as there are rows. They get no prior mass."
         )
+    joint = np.minimum(tally.joint / total, 1.0)
+    np.fill_diagonal(joint, problem.heredity.capped(np.diag(joint)))
     return Search(
-        joint=np.minimum(tally.joint / total, 1.0),
+        joint=joint,
         errors=np.zeros(terms),
         sizes=tally.sizes / total,
         means=tally.means / total,
         best=_decode(tally.best_codes[real], terms),
         probabilities=np.exp(tally.best_scores[real] - tally.reference) / total,
         sampled=_decode(tally.sampled_codes, terms),
-        description=f"exact enumeration of all {2**terms:,} models",
+        description=f"exact enumeration of all {tally.models:,} models",
         warnings=notes,
     )
+
+
+def _encode(model: tuple[int, ...], terms: int) -> int:
+    return sum(1 << (terms - 1 - term) for term in model)
 
 
 def _decode(codes: Integers, terms: int) -> Flags:
@@ -100,10 +109,13 @@ def _search_piece(
     taken, columns = problem.columns_of(models)[:, :settled], problem.p - settled
     triangles = _lane_triangles(problem, taken)
     dependent = (np.abs(np.diagonal(triangles, axis1=1, axis2=2)[:, :settled]) < DEPENDENT).any(1)
+    barred = np.where(problem.heredity.missing(models).any(axis=1), -np.inf, -1.0 * dependent)
+    parents = problem.heredity.parents[leading:]
     w = Walk(
         starts=np.array(problem.starts[leading:]) - settled,
         triangles=np.zeros((columns + 1, columns + 1, columns + 1, lanes)),
-        barred=np.tile(np.where(dependent, -np.inf, 0.0), (columns + 1, 1)),
+        barred=np.tile(barred, (columns + 1, 1)),
+        parent_codes=np.array([_encode(own, problem.terms) for own in parents], np.int64),
         start_codes=codes,
         start_columns=taken.sum(axis=1),
         start_terms=models.sum(axis=1),
@@ -116,7 +128,7 @@ def _search_piece(
         sampled_codes=np.zeros(SAMPLED_MODELS, np.int64),
     )
     w.triangles[0] = triangles[:, settled:, settled:].transpose(1, 2, 0)
-    reference, excluded = walk(named_rng(seed, "models", piece), own.table, w)
+    reference, *counts = walk(named_rng(seed, "models", piece), own.table, w)
 
     sums, firsts, flags = w.sums[0], w.starts[:-1], models[:, :leading].astype(float)
     inclusion, coefficients = sums[FIRST_COLUMN::2][firsts], sums[FIRST_COLUMN + 1 :: 2]
@@ -134,7 +146,7 @@ def _search_piece(
     solved = np.linalg.solve(rows[..., :settled], rows[..., settled:] @ known)[..., 0]
     means = np.concatenate([(solved * taken[~dependent]).sum(axis=0), coefficients.sum(axis=1)])
     return _Tally(
-        reference, joint, sizes, means, w.best_scores, w.best_codes, w.sampled_codes, excluded
+        reference, joint, sizes, means, w.best_scores, w.best_codes, w.sampled_codes, *counts
     )
 
 
@@ -163,5 +175,6 @@ def _merge(first: _Tally, second: _Tally, rng: np.random.Generator) -> _Tally:
         scores[best],
         np.concatenate([first.best_codes, second.best_codes])[best],
         np.where(replaced, second.sampled_codes, first.sampled_codes),
+        first.models + second.models,
         first.excluded + second.excluded,
     )

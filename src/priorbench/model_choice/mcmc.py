@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from priorbench.errors import InputError
-from priorbench.model_choice.model_chain import Chain, Record, run_scans
+from priorbench.model_choice.model_chain import Chain, Record, Relatives, run_scans
 from priorbench.model_choice.problem import BEST_MODELS, DEPENDENT, SAMPLED_MODELS, Problem, Search
 from priorbench.model_choice.score_table import Rules, make_rules, make_table
 from priorbench.numerics.arrays import Floats
@@ -32,12 +32,16 @@ class _Runner:
         self.rng, self.columns = named_rng(seed, "chain", index), problem.reduced.T.copy()
         # Starts run from the null to the full model, or for wide data to one of n/2 columns.
         fullest = 1.0 if problem.p < 0.9 * problem.n else 0.5 * problem.n / problem.p
-        widest, rows = max(np.diff(problem.starts)), self.columns.shape[1]
+        heredity, widths, rows = problem.heredity, np.diff(problem.starts), self.columns.shape[1]
+        widest = max(widths[[term, *own]].sum() for term, own in enumerate(heredity.parents))
         self.chain = Chain(
             data=self.columns.copy(),
             starts=np.array(problem.starts),
             log_prior=problem.model_prior.log_probabilities(problem.terms),
             model=self.rng.random(problem.terms) < fullest * index / (CHAINS - 1),
+            parents=Relatives.of(heredity.parents),
+            children=Relatives.of(heredity.children),
+            interactions=np.array(heredity.interactions, np.int64),
             order=np.zeros(problem.p + 1, np.int64),
             directions=np.zeros((widest, rows)),
             trial=np.zeros((widest + 1, rows)),
@@ -132,10 +136,12 @@ def _collect(
     notes: list[str],
 ) -> Search:
     total, records = scans * CHAINS, [runner.record for runner in runners]
-    inclusion = batches.mean(axis=(1, 2))
+    inclusion = problem.heredity.capped(batches.mean(axis=(1, 2)))
     joint = np.sum([record.joint for record in records], axis=0) / total
     joint = np.minimum(joint + joint.T, np.minimum.outer(inclusion, inclusion))
-    np.fill_diagonal(joint, inclusion)
+    for term, parents in enumerate(problem.heredity.parents):
+        implied = [term, *parents]
+        joint[term, implied] = joint[implied, term] = inclusion[term]
     visits: Counter[bytes] = Counter()
     scores = {}
     for record in records:

@@ -8,6 +8,7 @@ import numpy as np
 
 from priorbench.errors import InputError
 from priorbench.model_choice.g_priors import GPrior, Mixing, integrate
+from priorbench.model_choice.heredity import Heredity
 from priorbench.model_choice.model_priors import ModelPrior
 from priorbench.numerics.arrays import Flags, Floats, qr_triangle
 from priorbench.numerics.scaling import centre_and_spread
@@ -35,6 +36,7 @@ class Problem:
     n: int
     prior: GPrior
     model_prior: ModelPrior
+    heredity: Heredity
 
     @property
     def k0(self) -> int:
@@ -62,7 +64,7 @@ class Problem:
         return qr_triangle(self.reduced[:, np.append(self.columns_of(model), True)])
 
     def log_bayes_factor(self, model: Flags) -> float:
-        """Against the null, by a fresh QR; minus infinity for a model without prior mass."""
+        """Against the null, by a fresh QR; minus infinity if the data cannot fit the model."""
         k = int(self.columns_of(model).sum())
         if k > self.most_columns:
             return -np.inf
@@ -95,6 +97,7 @@ def make_problem(
     kept: Sequence[int],
     prior: GPrior,
     model_prior: ModelPrior,
+    heredity: Heredity | None = None,
 ) -> Problem:
     n, fixed = len(y), len(kept)
     if n < fixed + 3:
@@ -112,4 +115,5 @@ def make_problem(
     unit[-1] *= unexplained
     starts = tuple(np.cumsum([0, *map(len, terms)]).tolist())
     reduced, kept_rows = triangle[fixed:, fixed:], triangle[:fixed]
-    return Problem(reduced, kept_rows, starts, order, centre, unit, n, prior, model_prior)
+    heredity = heredity or Heredity.none(len(terms))
+    return Problem(reduced, kept_rows, starts, order, centre, unit, n, prior, model_prior, heredity)

@@ -4,6 +4,7 @@ Each node holds the QR triangle of the undecided columns and y. Taking the first
 nothing, and leaving it out costs Givens rotations, so every model is as accurate as a fresh QR.
 Coefficients follow from back-substitution, which is linear: their posterior sums are carried up the
 tree at a constant cost for each model. The last axis of each array runs over the starting models.
+A branch that heredity forbids in all of them is never entered.
 """
 
 import math
@@ -18,13 +19,14 @@ from priorbench.numerics.jit import entry_point, kernel
 
 # Each level's sums: the weight, the shrunk weight, then an inclusion and a coefficient a column.
 WEIGHT, SHRUNK, FIRST_COLUMN = range(3)
-_REFERENCE, _TOTAL, _NEXT_DRAW, _THRESHOLD, _EXCLUDED = range(5)
+_REFERENCE, _TOTAL, _NEXT_DRAW, _THRESHOLD, _EXCLUDED, _MODELS = range(6)
 
 
 class Walk(NamedTuple):
     starts: Integers  # of the walked terms
     triangles: Floats  # level x row x column x lane; level 0 is given
-    barred: Floats  # level x lane: 0, or minus infinity once a model is rank-deficient
+    barred: Floats  # level x lane: negative if rank-deficient, minus infinity if against heredity
+    parent_codes: Integers  # for each walked term, the code of the terms it needs
     start_codes: Integers
     start_columns: Integers
     start_terms: Integers
@@ -38,8 +40,9 @@ class Walk(NamedTuple):
 
 
 @entry_point
-def walk(rng: np.random.Generator, table: ScoreTable, w: Walk) -> tuple[float, int]:
-    """Returns the log weight that the sums are relative to, and the count of excluded models.
+def walk(rng: np.random.Generator, table: ScoreTable, w: Walk) -> tuple[float, int, int]:
+    """Returns the log weight that the sums are relative to, the count of models that heredity
+    allows, and how many of those are excluded for their rank.
 
     A model's code has one bit for each term, the first term's highest.
     """
@@ -47,9 +50,9 @@ def walk(rng: np.random.Generator, table: ScoreTable, w: Walk) -> tuple[float, i
     holder = np.zeros(columns + 1, np.int64)  # the level that holds each node's triangle
     counts = np.zeros((2, terms + 1), np.int64)
     work, carry = np.zeros((3, lanes)), np.zeros((columns + 1, lanes))
-    running = np.array([-math.inf, 0.0, 0.0, -math.inf, 0.0])
-    changed = 0
-    for code in range(1 << terms):
+    running = np.array([-math.inf, 0.0, 0.0, -math.inf, 0.0, 0.0])
+    code, changed, in_any_lane = 0, 0, w.start_codes[-1]
+    while True:
         for term in range(changed, terms):
             taken = (code >> (terms - 1 - term)) & 1
             for column in range(w.starts[term], w.starts[term + 1]):
@@ -64,7 +67,9 @@ def walk(rng: np.random.Generator, table: ScoreTable, w: Walk) -> tuple[float, i
                 )
                 least = DEPENDENT * taken
                 for lane in range(lanes):
-                    after[lane] = -math.inf if abs(pivots[lane]) < least else before[lane]
+                    after[lane] = before[lane] - (1.0 if abs(pivots[lane]) < least else 0.0)
+            if taken and w.parent_codes[term]:
+                _bar_orphans(w, w.parent_codes[term] & ~code, w.barred[w.starts[term + 1]])
             counts[0, term + 1] = counts[0, term] + taken
             counts[1, term + 1] = counts[1, term] + taken * (w.starts[term + 1] - w.starts[term])
         residuals = w.triangles[holder[columns], columns, columns]
@@ -74,9 +79,19 @@ def walk(rng: np.random.Generator, table: ScoreTable, w: Walk) -> tuple[float, i
             for column in range(w.starts[changed + 1] - 1, w.starts[changed] - 1, -1):
                 second = taken == 1 and column == w.starts[changed]
                 _ascend(w, w.triangles[holder[column], column], column, taken, second, work[0])
-            if not taken:
+            if not taken and not w.parent_codes[changed] & ~(code | in_any_lane):
                 break
-    return running[_REFERENCE], int(running[_EXCLUDED])
+        else:
+            return running[_REFERENCE], int(running[_MODELS]), int(running[_EXCLUDED])
+        later = terms - 1 - changed
+        code = (code >> later | 1) << later
+
+
+@kernel
+def _bar_orphans(w: Walk, needed: int, barred: Floats) -> None:
+    for lane in range(len(barred)):
+        if needed & ~w.start_codes[lane]:
+            barred[lane] = -math.inf
 
 
 @kernel
@@ -123,11 +138,15 @@ def _visit(
     level, most = len(w.sums) - 1, len(table.rules.first) - 2
     weights, shrunk, barred = w.sums[level, WEIGHT], w.sums[level, SHRUNK], w.barred[level]
     peak = -math.inf
+    running[_MODELS] += len(scores)
     for lane in range(len(scores)):
         k = columns + w.start_columns[lane]
         if k > most or barred[lane] < 0.0:
             scores[lane], shrunk[lane] = -math.inf, 0.0
-            running[_EXCLUDED] += 1.0
+            if barred[lane] == -math.inf:
+                running[_MODELS] -= 1.0
+            else:
+                running[_EXCLUDED] += 1.0
             continue
         log_b, shrunk[lane] = score(table, k, residuals[lane] ** 2)
         scores[lane] = log_b + w.log_prior[terms + w.start_terms[lane]]

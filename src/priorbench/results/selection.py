@@ -1,16 +1,19 @@
 """The posterior over models."""
 
+import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from priorbench.data.design import INTERCEPT, Design
+from priorbench.data.design import INTERCEPT, Design, Term
 from priorbench.errors import InputError
 from priorbench.glm.families import Family
 from priorbench.model_choice import averaging
 from priorbench.model_choice.g_priors import GPrior
+from priorbench.model_choice.heredity import Heredity
 from priorbench.model_choice.model_priors import ModelPrior
 from priorbench.model_choice.problem import Problem, Search, make_problem
 from priorbench.numerics.arrays import Flags, Floats
@@ -26,12 +29,26 @@ _PRINTED_MODELS = 5
 _TEXT_FIELDS = ("description", "warnings", "converged")
 
 
+def heredity_of(terms: Sequence[Term], heredity: str) -> Heredity:
+    if heredity == "none":
+        return Heredity.none(len(terms))
+    return Heredity.strong([frozenset(map(_uncoded, term.factors)) for term in terms])
+
+
+def _uncoded(factor: str) -> str:
+    """`g`, `C(g)` and `C(g, Sum)` are one variable."""
+    coded = re.fullmatch(r"C\((?:`([^`]*)`|(\w+))(?:,.*)?\)", factor)
+    return coded[1] or coded[2] if coded else factor
+
+
 def problem_of(design: Design, settings: dict[str, Any]) -> Problem:
     kept = [j for term in design.terms if term.name in settings["keep"] for j in term.columns]
-    terms = [term.columns for term in design.terms if term.name not in settings["keep"]]
+    candidates = [term for term in design.terms if term.name not in settings["keep"]]
+    terms = [term.columns for term in candidates]
+    heredity = heredity_of(candidates, settings["heredity"])
     prior = GPrior(settings["prior"], settings["options"])
     model_prior = ModelPrior(settings["model_prior"], settings["inclusion"])
-    return make_problem(design.x, design.response(), terms, kept, prior, model_prior)
+    return make_problem(design.x, design.response(), terms, kept, prior, model_prior, heredity)
 
 
 class Selection:
@@ -50,6 +67,7 @@ class Selection:
         self._mean = averaging.posterior_mean(problem, found.means)
         self._terms = [term.name for term in design.terms if term.name not in settings["keep"]]
         self.search: str = settings["search"]
+        self.heredity: str = settings["heredity"]
         self.converged = found.converged
         self.warnings = [*design.dataset.notes, *found.warnings]
         self.inclusion = pd.Series(np.diag(found.joint), self._terms, name="inclusion")
@@ -69,6 +87,13 @@ class Selection:
     def _names(self, model: Flags) -> list[str]:
         return [self._terms[term] for term in np.flatnonzero(model)]
 
+    @cached_property
+    def prior_inclusion(self) -> pd.Series:
+        """Before the data. NaN where heredity ties too many terms together for an exact sum."""
+        log_prior = self._problem.model_prior.log_probabilities(self._problem.terms)
+        chances = self._problem.heredity.prior_inclusion(log_prior)
+        return pd.Series(chances, self._terms, float, name="prior")
+
     @property
     def _draws(self) -> Floats:
         if self._drawn is None:
@@ -82,7 +107,13 @@ class Selection:
         values = []
         for names in (model, against):
             chosen = self._design.find_terms(names)
-            values.append(self._problem.log_bayes_factor(np.isin(self._terms, chosen)))
+            flags = np.isin(self._terms, chosen)
+            if missing := self._names(self._problem.heredity.missing(flags)):
+                raise InputError(
+                    f"Under strong heredity the model {chosen} also needs {missing}. Add what it "
+                    "lacks, or select with --heredity none."
+                )
+            values.append(self._problem.log_bayes_factor(flags))
             if values[-1] == -np.inf:
                 raise InputError(f"The model {chosen} is rank-deficient or has too many columns.")
         return values[0] - values[1]
@@ -111,6 +142,8 @@ class Selection:
         small = len(self._terms) <= _MOST_JOINT_TERMS_IN_JSON
         content = {
             "inclusion": self.inclusion.to_dict(),
+            "prior_inclusion": self.prior_inclusion.to_dict(),
+            "heredity": self.heredity,
             "models": self.models.to_dict("records"),
             "warnings": self.warnings,
             "search": self.search,
@@ -126,7 +159,10 @@ class Selection:
 
     def _statement(self) -> list[str]:
         problem = self._problem
-        return [problem.prior.statement(problem.n, problem.p), problem.model_prior.statement()]
+        return [
+            problem.prior.statement(problem.n, problem.p),
+            problem.model_prior.statement(restricted=bool(problem.heredity.interactions)),
+        ]
 
     def to_text(self, level: float = 0.95) -> str:
         def joined(names: list[str]) -> str:
@@ -135,6 +171,8 @@ class Selection:
         inclusion = pd.concat(
             [self.inclusion, self.inclusion_mcse][: 1 + (self.search == "mcmc")], axis=1
         )
+        if self._problem.heredity.interactions and self.prior_inclusion.notna().all():
+            inclusion["prior"] = self.prior_inclusion
         best = self.models.head(_PRINTED_MODELS)
         best = best.set_index(best["variables"].map(joined)).drop(columns="variables")
         likely = self.size[self.size >= 0.01]
@@ -143,7 +181,7 @@ class Selection:
             f"In every model: {joined([INTERCEPT, *self._settings['keep']])}\n"
             + "\n".join(self._statement())
             + f"\nSearch: {self._found.description}",
-            text_table(inclusion, {"inclusion": ".4f", "mcse": ".4f"}),
+            text_table(inclusion, {"inclusion": ".4f", "mcse": ".4f", "prior": ".4f"}),
             text_table(best.rename_axis("Best models"), {"probability": ".3g", "log_bf": ".2f"}),
             f"Median-probability model: {joined(self.median_model)}\n"
             f"Model size: {', '.join(f'{size} ({chance:.0%})' for size, chance in likely.items())}",
@@ -170,7 +208,8 @@ class Selection:
 
     @classmethod
     def _restore(cls, stored: storage.Stored) -> "Selection":
-        design, settings = Design(stored.dataset), stored.facts["settings"]
+        # Selections saved without the setting allowed every model.
+        design, settings = Design(stored.dataset), {"heredity": "none"} | stored.facts["settings"]
         draws = stored.arrays.pop("draws")
         found = Search(**stored.arrays, **{key: stored.facts[key] for key in _TEXT_FIELDS})
         return cls(design, settings, problem_of(design, settings), found, draws)
