@@ -18,6 +18,7 @@ G_PRIORS: dict[str, tuple[str, ...]] = {
 }
 GLM_PRIORS = ("normal", "t", "cauchy", "flat")
 HEREDITIES = ("strong", "none")
+FULL_RANK_PRIORS = ("flat", "g")
 MODEL_PRIORS = ("scott_berger", "uniform", "bernoulli")
 # The first link of each family is its default.
 LINKS = {

@@ -31,6 +31,7 @@ class Roles:
     drop: Sequence[str] = ()
     factors: Sequence[str] = ()
     drop_missing: bool = False
+    full_rank: bool = False  # whether the method needs linearly independent columns
 
 
 @dataclass(frozen=True)
@@ -66,9 +67,10 @@ def make_dataset(data: Any, y: Any, roles: Roles) -> Dataset:
     predictors = [name for name in table.columns if name not in {*dropped, *found.values()}]
     others = list(found.values())
     if roles.formula is not None:
-        from priorbench.data.formula import ParsedFormula
+        from priorbench.data.formula.parsed import ParsedFormula
 
-        formula = ParsedFormula(roles.formula, predictors)
+        formula = ParsedFormula(roles.formula, predictors, table.columns)
+        table = replace(table, notes=[*table.notes, *formula.notes])
         predictors, factors = formula.predictor_columns, factors | formula.factors
         others += formula.response_columns
         if reused := {*predictors} & {*formula.response_columns}:

@@ -1,8 +1,11 @@
 """From typed columns to a design matrix, and the same encoding again for new rows."""
 
+import csv
+import io
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +15,9 @@ from priorbench.data.dataset import Dataset, as_table, complete_rows
 from priorbench.data.table import MOST_CELLS, MOST_COLUMNS
 from priorbench.errors import InputError, listing, unknown
 from priorbench.numerics.arrays import Floats
+
+if TYPE_CHECKING:
+    from priorbench.data.formula.model import FormulaModel
 
 INTERCEPT = "Intercept"
 
@@ -26,18 +32,37 @@ class Term:
 
 
 class Design:
-    """The encoding learnt from a data set: levels, knots, centres. `x` has no intercept column."""
+    """The encoding learnt from a data set: levels, knots, centres. `x` has no intercept column.
 
-    def __init__(self, dataset: Dataset) -> None:
+    For the training rows of a fold, `whole` is the design of all the rows. It gives the levels,
+    so that every fold has the same columns.
+    """
+
+    def __init__(self, dataset: Dataset, whole: "Design | None" = None) -> None:
         self.dataset = dataset
-        self._formula: Any = None
-        self._layout()
-        self.x = self.encode(dataset.frame)
-
-    def _layout(self) -> None:
-        frame, roles = self.dataset.frame, self.dataset.roles
+        frame, roles = dataset.frame, dataset.roles
         self.names: list[str] = []
         self.terms: list[Term] = []
+        self._formula: FormulaModel | None = None
+        if roles.formula is None:
+            self.response_name = str(roles.response)
+            self._add_columns()
+            self.x = self.encode(frame)
+        else:
+            # Importing formulaic is slow, so only a formula pays for it.
+            from priorbench.data.formula import model
+
+            self._formula = model.FormulaModel(dataset, whole._formula if whole else None)
+            self.response_name = self._formula.response_name
+            for factors, columns in self._formula.layout():
+                self._add_term(factors, columns)
+            self.x = self._finite(self._formula.predictors.x, self.names, frame)
+        names = pd.Index([INTERCEPT, *self.names])
+        if names.has_duplicates:
+            raise InputError(f"Rename the column {names[names.duplicated()][0]!r}: it is taken.")
+
+    def _add_columns(self) -> None:
+        frame = self.dataset.frame
         levels = {name: _levels(frame[name]) for name in self.dataset.predictors}
         width = sum(len(found) - 1 if found else 1 for found in levels.values())
         if width > MOST_COLUMNS or width * len(frame) > MOST_CELLS:
@@ -45,27 +70,9 @@ class Design:
                 f"With its factors expanded the table has {width:,} columns; the limits are "
                 f"{MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells."
             )
-        if single := [name for name, found in levels.items() if len(found) == 1]:
-            raise _constant_error(single)
-        if roles.formula is None:
-            self.response_name = str(roles.response)
-            for name, found in levels.items():
-                self._add_term([name], [f"{name}[T.{level}]" for level in found[1:]] or [name])
-        else:
-            from priorbench.data.formula import ParsedFormula
-
-            available = [*self.dataset.predictors, *frame.columns.difference(list(levels))]
-            extras = (roles.exposure, roles.trials)
-            self._formula = ParsedFormula(roles.formula, [c for c in available if c not in extras])
-            self.response_name = str(next(iter(self._formula.left)))
-            self._spec = self._formula.evaluate(self._formula.right, frame).model_spec
-            for term, columns in self._spec.term_indices.items():
-                if str(term) != "1" and columns:
-                    factors = [factor.expr for factor in term.factors]
-                    self._add_term(factors, [self._spec.column_names[j] for j in columns])
-        names = pd.Index([INTERCEPT, *self.names])
-        if names.has_duplicates:
-            raise InputError(f"Rename the column {names[names.duplicated()][0]!r}: it is taken.")
+        for name, found in levels.items():
+            columns = [f"{name}[T.{level}]" for level in found[1:]] if found else [name]
+            self._add_term([name], columns)
 
     def _add_term(self, factors: list[str], columns: list[str]) -> None:
         places = list(range(len(self.names), len(self.names) + len(columns)))
@@ -74,8 +81,7 @@ class Design:
 
     def encode(self, frame: pd.DataFrame) -> Floats:
         if self._formula:
-            matrix = self._formula.evaluate(self._spec, frame).drop(columns=INTERCEPT)
-            return self._finite(matrix.to_numpy(float), self.names, frame)
+            return self._finite(self._formula.predictors.encode(frame), self.names, frame)
         blocks = [np.empty((len(frame), 0))]
         for name in self.dataset.predictors:
             values = frame[name].array
@@ -88,14 +94,8 @@ class Design:
     def response(self, frame: pd.DataFrame | None = None, two_classes: bool = False) -> Floats:
         """The response as numbers. With `two_classes`, a factor's second level counts as 1."""
         frame = self.dataset.frame if frame is None else frame
-        if self.response_name not in frame:
-            if not hasattr(self, "_left_spec"):
-                left = self._formula.evaluate(self._formula.left, self.dataset.frame)
-                self._left_spec = left.model_spec
-            values = self._formula.evaluate(self._left_spec, frame).to_numpy(float)
-            if values.shape[1] != 1:
-                raise InputError(f"The response {self.response_name} must be one numeric column.")
-            return self._finite(values, [self.response_name], frame)[:, 0]
+        if self._formula and self._formula.computes_response:
+            return self._finite(self._formula.response(frame), [self.response_name], frame)[:, 0]
         column = frame[self.response_name]
         levels = _levels(column)
         if not levels:
@@ -122,9 +122,30 @@ class Design:
         """Refuse data that say nothing about some coefficient."""
         if y.min() == y.max():
             raise InputError(f"The response {self.response_name!r} is constant.")
-        constant = self.x.min(axis=0) == self.x.max(axis=0)
-        if constant.any():
-            raise _constant_error([self.names[j] for j in np.flatnonzero(constant)])
+        varies = self.x.min(axis=0) < self.x.max(axis=0)
+        # A factor with one level has no columns.
+        constant = [t for t in self.terms if not (t.columns and varies[t.columns].all())]
+        if self._formula:
+            self._formula.check({term.name for term in constant})
+        if constant:
+            names = [self.names[j] for j in np.flatnonzero(~varies)]
+            names += [term.name for term in constant if not term.columns]
+            raise InputError(
+                f"Constant column{'s' * (len(names) > 1)} {listing(names)}: the data say nothing "
+                f"about such a coefficient. Leave it out with {self.option_without(constant)}"
+            )
+
+    def option_without(self, terms: Sequence[Term]) -> str:
+        """The option that leaves these terms out, ready to paste into a shell."""
+        names = [term.name for term in terms]
+        if self._formula:
+            return self._formula.option_without(names)
+        line = io.StringIO()
+        csv.writer(line, lineterminator="").writerow(names)
+        return f"--drop {shlex.quote(line.getvalue())}"
+
+    def term_of(self, column: int) -> Term:
+        return next(term for term in self.terms if column in term.columns)
 
     def group_labels(self, given: Sequence[object] | None) -> list[object]:
         """One label for each column. Users may label terms instead; by default each is a group."""
@@ -143,7 +164,9 @@ class Design:
         """The terms that these names mean; `g` will do for `C(g)`."""
         known, found = [term.name for term in self.terms], []
         for name in [names] if isinstance(names, str) else names:
-            spellings = (str(name).casefold(), f"c({name})".casefold())
+            spellings = [
+                f.format(name).casefold() for f in ("{}", "c({})", "c(`{}`)", "factor({})")
+            ]
             matches = [name] if name in known else [t for t in known if t.casefold() in spellings]
             if len(matches) != 1:
                 raise unknown("variable", name, known)
@@ -189,10 +212,3 @@ def _find_in_new(table: Any, name: str) -> str:
 
 def _levels(column: pd.Series) -> list[str]:
     return list(column.cat.categories) if isinstance(column.dtype, pd.CategoricalDtype) else []
-
-
-def _constant_error(names: list[str]) -> InputError:
-    return InputError(
-        f"Constant column{'s' * (len(names) > 1)} {listing(names)}: the data say nothing about "
-        "such a coefficient. Leave it out with --drop."
-    )

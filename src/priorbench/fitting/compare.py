@@ -12,7 +12,7 @@ from priorbench.data.design import Design
 from priorbench.errors import InputError, SamplingWarning
 from priorbench.fitting.dispatch import answer_with_constants, takes_groups
 from priorbench.fitting.request import Request
-from priorbench.names import check_prior
+from priorbench.names import FULL_RANK_PRIORS, check_prior
 from priorbench.numerics.seeds import named_rng, named_seed
 from priorbench.posterior import Progress, Sampling, check_whole
 from priorbench.results.comparison import Comparison
@@ -46,9 +46,10 @@ def compare(
     """
     sampling = Sampling(ess, max_iterations=max_iterations, cores=cores)
     check_whole("seed", seed, 0, 2**64 - 1)
-    design = Design(
-        make_dataset(data, y, Roles(response, formula, None, None, drop, factors, drop_missing))
-    )
+    priors = [priors] if isinstance(priors, str) else priors
+    full_rank = any(prior in FULL_RANK_PRIORS for prior in priors or ())
+    roles = Roles(response, formula, None, None, drop, factors, drop_missing, full_rank=full_rank)
+    design = Design(make_dataset(data, y, roles))
     design.check(design.response())
     labels, frame = design.group_labels(groups), design.dataset.frame
     named = _named_priors(priors, options or {}, len(set(labels)) < len(labels), groups is not None)
@@ -60,11 +61,12 @@ def compare(
     unconverged, constants, notes = dict.fromkeys(named, 0), 0, []
     for fold in range(folds):
         # Knots, centres and scales all come from the training rows alone.
-        train, test = (
-            Design(replace(design.dataset, frame=frame[fold_of != fold])),
-            frame[fold_of == fold],
-        )
-        x, observed = train.encode(test), train.response(test)
+        test = frame[fold_of == fold]
+        try:
+            train = Design(replace(design.dataset, frame=frame[fold_of != fold]), whole=design)
+            x, observed = train.encode(test), train.response(test)
+        except InputError as error:
+            raise InputError(f"In fold {fold + 1}: {error}") from error
         for index, (name, prior) in enumerate(named.items()):
             request = Request(
                 *(train.x, train.response(), train.names, prior, (options or {}).get(name, {})),
@@ -97,7 +99,7 @@ def _named_priors(
             name for name in catalogue() if has_groups or groups_given or not takes_groups(name)
         ]
     named = {}
-    for prior in [priors] if isinstance(priors, str) else priors:
+    for prior in priors:
         check_prior(prior)
         loaded = load_prior(prior) if is_own(prior) else prior
         if str(loaded) in named:

@@ -11,7 +11,7 @@ from priorbench.errors import InputError, SamplingWarning
 from priorbench.fitting.dispatch import answer, takes_groups
 from priorbench.fitting.request import Request
 from priorbench.glm.families import Family
-from priorbench.names import check_prior
+from priorbench.names import FULL_RANK_PRIORS, check_prior
 from priorbench.posterior import Progress, Sampling, check_whole
 from priorbench.results.fit import Fit
 
@@ -54,7 +54,16 @@ def fit(
     check_prior(prior)
     if groups is not None and not takes_groups(prior):
         raise InputError(f"Groups conflict with the {prior} prior, which would ignore them.")
-    roles = Roles(response, formula, exposure, trials, drop, factors, drop_missing)
+    roles = Roles(
+        response,
+        formula,
+        exposure,
+        trials,
+        drop,
+        factors,
+        drop_missing,
+        full_rank=prior in FULL_RANK_PRIORS,
+    )
     check_roles(model, roles)
     design = Design(make_dataset(data, y, roles))
     values, scale = response_of(design, model), scale_of(design, design.dataset.frame)

@@ -60,7 +60,11 @@ def select(
         if search == "exact":
             raise InputError("max_iterations conflicts with an exact search.")
     design = Design(
-        make_dataset(data, y, Roles(response, formula, None, None, drop, factors, drop_missing))
+        make_dataset(
+            data,
+            y,
+            Roles(response, formula, None, None, drop, factors, drop_missing, full_rank=True),
+        )
     )
     design.check(design.response())
     kept = _kept_terms(design, keep, heredity)
@@ -112,9 +116,10 @@ def _refuse_duplicates(design: Design) -> None:
     for first, second in np.sort(np.column_stack([order[:-1], order[1:]])):
         a, b = columns[:, first], columns[:, second]
         if min(np.linalg.norm(a - b), np.linalg.norm(a + b)) < DEPENDENT:
+            option = design.option_without([design.term_of(second)])
             raise InputError(
                 f"Columns {design.names[first]!r} and {design.names[second]!r} are duplicates, up "
-                "to their units. Leave one out with --drop."
+                f"to their units. Leave one out with {option}"
             )
 
 

@@ -1,0 +1,221 @@
+"""One part of a term: a column, or arithmetic and calls on columns, such as log(x + 1).
+
+It is interpreted here and never run as Python, so a saved formula can do nothing but compute.
+"""
+
+import ast
+import operator
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priorbench.data.formula import functions
+from priorbench.data.formula.syntax import QUOTED, plain_errors, spell_name
+from priorbench.errors import InputError
+
+# A quote, a number, or a name that is not a keyword argument's. Names may have dots, as in R.
+_WORD = re.compile(
+    rf"{QUOTED}|(?<![\w.])(?:(?P<number>(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)(?![\w.])"
+    r"|[\w.]++(?!\s*=(?!=)))"
+)
+_PYTHON_WORDS = {"and", "or", "not", "in", "is", "if", "else", "for", "lambda"}
+_OPERATORS: dict[type, Any] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+    ast.Invert: operator.invert,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+_SYNTAX = (
+    *(ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call, ast.keyword),
+    *(ast.Name, ast.Constant, ast.List, ast.Tuple, ast.Load, *_OPERATORS),
+)
+
+
+@dataclass(frozen=True)
+class Expression:
+    """Equal to another that differs only in its spaces and backticks."""
+
+    key: str
+    label: str = field(compare=False)  # in results
+    spelling: str = field(compare=False)  # in a formula
+    tree: ast.expr = field(compare=False)
+
+    @classmethod
+    def of_column(cls, name: str) -> "Expression":
+        tree = _Column(name)
+        return cls(ast.dump(tree), name, spell_name(name), tree)
+
+    @classmethod
+    def parse(cls, code: str, columns: Collection[str]) -> "Expression":
+        with plain_errors(f"Cannot use {code.strip()[:200]!r} in a formula"):
+            tree, label = _Reader(columns).read(code)
+            braced = not isinstance(tree, _Call | ast.Constant | _Column)
+            return cls(ast.dump(tree), label, f"{{{label}}}" if braced else label, tree)
+
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.tree, ast.Constant)
+
+    @property
+    def column(self) -> str | None:
+        """Its name, if this is just a column."""
+        return self.tree.name if isinstance(self.tree, _Column) else None
+
+    def uses(self) -> list[tuple[str, bool]]:
+        """Each use of a column from left to right, and whether it is as the factor in C()."""
+        found, stack = [], [(self.tree, False)]
+        while stack:
+            node, as_factor = stack.pop()
+            if isinstance(node, _Column):
+                found.append((node.name, as_factor))
+            coded = node.factor_column if isinstance(node, _Call) else None
+            children: list[Any] = list(ast.iter_child_nodes(node))
+            stack += [(child, child is coded) for child in reversed(children)]
+        return found
+
+    def evaluate(self, frame: pd.DataFrame, memory: functions.Memory) -> Any:
+        """A number for each row, several columns of them, or a `Coded` factor."""
+
+        def value(node: ast.expr) -> Any:
+            match node:
+                case _Column():
+                    return frame[node.name].reset_index(drop=True)
+                case ast.Constant():
+                    return node.value
+                case ast.List() | ast.Tuple():
+                    return [value(item) for item in node.elts]
+                case _Call():
+                    named = {str(keyword.arg): value(keyword.value) for keyword in node.keywords}
+                    given = [value(argument) for argument in node.args]
+                    if node.factor_column:
+                        given[0] = functions.as_levels(given[0])
+                    return memory.call(node.name, ast.dump(node), given, named)
+                case ast.UnaryOp():
+                    return memory.operate(_OPERATORS[type(node.op)], value(node.operand))
+                case ast.BinOp():
+                    function = _OPERATORS[type(node.op)]
+                    return memory.operate(function, value(node.left), value(node.right))
+            assert isinstance(node, ast.Compare)
+            sides = functions.comparable(value(node.left), value(node.comparators[0]))
+            return memory.operate(_OPERATORS[type(node.ops[0])], *sides)
+
+        with plain_errors(f"Cannot compute {self.label[:200]}"):
+            result = value(self.tree)
+            if isinstance(result, pd.Series | np.ndarray) and result.dtype.kind in "OU":
+                return memory.call("C", self.key, [result], {})
+            if not isinstance(result, functions.Coded | dict):
+                if isinstance(result, list) or np.shape(result)[:1] != (len(frame),):
+                    raise ValueError("it does not give a value for each row")
+                if np.iscomplexobj(result):
+                    raise ValueError("it is not a real number")
+            return result
+
+
+class _Column(ast.expr):
+    _fields = ("name",)
+    name: str
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+
+class _Call(ast.expr):
+    _fields = ("name", "args", "keywords")
+
+    def __init__(self, name: str, args: list[ast.expr], keywords: list[ast.keyword]) -> None:
+        self.name, self.args, self.keywords = name, args, keywords
+        is_factor = name in functions.FACTOR and args and isinstance(args[0], _Column)
+        self.factor_column = args[0] if is_factor else None
+
+
+class _Reader(ast.NodeTransformer):
+    """Python parses the code with an alias for every name, so that any name will do."""
+
+    def __init__(self, columns: Collection[str]) -> None:
+        self.columns = columns
+        self.words: dict[str, str] = {}
+
+    def read(self, code: str) -> tuple[ast.expr, str]:
+        """The tree, with each name resolved, and the code in a standard layout."""
+        aliased = " ".join(_WORD.sub(self._alias, code).splitlines()).strip()
+        tree = ast.parse(aliased, mode="eval").body
+        if any(_is_power(node) for node in ast.walk(tree)):
+            aliased = re.sub(rf"{QUOTED}|\^", lambda m: "**" if m[0] == "^" else m[0], aliased)
+            tree = ast.parse(aliased, mode="eval").body
+        label = self._spell(tree)
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Compare) and len(node.ops) > 1:
+                raise ValueError("give each comparison brackets, as in I((x > 0) & (x < 1))")
+            if not isinstance(node, _SYNTAX):
+                raise InputError(f"{label!r} is not allowed in a formula.")
+        return self.visit(tree), label
+
+    def _alias(self, match: re.Match[str]) -> str:
+        word = match[0]
+        if (
+            match["number"]
+            or word[0] in "'\""
+            or (word in _PYTHON_WORDS and word not in self.columns)
+        ):
+            return word
+        alias = f"_{len(self.words)}"
+        self.words[alias] = word
+        return f" {alias} "
+
+    def _spell(self, node: ast.AST) -> str:
+        spellings = {*self.words.values()}
+
+        def restore(match: re.Match[str]) -> str:
+            word = self.words.get(match[0], match[0])
+            is_function = match.string.startswith("(", match.end())
+            return f"`{word}`" if f"`{word}`" in spellings and not is_function else word
+
+        return re.sub(rf"{QUOTED}|\b_\d+\b", restore, ast.unparse(node))
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        word = self.words[node.id]
+        if word in functions.CONSTANTS and (word not in self.columns or word in ("True", "False")):
+            return ast.Constant(functions.CONSTANTS[word])
+        if word not in self.columns and word.rpartition(".")[0] in self.columns:
+            raise InputError(f"{word!r} is not allowed in a formula.")
+        return _Column(word.strip("`"))
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        if not isinstance(node.func, ast.Name) or any(not key.arg for key in node.keywords):
+            raise InputError(f"{self._spell(node)!r} is not allowed in a formula.")
+        name = self.words[node.func.id]
+        match name, node.args, node.keywords:
+            case "Q", [ast.Constant(value=str(column))], []:
+                return _Column(column)
+            case "c", items, []:
+                return ast.List([self.visit(item) for item in items], ast.Load())
+        keywords = {str(keyword.arg): self._spell(keyword.value) for keyword in node.keywords}
+        functions.check_call(name, [self._spell(item) for item in node.args], keywords)
+        return _Call(name, [*map(self.visit, node.args)], [*map(self.visit, node.keywords)])
+
+
+def _is_power(node: ast.AST) -> bool:
+    """^ is R's power, except between comparisons, where it is Python's exclusive or."""
+    match node:
+        case ast.BinOp(op=ast.BitXor(), right=right):
+            return not any(isinstance(part, ast.Compare) for part in ast.walk(right))
+    return False

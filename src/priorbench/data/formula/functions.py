@@ -1,0 +1,271 @@
+"""The functions that a formula may call, and what they learn from the rows they first see."""
+
+import inspect
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from formulaic import FactorValues
+from formulaic.transforms import TRANSFORMS
+from formulaic.transforms.contrasts import UNSET, TreatmentContrasts
+
+from priorbench.data.table import MOST_CELLS
+from priorbench.errors import InputError, listing, unknown
+
+_SPLINES = ("bs", "cr", "cc")
+_MOST = {"df": 1000, "degree": 100}
+_UFUNCS = {name: value for name, value in vars(np).items() if isinstance(value, np.ufunc)}
+_NUMPY = {name: f for name, f in _UFUNCS.items() if f.nout == 1 and not f.signature}
+_NUMPY |= {"where": np.where, "clip": np.clip}  # type: ignore[dict-item]
+_ELEMENTWISE: dict[str, Any] = {
+    **_NUMPY,
+    **{f"np.{name}": function for name, function in _NUMPY.items()},
+    "ifelse": np.where,
+    "pmin": np.minimum,
+    "pmax": np.maximum,
+    "ceiling": np.ceil,
+}
+_CONTRASTS = {
+    **{name: TRANSFORMS[name] for name in ("Treatment", "Sum", "Helmert", "Diff", "Poly")},
+    **{
+        f"contr.{name}": getattr(TRANSFORMS["contr"], name)
+        for name in ("treatment", "sum", "helmert", "diff", "poly")
+    },
+}
+_LEARNING = {
+    name: TRANSFORMS[name] for name in (*_SPLINES, "poly", "center", "scale", "standardize")
+}
+FACTOR = ("C", "factor", "as.factor")
+CONSTANTS: dict[str, Any] = {
+    "np.pi": np.pi,
+    "pi": np.pi,
+    "np.e": np.e,
+    "None": None,
+    "True": True,
+    "False": False,
+    "TRUE": True,
+    "FALSE": False,
+    **_CONTRASTS,
+}
+_KNOWN = {"I", *FACTOR, *_LEARNING, *_CONTRASTS, *_ELEMENTWISE}
+
+
+def check_call(name: str, arguments: Sequence[str], keywords: Mapping[str, str]) -> None:
+    """Refuse a call that cannot be honoured. The arguments are as the user spelt them."""
+    x, *rest = [*arguments, *keywords.values()] or ["x"]
+    if name in ("log", "np.log") and rest:
+        raise InputError(f"log takes no base. Write I(log({x}) / log({rest[0]}))")
+    if name == "contr.treatment" and x.isdecimal():
+        raise InputError(
+            f"R would not take {x} for a level. For that baseline, write Treatment({x})"
+        )
+    # A further argument of a ufunc is an array to overwrite.
+    count = getattr(_ELEMENTWISE.get(name), "nin", None)
+    if count and (keywords or len(arguments) != count):
+        raise InputError(f"{name} takes {count} unnamed argument{'s' * (count > 1)} in a formula.")
+    if "out" in keywords or any(keyword.startswith("_") for keyword in keywords):
+        raise InputError(f"The arguments of {name} are not allowed in a formula.")
+    if name in _KNOWN:
+        return
+    df = keywords.get("df") or (rest[0] if arguments[1:] else "4")
+    advice = {
+        "offset": "For counts, give the exposure itself, not its log, with --exposure. For a "
+        f"normal response y, subtract the offset on the left: I(y - ({x}))",
+        "cbind": "For successes out of trials, put the successes on the left, and use "
+        "--family binomial with --trials.",
+        "ns": f"For a natural spline, write cr({x}, df={df}, constraints='center')",
+        "s": f"For a spline, write cr({x}, df=4, constraints='center')",
+        "relevel": f"For that baseline, write C({x}, Treatment({rest[0] if rest else ''}))",
+        "mean": f"To subtract the mean, write center({x})",
+        "sd": f"To standardise, write scale({x})",
+    }.get(name.removeprefix("np."))
+    if advice:
+        raise InputError(f"A formula cannot use {name}(). {advice}")
+    raise unknown("function", name, sorted(_KNOWN))
+
+
+@dataclass(frozen=True)
+class Coded:
+    """A factor, and the contrasts that will turn it into columns."""
+
+    values: pd.Categorical
+    contrasts: Any
+    spans_intercept: bool
+
+
+class Memory:
+    """The centres, knots and levels that each call learnt, to be used again on new rows.
+
+    `whole` is the memory of all the rows, when these are the training rows of a fold. With
+    `full_rank`, a spline that spans the intercept gives up a column to it, as a factor does.
+    """
+
+    def __init__(self, full_rank: bool = False, whole: "Memory | None" = None) -> None:
+        self._full_rank, self._whole = full_rank, whole
+        self._states: dict[str, dict[str, Any]] = {}
+        self.doubts: list[str] = []
+
+    def call(self, name: str, key: str, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+        if name in FACTOR:
+            return self._factor(key, *arguments, **keywords)
+        if name in _LEARNING:
+            return self._transform(name, key, arguments, keywords)
+        if name in _ELEMENTWISE:
+            _check_shapes([*arguments, *keywords.values()])
+        return (_ELEMENTWISE.get(name) or _CONTRASTS.get(name) or TRANSFORMS[name])(
+            *arguments, **keywords
+        )
+
+    def operate(self, function: Callable[..., Any], *values: Any) -> Any:
+        _check_shapes(values)
+        if function not in (operator.eq, operator.ne):
+            if any(isinstance(value, str | list | Coded) or _is_factor(value) for value in values):
+                raise ValueError("arithmetic needs numbers, not a factor, text or a list")
+            if function is operator.pow and all(isinstance(value, int) for value in values):
+                float(values[0]) ** values[1]  # Overflows at once where whole numbers would stall.
+        signs = (operator.add, operator.neg)
+        if function in signs and all(np.asarray(value).dtype == bool for value in values):
+            self.doubts.append(
+                "R adds and negates comparisons as numbers, but Python as logic. For numbers, "
+                "multiply each by 1, as in I(1*(a > 0) + 1*(b > 0)); for logic, use | and ~."
+            )
+        return function(*values)
+
+    def _transform(
+        self, name: str, key: str, arguments: list[Any], keywords: dict[str, Any]
+    ) -> Any:
+        function = _LEARNING[name]
+        given = inspect.signature(function).bind(*arguments, **keywords).arguments
+        x = given.pop(next(iter(given)))
+        if isinstance(x, Coded) or _is_factor(x):
+            raise ValueError(f"{name} needs numbers, not a factor")
+        if name in (*_SPLINES, "poly"):
+            _check_size(name, x, given)
+        if key not in self._states:
+            self._states[key] = self._begin(name, key, x, given)
+        state = self._states[key]
+        if name == "bs" and "extrapolation" not in given:
+            if self._whole:
+                given["extrapolation"] = "extend"
+            elif state and (np.any(x < state["lower_bound"]) or np.any(x > state["upper_bound"])):
+                raise ValueError(
+                    f"a value is outside its range, {state['lower_bound']:g} to "
+                    f"{state['upper_bound']:g}. To go beyond, fit again with "
+                    "extrapolation='extend' in bs()"
+                )
+        values = function(x, **given, _state=state)
+        sums_to_one = name in ("cr", "cc") and given.get("constraints") is None
+        if self._full_rank and sums_to_one and given.get("extrapolation") != "zero":
+            return FactorValues(values, spans_intercept=True, drop_field=1)
+        return values
+
+    def _begin(self, name: str, key: str, x: Any, given: dict[str, Any]) -> dict[str, Any]:
+        if name == "poly" and not given.get("raw"):
+            distinct = len(np.unique(x))
+            if given.get("degree", 1) >= distinct:
+                self.doubts.append(
+                    f"poly() needs a degree below the number of distinct values, {distinct}."
+                )
+        if not (knots := given.get("knots")):
+            return {}
+        lower, upper = given.get("lower_bound", np.min(x)), given.get("upper_bound", np.max(x))
+        if name == "bs" and sorted(ends := [lower, *knots, upper]) != ends:
+            self.doubts.append(f"The knots of bs() must rise, from {lower:g} to at most {upper:g}.")
+        if self._whole and not lower < min(knots) <= max(knots) < upper:
+            return {end: self._whole._states[key][end] for end in ("lower_bound", "upper_bound")}
+        return {}
+
+    def _factor(
+        self,
+        key: str,
+        data: Any,
+        contrasts: Any = None,
+        *,
+        levels: list[Any] | None = None,
+        spans_intercept: bool = True,
+    ) -> Coded:
+        if isinstance(data, Coded):
+            data = data.values
+        if np.ndim(data) != 1 or isinstance(data, list) or pd.isna(data).any():
+            raise ValueError("a factor needs one value for each row")
+        values = pd.Categorical(data)
+        if self._whole:
+            self._states[key] = self._whole._states[key]
+        elif key not in self._states:
+            found = list(values.categories)
+            chosen = found if levels is None else [_level(level, found) for level in levels]
+            self._states[key] = {"levels": chosen}
+        known = self._states[key]["levels"]
+        if unseen := [*values[~values.isin(known)].unique()]:
+            raise ValueError(f"the level {unseen[0]} is not among {listing(known)}")
+        if isinstance(contrasts, TreatmentContrasts) and contrasts.base is not UNSET:
+            contrasts = replace(contrasts, base=_level(contrasts.base, known))
+            if contrasts.base not in known:
+                raise ValueError(
+                    f"the baseline {contrasts.base!r} is not among {listing(known)}. Name a level, "
+                    f"as in Treatment({known[0]!r})"
+                )
+        return Coded(values.set_categories(known), contrasts, spans_intercept)
+
+
+def comparable(left: Any, right: Any) -> tuple[Any, Any]:
+    """As in R, g == 2 and g == '2' mean the same, whether g holds levels or numbers."""
+
+    def like(column: Any, value: Any) -> Any:
+        if not isinstance(column, pd.Series) or not np.isscalar(value):
+            return value
+        if _is_factor(column):
+            return _level(value, list(column.cat.categories))
+        return float(value) if isinstance(value, str) else value
+
+    return like(right, left), like(left, right)
+
+
+def _level(value: Any, levels: list[Any]) -> Any:
+    """The level that a value in a formula stands for, or else the value."""
+    if value in levels:
+        return levels[levels.index(value)]
+    for level in levels:
+        if isinstance(value, bool):
+            if str(level).casefold() == str(value).casefold():
+                return level
+        elif pd.to_numeric(level, errors="coerce") == pd.to_numeric(value, errors="coerce"):
+            return level
+    return value
+
+
+def _is_factor(value: Any) -> bool:
+    return isinstance(getattr(value, "dtype", None), pd.CategoricalDtype)
+
+
+def _check_shapes(values: Sequence[Any]) -> None:
+    """Broadcasting one column against several would pair every row with every other."""
+    if len({np.ndim(value) for value in values} - {0}) > 1:
+        raise ValueError("it mixes one column with a matrix")
+
+
+def _check_size(name: str, x: Any, given: Mapping[str, Any]) -> None:
+    if np.ndim(x) != 1 and np.shape(x)[1:] != (1,):
+        raise ValueError(f"{name} takes one column")
+    sizes = {argument: given.get(argument) for argument in _MOST}
+    if given.get("knots") is not None:
+        sizes["df"] = sizes["df"] or len(given["knots"])
+    for argument, size in sizes.items():
+        if size is None:
+            continue
+        if not isinstance(size, int | np.integer) or size < (1 if name == "poly" else 0):
+            raise ValueError(f"its {argument} must be a positive whole number")
+        if size > _MOST[argument] or size * len(x) > MOST_CELLS:
+            raise ValueError(
+                f"the limits are {_MOST[argument]:,} for {argument}, and {MOST_CELLS:,} cells"
+            )
+
+
+def as_levels(column: pd.Series) -> pd.Series:
+    """A column of numbers as a factor, whose levels are spelt as when it is read as one."""
+    if _is_factor(column):
+        return column
+    return column.astype("category").cat.rename_categories(lambda v: repr(v).removesuffix(".0"))

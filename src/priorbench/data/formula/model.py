@@ -1,0 +1,61 @@
+"""A data set's formula, evaluated on its rows."""
+
+import shlex
+from collections.abc import Collection, Iterator
+
+import pandas as pd
+
+from priorbench.data.dataset import Dataset
+from priorbench.data.formula.functions import Memory
+from priorbench.data.formula.matrix import TermMatrix
+from priorbench.data.formula.parsed import ParsedFormula
+from priorbench.data.formula.terms import label
+from priorbench.errors import InputError
+from priorbench.numerics.arrays import Floats
+
+
+class FormulaModel:
+    def __init__(self, dataset: Dataset, whole: "FormulaModel | None") -> None:
+        frame, self._roles = dataset.frame, dataset.roles
+        columns = [*dataset.predictors, *frame.columns.difference(dataset.predictors)]
+        extras = (self._roles.exposure, self._roles.trials)
+        available = [name for name in columns if name not in extras]
+        self._parsed = ParsedFormula(str(self._roles.formula), available, accepted=True)
+        self._memory: Memory = Memory(self._roles.full_rank, whole._memory if whole else None)
+        self.predictors = TermMatrix(self._parsed.terms, frame, self._memory)
+        left = self._parsed.response
+        column = left[0].column if len(left) == 1 else None
+        self.response_name, self.computes_response = column or label(left), column is None
+        if self.computes_response:
+            self._response = TermMatrix([left], frame, self._memory)
+            if self._response.x.shape[1] != 1 or self._response.has_factors:
+                raise InputError(f"The response {self.response_name} must be one numeric column.")
+
+    def layout(self) -> Iterator[tuple[list[str], list[str]]]:
+        """For each term, what it is the product of, and the names of its columns."""
+        for term, names in zip(self._parsed.terms, self.predictors.names, strict=True):
+            if names or len(term) == 1:
+                yield [part.label for part in term], names
+
+    def response(self, frame: pd.DataFrame) -> Floats:
+        return self._response.encode(frame)
+
+    def check(self, constant: Collection[str]) -> None:
+        """Refuse to fit, where the cause lies in the formula. `constant` names terms."""
+        if self._memory.doubts:
+            raise InputError(self._memory.doubts[0])
+        # A prior that shrinks copes with an empty cell, unless that leaves a column of zeros.
+        suspects = [t for t in self._parsed.terms if self._roles.full_rank or label(t) in constant]
+        empty = {term: cell for term in suspects if (cell := self.predictors.empty_cell(term))}
+        for term, cell in empty.items():
+            levels = " and ".join(f"{part.label} = {level}" for part, level in cell.items())
+            unwanted = [*empty, *(t for t in self._parsed.terms if label(t) in constant)]
+            formula = self._parsed.without(unwanted, term if len(cell) > 1 else ())
+            raise InputError(
+                f"No row has {levels}: that cell of {label(term)} is empty, so the term cannot be "
+                f"estimated. Merge levels, or leave it out with --formula {shlex.quote(formula)}"
+            )
+
+    def option_without(self, names: Collection[str]) -> str:
+        unwanted = [term for term in self._parsed.terms if label(term) in names]
+        return f"--formula {shlex.quote(self._parsed.without(unwanted))}"
