@@ -1,7 +1,15 @@
-PYTHON ?= python3
 BIN := .venv/bin
+identity = $(shell $(1) -c 'import sys; print(sys.version, sys.base_prefix)' 2> /dev/null)
+IN_VENV := $(call identity,$(BIN)/python)
+# .venv keeps its Python until PYTHON names another.
+PYTHON ?= $(if $(IN_VENV),$(BIN)/python,python3)
 
 .PHONY: quick smoke paper publish test test-slow slurm-check lint lock
+
+ifneq ($(IN_VENV),$(call identity,$(PYTHON)))
+.PHONY: .venv/installed
+CLEAR := --clear
+endif
 
 quick smoke: .venv/installed
 	$(BIN)/priorbench run $@ --quiet rules
@@ -33,7 +41,8 @@ lint: .venv/installed
 	$(BIN)/snakemake --lint --directory "$$(mktemp -d)" --snakefile Snakefile
 
 .venv/installed: requirements.lock pyproject.toml
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(CLEAR) .venv
 	$(BIN)/python -m pip install --quiet --no-deps --requirement requirements.lock
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	touch $@

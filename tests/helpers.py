@@ -62,7 +62,7 @@ def editable_copy(folder):
     """A copy of the project to edit, and the environment that runs it."""
     for name in ("src", "scripts", "workflow"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("Snakefile", "config.yaml", "environment.yml"):
+    for name in ("Snakefile", "config.yaml", "environment.yml", "requirements.lock"):
         shutil.copy(ROOT / name, folder)
     return {"PYTHONPATH": str(folder / "src")}
 

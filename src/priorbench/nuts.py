@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from priorbench import arviz_bridge  # noqa: F401  (PyMC would import ArviZ unguarded)
 from priorbench.numerics.arrays import Floats
 from priorbench.numerics.compile_cache import folder_for, sealed_files
 from priorbench.numerics.diagnostics import MOST_RHAT, rhat_and_ess, unconverged_warning

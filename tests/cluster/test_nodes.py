@@ -9,24 +9,35 @@ import pytest
 from helpers import REFERENCE, cli, command, editable_copy, run_study, small_study
 
 FIT = ("fit", REFERENCE / "tall.csv", "--response", "y", "--json")
+CACHES = ("XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "PRIORBENCH_CACHE_DIR")
+NO_HOME = {"HOME": "/dev/null/home"} | dict.fromkeys(CACHES, "")
 
 
 @pytest.mark.slow
-def test_many_jobs_start_with_a_cold_compile_cache(tmp_path):
-    env = os.environ | {"PRIORBENCH_CACHE_DIR": str(tmp_path)}
-    jobs = [subprocess.Popen(command(*FIT), stdout=subprocess.PIPE, env=env) for _ in range(4)]
+@pytest.mark.parametrize("engine", ["numba", "pymc"])
+def test_many_jobs_start_with_a_cold_compile_cache(engine, tmp_path):
+    fit = (*FIT, "--engine", engine)
+    env = os.environ | dict.fromkeys(CACHES, str(tmp_path))
+    jobs = [subprocess.Popen(command(*fit), stdout=subprocess.PIPE, env=env) for _ in range(4)]
     results = {job.communicate()[0].decode() for job in jobs}
     assert [job.returncode for job in jobs] == [0] * 4
-    assert results == {cli(*FIT, env=env).stdout}
+    assert results == {cli(*fit, env=env).stdout}
+
+
+@pytest.mark.parametrize("module", ["arviz_bridge", "nuts"])
+def test_arviz_is_imported_with_no_home(module):
+    script = f"import os, priorbench.{module}; assert os.environ['XDG_CACHE_HOME'] == ''"
+    subprocess.run([sys.executable, "-c", script], check=True, env=os.environ | NO_HOME)
 
 
 @pytest.mark.slow
 def test_a_read_only_install_with_no_home(tmp_path):
     install = tmp_path / "install"
-    env = editable_copy(install) | {"HOME": "/dev/null/home", "PYTHONDONTWRITEBYTECODE": "1"}
-    env |= dict.fromkeys(["XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "PRIORBENCH_CACHE_DIR"], "")
+    env = editable_copy(install) | NO_HOME | {"PYTHONDONTWRITEBYTECODE": "1"}
     before = set(install.rglob("*"))
-    assert json.loads(cli(*FIT, "--prior", "ridge", env=env).stdout)["converged"]
+    for engine in ("numba", "pymc"):
+        done = cli(*FIT, "--prior", "ridge", "--engine", engine, env=env)
+        assert json.loads(done.stdout)["converged"]
     run_study(small_study(methods=["ridge"]), tmp_path / "study", env=env)
     # Permissions do not bind root, so check that nothing was written.
     assert set(install.rglob("*")) == before

@@ -1,8 +1,9 @@
 from priorbench.study import outputs
+from priorbench.study.conda import environment_file
 from priorbench.study.locations import ROOT, STUDY_DATA
 from priorbench.study.plan import plan_blocks, script_digest
 
-ENVIRONMENT = str(ROOT / "environment.yml")
+ENVIRONMENT = str(environment_file())
 DATA_BLOCKS, FIT_BLOCKS = plan_blocks(STUDY)
 TABLES = outputs.tables_of_study(STUDY)
 FIGURES = outputs.figures_of_study(STUDY)
