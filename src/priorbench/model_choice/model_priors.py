@@ -34,7 +34,7 @@ class ModelPrior:
         chance = f"each variable with probability {self.inclusion or 0.5:g}"
         detail = "uniform on the size, then within it" if self.name == "scott_berger" else chance
         if restricted:
-            detail += ", then restricted by strong heredity and renormalised"
+            detail += "; restricted by strong heredity and renormalised"
         return f"Prior on models: {self.name}, {detail}"
 
     def log_probabilities(self, terms: int) -> Floats:
