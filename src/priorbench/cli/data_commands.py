@@ -21,14 +21,29 @@ class Rule(StrEnum):
 
 
 def _read(
-    data: Path, decimal: str | None, encoding: str, sheet: str | None, out: Path | None
+    data: Path,
+    decimal: str | None,
+    encoding: str,
+    sheet: str | None,
+    separator: str | None,
+    header_row: int | None,
+    missing: list[str] | None,
+    out: Path | None,
 ) -> Any:
     """The output folder is checked first, so that no long fit ends with nowhere to go."""
     if out is not None:
         from priorbench.results.storage import check_target
 
         check_target(out)
-    return priorbench.read_table(data, decimal=decimal, encoding=encoding, sheet=sheet)
+    return priorbench.read_table(
+        data,
+        decimal=decimal,
+        encoding=encoding,
+        sheet=sheet,
+        separator=separator,
+        header_row=header_row,
+        missing=None if missing is None else shared.names(missing),
+    )
 
 
 def _check_model(response: str | None, formula: str | None) -> None:
@@ -76,6 +91,9 @@ def fit(
     decimal: shared.Decimal = None,
     encoding: shared.Encoding = "utf-8",
     sheet: shared.Sheet = None,
+    separator: shared.Separator = None,
+    header_row: shared.HeaderRow = None,
+    missing: shared.Missing = None,
     out: shared.Out = None,
     json: shared.Json = False,
 ) -> None:
@@ -87,7 +105,7 @@ def fit(
         check_prior(prior)
     if threshold is not None and select is Rule.interval:
         raise InputError("--threshold is for --select neighbourhood; intervals take --level.")
-    table = _read(data, decimal, encoding, sheet, out)
+    table = _read(data, decimal, encoding, sheet, separator, header_row, missing, out)
     with working() as progress:
         result = priorbench.fit(
             table,
@@ -125,12 +143,15 @@ def predict(
     decimal: shared.Decimal = None,
     encoding: shared.Encoding = "utf-8",
     sheet: shared.Sheet = None,
+    separator: shared.Separator = None,
+    header_row: shared.HeaderRow = None,
+    missing: shared.Missing = None,
     json: shared.Json = False,
 ) -> None:
     """Predict new rows, as CSV: the mean, its interval, and an interval for a new observation."""
     from priorbench.csv_text import to_csv
 
-    table = _read(data, decimal, encoding, sheet, None)
+    table = _read(data, decimal, encoding, sheet, separator, header_row, missing, None)
     model = priorbench.load(folder)
     rows = model.predict(table, level, drop_missing).reset_index(names=table.row_word)
     notes = [*table.notes, *(f"In the saved fit: {message}" for message in model.warnings)]
@@ -162,6 +183,9 @@ def compare(
     decimal: shared.Decimal = None,
     encoding: shared.Encoding = "utf-8",
     sheet: shared.Sheet = None,
+    separator: shared.Separator = None,
+    header_row: shared.HeaderRow = None,
+    missing: shared.Missing = None,
     out: shared.Out = None,
     json: shared.Json = False,
 ) -> None:
@@ -175,7 +199,7 @@ def compare(
         if not owner:
             raise InputError(f"Say which prior {key} belongs to, as in --option student_t.nu=3.")
         options.setdefault(owner, {})[name] = value
-    table = _read(data, decimal, encoding, sheet, out)
+    table = _read(data, decimal, encoding, sheet, separator, header_row, missing, out)
     with working() as progress:
         result = priorbench.compare(
             table,
@@ -222,6 +246,9 @@ def select(
     decimal: shared.Decimal = None,
     encoding: shared.Encoding = "utf-8",
     sheet: shared.Sheet = None,
+    separator: shared.Separator = None,
+    header_row: shared.HeaderRow = None,
+    missing: shared.Missing = None,
     out: shared.Out = None,
     json: shared.Json = False,
 ) -> None:
@@ -231,7 +258,7 @@ def select(
     _check_choice("prior on g", prior, G_PRIORS)
     _check_choice("model prior", model_prior, MODEL_PRIORS)
     _check_choice("search", search or "exact", ("exact", "mcmc"))
-    table = _read(data, decimal, encoding, sheet, out)
+    table = _read(data, decimal, encoding, sheet, separator, header_row, missing, out)
     with working() as progress:
         result = priorbench.select(
             table,

@@ -18,7 +18,7 @@ def _probability(value: float | None) -> float | None:
 Threshold = Annotated[
     float | None, Option(callback=_probability, help="Of the neighbourhood rule; 0.5 by default.")
 ]
-Data = Annotated[Path, Argument(help="A CSV, TSV, Excel or Parquet file with a header row.")]
+Data = Annotated[Path, Argument(help="A CSV, TSV, Excel, Parquet, SPSS or Stata file.")]
 Response = Annotated[str | None, Option(help="The column to predict; the rest are predictors.")]
 Formula = Annotated[str | None, Option(help='In place of --response: "np.log(y) ~ a + C(b)".')]
 PriorOptions = Annotated[
@@ -30,8 +30,13 @@ Drop = Annotated[list[str] | None, Option(help="Columns to leave out, as id,date
 Factors = Annotated[list[str] | None, Option(help="Columns to treat as categorical.")]
 DropMissing = Annotated[bool, Option("--drop-missing", help="Leave out rows with missing values.")]
 Decimal = Annotated[str | None, Option(help="The decimal mark, where the file leaves it open.")]
-Encoding = Annotated[str, Option(help="Of a text file that has no byte-order mark.")]
-Sheet = Annotated[str | None, Option(help="Of a spreadsheet; the first by default.")]
+Encoding = Annotated[str, Option(help="Of a text file: any Python codec, as latin-1.")]
+Separator = Annotated[str | None, Option(help="Of a text file's cells: one character, or tab.")]
+HeaderRow = Annotated[int | None, Option(min=1, help="The line or row with the column names.")]
+Missing = Annotated[
+    list[str] | None, Option(help="Codes for a missing value, as --missing=-999,NA.")
+]
+Sheet = Annotated[str | None, Option(help="Of a spreadsheet; the first visible one by default.")]
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
 Ess = Annotated[int, Option(min=10, help="The bulk effective sample size to reach.")]
 Cores = Annotated[int | None, Option(min=1, help="All by default. They change no result.")]

@@ -2,21 +2,29 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from priorbench.data.columns import Columns
+from priorbench.data.columns import Columns, DoubtfulColumnError, flag
 from priorbench.data.reader import read_table
-from priorbench.data.table import Table, from_array, from_frame
+from priorbench.data.stray_rows import refuse_summaries, without_second_headers
+from priorbench.data.table import Table, as_pandas, from_array, from_frame
 from priorbench.errors import InputError, listing
 
+_MOST_PROBLEMS = 50
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(.*[ _.-])?(id|idx|index|key|row|rownames?|obs)|unnamed: \d+|no\.?|nr|#|编号|序号)"
     r"|.*[a-z]I[Dd]"
+)
+# Such a name may also be a measurement's, so it counts only above the numbers 1, 2, 3 and so on.
+_COUNTER_NAME = re.compile(
+    r"(row|line|obs|observation|case|record|subject|participant|respondent|patient|serial|sl?|sr)?"
+    r"[ _./-]*(names?|numbers?|num|nr|no|n[°º]|№|#)?\.?|\.\.\.1|(column|level)[ _]?[01]|_+\w+_+",
+    re.IGNORECASE,
 )
 
 
@@ -32,6 +40,7 @@ class Roles:
     factors: Sequence[str] = ()
     drop_missing: bool = False
     full_rank: bool = False  # whether the method needs linearly independent columns
+    missing: Sequence[str] | None = None  # the table's codes, which new rows share
 
 
 @dataclass(frozen=True)
@@ -43,16 +52,19 @@ class Dataset:
     notes: list[str]
 
 
-def as_table(data: Any) -> Table:
-    if isinstance(data, Table):
-        return data
+def as_table(data: Any, missing: Sequence[str] | None = None) -> Table:
+    """`missing` gives the codes for a table that states none of its own."""
     if isinstance(data, str | os.PathLike):
-        return read_table(data)
-    return from_frame(data) if isinstance(data, pd.DataFrame) else from_array(data)
+        data = read_table(data)
+    if not isinstance(data, Table):
+        data = as_pandas(data)
+        data = from_frame(data) if isinstance(data, pd.DataFrame) else from_array(data)
+    table = without_second_headers(data)
+    return table.stating(missing=missing) if table.missing is None else table
 
 
 def make_dataset(data: Any, y: Any, roles: Roles) -> Dataset:
-    table, roles = _attach_response(as_table(data), y, roles)
+    table, roles = _attach_response(as_table(data), as_pandas(y), roles)
     if (roles.response is None) == (roles.formula is None):
         raise InputError("Give either a response or a formula, and not both.")
     named = {role: getattr(roles, role) for role in ("response", "exposure", "trials")}
@@ -63,7 +75,7 @@ def make_dataset(data: Any, y: Any, roles: Roles) -> Dataset:
     factors = {table.find(name) for name in _names(roles.factors)}
     if len({*found.values()} - {*dropped}) < len(found):
         raise InputError("One column cannot be two of response, exposure, trials and dropped.")
-    roles = replace(roles, drop=(), factors=(), **found)
+    roles = replace(roles, drop=(), factors=(), missing=table.missing, **found)
     predictors = [name for name in table.columns if name not in {*dropped, *found.values()}]
     others = list(found.values())
     if roles.formula is not None:
@@ -75,40 +87,137 @@ def make_dataset(data: Any, y: Any, roles: Roles) -> Dataset:
         others += formula.response_columns
         if reused := {*predictors} & {*formula.response_columns}:
             raise InputError(f"{listing(reused)} is on both sides of the formula.")
+    refuse_summaries(table, [*others, *predictors])
     columns = Columns(table)
-    typed = {name: columns.infer(name, name in factors) for name in [*others, *predictors]}
-    notes = list(table.notes)
-    frame = complete_rows(table, typed, roles.drop_missing, notes)
+    typed = _typed(columns, [*others, *predictors], {*predictors}, factors, roles)
+    notes = [*table.notes, *columns.notes]
+    frame = _complete_rows(columns, typed, notes)
     for name, values in frame.select_dtypes("category").items():
         frame[name] = values.cat.remove_unused_categories()
-    if len(frame) < 3:
-        raise InputError(f"Too few rows: the table has {len(frame)}, and a fit needs at least 3.")
-    for name in predictors:
-        if name not in factors and _is_identifier(name, frame[name], roles.formula is not None):
-            raise InputError(
-                f"Column {name!r} looks like an identifier: nearly every row has its own value. "
-                "Leave it out with --drop."
-            )
+    # A row of counts stands for many observations.
+    fewest = 2 if roles.trials or roles.exposure else 3
+    if len(frame) < fewest:
+        raise InputError(
+            f"Too few rows: the table has {len(frame)}, and a fit needs at least {fewest}."
+        )
+    if roles.formula is None and table.top and len(frame) >= 10:
+        notes += [
+            f"Column {name!r} counts the rows. If it is no predictor, use {flag('--drop ', [name])}"
+            for name in predictors
+            if _counts_rows(typed[name])
+        ]
     return Dataset(frame, roles, predictors, table.row_word, notes)
 
 
-def complete_rows(
-    table: Table, typed: dict[str, Any], drop_missing: bool, notes: list[str]
+def _typed(
+    columns: Columns, used: list[str], predictors: set[str], factors: set[str], roles: Roles
+) -> dict[str, Any]:
+    """The columns as numbers or factors; or one error that lists what is wrong with them all."""
+    typed, problems = {}, []
+    for name in used:
+        leave_out = "take it out of the formula"
+        if roles.formula is None:
+            leave_out = f"use {flag('--drop ', [name])}"
+        try:
+            values = columns.infer(name, name in factors)
+            if len(values) > 1 and pd.isna(values).all():
+                raise InputError(f"Column {name!r} has no values.")
+            if name in predictors and name not in factors and _is_identifier(name, values, roles):
+                raise InputError(
+                    f"Column {name!r} looks like an identifier: nearly every row has its own value."
+                )
+            typed[name] = values
+        except InputError as error:
+            lines = [str(error)]
+            if name in predictors:
+                if isinstance(error, DoubtfulColumnError):
+                    lines.append(f"If the column is categorical, use {flag('--factors ', [name])}")
+                lines.append(f"To leave the column out, {leave_out}")
+            problems.append("\n  ".join(lines))
+    gaps = [] if roles.drop_missing else _missing_values(columns, typed)
+    if problems or gaps:
+        constant = [n for n in typed if n in predictors and pd.Series(typed[n]).nunique() == 1]
+        if constant and roles.formula is None:
+            advice = flag("--drop ", constant)
+            problems.append(f"Constant column {listing(constant)}. To leave it out, use {advice}")
+        raise _all_of([*problems, *gaps])
+    return typed
+
+
+def typed_like(
+    training: Dataset, table: Table, found: dict[str, str], drop_missing: bool
 ) -> pd.DataFrame:
-    frame = pd.DataFrame(typed, index=pd.Index(table.rows))
-    missing = frame.isna().to_numpy()
-    if not missing.any():
+    """New rows with the training data's types and levels. `found` gives each column's new name."""
+    columns, typed, problems = Columns(table), {}, []
+    for name, given in found.items():
+        known = training.frame[name].array
+        try:
+            if not isinstance(known, pd.Categorical):
+                typed[given] = columns.numbers(given)
+                continue
+            levels = list(known.categories)
+            factor = columns.factor(given, levels)
+            unseen = ~factor.isna() & ~factor.isin(levels)
+            if unseen.any():
+                raise InputError(
+                    f"{table.place(given, int(unseen.argmax()))}: the fit has not seen the level "
+                    f"{factor[unseen.argmax()]!r}, only {listing(levels)}."
+                )
+            typed[given] = factor.set_categories(levels)
+            columns.taken_as_missing.pop(given, None)  # as a level it would be unseen
+        except InputError as error:
+            problems.append(str(error))
+    problems += [] if drop_missing else _missing_values(columns, typed)
+    if problems:
+        raise _all_of(problems)
+    return _complete_rows(columns, typed, table.notes).set_axis(list(found), axis=1)
+
+
+def _all_of(problems: list[str]) -> InputError:
+    if len(problems) > _MOST_PROBLEMS:
+        more = len(problems) - _MOST_PROBLEMS
+        problems = [*problems[: _MOST_PROBLEMS - 1], f"({more} more are not shown.)", problems[-1]]
+    return InputError("\n".join(problems))
+
+
+def _missing_values(columns: Columns, typed: dict[str, Any]) -> list[str]:
+    table = columns.table
+    gaps = {name: gap for name, values in typed.items() if (gap := pd.isna(values)).any()}
+    if not gaps:
+        return []
+    incomplete = np.any(list(gaps.values()), axis=0).sum()
+    return [
+        *(
+            f"{table.place(name, gap.argmax())}: the value is missing."
+            for name, gap in gaps.items()
+        ),
+        *_ways_to_keep(columns, gaps),
+        f"To leave out incomplete rows ({incomplete} of {len(table.rows)}), use --drop-missing",
+    ]
+
+
+def _ways_to_keep(columns: Columns, names: Collection[str]) -> list[str]:
+    taken = {name: words for name, words in columns.taken_as_missing.items() if name in names}
+    words = {word for found in taken.values() for word in found}
+    possible = {word for word in words if word.isalpha()}
+    if not possible:
+        return []
+    where = listing(name for name, found in taken.items() if possible & {*found})
+    return [
+        f"In column {where}, {listing(sorted(possible))} is taken as missing. To keep it as a "
+        f"level, use {flag('--missing=', sorted(words - possible))}"
+    ]
+
+
+def _complete_rows(columns: Columns, typed: dict[str, Any], notes: list[str]) -> pd.DataFrame:
+    frame = pd.DataFrame(typed, index=pd.Index(columns.table.rows))
+    incomplete = frame.isna().to_numpy().any(axis=1)
+    if not incomplete.any():
         return frame
-    if len(frame) > 1 and missing.all(axis=0).any():
-        raise InputError(f"Column {frame.columns[missing.all(axis=0).argmax()]!r} has no values.")
-    incomplete = missing.any(axis=1)
-    if not drop_missing:
-        row, column = np.argwhere(missing)[0]
-        raise InputError(
-            f"{table.place(frame.columns[column], row)}: the value is missing. To leave out "
-            f"incomplete rows ({incomplete.sum()} of {len(frame)}), use --drop-missing."
-        )
+    if incomplete.all():
+        raise InputError("Every row has a missing value.")
     notes.append(f"Dropped {incomplete.sum()} of {len(frame)} rows for missing values.")
+    notes += _ways_to_keep(columns, typed)
     return frame[~incomplete].copy()
 
 
@@ -140,10 +249,21 @@ def _attach_response(table: Table, y: Any, roles: Roles) -> tuple[Table, Roles]:
     return table, replace(roles, response=name)
 
 
-def _is_identifier(name: str, values: pd.Series, named_in_formula: bool) -> bool:
-    if isinstance(values.dtype, pd.CategoricalDtype):
-        levels = len(values.cat.categories)
-        return levels == len(values) or (levels > 20 and levels > 0.9 * len(values))
-    if named_in_formula or not _IDENTIFIER_NAME.fullmatch(name):
+def _is_identifier(name: str, values: Any, roles: Roles) -> bool:
+    given = pd.Series(values).dropna()
+    if isinstance(values, pd.Categorical):
+        levels, rows = given.nunique(), len(given)
+        # A few rows of counts, such as a trial's arms, each have their own level.
+        few_suffice = not (roles.trials or roles.exposure) and rows > 2
+        return (levels == rows and few_suffice) or (levels > 20 and levels > 0.9 * rows)
+    if roles.formula is not None or len(given) < 3:
         return False
-    return bool(values.is_unique and (values % 1 == 0).all())
+    if _IDENTIFIER_NAME.fullmatch(name):
+        return bool(given.is_unique and (given % 1 == 0).all())
+    return bool(_COUNTER_NAME.fullmatch(name)) and _counts_rows(values)
+
+
+def _counts_rows(values: Any) -> bool:
+    if isinstance(values, pd.Categorical):
+        return False
+    return values[0] in (0, 1) and bool((np.diff(values) == 1).all())

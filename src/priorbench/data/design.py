@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from priorbench.data.columns import Columns
-from priorbench.data.dataset import Dataset, as_table, complete_rows
+from priorbench.data.dataset import Dataset, as_table, typed_like
 from priorbench.data.table import MOST_CELLS, MOST_COLUMNS
 from priorbench.errors import InputError, listing, unknown
 from priorbench.numerics.arrays import Floats
@@ -175,7 +174,7 @@ class Design:
 
     def new_rows(self, data: Any, extras: list[str], drop_missing: bool = False) -> pd.DataFrame:
         """Type new data as the training data were, whatever their order of columns and levels."""
-        table, training = as_table(data), self.dataset.frame
+        table = as_table(data, self.dataset.roles.missing)
         wanted = self.dataset.predictors
         if isinstance(data, np.ndarray | list):
             if len(table.columns) != len(wanted) + len(extras):
@@ -183,21 +182,7 @@ class Design:
             found = dict(zip([*wanted, *extras], table.columns, strict=True))
         else:
             found = {name: _find_in_new(table, name) for name in [*wanted, *extras]}
-        columns, typed = Columns(table), {}
-        for name, given in found.items():
-            levels = _levels(training[name])
-            if not levels:
-                typed[given] = columns.numbers(given)
-                continue
-            factor = columns.factor(given)
-            unseen = ~factor.isna() & ~factor.isin(levels)
-            if unseen.any():
-                raise InputError(
-                    f"{table.place(given, int(unseen.argmax()))}: the fit has not seen the level "
-                    f"{factor[unseen.argmax()]!r}, only {listing(levels)}."
-                )
-            typed[given] = factor.set_categories(levels)
-        frame = complete_rows(table, typed, drop_missing, table.notes).set_axis(list(found), axis=1)
+        frame = typed_like(self.dataset, table, found, drop_missing)
         return frame.rename_axis("line") if table.row_word == "line" else frame
 
 

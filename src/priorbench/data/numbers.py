@@ -2,6 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from decimal import Decimal
+from unicodedata import normalize
+
+import numpy as np
 
 _TIDY = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
 
@@ -13,6 +17,19 @@ def _pattern(decimal: str, grouping: str) -> re.Pattern[str]:
 
 _NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 _INFINITY = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
+
+
+def as_cell(value: object) -> str | float:
+    """A typed number stays a number, so that no guess at a decimal mark can change it."""
+    if isinstance(value, float | np.floating | Decimal):
+        return float(str(value))
+    return str(value).strip()
+
+
+def label_of(cell: object) -> str:
+    if isinstance(cell, float):
+        return "" if np.isnan(cell) else repr(float(cell)).removesuffix(".0")
+    return normalize("NFC", str(cell))
 
 
 def parse(cell: str, decimal: str) -> float | None:

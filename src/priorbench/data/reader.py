@@ -1,30 +1,24 @@
-"""Read a delimited text file, a spreadsheet or a Parquet file. Every command reads through here."""
+"""Read a user's file into a table. Every command reads through here."""
 
 import csv
 import io
 import os
 import re
-from collections import Counter
-from dataclasses import replace
-from itertools import islice
 from pathlib import Path
+from statistics import mode
+from typing import Any
 
 import numpy as np
-import pandas as pd
+import pyarrow.parquet
 import webencodings
 
-from priorbench.data.numbers import looks_numeric
-from priorbench.data.table import Table, check_shape, from_frame
+from priorbench.data.numbers import as_cell, label_of, looks_numeric
+from priorbench.data.table import Codes, Table, check_shape, from_frame, named_columns
 from priorbench.errors import InputError, unknown
 
 MOST_BYTES = 500_000_000
-_SPREADSHEETS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
-# In order of preference: a comma may be a decimal mark, and a space may be part of a cell.
-_SEPARATORS = "\t;|, "
 _SAMPLE = 200
-_SUMMARY_LABEL = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
-
-Rows = list[tuple[int, list[str]]]  # line number and cells
+Rows = dict[int, list[Any]]  # cells by line number
 
 
 def read_table(
@@ -33,148 +27,148 @@ def read_table(
     decimal: str | None = None,
     encoding: str = "utf-8",
     sheet: str | None = None,
+    separator: str | None = None,
+    header_row: int | None = None,
+    missing: Codes | None = None,
 ) -> Table:
     """Read a table for `fit`, `select`, `compare` or `predict`."""
-    file = Path(path)
-    if decimal not in (None, ".", ","):
-        raise InputError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
+    file, kind = Path(path), Path(path).suffix.lower()
     try:
         if file.stat().st_size > MOST_BYTES:
             raise InputError(f"The file is larger than the limit of {MOST_BYTES // 10**6} MB.")
-        if file.suffix.lower() in _SPREADSHEETS:
-            table = _read_spreadsheet(file, sheet)
+        if kind in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
+            table = _read_spreadsheet(file, sheet, header_row)
         elif sheet is not None:
             raise InputError("A sheet was named, but this is not a spreadsheet.")
-        elif file.suffix.lower() in (".parquet", ".pq"):
-            table = _read_parquet(file)
+        elif kind in (".parquet", ".pq", ".sav", ".zsav", ".dta"):
+            table = _read_typed(file, kind)
         else:
-            table = _read_text(file, encoding)
+            table = _read_text(_decode(file, encoding), separator, header_row)
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror or error}.") from error
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
-    return replace(table, decimal=decimal, decimal_stated=True) if decimal else table
+    return table.stating(decimal=decimal, missing=missing)
 
 
-def _read_parquet(file: Path) -> Table:
-    import pyarrow.parquet
-
+def _read_typed(file: Path, kind: str) -> Table:
     try:
-        metadata = pyarrow.parquet.read_metadata(file)
-        check_shape(metadata.schema.to_arrow_schema().names, metadata.num_rows)
-        frame = pd.read_parquet(file)
-    except pyarrow.ArrowException as error:
-        raise InputError(f"This is not a readable Parquet file ({error}).") from error
+        if kind in (".parquet", ".pq"):
+            stored = pyarrow.parquet.ParquetFile(file)
+            check_shape(stored.schema_arrow.names, stored.metadata.num_rows)
+            frame = stored.read().to_pandas()
+        else:
+            from pyreadstat import read_dta, read_sav
+
+            read: Any = read_dta if kind == ".dta" else read_sav
+            frame, _ = read(file, apply_value_formats=True, formats_as_category=False)
+    except Exception as error:  # the libraries' errors have no nearer base in common
+        raise InputError(f"This is not a readable {kind} file ({error}).") from error
+    frame = frame.reset_index([name for name in frame.index.names if name and name not in frame])
     return from_frame(frame.set_axis(range(1, len(frame) + 1)))
 
 
-def _read_spreadsheet(file: Path, sheet: str | None) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook
+def _read_spreadsheet(file: Path, sheet: str | None, header_row: int | None) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         book = CalamineWorkbook.from_path(file)
         if sheet is not None and sheet not in book.sheet_names:
             raise unknown("sheet", sheet, book.sheet_names)
-        filled = [name for name in book.sheet_names if book.get_sheet_by_name(name).height]
-        name = sheet or (filled or book.sheet_names)[0]
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        filled = [name for name in shown if book.get_sheet_by_name(name).height]
+        name = sheet or (filled or shown or book.sheet_names)[0]
         grid = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
     except CalamineError as error:
         raise InputError(f"This is not a readable spreadsheet ({error}).") from error
-    rows = [(number, [_cell_text(cell) for cell in row]) for number, row in enumerate(grid, 1)]
-    table = _to_table(rows, "row", ".")
+    table = _to_table({n: [*map(as_cell, row)] for n, row in enumerate(grid, 1)}, header_row)
     if sheet is None and len(filled) > 1:
         table.notes.append(f"Read the sheet {name!r}; choose another with --sheet.")
     return table
 
 
-def _cell_text(cell: object) -> str:
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell).strip()
-
-
-def _read_text(file: Path, encoding: str) -> Table:
+def _decode(file: Path, encoding: str) -> str:
+    with pyarrow.input_stream(file, compression="detect") as stream:
+        content = stream.read(MOST_BYTES + 1)
+    if len(content) > MOST_BYTES:
+        raise InputError(f"It unpacks to more than the limit of {MOST_BYTES // 10**6} MB.")
     try:
-        text, _ = webencodings.decode(file.read_bytes(), encoding, errors="strict")
-    except LookupError as error:
-        raise InputError(f"Unknown encoding {encoding!r}.") from error
+        if webencodings.lookup(encoding):
+            return webencodings.decode(content, encoding, errors="strict")[0]
+        return content.decode(encoding).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"Line {line} is not {encoding} text. Save the file as UTF-8, or name its encoding, "
-            "as in --encoding windows-1252 or --encoding gbk."
-        ) from error
-    separator = max(_SEPARATORS, key=lambda candidate: _regularity(text, candidate))
-    if _regularity(text, separator) < 0.5:
-        separator = "\t"
-    return _to_table(_split(text, separator), "line", None if separator == ";" else ".")
+        advice = "Name its encoding; for Latin-1, use --encoding windows-1252"
+        raise InputError(f"Line {line} is not {encoding} text. {advice}") from error
+    except (LookupError, ValueError) as error:
+        raise InputError(f"Unknown encoding {encoding!r}.") from error
 
 
-def _split(text: str, separator: str, most: int | None = None) -> Rows:
-    lines = io.StringIO(text, newline=None)
-    source = (line.strip() + "\n" for line in lines) if separator == " " else lines
-    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
+def _read_text(text: str, separator: str | None, header_row: int | None) -> Table:
+    lines = io.StringIO(text, newline=None).readlines()
+    separator = re.sub(r"^(tab|\\t)$", "\t", separator or _sniff(lines))
+    if len(separator) != 1 or separator in '"\r\n':
+        raise InputError(f"The separator must be one character, or tab, not {separator!r}.")
+    source = [line.strip() + "\n" for line in lines] if separator == " " else lines
+    reader = csv.reader([*source, "\n"], delimiter=separator, skipinitialspace=True)
+    rows, start = {}, 1
     try:
-        return [(reader.line_num, [cell.strip() for cell in row]) for row in islice(reader, most)]
+        for cells in reader:
+            # An open quote takes in the empty line that was added, or lines that look like rows.
+            inner = [line.split(separator) for line in source[start : reader.line_num]]
+            taken = any(len(row) == len(cells) and any(map(looks_numeric, row)) for row in inner)
+            if taken or (cells and reader.line_num > len(lines)):
+                raise csv.Error("a quote is left open, and takes in the rows below")
+            rows[start], start = [cell.strip() for cell in cells], reader.line_num + 1
     except csv.Error as error:
-        raise InputError(f"Line {reader.line_num}: {error}. Is a quote left open?") from error
+        raise InputError(f"Line {start}: {error}. Check its quotes.") from error
+    # A cell too many in each row is R's row name, or else an unquoted decimal comma.
+    return _to_table(rows, header_row, separator, separator != "," or '\n"' in text)
 
 
-def _regularity(text: str, separator: str) -> float:
-    """How far the first lines agree on one number of cells, two or more; coarse, so that ties go
-    to the preferred separator."""
-    try:
-        rows = [cells for _, cells in _split(text[:2_000_000], separator, _SAMPLE) if any(cells)]
-    except InputError:
-        return 0.0
-    widths = Counter(len(cells) for cells in rows if len(cells) > 1)
-    share = max(widths.values(), default=0) / max(len(rows), 1)
-    split_at_all = widths.total() / max(len(rows), 1)
-    return 1.0 if share >= 0.5 else 0.5 if split_at_all >= 0.5 else split_at_all / 2
+def _sniff(lines: list[str]) -> str:
+    from clevercsv import consistency, dialect
+
+    sample = re.sub(" +", " ", "\n".join(filter(None, (s.strip(" \n") for s in lines[:_SAMPLE]))))
+    dialects = [
+        dialect.SimpleDialect(mark, '"', "") for mark in "\t;|, "
+    ]  # a tie goes to the first
+    scores = consistency.ConsistencyDetector().compute_consistency_scores(sample[:50_000], dialects)
+    return str(max(dialects, key=lambda candidate: scores[candidate].Q or 0).delimiter)
 
 
-def _to_table(all_rows: Rows, row_word: str, decimal: str | None) -> Table:
-    rows = [(number, cells) for number, cells in all_rows if any(cells)]
-    if not rows:
-        raise InputError("The file is empty.")
-    start = _find_header(rows)
-    (header_number, header), body = rows[start], rows[start + 1 :]
-    if all(looks_numeric(cell) for cell in header if cell):
-        raise InputError(
-            f"The columns need names, but {row_word} {header_number} holds only numbers. "
-            "Add a header row."
-        )
-    width = max(position + 1 for position, name in enumerate(header) if name)
-    for number, cells in body:
-        if len(cells) < width or any(cells[width:]):
-            raise InputError(
-                f"The header on {row_word} {header_number} names {width} columns, but {row_word} "
-                f"{number} has {len(cells)} cell{'s' * (len(cells) > 1)}, starting {cells[0]!r}."
-            )
-    names = [" ".join(name.split()) for name in header[:width]]
+def _to_table(grid: Rows, header: int | None, separator: str = "", named: bool = False) -> Table:
+    rows = {number: cells for number, cells in grid.items() if cells.count("") < len(cells)}
+    word, decimal = "line" if separator else "row", None if separator == ";" else "."
+    if not rows or header not in (None, *rows):
+        raise InputError(f"No header is on {word} {header}." if rows else "The file is empty.")
+    top = {number: [*map(label_of, rows[number])] for number in list(rows)[:_SAMPLE]}
+    header = header or _find_header(top)
+    names = [" ".join(label_of(name).split()) for name in rows[header]]
+    body = {number: cells for number, cells in rows.items() if number > header}
+    if all(looks_numeric(name) for name in names if name):
+        raise InputError(f"The columns need names, but {word} {header} has none. Add a header row.")
+    first = {cells[0] for cells in body.values() if len(cells) == len(names) + 1 and cells[-1]}
+    if named and sum(c.isdigit() or not looks_numeric(c) for c in first) == len(body):
+        names.insert(0, "")
+    width = max(position + 1 for position, name in enumerate(names) if name)
+    if odd := [n for n, cells in body.items() if len(cells) < width or any(cells[width:])]:
+        sizes = "; ".join(f"{word} {n} has {len(body[n])} cells" for n in odd[:10])
+        raise InputError(f"The header on {word} {header} names {width} columns, but {sizes}.")
     check_shape([name for name in names if name], len(body))
-    grid = np.array([cells[:width] for _, cells in body], object)
-    notes = [f"Skipped the text above the header on {row_word} {header_number}."] if start else []
-    label = next(cell for cell in body[-1][1] if cell)
-    if _SUMMARY_LABEL.fullmatch(label) and (grid == label).sum() == 1:
-        raise InputError(f"The last {row_word}, {body[-1][0]}, is a {label!r} row. Remove it.")
-    for position, name in enumerate(names):
-        if not name and any(grid[:, position]):
-            if position > 0 or len(set(grid[:, 0])) < len(grid):
-                raise InputError(f"Column {position + 1} has values but no name in the header.")
-            notes.append("Left out the unnamed first column, which labels the rows.")
-    columns = {name: grid[:, position] for position, name in enumerate(names) if name}
-    return Table(columns, [number for number, _ in body], row_word, decimal, notes=notes)
+    columns = np.array([cells[:width] for cells in body.values()], object).T
+    notes = [f"Skipped the text above the header on {word} {header}."] * (header > min(rows))
+    return Table(named_columns(names, columns, notes), [*body], word, decimal, notes=notes, top=top)
 
 
 def _find_header(rows: Rows) -> int:
-    """The first row that spans the table. Titles and comments above it are shorter."""
-    filled = [sum(map(bool, cells)) for _, cells in rows[:_SAMPLE]]
-    counts = Counter(filled)
-    width = max(counts, key=lambda count: (counts[count], count))
-    for index, count in enumerate(filled[:-1]):
-        cells, following = rows[index][1], rows[index + 1][1]
-        before_fuller_header = filled[index + 1] > count and not any(map(looks_numeric, following))
-        is_comment = cells[0].startswith("# ") and not any(map(looks_numeric, following))
-        spans = count >= max(width - 1, min(width, 2)) or (count == width - 1 and not cells[0])
-        if spans and not before_fuller_header and not is_comment:
-            return index
-    return 0
+    """The fullest row of text above the numbers: titles and comments are shorter, or set apart."""
+    filled = {number: 1 + sum(map(bool, cells[1:])) for number, cells in rows.items()}
+    usual, length = mode(reversed(filled.values())), mode(map(len, reversed(rows.values())))
+    wide = [number for number in rows if filled[number] >= max(usual - 1, min(usual, 2))]
+    is_data = [any(map(looks_numeric, rows[number])) for number in wide]
+    start = next((i for i in range(len(wide)) if all(is_data[i : i + 3])), 0)
+    text = [wide[i] for i in range(start) if not is_data[i]]
+    fits = {n: not any(cells[length:]) and cells[0][:2] != "# " for n, cells in rows.items()}
+    gaps = {number: number - i for i, number in enumerate(rows) if text}
+    return max(text or wide[: start + 3], key=lambda n: (fits[n], filled[n], gaps.get(n, 0)))

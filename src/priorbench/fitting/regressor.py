@@ -4,11 +4,13 @@ import warnings
 from typing import Any
 
 import numpy as np
+from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from priorbench.data.table import as_pandas
 from priorbench.errors import ExactFitError, InputError
 from priorbench.fitting.dispatch import answer_with_constants, takes_groups
 from priorbench.fitting.request import Request
@@ -46,13 +48,14 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator):
         self.n_jobs = n_jobs
 
     def fit(self, X: Any, y: Any) -> "ShrinkageRegressor":
+        X, y = as_pandas(X), as_pandas(y)
         x, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=3)
         check_prior(self.prior)
         names = [f"x{j + 1}" for j in range(x.shape[1])]
         groups = names if self.groups is None else list(self.groups)
         if len(groups) != len(names) or not (self.groups is None or takes_groups(self.prior)):
             raise InputError("groups is for the group lasso, and needs one label for each column.")
-        cores = None if (self.n_jobs or 1) < 0 else self.n_jobs or 1
+        cores = effective_n_jobs(self.n_jobs or None)
         sampling = Sampling(self.ess, max_iterations=self.max_iterations, cores=cores)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         request = Request(
@@ -89,7 +92,7 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator):
     def predict(self, X: Any, return_std: bool = False) -> Any:
         """The predictive mean and, if asked for, the sd of a new observation."""
         check_is_fitted(self)
-        x = validate_data(self, X, dtype=np.float64, reset=False)
+        x = validate_data(self, as_pandas(X), dtype=np.float64, reset=False)
         mean = self.intercept_ + x @ self.coef_
         if not return_std:
             return mean
