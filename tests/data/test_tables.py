@@ -108,17 +108,21 @@ def assert_is_the_table(data):
         lambda text, sep: sep.join(["Site:", "North", "Year:", "2024"]) + "\n\n" + text,
         lambda text, sep: sep.join(["Trial", "of", "four", "cells"]) + "\n\n" + text,
         lambda text, sep: "# made by hand\n# in May; checked\n" + text,
-        lambda text, sep: text.replace("\n", "\n" + sep.join(["kg", "h", "m", "-"]) + "\n", 1),
     ],
 )
 @pytest.mark.parametrize("labels", [{"index": False}, {}, {"index_label": False, "quoting": 1}])
 @pytest.mark.parametrize("dialect", [",.", ";.", ";,", "\t.", "\t,", "|.", " ."])
 def test_one_table_as_text_in_many_ways(write, dialect, labels, dress):
     text = TABLE.to_csv(sep=dialect[0], decimal=dialect[1], **labels)
-    dressed = dress(text, dialect[0])
-    if labels != {"index": False}:
-        dressed = dressed.replace("\nkg", f"\nrow{dialect[0]}kg")
-    assert_is_the_table(write(dressed))
+    assert_is_the_table(write(dress(text, dialect[0])))
+
+
+@pytest.mark.parametrize("sep", ",;\t| ")
+@pytest.mark.parametrize("headers", [1, 2])
+def test_rows_of_units_or_questions_are_skipped(write, sep, headers):
+    below = [f"{sep.join(row)}\n" for row in (["kg", "h", "m", "-"], ["Q1", "Q2", "Q3", "Q4"])]
+    lines = TABLE.to_csv(sep=sep, index=False).splitlines(keepends=True)
+    assert_is_the_table(write("".join([lines[0], *below[:headers], *lines[1:]])))
 
 
 @pytest.mark.parametrize(
@@ -353,6 +357,7 @@ def test_one_message_has_advice_for_every_problem(write):
     [
         TABLE.to_csv(index=False).encode("latin-1"),
         "Milk,Trial,May\n" + XZ.to_csv(index=False),
+        XZ.to_csv(index=False, sep=":"),
         XZ.assign(dose=["none given", 1, 2] * 4),
         XZ.assign(dose=["Low", "low", "high"] * 4),
     ],
@@ -375,7 +380,7 @@ def test_every_command_takes_the_file_options(write, tmp_path, command):
     text = "é:b:c\n" + XZ.to_csv(index=False, sep=":") + "1:-9:1\n"
     path = write(text.encode("cp850"), "odd.txt")
     flags = ("--separator", ":", "--header-row", 2, "--missing=-9", "--encoding", "cp850")
-    before, after = [], ["--response", "y", *["--prior", "ridge"] * (command == "compare")]
+    before, after = [], ["--response", "y", *["--prior", "flat,g"] * (command == "compare")]
     if command == "fit":
         after += ["--prior", "flat"]
     if command == "predict":
@@ -383,3 +388,10 @@ def test_every_command_takes_the_file_options(write, tmp_path, command):
         before, after = [tmp_path / "fit"], []
     found = json.loads(run(command, *before, path, *after, *flags, "--drop-missing", "--json"))
     assert "Dropped 1 of 13 rows for missing values." in found["warnings"]
+
+
+@pytest.mark.parametrize(("flags", "heredity"), [((), "strong"), (("--heredity", "none"), "none")])
+def test_select_takes_heredity(flags, heredity):
+    found = run("select", INPUTS / "xz.csv", "--formula", "y ~ x*z", "--json", *flags)
+    expected = priorbench.select(INPUTS / "xz.csv", formula="y ~ x*z", heredity=heredity)
+    assert json.loads(found) == expected.to_dict()

@@ -233,6 +233,9 @@ def select(
     inclusion: Annotated[float | None, Option(help="The Bernoulli prior's probability.")] = None,
     keep: Annotated[list[str] | None, Option(help="Variables in every model, as x1,x2.")] = None,
     search: Annotated[str | None, Option(help="exact or mcmc; exact up to 28 terms.")] = None,
+    heredity: Annotated[
+        str, Option(help="strong: an interaction enters only with its main effects; or none.")
+    ] = "strong",
     bayes_factor: Annotated[
         tuple[str, str] | None, Option(help='Two models to set against each other: "x1,x2" "x1".')
     ] = None,
@@ -258,6 +261,7 @@ def select(
     _check_choice("prior on g", prior, G_PRIORS)
     _check_choice("model prior", model_prior, MODEL_PRIORS)
     _check_choice("search", search or "exact", ("exact", "mcmc"))
+    _check_choice("heredity", heredity, ("strong", "none"))
     table = _read(data, decimal, encoding, sheet, separator, header_row, missing, out)
     with working() as progress:
         result = priorbench.select(
@@ -270,6 +274,7 @@ def select(
             inclusion=inclusion,
             keep=shared.names(keep),
             search=search,
+            heredity=heredity,
             drop=shared.names(drop),
             factors=shared.names(factors),
             drop_missing=drop_missing,

@@ -81,7 +81,11 @@ def make_dataset(data: Any, y: Any, roles: Roles) -> Dataset:
     if roles.formula is not None:
         from priorbench.data.formula.parsed import ParsedFormula
 
-        formula = ParsedFormula(roles.formula, predictors, table.columns)
+        try:
+            formula = ParsedFormula(roles.formula, predictors, table.columns)
+        except InputError as error:
+            hints = map(table.header_hint, re.findall(r"[^\W\d]\w*", roles.formula))
+            raise InputError(f"{error}{next(filter(None, hints), '')}") from error
         table = replace(table, notes=[*table.notes, *formula.notes])
         predictors, factors = formula.predictor_columns, factors | formula.factors
         others += formula.response_columns

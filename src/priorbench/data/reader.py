@@ -129,12 +129,13 @@ def _read_text(text: str, separator: str | None, header_row: int | None) -> Tabl
 def _sniff(lines: list[str]) -> str:
     from clevercsv import consistency, dialect
 
-    sample = re.sub(" +", " ", "\n".join(filter(None, (s.strip(" \n") for s in lines[:_SAMPLE]))))
-    dialects = [
-        dialect.SimpleDialect(mark, '"', "") for mark in "\t;|, "
-    ]  # a tie goes to the first
-    scores = consistency.ConsistencyDetector().compute_consistency_scores(sample[:50_000], dialects)
-    return str(max(dialects, key=lambda candidate: scores[candidate].Q or 0).delimiter)
+    sample = [re.sub(" +", " ", line).strip(" \n") for line in lines[:_SAMPLE] if line.strip()]
+    marks = [dialect.SimpleDialect(mark, '"', "") for mark in "\t;|, "]  # a tie goes to the first
+    score = consistency.ConsistencyDetector(skip=False).compute_consistency_scores
+    # The lower half is free of titles. Spaces split any prose, so they count for less.
+    parts = [score("\n".join(s)[:20_000], marks) for s in (sample, sample[len(sample) // 2 :])]
+    totals = {mark.delimiter: sum(part[mark].Q or 0 for part in parts) for mark in marks}
+    return str(max(totals, key=lambda mark: totals[mark] * (0.5 if mark == " " else 1)))
 
 
 def _to_table(grid: Rows, header: int | None, separator: str = "", named: bool = False) -> Table:
@@ -166,9 +167,12 @@ def _find_header(rows: Rows) -> int:
     filled = {number: 1 + sum(map(bool, cells[1:])) for number, cells in rows.items()}
     usual, length = mode(reversed(filled.values())), mode(map(len, reversed(rows.values())))
     wide = [number for number in rows if filled[number] >= max(usual - 1, min(usual, 2))]
-    is_data = [any(map(looks_numeric, rows[number])) for number in wide]
-    start = next((i for i in range(len(wide)) if all(is_data[i : i + 3])), 0)
-    text = [wide[i] for i in range(start) if not is_data[i]]
-    fits = {n: not any(cells[length:]) and cells[0][:2] != "# " for n, cells in rows.items()}
+    data = {number for number in wide if any(map(looks_numeric, rows[number]))}
+    start = next((i for i in range(len(wide)) if data >= {*wide[i : i + 3]}), 0)
+    text = [number for number in wide[:start] if number not in data]
+    fits = {
+        n: (" ".join(row)[:2] != "# " or n + 1 in data, not any(row[length:]))
+        for n, row in rows.items()
+    }
     gaps = {number: number - i for i, number in enumerate(rows) if text}
     return max(text or wide[: start + 3], key=lambda n: (fits[n], filled[n], gaps.get(n, 0)))

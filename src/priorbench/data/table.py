@@ -8,7 +8,7 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
-from priorbench.data.numbers import as_cell, label_of
+from priorbench.data.numbers import as_cell, label_of, looks_numeric
 from priorbench.errors import InputError, listing, unknown
 
 MOST_COLUMNS = 20_000
@@ -53,11 +53,16 @@ class Table:
         return matches[0]
 
     def header_hint(self, name: str) -> str:
-        """Advice for a name that is not in the header, if another row at the top has it."""
-        found = [number for number, cells in self.top.items() if name in cells]
-        if len(found) != 1 or name in self.columns:
+        """Advice for a name that is not a column's, but is found at the top of the file."""
+        if name in self.columns:
             return ""
-        return f" If {self.row_word} {found[0]} is the header, use --header-row {found[0]}"
+        found = [number for number, cells in self.top.items() if name in cells]
+        if len(found) == 1 and not any(map(looks_numeric, self.top[found[0]])):
+            return f" If {self.row_word} {found[0]} is the header, use --header-row {found[0]}"
+        for mark in ";|:~^" if self.row_word == "line" else "":
+            if any(name in map(str.strip, column.split(mark)) for column in self.columns):
+                return f" If {mark!r} separates the cells, use --separator {mark!r}"
+        return ""
 
     def place(self, column: str, position: int) -> str:
         return f"Column {column!r}, {self.row_word} {self.rows[position]}"
@@ -99,7 +104,7 @@ def named_columns(names: list[str], columns: Iterable[Any], notes: list[str]) ->
 def as_pandas(data: Any) -> Any:
     """Any library's frame or series as pandas has it, and masked values as missing ones."""
     if isinstance(data, np.ma.MaskedArray):
-        return data.astype(float if data.dtype.kind in "biuf" else object).filled(np.nan)
+        return np.ma.filled(data.astype(float if data.dtype.kind in "biuf" else object), np.nan)
     if data is None or isinstance(data, pd.DataFrame | pd.Series | np.ndarray | list | str):
         return data
     import narwhals
