@@ -12,7 +12,15 @@ import priorbench
 from priorbench.cli import options as shared
 from priorbench.cli.terminal import show, warn, working
 from priorbench.errors import InputError, unknown
-from priorbench.names import EXACT_PRIORS, G_PRIORS, GLM_PRIORS, LINKS, MODEL_PRIORS, check_prior
+from priorbench.names import (
+    EXACT_PRIORS,
+    G_PRIORS,
+    GLM_PRIORS,
+    HEREDITIES,
+    LINKS,
+    MODEL_PRIORS,
+    check_prior,
+)
 
 
 class Rule(StrEnum):
@@ -261,7 +269,7 @@ def select(
     _check_choice("prior on g", prior, G_PRIORS)
     _check_choice("model prior", model_prior, MODEL_PRIORS)
     _check_choice("search", search or "exact", ("exact", "mcmc"))
-    _check_choice("heredity", heredity, ("strong", "none"))
+    _check_choice("heredity", heredity, HEREDITIES)
     table = _read(data, decimal, encoding, sheet, separator, header_row, missing, out)
     with working() as progress:
         result = priorbench.select(
