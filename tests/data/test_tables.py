@@ -395,3 +395,18 @@ def test_select_takes_heredity(flags, heredity):
     found = run("select", INPUTS / "xz.csv", "--formula", "y ~ x*z", "--json", *flags)
     expected = priorbench.select(INPUTS / "xz.csv", formula="y ~ x*z", heredity=heredity)
     assert json.loads(found) == expected.to_dict()
+
+
+@pytest.mark.parametrize("units", ["(kg),(kg)", "kg,", ",h"])
+def test_units_may_repeat_or_be_left_out(write, units):
+    text = XZ[["y", "x"]].to_csv(index=False).replace("\n", f"\n{units}\n", 1)
+    assert means(write(text), response="y") == BASE
+
+
+def test_a_null_byte_in_an_unused_cell_does_no_harm(write):
+    assert means(write(XZ.to_csv(index=False).replace("900", "900\0")), formula="y ~ x") == BASE
+
+
+def test_a_first_row_of_untidy_numbers_is_no_header(write):
+    with pytest.raises(InputError, match="line 2: '<3' is not a number"):
+        typed(write(XZ[["y", "x"]].to_csv(index=False).replace("3.4,1", "<3,1 h", 1)))

@@ -17,7 +17,6 @@ from priorbench.data.table import Codes, Table, check_shape, from_frame, named_c
 from priorbench.errors import InputError, unknown
 
 MOST_BYTES = 500_000_000
-_SAMPLE = 200
 Rows = dict[int, list[Any]]  # cells by line number
 
 
@@ -129,7 +128,7 @@ def _read_text(text: str, separator: str | None, header_row: int | None) -> Tabl
 def _sniff(lines: list[str]) -> str:
     from clevercsv import consistency, dialect
 
-    sample = [re.sub(" +", " ", line).strip(" \n") for line in lines[:_SAMPLE] if line.strip()]
+    sample = [re.sub("[ \\0]+", " ", line).strip(" \n") for line in lines[:200] if line.strip()]
     marks = [dialect.SimpleDialect(mark, '"', "") for mark in "\t;|, "]  # a tie goes to the first
     score = consistency.ConsistencyDetector(skip=False).compute_consistency_scores
     # The lower half is free of titles. Spaces split any prose, so they count for less.
@@ -143,7 +142,7 @@ def _to_table(grid: Rows, header: int | None, separator: str = "", named: bool =
     word, decimal = "line" if separator else "row", None if separator == ";" else "."
     if not rows or header not in (None, *rows):
         raise InputError(f"No header is on {word} {header}." if rows else "The file is empty.")
-    top = {number: [*map(label_of, rows[number])] for number in list(rows)[:_SAMPLE]}
+    top = {number: [*map(label_of, rows[number])] for number in list(rows)[:50]}
     header = header or _find_header(top)
     names = [" ".join(label_of(name).split()) for name in rows[header]]
     body = {number: cells for number, cells in rows.items() if number > header}

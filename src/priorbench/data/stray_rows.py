@@ -1,8 +1,10 @@
 """Rows of a sheet or a text file that are not observations: second headers and summaries."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from priorbench.errors import InputError
 from priorbench.numerics.arrays import Floats
 
 _MOST_HEADERS = 3
+_NO_VALUE = {"", "-", ".", "?", "na", "n/a", "nan", "null", "none", "#n/a"}
 _MOST_SUMMARIES = 12
 _FEWEST_SUMMARISED = 4
 _TOTAL = (
@@ -27,7 +30,7 @@ _STATISTIC = (
 
 def without_second_headers(table: Table) -> Table:
     """Surveys put the question, and instruments the unit, in a row of text below the names."""
-    if not table.top:
+    if not table.top or any(looks_numeric(label_of(c[0])) for c in table.columns.values()):
         return table
     columns = [[*map(label_of, cells[:200])] for cells in table.columns.values()]
     numeric = [cells for cells in columns if 2 * sum(map(looks_numeric, cells)) > len(cells)]
@@ -35,8 +38,9 @@ def without_second_headers(table: Table) -> Table:
     while numeric and count < min(_MOST_HEADERS, len(table.rows)):
         row = [cells[count] for cells in columns]
         recurs = any(cells[count] and cells[count] in cells[count + 1 :] for cells in columns)
-        words = {cells[count].casefold() for cells in numeric} - {"", "-", ".", "?", "na", "n/a"}
-        if recurs or any(map(looks_numeric, row)) or len(words) < min(2, len(numeric)):
+        words = {cells[count].casefold() for cells in numeric} - _NO_VALUE
+        measured = any(re.match(r"\W*\d", word) for word in words)  # such as <5, or 3 kg
+        if recurs or measured or any(map(looks_numeric, row)) or not words:
             break
         count += 1
     if not count:
@@ -85,24 +89,26 @@ def _label(table: Table, row: int) -> str:
 
 
 class _Numbers:
-    """The columns that hold numbers, with NaN for their other cells."""
+    """Columns are parsed when they are first needed: the first one clears most rows."""
 
     def __init__(self, table: Table, used: list[str]) -> None:
-        self.columns: list[Floats] = []
-        for cells in (table.columns[name] for name in used):
-            try:
-                values = np.asarray(cells, float)
-            except ValueError:
-                comma = table.decimal != "." or not any("." in str(cell) for cell in cells)
-                marks = ",." if comma else ".,"
-                values = np.array([_number(cell, marks) for cell in cells], float)
-            if 2 * np.isfinite(values).sum() > len(values):
-                self.columns.append(values)
+        self._table, self._used = table, used
+        self._parsed: dict[str, Floats] = {}
+
+    def _columns(self) -> Iterator[Floats]:
+        """Those that hold numbers, with NaN for their other cells."""
+        for name in self._used:
+            if name not in self._parsed:
+                self._parsed[name] = _lenient_numbers(
+                    self._table.columns[name], self._table.decimal
+                )
+            if 2 * np.isfinite(values := self._parsed[name]).sum() > len(values):
+                yield values
 
     def sum_up(self, row: int, end: int, label: str) -> bool:
         """Whether each number in the row is a statistic of its column down to `end`."""
         named, agreeing = _is(_STATISTIC, label), 0
-        for values in (values for values in self.columns if np.isfinite(values[row])):
+        for values in (values for values in self._columns() if np.isfinite(values[row])):
             value, above = float(values[row]), values[:end][np.isfinite(values[:end])]
             if len(above) < _FEWEST_SUMMARISED:
                 return False
@@ -116,7 +122,15 @@ class _Numbers:
             if np.abs(np.array(known) - value).min() > min(last_digit / 2, sd / 50) + sd * 1e-9:
                 return False
             agreeing += sd > 0
-        return agreeing >= (1 if named and len(self.columns) == 1 else 2)
+        return agreeing >= (1 if named and len([*self._columns()]) == 1 else 2)
+
+
+def _lenient_numbers(cells: Any, decimal: str | None) -> Floats:
+    try:
+        return np.asarray(cells, float)
+    except ValueError:
+        comma = decimal != "." or not any("." in str(cell) for cell in cells)
+        return np.array([_number(cell, ",." if comma else ".,") for cell in cells], float)
 
 
 def _number(cell: str | float, marks: str) -> float:
