@@ -19,16 +19,16 @@ import numpy as np
 import pandas as pd
 from shapes import SHAPES, problem
 
-from priorbench import nuts
+from priorbench.core.posterior import Sampling
+from priorbench.core.seeds import named_rng
 from priorbench.files.writing import write_text
+from priorbench.inference.nuts import sampler as nuts
 from priorbench.numerics.diagnostics import mean_error
-from priorbench.numerics.seeds import named_rng
+from priorbench.numerics.regression import reduce_regression
 from priorbench.numerics.threads import workers
-from priorbench.posterior import Sampling
 from priorbench.shrinkage import pymc_engine
 from priorbench.shrinkage.catalogue import catalogue, sigma_scale
 from priorbench.shrinkage.chains import start_chains
-from priorbench.shrinkage.regression import reduce_regression
 from priorbench.shrinkage.sampler import Run
 
 SEEDS = (1, 2, 3)

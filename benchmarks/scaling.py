@@ -7,10 +7,10 @@ import time
 
 from shapes import problem, sparse
 
-from priorbench.numerics.seeds import named_rng
+from priorbench.core.seeds import named_rng
+from priorbench.numerics.regression import reduce_regression
 from priorbench.numerics.threads import workers
 from priorbench.shrinkage.chains import start_chains
-from priorbench.shrinkage.regression import reduce_regression
 from priorbench.shrinkage.sampler import Run
 
 

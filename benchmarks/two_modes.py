@@ -16,14 +16,14 @@ import numba
 import numpy as np
 
 from priorbench import read_table
+from priorbench.core.seeds import named_rng
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
 from priorbench.numerics.diagnostics import rhat_and_ess
-from priorbench.numerics.seeds import named_rng
+from priorbench.numerics.regression import reduce_regression
 from priorbench.shrinkage.catalogue import make_setting
 from priorbench.shrinkage.chains import start_chains
 from priorbench.shrinkage.priors import horseshoe
-from priorbench.shrinkage.regression import reduce_regression
 from priorbench.shrinkage.sampler import Run
 
 valley, height, width = map(float, sys.argv[2:5])

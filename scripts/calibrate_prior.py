@@ -1,6 +1,6 @@
 from job import job
 
-from priorbench.csv_text import write_csv
+from priorbench.files.csv_text import write_csv
 from priorbench.study.calibration import calibrate
 
 with job(snakemake) as output:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from job import job
 
-from priorbench.csv_text import read_csv
+from priorbench.files.csv_text import read_csv
 from priorbench.plots.style import house_style, save_figure
 
 with job(snakemake) as output, house_style():

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from job import job
 
-from priorbench.csv_text import read_csv, write_csv
+from priorbench.files.csv_text import read_csv, write_csv
 from priorbench.study.claims import judge_claims
 
 with job(snakemake) as output:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from job import job
 
-from priorbench.csv_text import write_csv
+from priorbench.files.csv_text import write_csv
 from priorbench.study.summaries import summarise
 
 with job(snakemake) as output:

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from job import job
 
-from priorbench.csv_text import read_csv
+from priorbench.files.csv_text import read_csv
 from priorbench.report.latex import to_latex
 from priorbench.report.tables import present
 from priorbench.study.outputs import caption

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from job import job
 
-from priorbench.csv_text import read_csv
+from priorbench.files.csv_text import read_csv
 from priorbench.report.page import render_page
 
 with job(snakemake) as output:

@@ -8,9 +8,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from priorbench.core.errors import InputError as InputError
+    from priorbench.core.errors import SamplingWarning as SamplingWarning
     from priorbench.data.reader import read_table as read_table
-    from priorbench.errors import InputError as InputError
-    from priorbench.errors import SamplingWarning as SamplingWarning
     from priorbench.fitting.compare import compare as compare
     from priorbench.fitting.fit import fit as fit
     from priorbench.fitting.regressor import ShrinkageRegressor as ShrinkageRegressor
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 _HOMES = {
     "Comparison": "results.comparison",
     "Fit": "results.fit",
-    "InputError": "errors",
-    "SamplingWarning": "errors",
+    "InputError": "core.errors",
+    "SamplingWarning": "core.errors",
     "Selection": "results.selection",
     "ShrinkageRegressor": "fitting.regressor",
     "compare": "fitting.compare",

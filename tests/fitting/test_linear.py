@@ -92,10 +92,10 @@ def test_improper_posteriors_are_refused():
 
 @pytest.mark.slow
 def test_the_nig_posterior_matches_pymc():
-    from priorbench import nuts
+    from priorbench.core.posterior import Sampling
+    from priorbench.inference.nuts import sampler as nuts
+    from priorbench.inference.nuts.sampler import pm, pt
     from priorbench.numerics.summary import summarise_draws
-    from priorbench.nuts import pm, pt
-    from priorbench.posterior import Sampling
 
     with pm.Model() as model:
         sigma = pt.sqrt(pm.InverseGamma("variance", NIG["a"], NIG["b"]))

@@ -9,7 +9,8 @@ import pytest
 from helpers import ROOT, cli, run_study, simulated, small_study
 
 import priorbench
-from priorbench import InputError, nuts
+from priorbench import InputError
+from priorbench.inference.nuts import sampler as nuts
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*diverged")
 

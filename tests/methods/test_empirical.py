@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
+from priorbench.core.posterior import Sampling
 from priorbench.numerics.diagnostics import mean_error
-from priorbench.posterior import Sampling
+from priorbench.numerics.regression import reduce_regression
 from priorbench.shrinkage.catalogue import EMPIRICAL_BOUNDS, make_setting
 from priorbench.shrinkage.empirical import maximise_marginal
-from priorbench.shrinkage.regression import reduce_regression
 from priorbench.shrinkage.sampler import sample
 
 N = 16

@@ -12,8 +12,8 @@ import priorbench
 from priorbench.classical import paths
 from priorbench.classical.forward import forward_path
 from priorbench.classical.tuning import cross_validated_penalty, fit_path
+from priorbench.core.posterior import Sampling
 from priorbench.methods.estimate import Task, run_method
-from priorbench.posterior import Sampling
 from priorbench.study.zou_hastie import check_rivals
 
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import priorbench
+from priorbench.numerics.regression import reduce_regression
 from priorbench.shrinkage import gaussian
-from priorbench.shrinkage.regression import reduce_regression
 from priorbench.shrinkage.sampler import Run
 
 

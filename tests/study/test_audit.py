@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from helpers import ROOT, cli, contents, run_study, small_study
 
-from priorbench.csv_text import read_csv, write_csv
-from priorbench.digests import file_digest
+from priorbench.files.csv_text import read_csv, write_csv
+from priorbench.files.digests import file_digest
 from priorbench.study import audit
 from priorbench.study.environment import describe_environment
 from priorbench.study.manifest import read_manifest

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
 
 _DEPENDENT = 1e-20  # a column's squared norm outside the model, over its own
 

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 from sklearn.linear_model import enet_path, lars_path, ridge_regression
 
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
 
 _POINTS = 50
 _DEPTH = 1e-3  # the grid's least penalty, over the one that sets every slope to 0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from priorbench.classical.paths import Penalty
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
 
 FOLDS = 10
 

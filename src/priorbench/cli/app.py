@@ -7,7 +7,7 @@ import sys
 import typer
 
 from priorbench.cli import data_commands, study_commands
-from priorbench.errors import InputError
+from priorbench.core.errors import InputError
 
 app = typer.Typer(
     help="Bayesian shrinkage priors and model choice: rerun the study, or use your own data.",

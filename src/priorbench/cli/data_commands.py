@@ -11,8 +11,8 @@ from typer import Argument, Option
 import priorbench
 from priorbench.cli import options as shared
 from priorbench.cli.terminal import show, warn, working
-from priorbench.errors import InputError, unknown
-from priorbench.names import (
+from priorbench.core.errors import InputError, unknown
+from priorbench.inference.search.names import (
     EXACT_PRIORS,
     G_PRIORS,
     GLM_PRIORS,
@@ -157,7 +157,7 @@ def predict(
     json: shared.Json = False,
 ) -> None:
     """Predict new rows, as CSV: the mean, its interval, and an interval for a new observation."""
-    from priorbench.csv_text import to_csv
+    from priorbench.files.csv_text import to_csv
 
     table = _read(data, decimal, encoding, sheet, separator, header_row, missing, None)
     model = priorbench.load(folder)

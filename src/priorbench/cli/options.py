@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from priorbench.errors import InputError
+from priorbench.core.errors import InputError
 
 
 def _probability(value: float | None) -> float | None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
-from priorbench.errors import SamplingWarning
+from priorbench.core.errors import SamplingWarning
 
 _QUIET_SECONDS = 2.0
 _SECONDS_BETWEEN_LOG_LINES = 10.0

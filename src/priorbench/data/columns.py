@@ -10,10 +10,10 @@ from unicodedata import category, normalize
 import numpy as np
 import pandas as pd
 
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError, listing
 from priorbench.data.numbers import label_of, looks_numeric, parse, proven_marks
 from priorbench.data.table import Table
-from priorbench.errors import InputError, listing
-from priorbench.numerics.arrays import Floats
 
 _MISSING = {"na", "n/a", "nan", "null", "<na>", "?", "."}
 _MISSING_NUMBER = _MISSING | {"-", "–", "—", "none"}

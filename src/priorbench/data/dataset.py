@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.core.errors import InputError, listing
 from priorbench.data.columns import Columns, DoubtfulColumnError, flag
 from priorbench.data.reader import read_table
 from priorbench.data.stray_rows import refuse_summaries, without_second_headers
 from priorbench.data.table import Table, as_pandas, from_array, from_frame
-from priorbench.errors import InputError, listing
 
 _MOST_PROBLEMS = 50
 _IDENTIFIER_NAME = re.compile(

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError, listing, unknown
 from priorbench.data.dataset import Dataset, as_table, typed_like
 from priorbench.data.table import MOST_CELLS, MOST_COLUMNS
-from priorbench.errors import InputError, listing, unknown
-from priorbench.numerics.arrays import Floats
 
 if TYPE_CHECKING:
     from priorbench.data.formula.model import FormulaModel

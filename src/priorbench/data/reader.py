@@ -12,9 +12,9 @@ import numpy as np
 import pyarrow.parquet
 import webencodings
 
+from priorbench.core.errors import InputError, unknown
 from priorbench.data.numbers import as_cell, label_of, looks_numeric
 from priorbench.data.table import Codes, Table, check_shape, from_frame, named_columns
-from priorbench.errors import InputError, unknown
 
 MOST_BYTES = 500_000_000
 Rows = dict[int, list[Any]]  # cells by line number

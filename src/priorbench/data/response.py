@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError
 from priorbench.data.dataset import Roles
 from priorbench.data.design import Design
-from priorbench.errors import InputError
 from priorbench.glm.families import Family
-from priorbench.numerics.arrays import Floats
 
 
 def check_roles(family: Family, roles: Roles) -> None:

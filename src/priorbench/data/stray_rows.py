@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError
 from priorbench.data.numbers import label_of, looks_numeric, parse
 from priorbench.data.table import Table
-from priorbench.errors import InputError
-from priorbench.numerics.arrays import Floats
 
 _MOST_HEADERS = 3
 _NO_VALUE = {"", "-", ".", "?", "na", "n/a", "nan", "null", "none", "#n/a"}

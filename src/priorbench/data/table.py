@@ -8,8 +8,8 @@ from unicodedata import normalize
 import numpy as np
 import pandas as pd
 
+from priorbench.core.errors import InputError, listing, unknown
 from priorbench.data.numbers import as_cell, label_of, looks_numeric
-from priorbench.errors import InputError, listing, unknown
 
 MOST_COLUMNS = 20_000
 MOST_CELLS = 50_000_000

@@ -16,8 +16,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from priorbench.digests import file_digest
-from priorbench.errors import InputError, listing
+from priorbench.core.errors import InputError, listing
+from priorbench.files.digests import file_digest
 
 Location = str | os.PathLike[str]
 Record = Mapping[str, str | None]  # each file's SHA-256, or None if its format kept none

@@ -7,14 +7,14 @@ from typing import Any
 
 import pandas as pd
 
+from priorbench.core.errors import InputError, SamplingWarning
+from priorbench.core.posterior import Progress, Sampling, check_whole
+from priorbench.core.seeds import named_rng, named_seed
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
-from priorbench.errors import InputError, SamplingWarning
 from priorbench.fitting.dispatch import answer_with_constants, takes_groups
 from priorbench.fitting.request import Request
-from priorbench.names import FULL_RANK_PRIORS, check_prior
-from priorbench.numerics.seeds import named_rng, named_seed
-from priorbench.posterior import Progress, Sampling, check_whole
+from priorbench.inference.search.names import FULL_RANK_PRIORS, check_prior
 from priorbench.results.comparison import Comparison
 from priorbench.shrinkage.catalogue import catalogue
 from priorbench.shrinkage.own_prior import is_own, load_prior

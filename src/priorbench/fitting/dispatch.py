@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from priorbench.errors import InputError
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError
+from priorbench.core.posterior import Posterior
+from priorbench.core.seeds import named_rng
 from priorbench.fitting.request import Request
+from priorbench.inference.search.names import EXACT_PRIORS, GLM_PRIORS
 from priorbench.linear.priors import exact_posterior
-from priorbench.names import EXACT_PRIORS, GLM_PRIORS
-from priorbench.numerics.arrays import Floats
-from priorbench.numerics.seeds import named_rng
 from priorbench.numerics.threads import workers
-from priorbench.posterior import Posterior
 from priorbench.results.answer import Answer
 from priorbench.shrinkage.catalogue import catalogue
 from priorbench.shrinkage.own_prior import is_own

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from priorbench.errors import InputError, listing
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError, listing
 from priorbench.fitting.request import Request
 from priorbench.glm.separation import separating_columns
-from priorbench.numerics.arrays import Floats
 from priorbench.numerics.rank import first_dependent_column
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.results.answer import Answer

@@ -10,13 +10,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import ExactFitError, InputError
+from priorbench.core.posterior import Posterior, Sampling
 from priorbench.data.table import as_pandas
-from priorbench.errors import ExactFitError, InputError
 from priorbench.fitting.dispatch import answer_with_constants, takes_groups
 from priorbench.fitting.request import Request
-from priorbench.names import check_prior
-from priorbench.numerics.arrays import Floats
-from priorbench.posterior import Posterior, Sampling
+from priorbench.inference.search.names import check_prior
 
 
 class ShrinkageRegressor(RegressorMixin, BaseEstimator):

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from priorbench.core.arrays import Floats
+from priorbench.core.posterior import Sampling
 from priorbench.glm.families import Family
-from priorbench.numerics.arrays import Floats
-from priorbench.posterior import Sampling
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from priorbench.core.errors import InputError, SamplingWarning, listing, unknown
+from priorbench.core.posterior import Progress, check_whole
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
-from priorbench.errors import InputError, SamplingWarning, listing, unknown
+from priorbench.inference.search.names import HEREDITIES
 from priorbench.model_choice.g_priors import GPrior
 from priorbench.model_choice.model_priors import ModelPrior
 from priorbench.model_choice.problem import DEPENDENT, Problem
-from priorbench.names import HEREDITIES
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.threads import workers
-from priorbench.posterior import Progress, check_whole
 from priorbench.results.selection import Selection, heredity_of, problem_of
 
 # Fixed, so that the same data get the same search on any machine.

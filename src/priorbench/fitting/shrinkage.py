@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from priorbench.core.posterior import Posterior
 from priorbench.fitting.request import Request
 from priorbench.methods.estimate import Task, run_method
 from priorbench.numerics.scaling import centre_and_spread
-from priorbench.posterior import Posterior
 from priorbench.results.answer import Answer
 from priorbench.shrinkage.catalogue import about, make_setting, sigma_scale
 from priorbench.shrinkage.own_prior import load_prior

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from priorbench.core.arrays import Floats
 from priorbench.glm.families import Family
-from priorbench.numerics.arrays import Floats
 from priorbench.numerics.diagnostics import mean_error
 
 _VALUES_AT_ONCE = 2_000_000

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from priorbench.errors import InputError, listing, unknown
-from priorbench.names import LINKS
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError, listing, unknown
+from priorbench.inference.search.names import LINKS
 
 DISPERSIONS = {"normal": "sigma", "gamma": "shape", "negative_binomial": "size"}
 

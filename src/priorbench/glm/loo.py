@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import logsumexp
 
-from priorbench.arviz_bridge import pointwise_loo
+from priorbench.core.arrays import Floats
 from priorbench.glm.criteria import Likelihood
-from priorbench.numerics.arrays import Floats
+from priorbench.numerics.arviz_bridge import pointwise_loo
 from priorbench.numerics.diagnostics import rhat_and_ess
 
 UNRELIABLE_K = 0.7

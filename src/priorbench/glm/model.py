@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from priorbench import nuts
+from priorbench.core.arrays import Floats
+from priorbench.core.posterior import Posterior, Sampling
 from priorbench.glm.families import Family
-from priorbench.numerics.arrays import Floats
-from priorbench.nuts import pm, pt
-from priorbench.posterior import Posterior, Sampling
+from priorbench.inference.nuts import sampler as nuts
+from priorbench.inference.nuts.sampler import pm, pt
 
 _TARGET_ACCEPT = 0.9
 

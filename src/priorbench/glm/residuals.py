@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from priorbench.core.arrays import Floats
 from priorbench.glm.families import Family
-from priorbench.numerics.arrays import Floats
 
 
 def residual_table(

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.optimize import linprog
 
+from priorbench.core.arrays import Floats
 from priorbench.glm.families import Family
-from priorbench.numerics.arrays import Floats
 
 
 def separating_columns(family: Family, design: Floats, y: Floats, scale: Floats) -> list[int]:

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from priorbench.errors import InputError
+from priorbench.core.arrays import Floats, Integers
+from priorbench.core.errors import InputError
 from priorbench.linear.exact import ExactPosterior
-from priorbench.numerics.arrays import Floats, Integers
 from priorbench.numerics.summary import tails
 
 _SCORES = np.linspace(-7, 7, 281)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
 from priorbench.numerics.summary import tails
 
 

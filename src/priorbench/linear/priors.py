@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from priorbench.errors import ExactFitError, InputError, unknown
+from priorbench.core.arrays import Floats, qr_triangle
+from priorbench.core.errors import ExactFitError, InputError, unknown
+from priorbench.inference.search.names import EXACT_PRIORS
 from priorbench.linear.exact import ExactPosterior
-from priorbench.names import EXACT_PRIORS
-from priorbench.numerics.arrays import Floats, qr_triangle
 from priorbench.numerics.rank import first_dependent_column
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.shrinkage.catalogue import check_options

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from priorbench.core.posterior import Posterior
+from priorbench.core.seeds import named_rng
 from priorbench.methods.estimate import Estimate, Task
 from priorbench.methods.kinds import Method
 from priorbench.model_choice.averaging import draw_parameters, posterior_mean
@@ -10,8 +12,6 @@ from priorbench.model_choice.g_priors import GPrior
 from priorbench.model_choice.mcmc import CHAINS, sample_models
 from priorbench.model_choice.model_priors import ModelPrior
 from priorbench.model_choice.problem import SAMPLED_MODELS, make_problem
-from priorbench.numerics.seeds import named_rng
-from priorbench.posterior import Posterior
 
 _MOST_ENUMERATED = 20
 

@@ -2,8 +2,8 @@
 
 from priorbench.methods.estimate import Estimate, Task
 from priorbench.methods.kinds import Method
+from priorbench.numerics.regression import reduce_regression
 from priorbench.shrinkage.catalogue import make_setting
-from priorbench.shrinkage.regression import reduce_regression
 from priorbench.shrinkage.sampler import sample
 
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from priorbench.methods.estimate import Estimate, Task
 from priorbench.methods.kinds import Method, base_prior
+from priorbench.numerics.regression import reduce_regression
 from priorbench.shrinkage.catalogue import make_setting
 from priorbench.shrinkage.empirical import maximise_marginal
-from priorbench.shrinkage.regression import reduce_regression
 from priorbench.shrinkage.sampler import sample
 
 

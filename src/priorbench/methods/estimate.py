@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from priorbench.core.arrays import Floats
+from priorbench.core.posterior import Posterior, Sampling
 from priorbench.methods.kinds import Method, modules
-from priorbench.numerics.arrays import Floats
-from priorbench.posterior import Posterior, Sampling
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from priorbench.errors import InputError, unknown
+from priorbench.core.errors import InputError, unknown
 from priorbench.methods.rivals import RIVALS, Rival
 from priorbench.shrinkage.catalogue import (
     About,

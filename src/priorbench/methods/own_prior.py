@@ -2,9 +2,9 @@
 
 from priorbench.methods.estimate import Estimate, Task
 from priorbench.methods.kinds import Method
+from priorbench.numerics.regression import reduce_regression
 from priorbench.shrinkage.own_prior import OwnPrior
 from priorbench.shrinkage.pymc_engine import sample_own
-from priorbench.shrinkage.regression import reduce_regression
 
 
 def estimate(spec: Method, task: Task) -> Estimate:

@@ -4,11 +4,11 @@ import numpy as np
 
 from priorbench.classical.paths import ElasticNet, GroupLasso, Lasso, Penalty, Ridge
 from priorbench.classical.tuning import cross_validated_penalty, fit_path
+from priorbench.core.seeds import named_rng
 from priorbench.methods.estimate import Estimate, Task
 from priorbench.methods.kinds import Method
 from priorbench.methods.rivals import RIVALS
 from priorbench.numerics.scaling import centre_and_spread
-from priorbench.numerics.seeds import named_rng
 
 
 def estimate(spec: Method, task: Task) -> Estimate:

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from priorbench.core.arrays import Flags, Floats
 from priorbench.model_choice.g_priors import log_integrand
 from priorbench.model_choice.problem import SMALLEST_Q, Problem
-from priorbench.numerics.arrays import Flags, Floats
 
 
 def posterior_mean(problem: Problem, candidates: Floats) -> Floats:

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from priorbench.errors import InputError
+from priorbench.core.arrays import Flags, Floats, Integers, qr_triangle
+from priorbench.core.errors import InputError
+from priorbench.core.posterior import Progress
+from priorbench.core.seeds import named_rng
 from priorbench.model_choice.problem import BEST_MODELS, DEPENDENT, SAMPLED_MODELS, Problem, Search
 from priorbench.model_choice.score_table import Rules, make_rules, make_table
 from priorbench.model_choice.walk import FIRST_COLUMN, SHRUNK, WEIGHT, Walk, walk
-from priorbench.numerics.arrays import Flags, Floats, Integers, qr_triangle
-from priorbench.numerics.seeds import named_rng
 from priorbench.numerics.threads import workers
-from priorbench.posterior import Progress
 
 MOST_TERMS = 45
 _LANE_TERMS = 6

@@ -17,10 +17,10 @@ from typing import Any
 
 import numpy as np
 
-from priorbench.errors import InputError, unknown
-from priorbench.names import G_PRIORS
-from priorbench.numerics.arrays import Floats
-from priorbench.posterior import check_whole
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError, unknown
+from priorbench.core.posterior import check_whole
+from priorbench.inference.search.names import G_PRIORS
 
 _TAIL = 40.0  # e^-40 of the integral is left out
 _VALUES_AT_ONCE = 1_000_000

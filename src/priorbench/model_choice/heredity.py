@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln, logsumexp
 
-from priorbench.numerics.arrays import Flags, Floats
+from priorbench.core.arrays import Flags, Floats
 
 _MOST_PRIOR_CELLS = 2**24
 

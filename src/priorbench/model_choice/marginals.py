@@ -7,8 +7,8 @@ import numpy as np
 from scipy.linalg import null_space
 from scipy.special import gammaln, logsumexp
 
+from priorbench.core.arrays import Floats
 from priorbench.model_choice.g_priors import Mixing
-from priorbench.numerics.arrays import Floats
 
 
 def log_marginal(

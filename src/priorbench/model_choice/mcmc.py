@@ -6,15 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from priorbench.errors import InputError
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError
+from priorbench.core.posterior import Progress
+from priorbench.core.seeds import named_rng
 from priorbench.model_choice.model_chain import Chain, Record, Relatives, run_scans
 from priorbench.model_choice.problem import BEST_MODELS, DEPENDENT, SAMPLED_MODELS, Problem, Search
 from priorbench.model_choice.score_table import Rules, make_rules, make_table
-from priorbench.numerics.arrays import Floats
 from priorbench.numerics.diagnostics import mean_error
-from priorbench.numerics.seeds import named_rng
 from priorbench.numerics.threads import workers
-from priorbench.posterior import Progress
 
 MOST_TERMS, MOST_COLUMNS = 5000, 1000
 CHAINS = 4

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from priorbench.core.arrays import Flags, Floats, Integers
 from priorbench.model_choice.problem import DEPENDENT
 from priorbench.model_choice.score_table import ScoreTable, score
-from priorbench.numerics.arrays import Flags, Floats, Integers
 from priorbench.numerics.elimination import add_multiple, dot
 from priorbench.numerics.jit import entry_point, kernel, large_kernel
 

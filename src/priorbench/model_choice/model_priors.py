@@ -6,9 +6,9 @@ from numbers import Real
 
 import numpy as np
 
-from priorbench.errors import InputError, unknown
-from priorbench.names import MODEL_PRIORS
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError, unknown
+from priorbench.inference.search.names import MODEL_PRIORS
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 
+from priorbench.core.arrays import Flags, Floats, qr_triangle
 from priorbench.model_choice.g_priors import GPrior, integrate
 from priorbench.model_choice.model_priors import ModelPrior
-from priorbench.numerics.arrays import Flags, Floats, qr_triangle
 from priorbench.numerics.scaling import centre_and_spread
 
 

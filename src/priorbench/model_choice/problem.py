@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from priorbench.errors import InputError
+from priorbench.core.arrays import Flags, Floats, qr_triangle
+from priorbench.core.errors import InputError
 from priorbench.model_choice.g_priors import GPrior, Mixing, integrate
 from priorbench.model_choice.heredity import Heredity
 from priorbench.model_choice.model_priors import ModelPrior
-from priorbench.numerics.arrays import Flags, Floats, qr_triangle
 from priorbench.numerics.scaling import centre_and_spread
 
 # A column with less than this share of its norm outside the model's others adds nothing.

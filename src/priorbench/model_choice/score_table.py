@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from priorbench.core.arrays import Floats, Integers
 from priorbench.model_choice.problem import SMALLEST_Q, Problem
-from priorbench.numerics.arrays import Floats, Integers
 from priorbench.numerics.bits import bits_of, from_bits
 from priorbench.numerics.jit import kernel, large_kernel
 from priorbench.numerics.lanes import entry

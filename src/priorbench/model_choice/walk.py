@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from priorbench.core.arrays import Floats, Integers
 from priorbench.model_choice.problem import DEPENDENT
 from priorbench.model_choice.score_table import ScoreTable, score
-from priorbench.numerics.arrays import Floats, Integers
 from priorbench.numerics.jit import entry_point, kernel
 
 # Each level's sums: the weight, the shrunk weight, then an inclusion and a coefficient a column.

@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from priorbench.cache_folder import cache_folder
-from priorbench.digests import value_digest
+from priorbench.files.cache_folder import cache_folder
+from priorbench.files.digests import value_digest
 
 # These change the machine code that Numba writes, and so the last digits of a fit.
 _NUMBA_SETTINGS = (

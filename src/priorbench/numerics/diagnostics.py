@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import ndtri
 
-from priorbench.numerics.arrays import Floats, Integers
+from priorbench.core.arrays import Floats, Integers
 from priorbench.numerics.elimination import dot
 from priorbench.numerics.jit import entry_point, kernel
 

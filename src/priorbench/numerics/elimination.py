@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
 from priorbench.numerics.jit import kernel, large_kernel
 from priorbench.numerics.lanes import LANES, entry, load, minus_product, store, times
 

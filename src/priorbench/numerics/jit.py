@@ -10,7 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 
-from priorbench.digests import code_digest, module_file
+from priorbench.files.digests import code_digest, module_file
 from priorbench.numerics.compile_cache import folder_for, sealed_files
 
 Function = TypeVar("Function", bound=Callable[..., Any])

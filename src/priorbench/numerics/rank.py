@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from priorbench.numerics.arrays import Floats, qr_triangle
+from priorbench.core.arrays import Floats, qr_triangle
 
 
 def first_dependent_column(design: Floats) -> int | None:

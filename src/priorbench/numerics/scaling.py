@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
 
 
 def centre_and_spread(columns: Floats) -> tuple[Floats, Floats, Floats]:

@@ -5,8 +5,8 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from priorbench.errors import InputError
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError
 from priorbench.numerics.diagnostics import mean_error, rhat_and_ess
 
 _PARAMETERS_AT_ONCE = 256

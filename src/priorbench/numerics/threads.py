@@ -9,7 +9,7 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-from priorbench.errors import InputError
+from priorbench.core.errors import InputError
 
 
 def available_cores() -> int:

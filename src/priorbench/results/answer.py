@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from priorbench.core.arrays import Floats
+from priorbench.core.posterior import Posterior
 from priorbench.linear.exact import ExactPosterior
-from priorbench.numerics.arrays import Floats
-from priorbench.posterior import Posterior
 
 
 class Answer(NamedTuple):

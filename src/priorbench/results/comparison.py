@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from priorbench.core.arrays import Integers
 from priorbench.data.dataset import Dataset
-from priorbench.numerics.arrays import Integers
+from priorbench.report.text_table import json_ready, text_table
 from priorbench.results import storage
-from priorbench.text_table import json_ready, text_table
 
 
 class Comparison:

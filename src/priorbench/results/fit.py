@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError, unknown
+from priorbench.core.posterior import Posterior
 from priorbench.data.design import INTERCEPT, Design
 from priorbench.data.response import response_of, scale_of
-from priorbench.errors import InputError, unknown
 from priorbench.glm.criteria import Likelihood, dic, plug_in
 from priorbench.glm.families import Family
 from priorbench.glm.residuals import residual_table
 from priorbench.linear import cases
 from priorbench.linear.exact import ExactPosterior
-from priorbench.numerics.arrays import Floats
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.summary import summarise_draws
-from priorbench.posterior import Posterior
 from priorbench.results import storage
 from priorbench.results.answer import Answer
 from priorbench.results.fit_output import fit_dict, fit_text
@@ -128,7 +128,7 @@ class Fit:
 
     def to_arviz(self, log_likelihood: bool = False) -> Any:
         """The draws, as `beta` and any dispersion, in the installed ArviZ's format."""
-        from priorbench.arviz_bridge import from_groups
+        from priorbench.numerics.arviz_bridge import from_groups
 
         groups = {"posterior": {"beta": np.moveaxis(self._draws[: len(self.names)], 0, -1)}}
         if self._family.dispersion:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from priorbench.text_table import json_ready, text_table
+from priorbench.report.text_table import json_ready, text_table
 
 _LIKELY_OUTLIER = 0.5
 

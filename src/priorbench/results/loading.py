@@ -1,6 +1,6 @@
 """`priorbench.load`."""
 
-from priorbench.errors import InputError
+from priorbench.core.errors import InputError
 from priorbench.results import storage
 from priorbench.results.fit import Fit
 from priorbench.results.selection import Selection

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from priorbench.errors import InputError
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError
+from priorbench.core.seeds import named_rng
 from priorbench.glm.families import Family
-from priorbench.numerics.arrays import Floats
-from priorbench.numerics.seeds import named_rng
 from priorbench.numerics.summary import tails
 
 COLUMNS = ["mean", "mean_lower", "mean_upper", "new_lower", "new_upper"]

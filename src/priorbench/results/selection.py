@@ -8,21 +8,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.core.arrays import Flags, Floats
+from priorbench.core.errors import InputError
+from priorbench.core.seeds import named_rng
 from priorbench.data.design import INTERCEPT, Design, Term
-from priorbench.errors import InputError
 from priorbench.glm.families import Family
 from priorbench.model_choice import averaging
 from priorbench.model_choice.g_priors import GPrior
 from priorbench.model_choice.heredity import Heredity
 from priorbench.model_choice.model_priors import ModelPrior
 from priorbench.model_choice.problem import Problem, Search, make_problem
-from priorbench.numerics.arrays import Flags, Floats
-from priorbench.numerics.seeds import named_rng
 from priorbench.numerics.summary import mean_and_sd, tails
 from priorbench.numerics.threads import workers
+from priorbench.report.text_table import json_ready, text_table
 from priorbench.results import storage
 from priorbench.results.prediction import predict_from_draws
-from priorbench.text_table import json_ready, text_table
 
 _MOST_JOINT_TERMS_IN_JSON = 100
 _PRINTED_MODELS = 5

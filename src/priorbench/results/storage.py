@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from priorbench.csv_text import write_csv
+from priorbench.core.errors import InputError
 from priorbench.data.dataset import Dataset, Roles
-from priorbench.digests import file_digest, value_digest
-from priorbench.errors import InputError
+from priorbench.files.csv_text import write_csv
+from priorbench.files.digests import file_digest, value_digest
 from priorbench.files.writing import Location as Location
 from priorbench.files.writing import Record, Target, checksums, write_json
-from priorbench.text_table import json_ready
+from priorbench.report.text_table import json_ready
 
 FORMAT = 2  # format 1 has no checksums
 _INDEX = "result.json"

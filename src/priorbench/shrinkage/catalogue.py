@@ -12,7 +12,7 @@ from functools import cache
 from numbers import Real
 from pathlib import Path
 
-from priorbench.errors import InputError, unknown
+from priorbench.core.errors import InputError, unknown
 
 EMPIRICAL_BOUNDS = (1e-4, 1e4)
 _OPTION_RANGE = (1e-12, 1e12)

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
+from priorbench.numerics.regression import Regression
 from priorbench.shrinkage.catalogue import Setting, prior_module, sigma_scale
 from priorbench.shrinkage.gaussian import is_wide, make_gaussian
 from priorbench.shrinkage.prior import Sampler, no_draws
-from priorbench.shrinkage.regression import Regression
 from priorbench.shrinkage.swaps import Partners, find_partners, no_partners
 from priorbench.shrinkage.sweep import TRIES, make_sweep
 from priorbench.shrinkage.transition import Model, State, advance

@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from priorbench.numerics.arrays import Floats
-from priorbench.numerics.seeds import named_rng
+from priorbench.core.arrays import Floats
+from priorbench.core.seeds import named_rng
+from priorbench.numerics.regression import Regression
 from priorbench.shrinkage.catalogue import (
     EMPIRICAL_BOUNDS,
     Setting,
@@ -23,7 +24,6 @@ from priorbench.shrinkage.catalogue import (
     sigma_scale,
 )
 from priorbench.shrinkage.chains import Held, start_chains
-from priorbench.shrinkage.regression import Regression
 from priorbench.shrinkage.reweighting import Reweighting
 from priorbench.shrinkage.sampler import Run
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
 from priorbench.numerics.elimination import (
     TILE_ROWS,
     add_multiple,
@@ -25,7 +25,7 @@ from priorbench.numerics.elimination import (
 )
 from priorbench.numerics.jit import kernel, large_kernel
 from priorbench.numerics.lanes import LANES, load, store, times
-from priorbench.shrinkage.regression import Regression
+from priorbench.numerics.regression import Regression
 
 # Up to this many predictors a row, the p x p form is still O(n²p), and it is the faster one.
 WIDE_RATIO = 1.5

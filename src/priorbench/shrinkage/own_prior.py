@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from priorbench.errors import InputError, unknown
+from priorbench.core.errors import InputError, unknown
 
 _SUPPLIED = ("sigma", "n", "p")
 

@@ -23,7 +23,7 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
 from priorbench.numerics.jit import callback, kernel
 from priorbench.shrinkage.catalogue import Setting
 

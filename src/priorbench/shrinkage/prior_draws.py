@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy import stats
 
-from priorbench.errors import InputError
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError
 from priorbench.shrinkage.catalogue import Setting
 
 

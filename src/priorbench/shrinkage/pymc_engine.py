@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from priorbench import nuts
-from priorbench.errors import InputError
-from priorbench.numerics.seeds import named_rng
-from priorbench.nuts import pm, pt
-from priorbench.posterior import Posterior, Sampling
+from priorbench.core.errors import InputError
+from priorbench.core.posterior import Posterior, Sampling
+from priorbench.core.seeds import named_rng
+from priorbench.inference.nuts import sampler as nuts
+from priorbench.inference.nuts.sampler import pm, pt
+from priorbench.numerics.regression import Regression
 from priorbench.shrinkage import pymc_priors
 from priorbench.shrinkage.catalogue import Setting, check_options, sigma_scale
 from priorbench.shrinkage.own_prior import OwnPrior
-from priorbench.shrinkage.regression import Regression
 
 # The funnels of shrinkage priors need small steps.
 TARGET_ACCEPT = 0.95

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from priorbench.nuts import pm, pt
+from priorbench.inference.nuts.sampler import pm, pt
 from priorbench.shrinkage.catalogue import Setting
 
 

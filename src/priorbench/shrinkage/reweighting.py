@@ -7,12 +7,12 @@ from typing import Any, cast
 
 import numpy as np
 
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
 from priorbench.numerics.jit import entry_point
+from priorbench.numerics.regression import Regression
 from priorbench.shrinkage.catalogue import Setting
 from priorbench.shrinkage.chains import Held, MarkovChain, start_chains
 from priorbench.shrinkage.gaussian import Gaussian, draw_coefficients, factorise, prepare
-from priorbench.shrinkage.regression import Regression
 from priorbench.shrinkage.transition import (
     CAP,
     SIGMA,

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from priorbench.errors import InputError
-from priorbench.numerics.arrays import Floats, Integers
+from priorbench.core.arrays import Floats, Integers
+from priorbench.core.errors import InputError
+from priorbench.core.posterior import Posterior, Sampling
+from priorbench.core.seeds import named_rng
 from priorbench.numerics.diagnostics import MOST_RHAT, rhat_and_ess, unconverged_warning
-from priorbench.numerics.seeds import named_rng
+from priorbench.numerics.regression import EXACT_FIT, Regression
 from priorbench.numerics.threads import workers
-from priorbench.posterior import Posterior, Sampling
 from priorbench.shrinkage.catalogue import Setting
 from priorbench.shrinkage.chains import WARMUP, Chain, Held, start_chains
-from priorbench.shrinkage.regression import EXACT_FIT, Regression
 
 _FIRST_CHECK = 200
 _GROWTH = 1.25

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from priorbench.numerics.arrays import Floats, Integers
+from priorbench.core.arrays import Floats, Integers
 from priorbench.numerics.elimination import add_multiple
 from priorbench.numerics.jit import kernel
 from priorbench.shrinkage.gaussian import Gaussian, find_residuals

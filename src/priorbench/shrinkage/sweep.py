@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from priorbench.numerics.arrays import Floats, Integers
+from priorbench.core.arrays import Floats, Integers
 from priorbench.numerics.elimination import eliminate, padded, scale_triangle
 from priorbench.numerics.jit import kernel, large_kernel
 from priorbench.numerics.lanes import LANES, entry, load, minus_product, store

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from priorbench.numerics.arrays import Floats, Integers
+from priorbench.core.arrays import Floats, Integers
 from priorbench.numerics.jit import entry_point, kernel
 from priorbench.shrinkage.gaussian import (
     SMALLEST_PIVOT,

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from priorbench.csv_text import read_csv
+from priorbench.files.csv_text import read_csv
 from priorbench.study.audit import DATA_TOLERANCE, Finding, check_files
 from priorbench.study.manifest import read_manifest
 

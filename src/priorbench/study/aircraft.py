@@ -5,14 +5,14 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from priorbench.core.arrays import Floats
+from priorbench.core.posterior import Posterior, Sampling
+from priorbench.core.seeds import named_rng, named_seed
 from priorbench.glm.criteria import Likelihood, dic
 from priorbench.glm.families import Family
 from priorbench.glm.model import CoefficientPrior, Observations, sample_glm
 from priorbench.glm.residuals import residual_table
-from priorbench.numerics.arrays import Floats
 from priorbench.numerics.diagnostics import mean_error, rhat_and_ess
-from priorbench.numerics.seeds import named_rng, named_seed
-from priorbench.posterior import Posterior, Sampling
 from priorbench.study.locations import STUDY_DATA
 
 PREDICTORS = ("type", "bombload", "airexp")

@@ -6,10 +6,10 @@ from pathlib import Path
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
-from priorbench.csv_text import read_csv
-from priorbench.digests import file_digest
-from priorbench.errors import InputError
-from priorbench.numerics.seeds import named_rng
+from priorbench.core.errors import InputError
+from priorbench.core.seeds import named_rng
+from priorbench.files.csv_text import read_csv
+from priorbench.files.digests import file_digest
 from priorbench.study.config import Config, resolve_config
 from priorbench.study.manifest import Manifest
 from priorbench.study.plan import fit_digest, fit_spec

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from priorbench.numerics.arrays import Floats
-from priorbench.numerics.seeds import named_rng
+from priorbench.core.arrays import Floats
+from priorbench.core.seeds import named_rng
 
 RESAMPLES = 2000
 # With fewer, even the range of the values holds the true median less than 95% of the time.

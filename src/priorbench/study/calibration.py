@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from priorbench.errors import InputError
-from priorbench.numerics.seeds import named_rng, named_seed
-from priorbench.posterior import Sampling
+from priorbench.core.errors import InputError
+from priorbench.core.posterior import Sampling
+from priorbench.core.seeds import named_rng, named_seed
+from priorbench.numerics.regression import reduce_regression
 from priorbench.shrinkage.catalogue import Setting, make_setting
 from priorbench.shrinkage.prior_draws import draw_slopes
-from priorbench.shrinkage.regression import reduce_regression
 from priorbench.shrinkage.sampler import sample
 from priorbench.study.conditions import draw_predictors
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import yaml
 
-from priorbench.cache_folder import cache_folder
-from priorbench.digests import value_digest
+from priorbench.files.cache_folder import cache_folder
+from priorbench.files.digests import value_digest
 from priorbench.files.writing import write_text
 from priorbench.study.locations import ROOT
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from priorbench.numerics.arrays import Floats, qr_triangle
-from priorbench.numerics.seeds import named_rng
+from priorbench.core.arrays import Floats, qr_triangle
+from priorbench.core.seeds import named_rng
 
 Condition = Mapping[str, Any]
 

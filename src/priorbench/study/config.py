@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from priorbench.errors import InputError, unknown
+from priorbench.core.errors import InputError, unknown
 from priorbench.methods.kinds import check_method, runs_in
 from priorbench.shrinkage.catalogue import about, catalogue
 from priorbench.shrinkage.own_prior import is_own, load_prior

@@ -11,7 +11,7 @@ from typing import Any
 import jsonschema
 import yaml
 
-from priorbench.errors import InputError, unknown
+from priorbench.core.errors import InputError, unknown
 from priorbench.study.locations import ROOT
 
 _MOST_BYTES = 1_000_000

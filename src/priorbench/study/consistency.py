@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.core.seeds import named_rng
+from priorbench.inference.search.names import G_PRIORS
 from priorbench.model_choice.g_priors import GPrior
 from priorbench.model_choice.model_priors import ModelPrior
 from priorbench.model_choice.plain import AllModels
-from priorbench.names import G_PRIORS
-from priorbench.numerics.seeds import named_rng
 from priorbench.study.conditions import draw_sample
 
 PRIORS = {name: GPrior(name, {}) for name in G_PRIORS} | {"fixed_g": GPrior("g", {"g": 100})}

@@ -12,11 +12,11 @@ import pandas as pd
 from scipy import integrate as quadrature
 from scipy.special import erf, softmax
 
+from priorbench.core.arrays import Floats, qr_triangle
+from priorbench.core.seeds import named_rng
 from priorbench.model_choice.g_priors import Fixed, GPrior, Mixing, integrate
 from priorbench.model_choice.marginals import log_marginal, log_prior_density
 from priorbench.model_choice.model_priors import ModelPrior
-from priorbench.numerics.arrays import Floats, qr_triangle
-from priorbench.numerics.seeds import named_rng
 from priorbench.study.robust_prior import log_b, properties
 
 G_PRIORS = {

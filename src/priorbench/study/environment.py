@@ -5,7 +5,7 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from priorbench.digests import value_digest
+from priorbench.files.digests import value_digest
 from priorbench.numerics.compile_cache import numba_settings
 
 _NUMERICAL: tuple[str, ...] = ("numpy", "scipy", "numba", "llvmlite", "pymc", "pytensor", "nutpie")

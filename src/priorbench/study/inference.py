@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
 from priorbench.study.bootstrap import bootstrap_median
 from priorbench.study.measures import RULES
 

@@ -16,9 +16,9 @@ import filelock
 import platformdirs
 import yaml
 
-from priorbench.cache_folder import cache_folder, is_usable
-from priorbench.digests import value_digest
-from priorbench.errors import InputError
+from priorbench.core.errors import InputError
+from priorbench.files.cache_folder import cache_folder, is_usable
+from priorbench.files.digests import value_digest
 from priorbench.files.writing import remove_partial_files, write_text
 from priorbench.numerics.threads import available_cores
 from priorbench.study.config import Config, load_config, resolve_config

@@ -7,7 +7,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
-from priorbench.errors import InputError
+from priorbench.core.errors import InputError
 from priorbench.study.locations import ROOT
 from priorbench.study.provenance import recorded
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from priorbench.core.arrays import Flags, Floats
 from priorbench.methods.estimate import Estimate
-from priorbench.numerics.arrays import Flags, Floats
 from priorbench.numerics.diagnostics import mean_error
 from priorbench.study.conditions import Replicate
 

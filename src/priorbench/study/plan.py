@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from priorbench.digests import code_digest, module_file, value_digest
+from priorbench.files.digests import code_digest, module_file, value_digest
 from priorbench.methods.kinds import kind_of, method_spec, modules, runs_in
 from priorbench.study.config import Config
 from priorbench.study.layout import block_name

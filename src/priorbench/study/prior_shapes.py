@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from priorbench.numerics.seeds import named_rng
+from priorbench.core.seeds import named_rng
 from priorbench.shrinkage.catalogue import catalogue, make_setting
 from priorbench.shrinkage.prior_draws import draw_slopes
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from priorbench.digests import file_digest
-from priorbench.errors import InputError
+from priorbench.core.errors import InputError
+from priorbench.files.digests import file_digest
 from priorbench.files.writing import write_text
 from priorbench.study.environment import describe_environment
 

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from priorbench.errors import InputError
+from priorbench.core.errors import InputError
 from priorbench.files.writing import Record, Target, writable_folder, write_json
 from priorbench.study.audit import check_files
 from priorbench.study.manifest import MANIFEST, Manifest, is_published, read_manifest

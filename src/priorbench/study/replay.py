@@ -5,16 +5,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from priorbench.csv_text import write_csv
-from priorbench.errors import InputError, unknown
+from priorbench.core.errors import InputError, unknown
+from priorbench.files.csv_text import write_csv
 from priorbench.files.writing import Target, checksums, write_json
 from priorbench.numerics.summary import summarise_draws
+from priorbench.report.text_table import text_table
 from priorbench.study import audit
 from priorbench.study.conditions import draw_data, reduce_replicate
 from priorbench.study.config import resolve_config
 from priorbench.study.manifest import read_manifest
 from priorbench.study.simulation import fit_replicate
-from priorbench.text_table import text_table
 
 _INDEX = "replay.json"
 _FILES = ("train.csv", "test.csv", "draws.csv", "summary.csv")

@@ -9,11 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from priorbench.errors import is_machine_fault
+from priorbench.core.errors import is_machine_fault
+from priorbench.core.posterior import Sampling
+from priorbench.core.seeds import named_seed
 from priorbench.methods.estimate import Estimate, Task, run_method
-from priorbench.numerics.seeds import named_seed
 from priorbench.numerics.threads import workers
-from priorbench.posterior import Sampling
 from priorbench.study import measures
 from priorbench.study.conditions import Replicate
 from priorbench.study.environment import describe_environment

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.core.errors import InputError
 from priorbench.data.formula import functions
 from priorbench.data.formula.syntax import QUOTED, plain_errors, spell_name
-from priorbench.errors import InputError
 
 # A quote, a number, or a name that is not a keyword argument's. Names may have dots, as in R.
 _WORD = re.compile(

@@ -12,8 +12,8 @@ from formulaic import FactorValues
 from formulaic.transforms import TRANSFORMS
 from formulaic.transforms.contrasts import UNSET, TreatmentContrasts
 
+from priorbench.core.errors import InputError, listing, unknown
 from priorbench.data.table import MOST_CELLS
-from priorbench.errors import InputError, listing, unknown
 
 _SPLINES = ("bs", "cr", "cc")
 _MOST = {"df": 1000, "degree": 100}

@@ -12,13 +12,13 @@ from formulaic import ModelSpec, SimpleFormula
 from formulaic.parser.types import Factor, Term
 from formulaic.transforms import C
 
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError
 from priorbench.data.formula.expression import Expression
 from priorbench.data.formula.functions import Coded, Memory
 from priorbench.data.formula.syntax import plain_errors
 from priorbench.data.formula.terms import Product, variables
 from priorbench.data.table import MOST_CELLS, MOST_COLUMNS
-from priorbench.errors import InputError
-from priorbench.numerics.arrays import Floats
 
 # Finding a term's coding takes a time that is exponential in its number of factors.
 MOST_FACTORS_IN_TERM = 9

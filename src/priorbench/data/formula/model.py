@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator
 
 import pandas as pd
 
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError
 from priorbench.data.dataset import Dataset
 from priorbench.data.formula.functions import Memory
 from priorbench.data.formula.matrix import TermMatrix
 from priorbench.data.formula.parsed import ParsedFormula
 from priorbench.data.formula.terms import label
-from priorbench.errors import InputError
-from priorbench.numerics.arrays import Floats
 
 
 class FormulaModel:

@@ -5,6 +5,7 @@ from itertools import chain
 
 from formulaic.parser.types import Token
 
+from priorbench.core.errors import InputError, unknown
 from priorbench.data.formula.expression import Expression
 from priorbench.data.formula.syntax import (
     as_arithmetic,
@@ -16,7 +17,6 @@ from priorbench.data.formula.syntax import (
     symbol,
 )
 from priorbench.data.formula.terms import Expansion, Product, spelling
-from priorbench.errors import InputError, unknown
 
 
 class ParsedFormula:

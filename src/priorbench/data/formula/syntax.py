@@ -12,7 +12,7 @@ from formulaic.parser import DefaultOperatorResolver
 from formulaic.parser.algos import tokenize, tokens_to_ast
 from formulaic.parser.types import ASTNode, Token
 
-from priorbench.errors import InputError
+from priorbench.core.errors import InputError
 
 MOST_NESTED = 50
 QUOTED = r"""`[^`]+`|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""

@@ -5,10 +5,10 @@ from itertools import chain, product
 
 from formulaic.parser.types import Token
 
+from priorbench.core.errors import InputError
 from priorbench.data.formula.expression import Expression
 from priorbench.data.formula.syntax import Tree, as_arithmetic, number, operands, symbol
 from priorbench.data.table import MOST_COLUMNS
-from priorbench.errors import InputError
 
 _MOST_PRODUCTS = 100 * MOST_COLUMNS
 

@@ -7,7 +7,7 @@ are distributed as the lasso's.
 
 import math
 
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
 from priorbench.numerics.elimination import log_product
 from priorbench.numerics.jit import kernel
 from priorbench.shrinkage import prior

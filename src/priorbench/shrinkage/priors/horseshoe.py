@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
 from priorbench.numerics.elimination import log_product
 from priorbench.numerics.jit import kernel
 from priorbench.shrinkage import prior

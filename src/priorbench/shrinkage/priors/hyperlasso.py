@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
 from priorbench.numerics.elimination import log_product
 from priorbench.shrinkage import prior
 

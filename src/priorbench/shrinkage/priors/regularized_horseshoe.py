@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
 from priorbench.shrinkage import prior
 from priorbench.shrinkage.catalogue import Setting
 from priorbench.shrinkage.priors import horseshoe

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from priorbench.numerics.arrays import Floats
-from priorbench.shrinkage.regression import Regression
+from priorbench.core.arrays import Floats
+from priorbench.numerics.regression import Regression
 
 ABOUT = {
     "label": "Ridge",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from priorbench.digests import value_digest
+from priorbench.files.digests import value_digest
 
 
 def named_seed(*names: object) -> int:

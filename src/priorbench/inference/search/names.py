@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from priorbench.errors import unknown
+from priorbench.core.errors import unknown
 from priorbench.shrinkage.catalogue import catalogue
 from priorbench.shrinkage.own_prior import is_own, load_prior
 

@@ -9,7 +9,7 @@ from unittest import mock
 import matplotlib.font_manager  # noqa: F401  (finds its own cache before that is moved below)
 import numpy as np
 
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
 
 # Importing ArviZ 0 writes to the user's cache. That fails with no home, and jobs race for the file.
 with (

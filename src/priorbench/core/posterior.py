@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from numbers import Integral
 
-from priorbench.errors import InputError
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError
 
 Progress = Callable[[str, float], None]  # what is going on, and the share of it that is done
 

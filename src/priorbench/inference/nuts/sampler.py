@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench import arviz_bridge  # noqa: F401  (PyMC would import ArviZ unguarded)
-from priorbench.numerics.arrays import Floats
+from priorbench.core.arrays import Floats
+from priorbench.core.posterior import Posterior, Sampling
+from priorbench.core.seeds import named_seed
 from priorbench.numerics.compile_cache import folder_for, sealed_files
 from priorbench.numerics.diagnostics import MOST_RHAT, rhat_and_ess, unconverged_warning
-from priorbench.numerics.seeds import named_seed
 from priorbench.numerics.threads import resolve_cores, workers
-from priorbench.posterior import Posterior, Sampling
 
 # Without a C compiler PyTensor takes no lock, on which many jobs with a cold cache time out.
 os.environ.setdefault("PYTENSOR_FLAGS", f"cxx=,base_compiledir={str(folder_for('pytensor'))!r}")

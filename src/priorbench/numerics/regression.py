@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from priorbench.errors import ExactFitError, InputError
-from priorbench.numerics.arrays import Floats, qr_triangle
+from priorbench.core.arrays import Floats, qr_triangle
+from priorbench.core.errors import ExactFitError, InputError
 from priorbench.numerics.scaling import centre_and_spread
 
 # Residuals below this share of the response's norm are rounding error.

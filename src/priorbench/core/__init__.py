@@ -1,0 +1,1 @@
+"""Errors, seeds, and the types that every layer shares."""

@@ -1,0 +1,1 @@
+"""The engines. Each turns data and a model into estimates or draws."""
