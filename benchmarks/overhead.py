@@ -12,8 +12,8 @@ from collections import Counter
 from pathlib import Path
 from unittest import mock
 
+from priorbench.inference.gibbs.sampler import Run
 from priorbench.methods.kinds import kind_of
-from priorbench.shrinkage.sampler import Run
 from priorbench.study.conditions import load_replicates
 from priorbench.study.config import load_config
 from priorbench.study.plan import plan_blocks

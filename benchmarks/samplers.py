@@ -22,14 +22,14 @@ from shapes import SHAPES, problem
 from priorbench.core.posterior import Sampling
 from priorbench.core.seeds import named_rng
 from priorbench.files.writing import write_text
+from priorbench.inference.gibbs.chains import start_chains
+from priorbench.inference.gibbs.sampler import Run
 from priorbench.inference.nuts import sampler as nuts
+from priorbench.inference.nuts import shrinkage as pymc_engine
 from priorbench.numerics.diagnostics import mean_error
 from priorbench.numerics.regression import reduce_regression
 from priorbench.numerics.threads import workers
-from priorbench.shrinkage import pymc_engine
-from priorbench.shrinkage.catalogue import catalogue, sigma_scale
-from priorbench.shrinkage.chains import start_chains
-from priorbench.shrinkage.sampler import Run
+from priorbench.priors.parts.prior import catalogue, sigma_scale
 
 SEEDS = (1, 2, 3)
 DRAWS = 1000

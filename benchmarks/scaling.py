@@ -8,10 +8,10 @@ import time
 from shapes import problem, sparse
 
 from priorbench.core.seeds import named_rng
+from priorbench.inference.gibbs.chains import start_chains
+from priorbench.inference.gibbs.sampler import Run
 from priorbench.numerics.regression import reduce_regression
 from priorbench.numerics.threads import workers
-from priorbench.shrinkage.chains import start_chains
-from priorbench.shrinkage.sampler import Run
 
 
 def microseconds(prior, n, p, iterations):

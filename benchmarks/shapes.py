@@ -1,7 +1,7 @@
 """The data that the benchmarks share."""
 
 from priorbench.methods.kinds import method_spec
-from priorbench.shrinkage.catalogue import make_setting
+from priorbench.priors.parts.prior import make_setting
 from priorbench.study.conditions import draw_data
 from priorbench.study.config import load_config
 

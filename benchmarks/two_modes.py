@@ -19,12 +19,12 @@ from priorbench import read_table
 from priorbench.core.seeds import named_rng
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
+from priorbench.inference.gibbs.chains import start_chains
+from priorbench.inference.gibbs.sampler import Run
 from priorbench.numerics.diagnostics import rhat_and_ess
 from priorbench.numerics.regression import reduce_regression
-from priorbench.shrinkage.catalogue import make_setting
-from priorbench.shrinkage.chains import start_chains
-from priorbench.shrinkage.priors import horseshoe
-from priorbench.shrinkage.sampler import Run
+from priorbench.priors import horseshoe
+from priorbench.priors.parts.prior import make_setting
 
 valley, height, width = map(float, sys.argv[2:5])
 iterations = int(sys.argv[5]) if len(sys.argv) > 5 else 3000

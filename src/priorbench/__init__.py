@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from priorbench.fitting.fit import fit as fit
     from priorbench.fitting.regressor import ShrinkageRegressor as ShrinkageRegressor
     from priorbench.fitting.select import select as select
-    from priorbench.model_choice.g_priors import log_bayes_factor as log_bayes_factor
+    from priorbench.inference.search.g_priors import log_bayes_factor as log_bayes_factor
     from priorbench.results.comparison import Comparison as Comparison
     from priorbench.results.fit import Fit as Fit
     from priorbench.results.loading import load as load
@@ -31,7 +31,7 @@ _HOMES = {
     "compare": "fitting.compare",
     "fit": "fitting.fit",
     "load": "results.loading",
-    "log_bayes_factor": "model_choice.g_priors",
+    "log_bayes_factor": "inference.search.g_priors",
     "read_table": "data.reader",
     "select": "fitting.select",
 }

@@ -3,9 +3,9 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
-from priorbench.glm.families import Family
-from priorbench.glm.residuals import residual_table
-from priorbench.glm.separation import separating_columns
+from priorbench.assess.residuals import residual_table
+from priorbench.families.parts.family import Family
+from priorbench.families.parts.separation import separating_columns
 
 pytestmark = pytest.mark.filterwarnings("ignore:The InversePower link")
 links = sm.families.links

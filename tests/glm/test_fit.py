@@ -8,7 +8,7 @@ from scipy.special import logsumexp
 
 import priorbench
 from priorbench import InputError
-from priorbench.glm.families import Family
+from priorbench.families.parts.family import Family
 
 N = 30
 X = np.linspace(-1, 1, N) / np.linspace(-1, 1, N).std(ddof=1)

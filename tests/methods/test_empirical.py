@@ -5,11 +5,11 @@ import pytest
 from scipy import special, stats
 
 from priorbench.core.posterior import Sampling
+from priorbench.inference.empirical.search import maximise_marginal
+from priorbench.inference.gibbs.sampler import sample
 from priorbench.numerics.diagnostics import mean_error
 from priorbench.numerics.regression import reduce_regression
-from priorbench.shrinkage.catalogue import EMPIRICAL_BOUNDS, make_setting
-from priorbench.shrinkage.empirical import maximise_marginal
-from priorbench.shrinkage.sampler import sample
+from priorbench.priors.parts.prior import EMPIRICAL_BOUNDS, make_setting
 
 N = 16
 # The search stops when a round gains less than this.

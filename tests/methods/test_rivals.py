@@ -9,10 +9,10 @@ from sklearn.linear_model import ElasticNet as Reference
 from sklearn.linear_model import LassoCV
 
 import priorbench
-from priorbench.classical import paths
-from priorbench.classical.forward import forward_path
-from priorbench.classical.tuning import cross_validated_penalty, fit_path
 from priorbench.core.posterior import Sampling
+from priorbench.inference.penalised import paths
+from priorbench.inference.penalised.forward import forward_path
+from priorbench.inference.penalised.tuning import cross_validated_penalty, fit_path
 from priorbench.methods.estimate import Task, run_method
 from priorbench.study.zou_hastie import check_rivals
 

@@ -4,8 +4,8 @@ from helpers import simulated
 from scipy import integrate, stats
 
 from priorbench import log_bayes_factor
-from priorbench.model_choice.g_priors import Fixed, GPrior
-from priorbench.model_choice.marginals import log_marginal, log_prior_density
+from priorbench.inference.search.g_priors import Fixed, GPrior
+from priorbench.inference.search.marginals import log_marginal, log_prior_density
 from priorbench.study.criteria import check_criteria
 
 

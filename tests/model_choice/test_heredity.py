@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import priorbench
-from priorbench.model_choice import enumeration
+from priorbench.inference.search import enumeration
 
 INPUTS = ROOT / "tests" / "inputs"
 PRODUCTS = [":".join(names) for size in (1, 2, 3) for names in combinations("abcd", size)]

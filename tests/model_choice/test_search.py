@@ -8,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import priorbench
+from priorbench.inference.search import enumeration, score_table
+from priorbench.inference.search.g_priors import GPrior, integrate
+from priorbench.inference.search.mcmc import sample_models
+from priorbench.inference.search.model_priors import ModelPrior
 from priorbench.inference.search.names import G_PRIORS
-from priorbench.model_choice import enumeration, score_table
-from priorbench.model_choice.g_priors import GPrior, integrate
-from priorbench.model_choice.mcmc import sample_models
-from priorbench.model_choice.model_priors import ModelPrior
-from priorbench.model_choice.plain import AllModels
-from priorbench.model_choice.problem import SAMPLED_MODELS, make_problem
+from priorbench.inference.search.plain import AllModels
+from priorbench.inference.search.problem import SAMPLED_MODELS, make_problem
 
 ROBUST, SCOTT_BERGER = GPrior("robust", {}), ModelPrior()
 

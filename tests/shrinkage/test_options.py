@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 import priorbench
-from priorbench.shrinkage.catalogue import make_setting
-from priorbench.shrinkage.prior_draws import draw_slopes
+from priorbench.priors.parts.draws import draw_slopes
+from priorbench.priors.parts.prior import make_setting
 
 DRAWS, N, P = 400_000, 9, 3
 SIGMA_SCALE = 0.7

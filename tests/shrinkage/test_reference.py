@@ -10,7 +10,7 @@ import pytest
 from helpers import PRIORS, REFERENCE, reference_table
 
 import priorbench
-from priorbench.shrinkage import gaussian
+from priorbench.inference.gibbs import gaussian
 
 # The wide data run through both forms of the Gaussian step.
 CASES = [("tall", 1.5), ("wide", 1.5), ("wide", 1.0)]

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import priorbench
+from priorbench.inference.gibbs import gaussian
+from priorbench.inference.gibbs.sampler import Run
 from priorbench.numerics.regression import reduce_regression
-from priorbench.shrinkage import gaussian
-from priorbench.shrinkage.sampler import Run
 
 
 @given(st.integers(3, 30), st.integers(1, 30), st.booleans(), st.integers(0, 99))

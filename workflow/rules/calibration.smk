@@ -1,4 +1,4 @@
-from priorbench.shrinkage.catalogue import catalogue, prior_module
+from priorbench.priors.parts.prior import catalogue, prior_module
 
 
 rule calibrate_prior:

@@ -1,4 +1,4 @@
-from priorbench.shrinkage.catalogue import prior_module
+from priorbench.priors.parts.prior import prior_module
 
 
 rule cross_validate:

@@ -7,7 +7,7 @@ from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 from priorbench.data.dataset import Roles
 from priorbench.data.design import Design
-from priorbench.glm.families import Family
+from priorbench.families.parts.family import Family
 
 
 def check_roles(family: Family, roles: Roles) -> None:

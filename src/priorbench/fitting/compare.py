@@ -15,9 +15,9 @@ from priorbench.data.design import Design
 from priorbench.fitting.dispatch import answer_with_constants, takes_groups
 from priorbench.fitting.request import Request
 from priorbench.inference.search.names import FULL_RANK_PRIORS, check_prior
+from priorbench.priors.parts.own import is_own, load_prior
+from priorbench.priors.parts.prior import catalogue
 from priorbench.results.comparison import Comparison
-from priorbench.shrinkage.catalogue import catalogue
-from priorbench.shrinkage.own_prior import is_own, load_prior
 
 
 def compare(

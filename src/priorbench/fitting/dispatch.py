@@ -11,12 +11,12 @@ from priorbench.core.errors import InputError
 from priorbench.core.posterior import Posterior
 from priorbench.core.seeds import named_rng
 from priorbench.fitting.request import Request
+from priorbench.inference.conjugate.priors import exact_posterior
 from priorbench.inference.search.names import EXACT_PRIORS, GLM_PRIORS
-from priorbench.linear.priors import exact_posterior
 from priorbench.numerics.threads import workers
+from priorbench.priors.parts.own import is_own
+from priorbench.priors.parts.prior import catalogue
 from priorbench.results.answer import Answer
-from priorbench.shrinkage.catalogue import catalogue
-from priorbench.shrinkage.own_prior import is_own
 
 _EXACT_DRAWS = 1000
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, listing
+from priorbench.families.parts.separation import separating_columns
 from priorbench.fitting.request import Request
-from priorbench.glm.separation import separating_columns
 from priorbench.numerics.rank import first_dependent_column
 from priorbench.numerics.scaling import centre_and_spread
+from priorbench.priors.parts.prior import check_options
 from priorbench.results.answer import Answer
-from priorbench.shrinkage.catalogue import check_options
 
 _DEFAULTS: dict[str, dict[str, float]] = {
     "normal": {"scale": 2.5},
@@ -48,7 +48,7 @@ def fit_glm(request: Request) -> Answer:
     scales = [options.get("intercept_scale", np.inf), *[options.get("scale", np.inf)] * p]
     nu = {"cauchy": 1.0, "t": options.get("nu")}.get(request.prior) or np.inf
 
-    from priorbench.glm.model import CoefficientPrior, Observations, sample_glm
+    from priorbench.inference.nuts.glm import CoefficientPrior, Observations, sample_glm
 
     prior = CoefficientPrior(
         np.append(origin, np.zeros(p)), unit * np.array(scales), np.array([np.inf, *[nu] * p])

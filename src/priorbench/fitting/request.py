@@ -6,7 +6,7 @@ from typing import Any
 
 from priorbench.core.arrays import Floats
 from priorbench.core.posterior import Sampling
-from priorbench.glm.families import Family
+from priorbench.families.parts.family import Family
 
 
 @dataclass(frozen=True)

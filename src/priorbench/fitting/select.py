@@ -10,10 +10,10 @@ from priorbench.core.errors import InputError, SamplingWarning, listing, unknown
 from priorbench.core.posterior import Progress, check_whole
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
+from priorbench.inference.search.g_priors import GPrior
+from priorbench.inference.search.model_priors import ModelPrior
 from priorbench.inference.search.names import HEREDITIES
-from priorbench.model_choice.g_priors import GPrior
-from priorbench.model_choice.model_priors import ModelPrior
-from priorbench.model_choice.problem import DEPENDENT, Problem
+from priorbench.inference.search.problem import DEPENDENT, Problem
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.threads import workers
 from priorbench.results.selection import Selection, heredity_of, problem_of
@@ -84,11 +84,11 @@ def select(
         problem = problem_of(design, settings)
         _refuse_exact_fit(problem)
         if settings["search"] == "exact":
-            from priorbench.model_choice.enumeration import enumerate_models
+            from priorbench.inference.search.enumeration import enumerate_models
 
             found = enumerate_models(problem, int(seed), cores, progress)
         else:
-            from priorbench.model_choice.mcmc import sample_models
+            from priorbench.inference.search.mcmc import sample_models
 
             found = sample_models(problem, int(seed), cores, progress, max_iterations)
         if not found.converged:

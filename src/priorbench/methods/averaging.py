@@ -4,14 +4,14 @@ import numpy as np
 
 from priorbench.core.posterior import Posterior
 from priorbench.core.seeds import named_rng
+from priorbench.inference.search.averaging import draw_parameters, posterior_mean
+from priorbench.inference.search.enumeration import enumerate_models
+from priorbench.inference.search.g_priors import GPrior
+from priorbench.inference.search.mcmc import CHAINS, sample_models
+from priorbench.inference.search.model_priors import ModelPrior
+from priorbench.inference.search.problem import SAMPLED_MODELS, make_problem
 from priorbench.methods.estimate import Estimate, Task
 from priorbench.methods.kinds import Method
-from priorbench.model_choice.averaging import draw_parameters, posterior_mean
-from priorbench.model_choice.enumeration import enumerate_models
-from priorbench.model_choice.g_priors import GPrior
-from priorbench.model_choice.mcmc import CHAINS, sample_models
-from priorbench.model_choice.model_priors import ModelPrior
-from priorbench.model_choice.problem import SAMPLED_MODELS, make_problem
 
 _MOST_ENUMERATED = 20
 

@@ -1,7 +1,7 @@
 """How the report names and defines a method. No fit depends on this."""
 
 from priorbench.methods.kinds import Method, base_prior, facts_of, kind_of
-from priorbench.shrinkage.catalogue import EMPIRICAL_BOUNDS, About
+from priorbench.priors.parts.prior import EMPIRICAL_BOUNDS, About
 
 _TUNED = "at the minimum of 10-fold cross-validation"
 _FORWARD = "Forward selection up to min(p, n/2) predictors, then least squares on the best by"

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from priorbench.inference.empirical.search import maximise_marginal
+from priorbench.inference.gibbs.sampler import sample
 from priorbench.methods.estimate import Estimate, Task
 from priorbench.methods.kinds import Method, base_prior
 from priorbench.numerics.regression import reduce_regression
-from priorbench.shrinkage.catalogue import make_setting
-from priorbench.shrinkage.empirical import maximise_marginal
-from priorbench.shrinkage.sampler import sample
+from priorbench.priors.parts.prior import make_setting
 
 
 def estimate(spec: Method, task: Task) -> Estimate:

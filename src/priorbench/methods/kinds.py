@@ -5,7 +5,8 @@ from typing import Any
 
 from priorbench.core.errors import InputError, unknown
 from priorbench.methods.rivals import RIVALS, Rival
-from priorbench.shrinkage.catalogue import (
+from priorbench.priors.parts.own import OwnPrior
+from priorbench.priors.parts.prior import (
     About,
     about,
     catalogue,
@@ -13,7 +14,6 @@ from priorbench.shrinkage.catalogue import (
     make_setting,
     prior_module,
 )
-from priorbench.shrinkage.own_prior import OwnPrior
 
 Method = Mapping[str, Any]
 Condition = Mapping[str, Any]

@@ -1,10 +1,10 @@
 """A built-in shrinkage prior, by NUTS."""
 
+from priorbench.inference.nuts.shrinkage import sample
 from priorbench.methods.estimate import Estimate, Task
 from priorbench.methods.kinds import Method
 from priorbench.numerics.regression import reduce_regression
-from priorbench.shrinkage.catalogue import make_setting
-from priorbench.shrinkage.pymc_engine import sample
+from priorbench.priors.parts.prior import make_setting
 
 
 def estimate(spec: Method, task: Task) -> Estimate:

@@ -1,10 +1,10 @@
 """A user's own prior, by NUTS. The study's config carries the text of its file."""
 
+from priorbench.inference.nuts.shrinkage import sample_own
 from priorbench.methods.estimate import Estimate, Task
 from priorbench.methods.kinds import Method
 from priorbench.numerics.regression import reduce_regression
-from priorbench.shrinkage.own_prior import OwnPrior
-from priorbench.shrinkage.pymc_engine import sample_own
+from priorbench.priors.parts.own import OwnPrior
 
 
 def estimate(spec: Method, task: Task) -> Estimate:

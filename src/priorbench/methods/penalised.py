@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from priorbench.classical.paths import ElasticNet, GroupLasso, Lasso, Penalty, Ridge
-from priorbench.classical.tuning import cross_validated_penalty, fit_path
 from priorbench.core.seeds import named_rng
+from priorbench.inference.penalised.paths import ElasticNet, GroupLasso, Lasso, Penalty, Ridge
+from priorbench.inference.penalised.tuning import cross_validated_penalty, fit_path
 from priorbench.methods.estimate import Estimate, Task
 from priorbench.methods.kinds import Method
 from priorbench.methods.rivals import RIVALS

@@ -1,6 +1,6 @@
 """Least squares, on all predictors or on those that forward selection keeps."""
 
-from priorbench.classical.forward import least_squares, select_forward
+from priorbench.inference.penalised.forward import least_squares, select_forward
 from priorbench.methods.estimate import Estimate, Task
 from priorbench.methods.kinds import Method
 

@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
+from priorbench.priors.parts.prior import about
 from priorbench.report.layouts.grid import Tables, labels
-from priorbench.shrinkage.catalogue import about
 
 
 def prediction(tables: Tables) -> list[dict[str, Any]]:

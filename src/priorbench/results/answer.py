@@ -6,7 +6,7 @@ import numpy as np
 
 from priorbench.core.arrays import Floats
 from priorbench.core.posterior import Posterior
-from priorbench.linear.exact import ExactPosterior
+from priorbench.inference.conjugate.exact import ExactPosterior
 
 
 class Answer(NamedTuple):

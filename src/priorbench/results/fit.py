@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.assess.criteria import Likelihood, dic, plug_in
+from priorbench.assess.residuals import residual_table
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, unknown
 from priorbench.core.posterior import Posterior
 from priorbench.data.design import INTERCEPT, Design
 from priorbench.data.response import response_of, scale_of
-from priorbench.glm.criteria import Likelihood, dic, plug_in
-from priorbench.glm.families import Family
-from priorbench.glm.residuals import residual_table
-from priorbench.linear import cases
-from priorbench.linear.exact import ExactPosterior
+from priorbench.families.parts.family import Family
+from priorbench.inference.conjugate import cases
+from priorbench.inference.conjugate.exact import ExactPosterior
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.summary import summarise_draws
 from priorbench.results import storage
@@ -104,7 +104,7 @@ class Fit:
 
     def loo(self) -> dict[str, float]:
         """PSIS-LOO. `unreliable_rows` counts those with a Pareto k above 0.7."""
-        from priorbench.glm.loo import loo
+        from priorbench.assess.loo import loo
 
         return loo(self._likelihood, self._draws)
 

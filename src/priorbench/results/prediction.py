@@ -6,7 +6,7 @@ import pandas as pd
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 from priorbench.core.seeds import named_rng
-from priorbench.glm.families import Family
+from priorbench.families.parts.family import Family
 from priorbench.numerics.summary import tails
 
 COLUMNS = ["mean", "mean_lower", "mean_upper", "new_lower", "new_upper"]

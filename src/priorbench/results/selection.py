@@ -12,12 +12,12 @@ from priorbench.core.arrays import Flags, Floats
 from priorbench.core.errors import InputError
 from priorbench.core.seeds import named_rng
 from priorbench.data.design import INTERCEPT, Design, Term
-from priorbench.glm.families import Family
-from priorbench.model_choice import averaging
-from priorbench.model_choice.g_priors import GPrior
-from priorbench.model_choice.heredity import Heredity
-from priorbench.model_choice.model_priors import ModelPrior
-from priorbench.model_choice.problem import Problem, Search, make_problem
+from priorbench.families.parts.family import Family
+from priorbench.inference.search import averaging
+from priorbench.inference.search.g_priors import GPrior
+from priorbench.inference.search.heredity import Heredity
+from priorbench.inference.search.model_priors import ModelPrior
+from priorbench.inference.search.problem import Problem, Search, make_problem
 from priorbench.numerics.summary import mean_and_sd, tails
 from priorbench.numerics.threads import workers
 from priorbench.report.text_table import json_ready, text_table

@@ -5,13 +5,13 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from priorbench.assess.criteria import Likelihood, dic
+from priorbench.assess.residuals import residual_table
 from priorbench.core.arrays import Floats
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.core.seeds import named_rng, named_seed
-from priorbench.glm.criteria import Likelihood, dic
-from priorbench.glm.families import Family
-from priorbench.glm.model import CoefficientPrior, Observations, sample_glm
-from priorbench.glm.residuals import residual_table
+from priorbench.families.parts.family import Family
+from priorbench.inference.nuts.glm import CoefficientPrior, Observations, sample_glm
 from priorbench.numerics.diagnostics import mean_error, rhat_and_ess
 from priorbench.study.locations import STUDY_DATA
 

@@ -14,10 +14,10 @@ from scipy.special import chdtrc
 from priorbench.core.errors import InputError
 from priorbench.core.posterior import Sampling
 from priorbench.core.seeds import named_rng, named_seed
+from priorbench.inference.gibbs.sampler import sample
 from priorbench.numerics.regression import reduce_regression
-from priorbench.shrinkage.catalogue import Setting, make_setting
-from priorbench.shrinkage.prior_draws import draw_slopes
-from priorbench.shrinkage.sampler import sample
+from priorbench.priors.parts.draws import draw_slopes
+from priorbench.priors.parts.prior import Setting, make_setting
 from priorbench.study.conditions import draw_predictors
 
 SHAPES = {"p < n": (20, 6), "p > n": (8, 14)}

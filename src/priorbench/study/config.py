@@ -7,8 +7,8 @@ from typing import Any
 
 from priorbench.core.errors import InputError, unknown
 from priorbench.methods.kinds import check_method, runs_in
-from priorbench.shrinkage.catalogue import about, catalogue
-from priorbench.shrinkage.own_prior import is_own, load_prior
+from priorbench.priors.parts.own import is_own, load_prior
+from priorbench.priors.parts.prior import about, catalogue
 from priorbench.study.config_file import read_yaml, validated
 from priorbench.study.locations import BUILT_IN_STUDIES
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from priorbench.core.seeds import named_rng
+from priorbench.inference.search.g_priors import GPrior
+from priorbench.inference.search.model_priors import ModelPrior
 from priorbench.inference.search.names import G_PRIORS
-from priorbench.model_choice.g_priors import GPrior
-from priorbench.model_choice.model_priors import ModelPrior
-from priorbench.model_choice.plain import AllModels
+from priorbench.inference.search.plain import AllModels
 from priorbench.study.conditions import draw_sample
 
 PRIORS = {name: GPrior(name, {}) for name in G_PRIORS} | {"fixed_g": GPrior("g", {"g": 100})}

@@ -14,9 +14,9 @@ from scipy.special import erf, softmax
 
 from priorbench.core.arrays import Floats, qr_triangle
 from priorbench.core.seeds import named_rng
-from priorbench.model_choice.g_priors import Fixed, GPrior, Mixing, integrate
-from priorbench.model_choice.marginals import log_marginal, log_prior_density
-from priorbench.model_choice.model_priors import ModelPrior
+from priorbench.inference.search.g_priors import Fixed, GPrior, Mixing, integrate
+from priorbench.inference.search.marginals import log_marginal, log_prior_density
+from priorbench.inference.search.model_priors import ModelPrior
 from priorbench.study.robust_prior import log_b, properties
 
 G_PRIORS = {

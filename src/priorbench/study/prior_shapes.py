@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from priorbench.core.seeds import named_rng
-from priorbench.shrinkage.catalogue import catalogue, make_setting
-from priorbench.shrinkage.prior_draws import draw_slopes
+from priorbench.priors.parts.draws import draw_slopes
+from priorbench.priors.parts.prior import catalogue, make_setting
 
 _DRAWS = 400_000
 _GROUP = 5

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from priorbench.core.arrays import Floats
-from priorbench.model_choice.g_priors import Fixed, GPrior, Mixing, integrate, log_bayes_factor
-from priorbench.model_choice.marginals import log_prior_density
+from priorbench.inference.search.g_priors import Fixed, GPrior, Mixing, integrate, log_bayes_factor
+from priorbench.inference.search.marginals import log_prior_density
 
 Curves = list[tuple[str, str, float, float, float]]  # panel, series, x, y and its error
 

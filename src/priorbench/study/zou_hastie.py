@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import toeplitz
 
-from priorbench.classical.paths import Lasso, Penalty, Ridge
-from priorbench.classical.tuning import fit_path, squared_errors
+from priorbench.inference.penalised.paths import Lasso, Penalty, Ridge
+from priorbench.inference.penalised.tuning import fit_path, squared_errors
 from priorbench.study.bootstrap import bootstrap_median
 from priorbench.study.conditions import draw_data
 from priorbench.study.outside import COLUMNS, side_by_side

@@ -3,8 +3,8 @@
 from typing import Any
 
 from priorbench.core.errors import unknown
-from priorbench.shrinkage.catalogue import catalogue
-from priorbench.shrinkage.own_prior import is_own, load_prior
+from priorbench.priors.parts.own import is_own, load_prior
+from priorbench.priors.parts.prior import catalogue
 
 # Each prior with its options.
 EXACT_PRIORS = {"flat": ("sigma", "a", "b"), "nig": ("mean", "variance", "a", "b"), "g": ("g",)}

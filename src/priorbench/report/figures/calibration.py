@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from priorbench.plots.style import FAINT, colour_of, panels
+from priorbench.priors.parts.prior import about
 from priorbench.report.labels import CALIBRATED
-from priorbench.shrinkage.catalogue import about
 
 
 def calibration(calibration_ranks: pd.DataFrame) -> Figure:

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from priorbench.plots.style import colour_of, panels
-from priorbench.shrinkage.catalogue import about
+from priorbench.priors.parts.prior import about
 
 _ACROSS = 3
 

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from priorbench.priors.parts.prior import about
 from priorbench.report.labels import CALIBRATED
 from priorbench.report.layouts.grid import Layouts, Tables
-from priorbench.shrinkage.catalogue import about
 
 
 def _calibration(tables: Tables) -> pd.DataFrame:

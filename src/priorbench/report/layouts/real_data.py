@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from priorbench.priors.parts.prior import about
 from priorbench.report.layouts.grid import Layouts, Tables, listing
 from priorbench.report.numbers import MISSING, with_error
-from priorbench.shrinkage.catalogue import about
 
 
 def _real_data(tables: Tables) -> pd.DataFrame:

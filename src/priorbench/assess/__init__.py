@@ -1,0 +1,1 @@
+"""Judging fits: measures, criteria, selection rules and Monte Carlo errors."""

@@ -1,0 +1,140 @@
+"""The exact linear models. Each prior is a set of extra rows in one least-squares problem."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from priorbench.core.arrays import Floats, qr_triangle
+from priorbench.core.errors import ExactFitError, InputError, unknown
+from priorbench.inference.conjugate.exact import ExactPosterior
+from priorbench.inference.search.names import EXACT_PRIORS
+from priorbench.numerics.rank import first_dependent_column
+from priorbench.numerics.scaling import centre_and_spread
+from priorbench.priors.parts.prior import check_options
+
+_NIG_DEFAULTS = {"mean": 0.0, "variance": 100.0, "a": 0.001, "b": 0.001}
+
+
+class _Prior(NamedTuple):
+    """For standardised data: rows · β ~ N(targets, σ²I), and σ² ~ IG(a, b), where 0 means 1/σ²."""
+
+    rows: Floats
+    targets: Floats
+    a: float
+    b: float
+    statement: list[str]
+    log_determinant: float = math.nan  # of the rows, over the coefficients that have a prior
+
+
+def exact_posterior(
+    name: str, options: Mapping[str, Any], x: Floats, y: Floats, names: list[str], standardize: bool
+) -> tuple[ExactPosterior, list[str]]:
+    """The posterior, and the prior in words."""
+    for option in options.keys() - EXACT_PRIORS[name]:
+        raise unknown(f"{name} option", option, EXACT_PRIORS[name])
+    scalars = {key: value for key, value in options.items() if key not in ("mean", "variance")}
+    check_options(name, scalars, EXACT_PRIORS[name])
+    table, centre, spread = centre_and_spread(np.column_stack([x, y]))
+    n, design, y_sd = len(y), np.column_stack([np.ones(len(y)), table[:, :-1]]), spread[-1]
+    if name == "nig":
+        prior = _nig(_NIG_DEFAULTS | dict(options), centre, spread, standardize)
+    else:
+        _require_full_rank(name, design, names, spare_rows=name == "flat" and not options)
+        prior = _flat(options, design.shape[1], y_sd) if name == "flat" else _g(options, design)
+    stacked = np.vstack([np.column_stack([design, table[:, -1]]), np.column_stack(prior[:2])])
+    width = design.shape[1]
+    triangle = qr_triangle(np.vstack([stacked, np.zeros(width + 1)]))
+    root = np.linalg.inv(triangle[:width, :width])
+    squares = 2 * prior.b + triangle[width, width] ** 2
+    observed = len(stacked) - width
+    degrees = observed + 2 * prior.a
+    if "sigma" not in options and squares < 1e-24 * n:
+        raise ExactFitError(
+            "The predictors fit the response exactly, so σ has no proper posterior."
+        )
+    log_marginal = prior.log_determinant - np.log(np.abs(np.diag(triangle)[:width])).sum()
+    if not math.isnan(log_marginal):
+        log_marginal += math.lgamma(degrees / 2) - degrees / 2 * math.log(squares / 2)
+        log_marginal -= observed * math.log(math.sqrt(2 * math.pi) * y_sd)
+        log_marginal += prior.a * math.log(prior.b) - math.lgamma(prior.a) if prior.a else 0.0
+    units = np.append(1.0, 1 / spread[:-1])
+    mean = y_sd * units * (root @ triangle[:width, width])
+    mean[0] += centre[-1]
+    known = "sigma" in options
+    s = float(options["sigma"]) if known else y_sd * math.sqrt(squares / degrees)
+    posterior = ExactPosterior(
+        mean, units[:, None] * root, centre[:-1], math.inf if known else degrees, s, log_marginal
+    )
+    return posterior, prior.statement
+
+
+def _require_full_rank(prior: str, design: Floats, names: list[str], spare_rows: bool) -> None:
+    n, width = design.shape
+    if n < width + spare_rows:
+        raise InputError(
+            f"Too few rows for the {prior} prior: {n} rows for {width} coefficients. "
+            "A shrinkage prior, such as the horseshoe, can fit these data."
+        )
+    dependent = first_dependent_column(design)
+    if dependent is not None:
+        raise InputError(
+            f"Column {names[dependent - 1]!r} is a combination of those before it, so the {prior} "
+            "prior cannot be used. Drop it, or use a shrinkage prior."
+        )
+
+
+def _flat(options: Mapping[str, float], width: int, y_sd: float) -> _Prior:
+    if set(options) not in (set(), {"sigma"}, {"a", "b"}):
+        raise InputError("Give the flat prior either sigma, or both a and b, or neither.")
+    a, b = options.get("a", 0.0), options.get("b", 0.0)
+    noise = f"σ² ~ IG({a:g}, {b:g})" if a else "p(σ²) ∝ 1/σ²"
+    noise = f"σ = {options['sigma']:g}, known" if "sigma" in options else noise
+    return _Prior(
+        np.zeros((0, width)),
+        np.zeros(0),
+        a,
+        b / y_sd**2 if b else 0.0,
+        ["Flat on all coefficients", noise],
+    )
+
+
+def _g(options: Mapping[str, float], design: Floats) -> _Prior:
+    g = options.get("g", len(design))
+    triangle = qr_triangle(design)[1:] / math.sqrt(g)
+    statement = [
+        f"Zellner's g: slopes ~ N(0, gσ²(X'X)⁻¹) for centred X, with g = {g:g}",
+        "p(σ²) ∝ 1/σ²; flat on the intercept",
+    ]
+    log_determinant = np.log(np.abs(np.diag(triangle, 1))).sum()
+    return _Prior(triangle, np.zeros(len(triangle)), 0.0, 0.0, statement, log_determinant)
+
+
+def _nig(options: Mapping[str, Any], centre: Floats, spread: Floats, standardize: bool) -> _Prior:
+    width = len(centre)
+    try:
+        mean = np.broadcast_to(np.asarray_chkfinite(options["mean"], float), width)
+        variance = np.asarray_chkfinite(options["variance"], float)
+        variance = variance if variance.ndim == 2 else np.diag(np.broadcast_to(variance, width))
+        if variance.shape != (width, width) or not np.allclose(variance, variance.T):
+            raise ValueError
+        rows: Floats = np.linalg.inv(np.linalg.cholesky(variance)).astype(float)
+    except (ValueError, TypeError):
+        raise InputError(
+            f"The nig prior takes a mean and a positive variance that are numbers or have {width} "
+            "entries, the intercept's first. The variance may be a positive definite matrix."
+        ) from None
+    targets, b = rows @ mean, options["b"]
+    if not standardize:
+        to_user = np.diag(np.append(1.0, 1 / spread[:-1]))
+        to_user[0, 1:] = -centre[:-1] / spread[:-1]
+        targets = (targets - rows[:, 0] * centre[-1]) / spread[-1]
+        rows, b = rows @ to_user, b / spread[-1] ** 2
+    statement = [
+        f"Normal-inverse-gamma, for {'standardised' if standardize else 'the given'} x and y",
+        "β ~ N(mean, σ²·variance), the intercept included; σ² ~ IG(a, b)",
+        "with "
+        + ", ".join(f"{key} = {np.asarray(value).tolist()}" for key, value in options.items()),
+    ]
+    return _Prior(rows, targets, options["a"], b, statement, np.linalg.slogdet(rows)[1])

@@ -1,0 +1,1 @@
+"""The compiled samplers of the shrinkage priors."""

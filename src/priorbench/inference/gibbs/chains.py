@@ -1,0 +1,128 @@
+"""Start the chains of one fit, and advance them."""
+
+import importlib
+import math
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from priorbench.core.arrays import Floats
+from priorbench.inference.gibbs.gaussian import is_wide, make_gaussian
+from priorbench.inference.gibbs.swaps import Partners, find_partners, no_partners
+from priorbench.inference.gibbs.sweep import TRIES, make_sweep
+from priorbench.inference.gibbs.transition import Model, State, advance
+from priorbench.numerics.regression import Regression
+from priorbench.priors.parts.prior import Setting, prior_module, sigma_scale
+from priorbench.priors.parts.steps import Sampler, no_draws
+
+WARMUP = 100
+
+
+class Held(NamedTuple):
+    """The prior's global parameters, fixed: `scale` is the sampler's scale at σ = 1."""
+
+    scale: float
+    cap: float | None = None
+
+
+class Chain(Protocol):
+    def fill(self, draws: Floats, first: int, last: int, thin: int) -> int:
+        """Fill draws[:, first:last] with (β, σ, scale, cap); count steps short of precision."""
+
+
+class ExactChain:
+    def __init__(self, sampler: Any, rng: np.random.Generator) -> None:
+        self.sampler, self.rng = sampler, rng
+
+    def fill(self, draws: Floats, first: int, last: int, thin: int) -> int:
+        self.sampler.fill(self.rng, draws[:, first:last])
+        return 0
+
+
+class MarkovChain:
+    def __init__(
+        self,
+        regression: Regression,
+        sampler: Sampler,
+        model: Model,
+        partners: Partners,
+        held: Held | None,
+        rng: np.random.Generator,
+    ) -> None:
+        self.rng, self.sampler, self.model = rng, sampler, model
+        self.gaussian = gaussian = make_gaussian(regression)
+        self.state = _dispersed_start(regression, sampler, model, held, rng)
+        self.arguments = (
+            *(rng, gaussian, make_sweep(gaussian), partners, model, self.state),
+            *(sampler.log_density, sampler.update_locals, sampler.draw_locals or no_draws),
+        )
+        self.warm = False
+
+    def fill(self, draws: Floats, first: int, last: int, thin: int) -> int:
+        if not self.warm:
+            advance(*self.arguments, draws, first, first + 1, WARMUP, True)
+            self.warm = True
+        return advance(*self.arguments, draws, first, last, thin, False)
+
+
+def start_chains(
+    regression: Regression,
+    setting: Setting,
+    rngs: list[np.random.Generator],
+    held: Held | None = None,
+) -> list[Chain]:
+    module = importlib.import_module(prior_module(setting.name))
+    scale_of_sigma = (sigma_scale(setting, regression.y_sd) or 0.0) / regression.y_unit
+    if hasattr(module, "ExactSampler"):
+        exact = module.ExactSampler(
+            regression, setting.options, scale_of_sigma, held and held.scale
+        )
+        return [ExactChain(exact, rng) for rng in rngs]
+    sampler: Sampler = module.SAMPLER
+    free_scale = sampler.free_scale and held is None
+    level_moves = 5 if is_wide(regression) else 2
+    model = Model(
+        constants=np.array(sampler.constants(setting), float),
+        groups=np.array(setting.groups, np.int64),
+        degrees=regression.n - 1,
+        sigma_scale=float(scale_of_sigma),
+        sweeps=sampler.draw_locals is not None,
+        free_scale=free_scale,
+        free_cap=sampler.capped and (held is None or held.cap is None),
+        sigma_power=sampler.sigma_power,
+        level_moves=level_moves if free_scale or sampler.sigma_power else 0,
+    )
+    partners = find_partners(regression.design) if model.sweeps else no_partners()
+    return [MarkovChain(regression, sampler, model, partners, held, rng) for rng in rngs]
+
+
+def _dispersed_start(
+    regression: Regression,
+    sampler: Sampler,
+    model: Model,
+    held: Held | None,
+    rng: np.random.Generator,
+) -> State:
+    """Start anywhere from a close fit to almost none."""
+    p, groups = regression.p, model.groups.max() + 1
+    explained_to_noise = math.exp(rng.uniform(-3.0, 5.0))
+    sigma = math.sqrt(regression.total / model.degrees / (1.0 + explained_to_noise))
+    scale = explained_to_noise * model.degrees / float(np.sum(regression.design**2))
+    cap = scale * math.exp(rng.uniform(0.0, 4.0)) if sampler.capped else math.inf
+    local = np.exp(rng.standard_normal(groups))
+    if not model.free_scale:
+        fixed = (held.scale if held else 1.0) * sigma ** (2 * sampler.sigma_power)
+        local *= scale / fixed
+        scale, cap = fixed, (held and held.cap) or cap
+    shared = np.array([scale, cap, sigma])
+    return State(
+        shared=shared,
+        local=local,
+        steps=np.array([1.0, 2.0, 1.0]),
+        beta=np.zeros(p),
+        variances=np.zeros(p),
+        trial_variances=np.zeros(p),
+        trial_local=np.zeros(groups),
+        offers=np.zeros((TRIES, groups)),
+        saved=np.concatenate([shared, local]),
+    )

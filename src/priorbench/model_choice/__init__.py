@@ -1,1 +1,0 @@
-"""Bayes factors and variable selection under mixtures of g-priors."""

@@ -1,1 +1,0 @@
-"""Linear regression under shrinkage priors."""

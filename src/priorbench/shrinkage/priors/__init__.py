@@ -1,1 +1,0 @@
-"""One module for each built-in prior; `catalogue` finds them by file name."""
