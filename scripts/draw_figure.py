@@ -4,7 +4,7 @@ from pathlib import Path
 from job import job
 
 from priorbench.files.csv_text import read_csv
-from priorbench.plots.style import house_style, save_figure
+from priorbench.report.style import house_style, save_figure
 
 with job(snakemake) as output, house_style():
     spec = snakemake.params.spec

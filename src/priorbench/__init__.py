@@ -8,32 +8,32 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from priorbench.api.compare import compare as compare
+    from priorbench.api.fit import fit as fit
+    from priorbench.api.regressor import ShrinkageRegressor as ShrinkageRegressor
+    from priorbench.api.results.comparison import Comparison as Comparison
+    from priorbench.api.results.fit import Fit as Fit
+    from priorbench.api.results.loading import load as load
+    from priorbench.api.results.selection import Selection as Selection
+    from priorbench.api.select import select as select
     from priorbench.core.errors import InputError as InputError
     from priorbench.core.errors import SamplingWarning as SamplingWarning
     from priorbench.data.reader import read_table as read_table
-    from priorbench.fitting.compare import compare as compare
-    from priorbench.fitting.fit import fit as fit
-    from priorbench.fitting.regressor import ShrinkageRegressor as ShrinkageRegressor
-    from priorbench.fitting.select import select as select
     from priorbench.inference.search.g_priors import log_bayes_factor as log_bayes_factor
-    from priorbench.results.comparison import Comparison as Comparison
-    from priorbench.results.fit import Fit as Fit
-    from priorbench.results.loading import load as load
-    from priorbench.results.selection import Selection as Selection
 
 _HOMES = {
-    "Comparison": "results.comparison",
-    "Fit": "results.fit",
+    "Comparison": "api.results.comparison",
+    "Fit": "api.results.fit",
     "InputError": "core.errors",
     "SamplingWarning": "core.errors",
-    "Selection": "results.selection",
-    "ShrinkageRegressor": "fitting.regressor",
-    "compare": "fitting.compare",
-    "fit": "fitting.fit",
-    "load": "results.loading",
+    "Selection": "api.results.selection",
+    "ShrinkageRegressor": "api.regressor",
+    "compare": "api.compare",
+    "fit": "api.fit",
+    "load": "api.results.loading",
     "log_bayes_factor": "inference.search.g_priors",
     "read_table": "data.reader",
-    "select": "fitting.select",
+    "select": "api.select",
 }
 __all__ = list(_HOMES)
 

@@ -18,10 +18,10 @@ from typer.testing import CliRunner
 
 import priorbench
 from priorbench import InputError, ShrinkageRegressor, read_table
+from priorbench.api import regressor
 from priorbench.cli.app import app
 from priorbench.data import reader
 from priorbench.data.dataset import Roles, make_dataset
-from priorbench.fitting import regressor
 
 INPUTS = ROOT / "tests" / "inputs"
 XZ = pd.read_csv(INPUTS / "xz.csv")

@@ -10,7 +10,7 @@ from helpers import ROOT, reference_table, simulated
 
 import priorbench
 from priorbench import InputError
-from priorbench.results import storage
+from priorbench.api.results import storage
 
 X, Y = simulated(60, [1, 2], sigma=0.3)
 KINDS = np.array(["low", "mid", "top"])[np.arange(60) % 3]

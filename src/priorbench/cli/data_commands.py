@@ -40,7 +40,7 @@ def _read(
 ) -> Any:
     """The output folder is checked first, so that no long fit ends with nowhere to go."""
     if out is not None:
-        from priorbench.results.storage import check_target
+        from priorbench.api.results.storage import check_target
 
         check_target(out)
     return priorbench.read_table(

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from priorbench.fitting.fit import fit
-from priorbench.fitting.select import select
+from priorbench.api.fit import fit
+from priorbench.api.select import select
 from priorbench.study.locations import STUDY_DATA
 
 EXAMPLES = {"Hald": "hald.csv", "US crime": "uscrime_log.csv"}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 from sklearn.datasets import load_diabetes
 
-from priorbench.fitting.compare import compare
+from priorbench.api.compare import compare
 from priorbench.study.locations import STUDY_DATA
 
 

@@ -4,9 +4,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy import stats
 
-from priorbench.plots.style import FAINT, colour_of, panels
 from priorbench.priors.parts.prior import about
 from priorbench.report.labels import CALIBRATED
+from priorbench.report.style import FAINT, colour_of, panels
 
 
 def calibration(calibration_ranks: pd.DataFrame) -> Figure:

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from priorbench.plots.style import GREY, colour_of, panels, plain
+from priorbench.report.style import GREY, colour_of, panels, plain
 
 
 def panel_height(methods: pd.DataFrame) -> float:

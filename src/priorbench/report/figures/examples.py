@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from priorbench.plots.selection import draw_selection, height_for
-from priorbench.plots.style import GREY, INK, WIDTH, panels
+from priorbench.report.plots.selection import draw_selection, height_for
+from priorbench.report.style import GREY, INK, WIDTH, panels
 
 
 def example_selection(example_inclusion: pd.DataFrame, example_models: pd.DataFrame) -> Figure:

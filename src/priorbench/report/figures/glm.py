@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from priorbench.plots.fit import draw_residuals
-from priorbench.plots.style import GREY, INK, WIDTH, panels
+from priorbench.report.plots.fit import draw_residuals
+from priorbench.report.style import GREY, INK, WIDTH, panels
 
 
 def aircraft(aircraft_posterior: pd.DataFrame, aircraft_counts: pd.DataFrame) -> Figure:

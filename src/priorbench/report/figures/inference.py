@@ -4,8 +4,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from priorbench.plots.style import INK
 from priorbench.report.figures.dots import by_condition, draw_dots
+from priorbench.report.style import INK
 from priorbench.study.bootstrap import half_width
 
 

@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from priorbench.plots.style import GREY, INK, panels
 from priorbench.report.labels import G_PRIORS, TRUTHS
+from priorbench.report.style import GREY, INK, panels
 from priorbench.study.bootstrap import half_width
 
 # Told apart by line and marker, as the colours belong to the shrinkage priors.

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from priorbench.plots.style import colour_of, panels
 from priorbench.priors.parts.prior import about
+from priorbench.report.style import colour_of, panels
 
 _ACROSS = 3
 

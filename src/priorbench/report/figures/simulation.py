@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from priorbench.plots.style import GREY, INK, panels, plain
 from priorbench.report.figures.dots import by_condition, draw_dots, label_rows
+from priorbench.report.style import GREY, INK, panels, plain
 
 
 def _reference(paired: pd.DataFrame, methods: pd.DataFrame) -> str:

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from priorbench.api.request import Request
+from priorbench.api.results.answer import Answer
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, listing
 from priorbench.families.parts.separation import separating_columns
-from priorbench.fitting.request import Request
 from priorbench.numerics.rank import first_dependent_column
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.priors.parts.prior import check_options
-from priorbench.results.answer import Answer
 
 _DEFAULTS: dict[str, dict[str, float]] = {
     "normal": {"scale": 2.5},

@@ -1,9 +1,9 @@
 """`priorbench.load`."""
 
+from priorbench.api.results import storage
+from priorbench.api.results.fit import Fit
+from priorbench.api.results.selection import Selection
 from priorbench.core.errors import InputError
-from priorbench.results import storage
-from priorbench.results.fit import Fit
-from priorbench.results.selection import Selection
 
 
 def load(folder: storage.Location) -> Fit | Selection:

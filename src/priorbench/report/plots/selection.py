@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from priorbench.plots.style import GREY, INK, WIDTH, house_style, plain
+from priorbench.report.style import GREY, INK, WIDTH, house_style, plain
 
 _MOST_VARIABLES, _MOST_MODELS = 40, 10
 _BAR = "#4477AA"

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from priorbench.api.results import storage
 from priorbench.core.arrays import Integers
 from priorbench.data.dataset import Dataset
 from priorbench.report.text_table import json_ready, text_table
-from priorbench.results import storage
 
 
 class Comparison:
@@ -67,7 +67,7 @@ class Comparison:
 
     def plot(self) -> Any:
         """A matplotlib figure of the paired differences."""
-        from priorbench.plots.comparison import comparison_figure
+        from priorbench.report.plots.comparison import comparison_figure
 
         return comparison_figure(self.table, self._margin)
 

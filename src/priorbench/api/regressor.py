@@ -10,12 +10,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from priorbench.api.dispatch import answer_with_constants, takes_groups
+from priorbench.api.request import Request
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import ExactFitError, InputError
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.data.table import as_pandas
-from priorbench.fitting.dispatch import answer_with_constants, takes_groups
-from priorbench.fitting.request import Request
 from priorbench.inference.search.names import check_prior
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from priorbench.api.request import Request
+from priorbench.api.results.answer import Answer
 from priorbench.core.posterior import Posterior
-from priorbench.fitting.request import Request
 from priorbench.methods.estimate import Task, run_method
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.priors.parts.own import load_prior
 from priorbench.priors.parts.prior import about, make_setting, sigma_scale
-from priorbench.results.answer import Answer
 
 
 def fit_shrinkage(request: Request) -> Answer:

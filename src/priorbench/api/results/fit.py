@@ -9,22 +9,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.api.response import response_of, scale_of
+from priorbench.api.results import storage
+from priorbench.api.results.answer import Answer
+from priorbench.api.results.fit_output import fit_dict, fit_text
+from priorbench.api.results.prediction import COLUMNS, predict_from_draws
 from priorbench.assess.criteria import Likelihood, dic, plug_in
 from priorbench.assess.residuals import residual_table
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, unknown
 from priorbench.core.posterior import Posterior
 from priorbench.data.design import INTERCEPT, Design
-from priorbench.data.response import response_of, scale_of
 from priorbench.families.parts.family import Family
 from priorbench.inference.conjugate import cases
 from priorbench.inference.conjugate.exact import ExactPosterior
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.summary import summarise_draws
-from priorbench.results import storage
-from priorbench.results.answer import Answer
-from priorbench.results.fit_output import fit_dict, fit_text
-from priorbench.results.prediction import COLUMNS, predict_from_draws
 
 
 class Fit:
@@ -144,7 +144,7 @@ class Fit:
 
     def plot(self, kind: str = "intervals", level: float = 0.95) -> Any:
         """A matplotlib figure of the "intervals", the "traces" or the "residuals"."""
-        from priorbench.plots import fit as plots
+        from priorbench.report.plots import fit as plots
 
         summary = self.summary(level)
         if kind == "intervals":

@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from priorbench.plots.style import GREY, colour_of, house_style, panels, plain
+from priorbench.report.style import GREY, colour_of, house_style, panels, plain
 
 
 def comparison_figure(table: pd.DataFrame, margin: float) -> Figure:

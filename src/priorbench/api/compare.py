@@ -7,17 +7,17 @@ from typing import Any
 
 import pandas as pd
 
+from priorbench.api.dispatch import answer_with_constants, takes_groups
+from priorbench.api.request import Request
+from priorbench.api.results.comparison import Comparison
 from priorbench.core.errors import InputError, SamplingWarning
 from priorbench.core.posterior import Progress, Sampling, check_whole
 from priorbench.core.seeds import named_rng, named_seed
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
-from priorbench.fitting.dispatch import answer_with_constants, takes_groups
-from priorbench.fitting.request import Request
 from priorbench.inference.search.names import FULL_RANK_PRIORS, check_prior
 from priorbench.priors.parts.own import is_own, load_prior
 from priorbench.priors.parts.prior import catalogue
-from priorbench.results.comparison import Comparison
 
 
 def compare(

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
+from priorbench.api.request import Request
+from priorbench.api.results.answer import Answer
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 from priorbench.core.posterior import Posterior
 from priorbench.core.seeds import named_rng
-from priorbench.fitting.request import Request
 from priorbench.inference.conjugate.priors import exact_posterior
 from priorbench.inference.search.names import EXACT_PRIORS, GLM_PRIORS
 from priorbench.numerics.threads import workers
 from priorbench.priors.parts.own import is_own
 from priorbench.priors.parts.prior import catalogue
-from priorbench.results.answer import Answer
 
 _EXACT_DRAWS = 1000
 
@@ -41,10 +41,10 @@ def answer(request: Request) -> Answer:
         if exact:
             return _fit_exactly(request)
         if prior in GLM_PRIORS:
-            from priorbench.fitting.glm import fit_glm
+            from priorbench.api.glm import fit_glm
 
             return fit_glm(request)
-        from priorbench.fitting.shrinkage import fit_own_prior, fit_shrinkage
+        from priorbench.api.shrinkage import fit_own_prior, fit_shrinkage
 
         if not request.names:
             raise InputError("There are no predictors to shrink.")

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from priorbench.api.results.selection import Selection, heredity_of, problem_of
 from priorbench.core.errors import InputError, SamplingWarning, listing, unknown
 from priorbench.core.posterior import Progress, check_whole
 from priorbench.data.dataset import Roles, make_dataset
@@ -16,7 +17,6 @@ from priorbench.inference.search.names import HEREDITIES
 from priorbench.inference.search.problem import DEPENDENT, Problem
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.threads import workers
-from priorbench.results.selection import Selection, heredity_of, problem_of
 
 # Fixed, so that the same data get the same search on any machine.
 MOST_TERMS_BY_DEFAULT = 28

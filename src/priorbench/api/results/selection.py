@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.api.results import storage
+from priorbench.api.results.prediction import predict_from_draws
 from priorbench.core.arrays import Flags, Floats
 from priorbench.core.errors import InputError
 from priorbench.core.seeds import named_rng
@@ -21,8 +23,6 @@ from priorbench.inference.search.problem import Problem, Search, make_problem
 from priorbench.numerics.summary import mean_and_sd, tails
 from priorbench.numerics.threads import workers
 from priorbench.report.text_table import json_ready, text_table
-from priorbench.results import storage
-from priorbench.results.prediction import predict_from_draws
 
 _MOST_JOINT_TERMS_IN_JSON = 100
 _PRINTED_MODELS = 5
@@ -134,7 +134,7 @@ class Selection:
 
     def plot(self) -> Any:
         """A matplotlib figure of the inclusion probabilities and the best models."""
-        from priorbench.plots.selection import selection_figure
+        from priorbench.report.plots.selection import selection_figure
 
         return selection_figure(self.inclusion, self.inclusion_mcse, self.models)
 

@@ -46,7 +46,7 @@ def save(
     tables: Mapping[str, pd.DataFrame],
     plots: Mapping[str, Callable[[], Any]],
 ) -> None:
-    from priorbench.plots.style import house_style, save_figure
+    from priorbench.report.style import house_style, save_figure
 
     dataset = stored.dataset
     with check_target(folder).replaced() as new, house_style():

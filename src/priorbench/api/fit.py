@@ -4,16 +4,16 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from priorbench.api.dispatch import answer, takes_groups
+from priorbench.api.request import Request
+from priorbench.api.response import check_roles, response_of, scale_of
+from priorbench.api.results.fit import Fit
 from priorbench.core.errors import InputError, SamplingWarning
 from priorbench.core.posterior import Progress, Sampling, check_whole
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
-from priorbench.data.response import check_roles, response_of, scale_of
 from priorbench.families.parts.family import Family
-from priorbench.fitting.dispatch import answer, takes_groups
-from priorbench.fitting.request import Request
 from priorbench.inference.search.names import FULL_RANK_PRIORS, check_prior
-from priorbench.results.fit import Fit
 
 
 def fit(

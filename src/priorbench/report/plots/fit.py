@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from scipy.special import ndtri
 
 from priorbench.core.arrays import Floats
-from priorbench.plots.style import GREY, INK, house_style, panels, plain
+from priorbench.report.style import GREY, INK, house_style, panels, plain
 
 _MOST_INTERVALS, _MOST_TRACES, _MOST_POINTS = 40, 8, 1000
 

@@ -1,1 +1,0 @@
-"""The house style, and the plots of a fit, a selection and a comparison."""
