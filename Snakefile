@@ -1,7 +1,7 @@
 # The priorbench study. Run it with `priorbench run STUDY`, or `snakemake --cores all`.
 from snakemake.utils import min_version
 
-from priorbench.study import launch
+from priorbench.study.run import launch
 
 min_version("9.27")
 

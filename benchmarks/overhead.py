@@ -12,12 +12,12 @@ from collections import Counter
 from pathlib import Path
 from unittest import mock
 
+from priorbench.data.scenarios import load_replicates
 from priorbench.inference.gibbs.sampler import Run
 from priorbench.methods.kinds import kind_of
-from priorbench.study.conditions import load_replicates
-from priorbench.study.config import load_config
-from priorbench.study.plan import plan_blocks
-from priorbench.study.simulation import measure_replicate
+from priorbench.study.config.resolve import load_config
+from priorbench.study.stages.simulation.compute import measure_replicate
+from priorbench.study.stages.simulation.plan import plan_blocks
 
 SAMPLE = 8
 folder, extend, sampling = Path(sys.argv[1]), Run.extend, []

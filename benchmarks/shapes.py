@@ -1,9 +1,9 @@
 """The data that the benchmarks share."""
 
+from priorbench.data.scenarios import draw_data
 from priorbench.methods.kinds import method_spec
 from priorbench.priors.parts.prior import make_setting
-from priorbench.study.conditions import draw_data
-from priorbench.study.config import load_config
+from priorbench.study.config.resolve import load_config
 
 SEED = 3
 

@@ -1,7 +1,7 @@
 from job import job
 
 from priorbench.files.csv_text import write_csv
-from priorbench.study.consistency import check_consistency
+from priorbench.study.stages.consistency.compute import check_consistency
 
 with job(snakemake) as output:
     spec = snakemake.params.spec

@@ -1,7 +1,7 @@
 from job import job
 
 from priorbench.files.csv_text import write_csv
-from priorbench.study.criteria import check_criteria
+from priorbench.study.stages.criteria.compute import check_criteria
 
 with job(snakemake) as output:
     spec = snakemake.params.spec

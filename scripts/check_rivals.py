@@ -1,7 +1,7 @@
 from job import job
 
 from priorbench.files.csv_text import write_csv
-from priorbench.study.zou_hastie import check_rivals
+from priorbench.study.stages.zou_hastie.compute import check_rivals
 
 with job(snakemake) as output:
     spec = snakemake.params.spec

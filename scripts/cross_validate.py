@@ -1,7 +1,7 @@
 from job import job
 
 from priorbench.files.csv_text import write_csv
-from priorbench.study.real_data import cross_validate
+from priorbench.study.stages.real_data.compute import cross_validate
 
 with job(snakemake) as output:
     write_csv(cross_validate(**snakemake.params.spec), output["ranking"])

@@ -1,7 +1,7 @@
 from job import job
 
 from priorbench.files.csv_text import write_csv
-from priorbench.study.aircraft import analyse
+from priorbench.study.stages.aircraft.compute import analyse
 
 with job(snakemake) as output:
     spec = snakemake.params.spec

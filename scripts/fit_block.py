@@ -3,8 +3,8 @@ from pathlib import Path
 
 from job import job
 
-from priorbench.study.conditions import load_replicates
-from priorbench.study.simulation import earlier_rows, measure_replicate, write_rows
+from priorbench.data.scenarios import load_replicates
+from priorbench.study.stages.simulation.compute import earlier_rows, measure_replicate, write_rows
 
 with job(snakemake) as output:
     spec = snakemake.params.spec

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from priorbench.files.writing import atomic_file
-from priorbench.study.provenance import record
+from priorbench.study.run.provenance import record
 
 # Importing Numba and pandas makes a million objects that the collector need not keep visiting.
 gc.set_threshold(200_000, 50, 50)

@@ -3,7 +3,7 @@ from pathlib import Path
 from job import job
 
 from priorbench.files.csv_text import read_csv, write_csv
-from priorbench.study.claims import judge_claims
+from priorbench.study.stages.claims.compute import judge_claims
 
 with job(snakemake) as output:
     spec = snakemake.params.spec

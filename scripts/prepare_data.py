@@ -1,6 +1,6 @@
 from job import job
 
-from priorbench.study.conditions import make_replicate, save_replicates
+from priorbench.data.scenarios import make_replicate, save_replicates
 
 with job(snakemake) as output:
     spec = snakemake.params.spec

@@ -3,7 +3,7 @@ from pathlib import Path
 from job import job
 
 from priorbench.files.csv_text import write_csv
-from priorbench.study.summaries import summarise
+from priorbench.study.stages.simulation.summaries import summarise
 
 with job(snakemake) as output:
     spec = snakemake.params.spec

@@ -1,7 +1,7 @@
 from job import job
 
 from priorbench.files.csv_text import write_csv
-from priorbench.study.examples import work_examples
+from priorbench.study.stages.examples.compute import work_examples
 
 with job(snakemake) as output:
     spec = snakemake.params.spec

@@ -1,7 +1,7 @@
 from job import job
 
 from priorbench.files.writing import write_json
-from priorbench.study.manifest import build_manifest
+from priorbench.study.run.manifest import build_manifest
 
 with job(snakemake) as output:
     manifest = build_manifest(snakemake.params.spec, snakemake.input.results)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from helpers import DATASETS, ROOT, cli
 
-from priorbench.study.config import load_config
+from priorbench.study.config.resolve import load_config
 
 CRIME = (DATASETS / "uscrime_log.csv", "--response", "y")
 

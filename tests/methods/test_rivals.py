@@ -14,7 +14,7 @@ from priorbench.inference.penalised import paths
 from priorbench.inference.penalised.forward import forward_path
 from priorbench.inference.penalised.tuning import cross_validated_penalty, fit_path
 from priorbench.methods.estimate import Task, run_method
-from priorbench.study.zou_hastie import check_rivals
+from priorbench.study.stages.zou_hastie.compute import check_rivals
 
 
 def data(n, p, seed=0):

@@ -6,7 +6,7 @@ from scipy import integrate, stats
 from priorbench import log_bayes_factor
 from priorbench.inference.search.g_priors import Fixed, GPrior
 from priorbench.inference.search.marginals import log_marginal, log_prior_density
-from priorbench.study.criteria import check_criteria
+from priorbench.study.stages.criteria.compute import check_criteria
 
 
 def test_the_matrix_is_what_theory_says():

@@ -1,7 +1,7 @@
 import pytest
 from helpers import PRIORS
 
-from priorbench.study.calibration import FALSE_ALARM, calibrate, summarise
+from priorbench.study.stages.calibration.compute import FALSE_ALARM, calibrate, summarise
 
 
 def outcome(prior, **wrong_options):

@@ -11,9 +11,9 @@ from helpers import ROOT, cli, contents, run_study, small_study
 
 from priorbench.files.csv_text import read_csv, write_csv
 from priorbench.files.digests import file_digest
-from priorbench.study import audit
-from priorbench.study.environment import describe_environment
-from priorbench.study.manifest import read_manifest
+from priorbench.study.audit import checks as audit
+from priorbench.study.run.environment import describe_environment
+from priorbench.study.run.manifest import read_manifest
 
 AWKWARD = "=<b>价格 $x_{1 & 50%</b> ../'; rm"
 CONDITION = small_study()["simulation"]["conditions"]["a"]

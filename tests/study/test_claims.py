@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 from helpers import PRIORS
 
-from priorbench.study.claims import judge_claims
-from priorbench.study.config import load_config
-from priorbench.study.pairing import compare_pairs
+from priorbench.study.config.resolve import load_config
+from priorbench.study.stages.claims.compute import judge_claims
+from priorbench.study.stages.simulation.pairing import compare_pairs
 
 MARGINS = load_config("paper")["claims"]
 YES, OPEN, NO = "reproduced", "inconclusive", "not reproduced"

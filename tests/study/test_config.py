@@ -3,9 +3,9 @@ import pytest
 from helpers import PRIORS, cli, small_study, write_config
 
 from priorbench import InputError
-from priorbench.study.conditions import draw_data
-from priorbench.study.config import load_config, resolve_config
-from priorbench.study.plan import plan_blocks
+from priorbench.data.scenarios import draw_data
+from priorbench.study.config.resolve import load_config, resolve_config
+from priorbench.study.stages.simulation.plan import plan_blocks
 
 CONDITION = small_study()["simulation"]["conditions"]["a"]
 

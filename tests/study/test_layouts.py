@@ -1,7 +1,7 @@
 import pandas as pd
 
 from priorbench.report.tables import present
-from priorbench.study.shrinkage_claims import PART_COLUMNS
+from priorbench.study.stages.simulation.claims import PART_COLUMNS
 
 
 def test_claim_parts_need_no_labels_in_a_study_without_a_simulation():

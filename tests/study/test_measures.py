@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import matthews_corrcoef
 
-from priorbench.study import inference, measures
-from priorbench.study.prior_shapes import prior_shapes
+from priorbench.assess import measures
+from priorbench.study.stages.prior_shapes.compute import prior_shapes
+from priorbench.study.stages.simulation import inference
 
 
 def test_intervals_from_few_draws_cover_as_they_should():

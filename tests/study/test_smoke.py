@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from helpers import cli
 
+from priorbench.data.scenarios import draw_data, reduce_replicate
 from priorbench.study import outputs
-from priorbench.study.conditions import draw_data, reduce_replicate
-from priorbench.study.config import load_config
-from priorbench.study.plan import fit_spec
-from priorbench.study.simulation import fit_replicate
+from priorbench.study.config.resolve import load_config
+from priorbench.study.stages.simulation.compute import fit_replicate
+from priorbench.study.stages.simulation.plan import fit_spec
 
 CONFIG = load_config("smoke")
 

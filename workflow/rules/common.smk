@@ -1,7 +1,7 @@
 from priorbench.study import outputs
 from priorbench.study.conda import environment_file
-from priorbench.study.locations import ROOT, STUDY_DATA
-from priorbench.study.plan import plan_blocks, script_digest
+from priorbench.study.config.locations import ROOT, STUDY_DATA
+from priorbench.study.stages.simulation.plan import plan_blocks, script_digest
 
 ENVIRONMENT = str(environment_file())
 DATA_BLOCKS, FIT_BLOCKS = plan_blocks(STUDY)

@@ -1,4 +1,4 @@
-from priorbench.study import cost
+from priorbench.study.stages.simulation import cost
 
 
 rule prepare_data:

@@ -22,8 +22,8 @@ def run(
     max_jobs: Annotated[int, Option(min=1, help="The most cluster jobs the fits may take.")] = 100,
 ) -> None:
     """Run a study and write its report. Other options, such as --dry-run, go to Snakemake."""
-    from priorbench.study.launch import launch
-    from priorbench.study.locations import BUILT_IN_STUDIES
+    from priorbench.study.config.locations import BUILT_IN_STUDIES
+    from priorbench.study.run.launch import launch
 
     extra = context.args
     if study.startswith("-"):
@@ -39,7 +39,7 @@ def run(
 def init(path: Annotated[Path, Argument(help="The file to write.")] = Path("study.yaml")) -> None:
     """Write a commented config to start a study from."""
     from priorbench.files.writing import create_file
-    from priorbench.study.locations import ROOT
+    from priorbench.study.config.locations import ROOT
 
     create_file(path, (ROOT / "workflow/studies/template.yaml").read_text("utf-8"))
     print(f"Wrote {path}. Edit it, then: priorbench run {shlex.quote(str(path))}")
@@ -53,14 +53,14 @@ def verify(
     trust: Trust = False,
 ) -> None:
     """Check a study's files against its manifest. Exits 1 if anything differs."""
-    from priorbench.study import audit
-    from priorbench.study.manifest import read_manifest
+    from priorbench.study.audit import checks as audit
+    from priorbench.study.run.manifest import read_manifest
 
     manifest = read_manifest(folder)
     findings = audit.check_files(folder, manifest)
     print(*(finding.text for finding in findings), sep="\n", flush=True)
     if against:
-        from priorbench.study.agreement import compare_runs
+        from priorbench.study.audit.agreement import compare_runs
 
         compared = list(compare_runs(folder, against))
         print(f"Against {against}:", *(finding.text for finding in compared), sep="\n", flush=True)
@@ -85,7 +85,7 @@ def replay(
     trust: Trust = False,
 ) -> None:
     """Regenerate one replicate's data and fit. Exits 1 if it differs from the study's."""
-    from priorbench.study import replay
+    from priorbench.study.audit import replay
 
     finding = replay.replay(folder, condition, replicate, method, out, trust)
     print(finding.text)
@@ -94,7 +94,7 @@ def replay(
 
 def publish(folder: Folder, target: Annotated[Path, Argument(help="The copy to make.")]) -> None:
     """Copy a study's report, figures, tables and manifest to a folder that can be verified."""
-    from priorbench.study import publish
+    from priorbench.study.audit import publish
 
     publish.publish(folder, target)
     print(f"Published {folder} as {target}")

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from priorbench.priors.parts.prior import about
-from priorbench.report.layouts.grid import Tables, labels
+from priorbench.report.layouts_shared import Tables, labels
 
 
 def prediction(tables: Tables) -> list[dict[str, Any]]:

@@ -7,10 +7,10 @@ from typing import Any
 import jinja2
 import pandas as pd
 
+from priorbench.assess.bootstrap import FEWEST_FOR_INTERVAL, RESAMPLES
 from priorbench.report import findings, labels, numbers
 from priorbench.report.tables import is_text, present
 from priorbench.study import outputs
-from priorbench.study.bootstrap import FEWEST_FOR_INTERVAL, RESAMPLES
 
 
 def render_page(

@@ -4,17 +4,15 @@ import re
 
 import pandas as pd
 
-from priorbench.report.layouts import (
-    calibration,
-    claims,
-    examples,
-    glm,
-    inference,
-    model_choice,
-    real_data,
-    simulation,
-)
-from priorbench.report.layouts.grid import Tables
+from priorbench.report.layouts import inference
+from priorbench.report.layouts_shared import Tables
+from priorbench.study.stages.aircraft import tables as glm
+from priorbench.study.stages.calibration import tables as calibration
+from priorbench.study.stages.claims import tables as claims
+from priorbench.study.stages.criteria import tables as model_choice
+from priorbench.study.stages.examples import tables as examples
+from priorbench.study.stages.real_data import tables as real_data
+from priorbench.study.stages.simulation import tables as simulation
 
 _TOPICS = (claims, simulation, inference, real_data, calibration, model_choice, glm, examples)
 

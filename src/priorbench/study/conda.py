@@ -7,7 +7,7 @@ import yaml
 from priorbench.files.cache_folder import cache_folder
 from priorbench.files.digests import value_digest
 from priorbench.files.writing import write_text
-from priorbench.study.locations import ROOT
+from priorbench.study.config.locations import ROOT
 
 
 def environment_file() -> Path:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from priorbench.study.locations import ROOT
+from priorbench.study.config.locations import ROOT
 
 REPORT_SOURCES = ROOT / "workflow" / "report"
 

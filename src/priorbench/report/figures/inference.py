@@ -4,9 +4,9 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from priorbench.report.figures.dots import by_condition, draw_dots
+from priorbench.assess.bootstrap import half_width
 from priorbench.report.style import INK
-from priorbench.study.bootstrap import half_width
+from priorbench.study.stages.simulation.dots import by_condition, draw_dots
 
 
 def _with_interval(rows: pd.DataFrame, name: str) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from priorbench.report.layouts.grid import (
+from priorbench.report.layouts_shared import (
     Layouts,
     Tables,
     condition_and_method,

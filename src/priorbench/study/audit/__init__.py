@@ -1,0 +1,1 @@
+"""Checking, replaying and publishing a finished study."""

@@ -1,0 +1,114 @@
+"""Check a study's folder against its manifest, and redo fits from their seeds."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import NormalDist
+from typing import Any, NamedTuple
+
+from priorbench.core.errors import InputError
+from priorbench.core.seeds import named_rng
+from priorbench.files.csv_text import read_csv
+from priorbench.files.digests import file_digest
+from priorbench.study.config.resolve import Config, resolve_config
+from priorbench.study.run.manifest import Manifest
+from priorbench.study.stages.simulation.plan import fit_digest, fit_spec
+
+FITS = "tables/fits.csv"
+_FALSE_ALARM = 0.001
+# The table keeps ten digits, and an optimiser stops at about four.
+DATA_TOLERANCE, _SOLVER_TOLERANCE = 1e-8, 1e-4
+
+
+class Finding(NamedTuple):
+    passed: bool
+    text: str
+
+
+def check_files(folder: Path, manifest: Manifest) -> list[Finding]:
+    findings = []
+    for name, facts in manifest["outputs"].items():
+        if not (folder / name).is_file():
+            findings.append(Finding(False, f"missing: {name}"))
+        elif file_digest(folder / name) != facts.get("sha256"):
+            findings.append(Finding(False, f"changed: {name}"))
+    total = len(manifest["outputs"])
+    return [*findings, Finding(not findings, f"{total - len(findings)} of {total} files match.")]
+
+
+def stored_fits(folder: Path, manifest: Manifest) -> list[dict[str, Any]]:
+    if FITS not in manifest["outputs"]:
+        raise InputError("This study has no simulation, so there are no fits to redo.")
+    try:
+        columns = ["condition", "method", "replicate", "status", "pmse", "pmse_mcse"]
+        return list(
+            read_csv(folder / FITS)[[*columns, "fingerprint", "environment"]].to_dict("records")
+        )
+    except (OSError, ValueError, KeyError):
+        raise InputError(f"{folder / FITS} is missing or damaged.") from None
+
+
+def recompute(
+    folder: Path, manifest: Manifest, count: int, seed: int, trust: bool = False
+) -> Iterator[Finding]:
+    config, rows = resolve_config(manifest["config"]), stored_fits(folder, manifest)
+    check_trust(config["simulation"]["methods"], trust)
+    chosen = named_rng(seed, "audit").choice(len(rows), min(count, len(rows)), replace=False)
+    for index in sorted(chosen):
+        row = rows[index]
+        finding = compare_fit(row, redo_fit(config, row), manifest, len(chosen))
+        where = f"condition {row['condition']}, {row['method']}, replicate {row['replicate']}"
+        yield Finding(finding.passed, f"{where}: {finding.text}")
+
+
+def check_trust(methods: list[dict[str, Any]], trust: bool) -> None:
+    if not trust and any("code" in method for method in methods):
+        raise InputError(
+            "This study has a prior of its author's own, and redoing fits runs that Python code. "
+            "Read it in manifest.json, then add --trust."
+        )
+
+
+def spec_of(config: Config, row: dict[str, Any]) -> dict[str, Any]:
+    section = config["simulation"]
+    methods = {method["name"]: method for method in section["methods"]}
+    if row["method"] not in methods or row["condition"] not in section["conditions"]:
+        raise InputError(f"{FITS} has fits that the manifest's config does not.")
+    return fit_spec(config, row["condition"], methods[row["method"]])
+
+
+def redo_fit(config: Config, row: dict[str, Any]) -> dict[str, Any]:
+    from priorbench.data.scenarios import make_replicate
+    from priorbench.study.stages.simulation.compute import measure_replicate
+
+    spec = spec_of(config, row)
+    data = make_replicate(spec["seed"], spec["condition"], spec["design"], row["replicate"])
+    return measure_replicate(spec, row["replicate"], data) | {"code": fit_digest(spec)}
+
+
+def compare_fit(
+    old: dict[str, Any], new: dict[str, Any], manifest: Manifest, tests: int
+) -> Finding:
+    if not math.isclose(old["fingerprint"], new["fingerprint"], rel_tol=DATA_TOLERANCE):
+        return Finding(False, "different data: the regenerated data set is not the one fitted")
+    if "failed" in (old["status"], new["status"]):
+        if old["status"] == new["status"]:
+            return Finding(True, "failed again, as recorded")
+        return Finding(
+            False, f"same data, different fit: {old['status']} then, {new['status']} now"
+        )
+    recorded = (manifest["outputs"] | manifest.get("omitted", {})).values()
+    same_code = any(facts.get("code") == new["code"] for facts in recorded)
+    values = f"PMSE {old['pmse']:.10g} then, {new['pmse']:.10g} now"
+    if same_code and old["environment"] == new["environment"]:
+        if f"{old['pmse']:.10g}" == f"{new['pmse']:.10g}":
+            return Finding(True, "identical (exact test: same environment)")
+        return Finding(False, f"same data, different fit: {values} (exact test: same environment)")
+    errors = max(4.0, -NormalDist().inv_cdf(_FALSE_ALARM / (2 * tests)))
+    allowed = (
+        errors * math.hypot(old["pmse_mcse"], new["pmse_mcse"]) + _SOLVER_TOLERANCE * old["pmse"]
+    )
+    test = f"Monte Carlo test, ±{allowed:.2g}: other {'environment' if same_code else 'code'}"
+    if abs(old["pmse"] - new["pmse"]) <= allowed:
+        return Finding(True, f"within Monte Carlo error ({test})")
+    return Finding(False, f"same data, different fit: {values} ({test})")

@@ -1,0 +1,73 @@
+"""Regenerate one replicate's data and fit, for inspection."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from priorbench.core.errors import InputError, unknown
+from priorbench.data.scenarios import draw_data, reduce_replicate
+from priorbench.files.csv_text import write_csv
+from priorbench.files.writing import Target, checksums, write_json
+from priorbench.numerics.summary import summarise_draws
+from priorbench.report.text_table import text_table
+from priorbench.study.audit import checks as audit
+from priorbench.study.config.resolve import resolve_config
+from priorbench.study.run.manifest import read_manifest
+from priorbench.study.stages.simulation.compute import fit_replicate
+
+_INDEX = "replay.json"
+_FILES = ("train.csv", "test.csv", "draws.csv", "summary.csv")
+
+
+def replay(
+    folder: Path, condition: str, replicate: int, method: str, out: Path | None, trust: bool
+) -> audit.Finding:
+    target = out and Target(out, _INDEX, lambda index: index["replayed"], _FILES)
+    manifest = read_manifest(folder)
+    rows = audit.stored_fits(folder, manifest)
+    for key, wanted in (("condition", condition), ("method", method)):
+        known = dict.fromkeys(row[key] for row in rows)
+        if wanted not in known:
+            raise unknown(key, wanted, known)
+        rows = [row for row in rows if row[key] == wanted]
+    stored = next((row for row in rows if row["replicate"] == replicate), None)
+    if stored is None:
+        raise InputError(f"The replicates run from 1 to {len(rows)}; there is no {replicate}.")
+    config = resolve_config(manifest["config"])
+    spec = audit.spec_of(config, stored)
+    audit.check_trust([spec["method"]], trust)
+    redone = audit.redo_fit(config, stored)
+    train, test = draw_data(spec["seed"], condition, spec["design"], replicate)
+    names = [f"x{j + 1}" for j in range(train.x.shape[1])]
+    files = {
+        name: pd.DataFrame(np.column_stack([part.y, part.x]), columns=["y", *names])
+        for name, part in (("train", train), ("test", test))
+    }
+    lines = [f"Condition {condition}, replicate {replicate}, method {method}", ""]
+    if redone["status"] == "failed":
+        lines.append(f"The fit fails: {redone['error']}")
+    else:
+        estimate = fit_replicate(spec, replicate, reduce_replicate(train, test))
+        table = pd.DataFrame({"estimate": estimate.coefficients})
+        parameters = ["Intercept", *names, "sigma"]
+        if estimate.posterior is not None:
+            draws = estimate.posterior.draws
+            table = summarise_draws(draws, 0.95)
+            files["draws"] = pd.DataFrame(draws.reshape(len(draws), -1).T, columns=parameters)
+            files["draws"].insert(0, "chain", np.repeat(np.arange(draws.shape[1]), draws.shape[2]))
+        truth = [0, *spec["design"]["beta"], spec["design"]["sigma"]]
+        table.insert(0, "truth", np.array(truth[: len(table)], float))
+        table.index = pd.Index(parameters[: len(table)], name="parameter")
+        files["summary"] = table.reset_index()
+        lines += [text_table(table, {"mcse": ".2g", "ess": ".0f", "rhat": ".3f"}), ""]
+        lines.append(f"PMSE {redone['pmse']:.10g} ± {redone['pmse_mcse']:.2g}, {redone['status']}")
+    finding = audit.compare_fit(stored, redone, manifest, 1)
+    lines.append(f"Against the study: {finding.text}")
+    if target:
+        with target.replaced() as new:
+            for name, frame in files.items():
+                write_csv(frame, new / f"{name}.csv", digits=17)
+            write_json({"format_version": 1, "replayed": checksums(new)}, new / _INDEX)
+        lines.append(f"Wrote {', '.join(f'{name}.csv' for name in files)} to {out}")
+    return audit.Finding(finding.passed, "\n".join(lines))

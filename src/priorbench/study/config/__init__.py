@@ -1,0 +1,1 @@
+"""A study's config: reading it, and checking it."""

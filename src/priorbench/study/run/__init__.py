@@ -1,0 +1,1 @@
+"""Running a study through Snakemake."""

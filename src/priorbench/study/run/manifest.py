@@ -1,0 +1,78 @@
+"""manifest.json: what a study's folder holds, and what made it."""
+
+import json
+import subprocess
+from collections.abc import Iterable
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+from priorbench.core.errors import InputError
+from priorbench.study.config.locations import ROOT
+from priorbench.study.run.provenance import recorded
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+Manifest = dict[str, Any]
+
+
+def build_manifest(config: dict[str, Any], files: Iterable[str]) -> Manifest:
+    outputs = {str(file): recorded(file) for file in sorted(files)}
+    environments = {}
+    for facts in outputs.values():
+        environments[facts["environment"]["id"]] = facts["environment"]
+        facts["environment"] = facts["environment"]["id"]
+    return {
+        "format_version": FORMAT,
+        "published": False,
+        "config": config,
+        "source": source_state(),
+        "environments": environments,
+        "outputs": outputs,
+    }
+
+
+def source_state() -> dict[str, Any]:
+    """The commit and whether the tree differed from it; both null for a plain wheel."""
+    if (ROOT / ".git").exists():
+        commit, changes = _git("rev-parse", "HEAD"), _git("status", "--porcelain")
+        return {"commit": commit, "dirty": None if changes is None else bool(changes)}
+    origin = json.loads(distribution("priorbench").read_text("direct_url.json") or "{}")
+    commit = origin.get("vcs_info", {}).get("commit_id")
+    return {"commit": commit, "dirty": False if commit else None}
+
+
+def _git(*arguments: str) -> str | None:
+    try:
+        command = ["git", "-C", str(ROOT), *arguments]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
+    except (OSError, subprocess.CalledProcessError):
+        return None
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    try:
+        manifest: Manifest = json.loads(path.read_bytes())
+        version = int(manifest["format_version"])
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {path}: {error.strerror}. Is this a finished study?"
+        ) from None
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{path} is damaged, or is not a priorbench manifest.") from None
+    if version > FORMAT:
+        raise InputError(f"{path} has format {version}; upgrade priorbench to read it.")
+    if not all(isinstance(manifest.get(key), dict) for key in ("config", "outputs")):
+        raise InputError(f"{path} is damaged: it lacks its config or its outputs.")
+    for name in map(Path, [*manifest["outputs"], *manifest.get("omitted", {})]):
+        if name.is_absolute() or ".." in name.parts:
+            raise InputError(f"{path} is damaged: {name} lies outside its folder.")
+    return manifest
+
+
+def is_published(folder: Path) -> bool:
+    try:
+        return bool(read_manifest(folder).get("published"))
+    except InputError:
+        return False

@@ -1,0 +1,124 @@
+"""The aircraft-damage Poisson regression of Ntzoufras (2009), chapter 7."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from priorbench.assess.criteria import Likelihood, dic
+from priorbench.assess.residuals import residual_table
+from priorbench.core.arrays import Floats
+from priorbench.core.posterior import Posterior, Sampling
+from priorbench.core.seeds import named_rng, named_seed
+from priorbench.families.parts.family import Family
+from priorbench.inference.nuts.glm import CoefficientPrior, Observations, sample_glm
+from priorbench.numerics.diagnostics import mean_error, rhat_and_ess
+from priorbench.study.config.locations import STUDY_DATA
+
+PREDICTORS = ("type", "bombload", "airexp")
+_POISSON = Family.named("poisson")
+_PRIOR_VARIANCE = 1000.0
+_TOP_COUNT = 6
+
+
+def analyse(ess: int, seed: int) -> dict[str, pd.DataFrame]:
+    data = pd.read_csv(STUDY_DATA / "aircraft_damage.csv")
+    rows = []
+    for size in range(len(PREDICTORS) + 1):
+        for included in combinations(PREDICTORS, size):
+            observed, posterior = _fit(data, included, ess, seed)
+            likelihood = Likelihood(_POISSON, observed.design, observed.y, observed.scale)
+            model = {"model": " + ".join(included) or "none", "converged": posterior.converged}
+            rows.append(
+                model | dic(likelihood, posterior.draws) | {"note": " ".join(posterior.warnings)}
+            )
+    # The last model fitted is the full one.
+    theirs = pd.read_csv(STUDY_DATA / "aircraft_textbook.csv").assign(source="textbook")
+    theirs["ess"] = (theirs["sd"] / theirs["mcse"]) ** 2
+    eta = np.moveaxis(np.tensordot(observed.design, posterior.draws, 1), 0, -1)
+    replicated = _POISSON.simulate(named_rng(seed, "aircraft", "check"), eta, 1.0, None)
+    return {
+        "aircraft_posterior": pd.concat([_summarise(posterior.draws), theirs]),
+        "aircraft_dic": pd.DataFrame(rows),
+        "aircraft_check": _check(observed.y, replicated, np.exp(eta)),
+        "aircraft_residuals": residual_table(
+            _POISSON, observed.y, eta.mean(axis=(0, 1)), observed.scale, 1.0
+        ),
+        "aircraft_counts": _counts(observed.y, replicated),
+    }
+
+
+def _fit(
+    data: pd.DataFrame, included: tuple[str, ...], ess: int, seed: int
+) -> tuple[Observations, Posterior]:
+    # A predictor is left out by zeroing its column, so one compiled model serves all eight.
+    ones = np.ones(len(data))
+    design = np.column_stack([ones, *(data[name] * (name in included) for name in PREDICTORS)])
+    observed = Observations(design, data["damage"].to_numpy(float), ones)
+    each = np.ones(design.shape[1])
+    prior = CoefficientPrior(0 * each, _PRIOR_VARIANCE**0.5 * each, np.inf * each)
+    sampling = Sampling(ess=ess, cores=1)
+    return observed, sample_glm(
+        _POISSON, observed, prior, sampling, named_seed(seed, "aircraft", included)
+    )
+
+
+def _summarise(beta: Floats) -> pd.DataFrame:
+    parts = []
+    for scale, draws in (("beta", beta), ("exp_beta", np.exp(beta))):
+        pooled = draws.reshape(len(draws), -1)
+        lower, median, upper = np.quantile(pooled, [0.025, 0.5, 0.975], axis=1)
+        rhat, ess = rhat_and_ess(draws)
+        columns = {
+            "source": "priorbench",
+            "term": ["Intercept", *PREDICTORS],
+            "scale": scale,
+            "mean": pooled.mean(axis=1),
+            "sd": pooled.std(axis=1, ddof=1),
+            "mcse": mean_error(draws),
+            "lower": lower,
+            "median": median,
+            "upper": upper,
+            "geometric_mean": np.exp(beta.mean(axis=(1, 2))) if scale == "exp_beta" else np.nan,
+            "ess": ess,
+            "rhat": rhat,
+        }
+        parts.append(pd.DataFrame(columns))
+    return pd.concat(parts)
+
+
+def _check(y: Floats, replicated: Floats, mean: Floats) -> pd.DataFrame:
+    """Posterior predictive mid-p values: counts tie often, and a tie counts half."""
+    statistics = {
+        "Pearson χ²": lambda counts: ((counts - mean) ** 2 / mean).sum(axis=-1),
+        "Variance over mean": lambda counts: counts.var(axis=-1, ddof=1) / counts.mean(axis=-1),
+        "Undamaged aircraft": lambda counts: (counts == 0).sum(axis=-1),
+        "Largest count": lambda counts: counts.max(axis=-1),
+    }
+    rows = []
+    for name, statistic in statistics.items():
+        observed, simulated = statistic(y), statistic(replicated)
+        exceeds = 0.5 + 0.5 * np.sign(simulated - observed)
+        rows.append(
+            (
+                name,
+                np.mean(observed),
+                simulated.mean(),
+                exceeds.mean(),
+                mean_error(exceeds[None])[0],
+            )
+        )
+    return pd.DataFrame(rows, columns=["statistic", "observed", "replicated", "p_value", "mcse"])
+
+
+def _counts(y: Floats, replicated: Floats) -> pd.DataFrame:
+    rows = []
+    for count in range(_TOP_COUNT + 1):
+        observed, simulated = (
+            (np.minimum(v, _TOP_COUNT) == count).sum(axis=-1) for v in (y, replicated)
+        )
+        error = mean_error(simulated[None].astype(float))[0]
+        rows.append(
+            (count, observed, simulated.mean(), error, *np.quantile(simulated, [0.05, 0.95]))
+        )
+    return pd.DataFrame(rows, columns=["damage", "observed", "expected", "mcse", "lower", "upper"])

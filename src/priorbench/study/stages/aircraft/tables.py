@@ -1,0 +1,59 @@
+"""The tables of the aircraft regression."""
+
+import pandas as pd
+
+from priorbench.report.layouts_shared import Layouts, Tables, listing
+from priorbench.report.numbers import fixed, with_error
+
+
+def _posterior(tables: Tables) -> pd.DataFrame:
+    rows = tables["aircraft_posterior"]
+    order = rows.groupby(["scale", "term"], sort=False).ngroup()
+    return listing(
+        rows.iloc[order.argsort(kind="stable")],
+        {
+            "Parameter": lambda row: row.term if row.scale == "beta" else f"exp({row.term})",
+            "Source": lambda row: "textbook" if row.source == "textbook" else "ours",
+            "Mean": lambda row: fixed(row.mean, 3),
+            "sd": lambda row: fixed(row.sd, 3),
+            "MC error": lambda row: fixed(row.mcse, 4 if row.source == "textbook" else 5),
+            "2.5%": lambda row: fixed(row.lower, 3),
+            "Median": lambda row: fixed(row.median, 3),
+            "97.5%": lambda row: fixed(row.upper, 3),
+            "Geometric mean": lambda row: fixed(row.geometric_mean, 3),
+            "ESS": lambda row: fixed(row.ess, 0),
+        },
+    )
+
+
+def _dic(tables: Tables) -> pd.DataFrame:
+    rows = tables["aircraft_dic"].sort_values("dic")
+    return listing(
+        rows,
+        {
+            "Predictors": lambda row: row.model,
+            "DIC (MC error)": lambda row: with_error(row.dic, row.dic_mcse, 2),
+            "Above the best": lambda row: fixed(row.dic - rows["dic"].min()),
+            "Effective parameters": lambda row: fixed(row.p_d),
+            "Sampler": lambda row: row.note or "converged",
+        },
+    )
+
+
+def _check(tables: Tables) -> pd.DataFrame:
+    return listing(
+        tables["aircraft_check"],
+        {
+            "Statistic": lambda row: row.statistic,
+            "Observed": lambda row: fixed(row.observed, 1),
+            "Replicated mean": lambda row: fixed(row.replicated, 1),
+            "p (MC error)": lambda row: with_error(row.p_value, row.mcse, 3),
+        },
+    )
+
+
+LAYOUTS: Layouts = {
+    "aircraft_posterior": _posterior,
+    "aircraft_dic": _dic,
+    "aircraft_check": _check,
+}

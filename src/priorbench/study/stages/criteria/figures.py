@@ -1,0 +1,108 @@
+"""Model choice."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from priorbench.assess.bootstrap import half_width
+from priorbench.report.labels import G_PRIORS, TRUTHS
+from priorbench.report.style import GREY, INK, panels
+
+# Told apart by line and marker, as the colours belong to the shrinkage priors.
+_LINES = {
+    "robust": (INK, "-", "o"),
+    "g": ("#0077BB", "--", "s"),
+    "benchmark": ("#33BBEE", ":", "v"),
+    "zellner_siow": ("#009988", "-.", "^"),
+    "hyper_g": ("#CC3311", "--", "D"),
+    "hyper_g_n": ("#EE7733", ":", "P"),
+    "fixed_g": ("#999999", "-", "X"),
+    "vague": ("#EE3377", "-", "x"),
+}
+
+
+def line_of(prior: str) -> dict[str, Any]:
+    colour, line, marker = _LINES[prior]
+    return {"color": colour, "linestyle": line, "marker": marker, "markersize": 3.5}
+
+
+def consistency(consistency: pd.DataFrame) -> Figure:
+    figure, grid = panels(2, 2, 3.3, sharey=True)
+    for axes, (truth, title) in zip(grid, TRUTHS.items(), strict=True):
+        for prior, rows in consistency[consistency["truth"] == truth].groupby("prior", sort=False):
+            style = {**line_of(prior), "zorder": 3 if prior == "robust" else 2, "linewidth": 1.2}
+            half = half_width(rows["se"], rows["replicates"])
+            axes.errorbar(rows["n"], rows["mean"], half, label=G_PRIORS[prior], **style)
+        axes.set(xscale="log", xlabel="Sample size n", ylim=(0, 1.03), title=title)
+        axes.grid(axis="y")
+    grid[0].set_ylabel("Mean P(true model | y)")
+    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=7)
+    return figure
+
+
+def criteria(criteria_curves: pd.DataFrame) -> Figure:
+    settings: dict[str, dict[str, Any]] = {
+        "vague": {
+            "title": "1. A normal prior made vague",
+            "xlabel": "g",
+            "ylabel": "log B at Q = 0.5",
+        },
+        "sparse": {"title": "2. Sparse truth", "xlabel": "n", "ylabel": "P(true model | y)"},
+        "no_effect": {"title": "2. Null truth", "xlabel": "n", "ylabel": "P(true model | y)"},
+        "information": {
+            "title": "3. Towards a perfect fit",
+            "xlabel": "−log₁₀ Q",
+            "ylabel": "log B",
+        },
+        "intrinsic": {
+            "title": "4. The prior as n grows",
+            "xlabel": "n",
+            "ylabel": "Density at β = σ",
+            "yscale": "log",
+        },
+    }
+    figure, grid = panels(len(settings) + 1, 3, 2.7)
+    for axes, (panel, labels) in zip(grid, settings.items(), strict=False):
+        for prior, rows in criteria_curves[criteria_curves["panel"] == panel].groupby(
+            "series", sort=False
+        ):
+            style = {**line_of(prior), "zorder": 3 if prior == "robust" else 2, "linewidth": 1.1}
+            axes.errorbar(rows["x"], rows["y"], 1.96 * rows["se"], label=G_PRIORS[prior], **style)
+        axes.set(xscale="log", **labels)
+    grid[0].axhline(0, color=GREY, linewidth=0.8, linestyle="--")
+    grid[3].set_ylim(bottom=-2)
+    grid[-1].legend(*grid[1].get_legend_handles_labels(), loc="center")
+    grid[-1].set_axis_off()
+    return figure
+
+
+def robust_prior(criteria_curves: pd.DataFrame) -> Figure:
+    constants = {"a": "a", "b": "b", "rho": "ρ"}
+    settings: dict[str, dict[str, Any]] = {
+        key: {"title": f"The effect of {name}", "xlabel": name, "ylabel": "log B", "xscale": "log"}
+        for key, name in constants.items()
+    }
+    settings["threshold"] = {
+        "title": "The threshold, for a = 2",
+        "xlabel": "−log₁₀ Q",
+        "ylabel": "log B",
+    }
+    settings["tails"] = {
+        "title": "Student tails",
+        "xlabel": "|β| / σ",
+        "ylabel": "log₁₀ prior density",
+        "xscale": "log",
+    }
+    figure, grid = panels(len(settings), 3, 2.6)
+    for axes, (panel, labels) in zip(grid, settings.items(), strict=True):
+        series = criteria_curves[criteria_curves["panel"] == panel].groupby("series", sort=False)
+        for (name, rows), line in zip(series, ("-", "--", ":"), strict=True):
+            axes.plot(rows["x"], rows["y"], line, color=INK, label=name)
+        axes.set(**labels)
+        if panel == "a":
+            axes.set_ymargin(0.4)
+        # The three constants share one legend.
+        if panel not in ("b", "rho"):
+            axes.legend(fontsize=8)
+    return figure

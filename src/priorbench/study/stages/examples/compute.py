@@ -1,0 +1,42 @@
+"""Worked examples, made through the same functions that users call."""
+
+import pandas as pd
+
+from priorbench.api.fit import fit
+from priorbench.api.select import select
+from priorbench.study.config.locations import STUDY_DATA
+
+EXAMPLES = {"Hald": "hald.csv", "US crime": "uscrime_log.csv"}
+_BEST_MODELS = 10
+
+
+def work_examples(seed: int) -> dict[str, pd.DataFrame]:
+    inclusion, models = [], []
+    for example, file in EXAMPLES.items():
+        found = select(STUDY_DATA / file, "y", seed=seed, cores=1)
+        uniform = select(STUDY_DATA / file, "y", model_prior="uniform", cores=1)
+        columns = {
+            "example": example,
+            "inclusion": found.inclusion,
+            "inclusion_uniform": uniform.inclusion,
+        }
+        table = pd.DataFrame(columns).join(found.summary()["mean"])
+        inclusion.append(table.reset_index(names="variable"))
+        best = found.models.head(_BEST_MODELS)
+        models.append(best.assign(example=example, variables=best["variables"].map(" + ".join)))
+    return {
+        "example_inclusion": pd.concat(inclusion),
+        "example_models": pd.concat(models),
+        **_linear(),
+    }
+
+
+def _linear() -> dict[str, pd.DataFrame]:
+    data = pd.read_csv(STUDY_DATA / EXAMPLES["Hald"])
+    data.index += 1
+    fits = {prior: fit(data, formula="y ~ x1 + x2", prior=prior) for prior in ("flat", "g", "nig")}
+    summaries = {prior: model.summary().iloc[:, :4] for prior, model in fits.items()}
+    return {
+        "linear_posterior": pd.concat(summaries, names=["prior", "parameter"]).reset_index(),
+        "linear_cases": fits["flat"].cases(k=2).reset_index(names="case"),
+    }

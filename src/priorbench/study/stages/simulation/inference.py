@@ -1,0 +1,72 @@
+"""Beyond prediction: the simulation's tables on coefficients, intervals and selection."""
+
+import numpy as np
+import pandas as pd
+
+from priorbench.assess.bootstrap import bootstrap_median
+from priorbench.assess.measures import RULES
+from priorbench.core.arrays import Floats
+
+_FIXED_LEVEL = 0.5
+_CELL = ["condition", "method"]
+_RATES = [f"{name}{end}" for name in ("correct", "false", "mcc") for end in ("", "_se")]
+
+
+def coefficient_error(fits: pd.DataFrame, seed: int) -> pd.DataFrame:
+    rows = [
+        (
+            *names,
+            len(errors),
+            *bootstrap_median(errors.dropna().to_numpy(), seed, "coefficients", *names),
+        )
+        for names, errors in fits.groupby(_CELL, sort=False)["coefficient_error"]
+    ]
+    return pd.DataFrame(rows, columns=[*_CELL, "replicates", "median", "se", "lower", "upper"])
+
+
+def intervals(fits: pd.DataFrame) -> pd.DataFrame:
+    table = fits.dropna(subset="width").groupby(_CELL, sort=False)
+    return table.agg(
+        replicates=("width", "size"),
+        coverage=("coverage", "mean"),
+        coverage_se=("coverage", "sem"),
+        width=("width", "mean"),
+        width_se=("width", "sem"),
+    ).reset_index()
+
+
+def selection_levels(fits: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFrame:
+    """Mean rates under every rule and level. Without true zeros or signals, some are NaN."""
+    sizes, rows = conditions.set_index("condition"), []
+    for (condition, method), cell in fits.dropna(subset="pmse").groupby(_CELL, sort=False):
+        signals, p = sizes.loc[condition, ["signals", "p"]]
+        hits, false = (np.stack(cell[name]).T for name in ("kept_signals", "kept_zeros"))
+        rules = RULES if len(hits) > 1 else [("nonzero", np.nan)]
+        for rule, *counts in zip(rules, hits.astype(float), false.astype(float), strict=True):
+            rates = selection_rates(counts[0], counts[1], signals, p - signals)
+            summary = [part for rate in map(pd.Series, rates) for part in (rate.mean(), rate.sem())]
+            rows.append((condition, method, *rule, *summary, len(cell)))
+    return pd.DataFrame(rows, columns=[*_CELL, "rule", "level", *_RATES, "replicates"])
+
+
+def selection_rates(hits: Floats, false: Floats, signals: int, zeros: int) -> list[Floats]:
+    """Correct inclusion, false inclusion and the Matthews correlation of each replicate."""
+    kept, missing = hits + false, np.full(len(hits), np.nan)
+    scale = np.sqrt(kept * (signals + zeros - kept) * signals * zeros)
+    # Keeping all or nothing has no correlation with the truth.
+    matthews = (hits * zeros - false * signals) / np.where(scale > 0, scale, np.inf)
+    return [
+        hits / signals if signals else missing,
+        false / zeros if zeros else missing,
+        matthews if signals and zeros else missing,
+    ]
+
+
+def selection(levels: pd.DataFrame) -> pd.DataFrame:
+    """The fixed level, and the best: the one whose rates lie nearest to perfect selection."""
+    distance = np.hypot(1 - levels["correct"], levels["false"]).where(levels["level"].notna())
+    ranked = levels.assign(distance=distance).dropna(subset="distance")
+    best = ranked.groupby([*_CELL, "rule"], sort=False)["distance"].idxmin()
+    fixed = levels[levels["level"].fillna(_FIXED_LEVEL) == _FIXED_LEVEL]
+    both = [levels.loc[best].assign(choice="best"), fixed.assign(choice="fixed")]
+    return pd.concat(both).sort_index(kind="stable")
