@@ -1,7 +1,7 @@
 """How kernels are compiled and cached.
 
 Numba's cache watches only a function's own file. Here the cache folder is named after the digest
-of that file and of all it imports, so an edit to a shared kernel recompiles its callers.
+of all the code that the function reaches, so an edit to a shared kernel recompiles its callers.
 """
 
 from collections.abc import Callable
@@ -9,8 +9,9 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.compiler_lock import global_compiler_lock
 
-from priorbench.files.digests import code_digest, module_file
+from priorbench.files.code_digest import code_digest
 from priorbench.numerics.compile_cache import folder_for, sealed_files
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -37,26 +38,22 @@ def entry_point(function: Function) -> Function:
     return cast(Function, _cached(numba.njit(cache=True, nogil=True, **_OPTIONS), function))
 
 
-def callback(signature: Any) -> Callable[[Function], Function]:
-    """Compile and cache a function that an entry point receives as an argument.
+def callback(signature: Any) -> Callable[[Callable[..., Any]], Callable[[], Any]]:
+    """For a function that an entry point receives as an argument. It becomes a function of no
+    arguments that compiles it, or takes it from the cache, on first use.
 
     The entry point sees only the signature, so it is compiled once for all callbacks.
     """
     compiler = numba.cfunc(signature, cache=True, **_NO_ALLOCATION)
-    return lambda function: _cached(compiler, function)
+    return lambda function: cache(lambda: _cached(compiler, function))
 
 
 def _cached(compiler: Callable[[Any], Any], function: Callable[..., Any]) -> Any:
     config: Any = numba.config
-    usual = config.CACHE_DIR
-    config.CACHE_DIR = _folder_for(function.__module__)
-    try:
-        with sealed_files():
+    digest = code_digest([f"{function.__module__}:{function.__name__}"])
+    with global_compiler_lock, sealed_files():
+        usual, config.CACHE_DIR = config.CACHE_DIR, str(folder_for("kernels", digest))
+        try:
             return compiler(function)
-    finally:
-        config.CACHE_DIR = usual
-
-
-@cache
-def _folder_for(module: str) -> str:
-    return str(folder_for("kernels", code_digest(module_file(module))))
+        finally:
+            config.CACHE_DIR = usual
