@@ -1,7 +1,8 @@
 """What users are told when something is wrong, and help in wording it."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
@@ -14,6 +15,14 @@ class ExactFitError(InputError):
 
 class SamplingWarning(UserWarning):
     """A result is returned, but its diagnostics say not to rely on it."""
+
+
+@contextmanager
+def errors_at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from error
 
 
 def is_machine_fault(error: BaseException | None) -> bool:

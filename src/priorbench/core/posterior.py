@@ -4,6 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from numbers import Integral
 
+import numpy as np
+
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 
@@ -36,10 +38,29 @@ class Sampling:
 
 @dataclass(frozen=True)
 class Posterior:
-    draws: Floats  # (intercept, slopes, any dispersion) x chain x draw, in the user's units
+    """Draws in the user's units, by name: "intercept", "slopes", both as "coefficients", and the
+    family's dispersion, such as "sigma". The last two axes are chain and draw."""
+
+    values: Floats  # all of these, stacked in that order
     converged: bool = True
     worst_rhat: float = float("nan")
     least_ess: float = float("nan")
     iterations: int = 0
     warnings: list[str] = field(default_factory=list)
     divergences: int = 0  # of NUTS; a single one means that it has not converged
+    dispersion: str | None = "sigma"
+
+    def __getitem__(self, name: str) -> Floats:
+        end = len(self.values) - bool(self.dispersion)
+        rows: dict[str | None, int | slice] = {self.dispersion: end, "intercept": 0}
+        rows |= {"slopes": slice(1, end), "coefficients": slice(end)}
+        return np.asarray(self.values[rows[name]])
+
+    def pooled(self, name: str) -> Floats:
+        draws = self[name]
+        return draws.reshape(*draws.shape[:-2], self.values[0].size)
+
+    @property
+    def dispersions(self) -> Floats:
+        """Pooled; 1 in a family that has none."""
+        return self.pooled(self.dispersion) if self.dispersion else np.ones(self.values[0].size)

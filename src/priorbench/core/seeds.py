@@ -1,12 +1,13 @@
 """Random streams named by what they are for, so that the order of work changes nothing."""
 
-import numpy as np
+import hashlib
+import json
 
-from priorbench.files.digests import value_digest
+import numpy as np
 
 
 def named_seed(*names: object) -> int:
-    return int(value_digest(names), 16)
+    return int(hashlib.sha256(json.dumps(names, sort_keys=True).encode()).hexdigest()[:16], 16)
 
 
 def named_rng(*names: object) -> np.random.Generator:

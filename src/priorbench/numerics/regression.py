@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from priorbench.core.arrays import Floats, qr_triangle
-from priorbench.core.errors import ExactFitError, InputError
+from priorbench.core.errors import InputError
+from priorbench.numerics.rank import refuse_exact_fit
 from priorbench.numerics.scaling import centre_and_spread
 
-# Residuals below this share of the response's norm are rounding error.
-EXACT_FIT = 1e-11
 _UNSTANDARDISED_RANGE = 1e15
 
 
@@ -69,19 +68,6 @@ def reduce_regression(x: Floats, y: Floats, standardize: bool) -> Regression:
         table = qr_triangle(table)
         table, leftover = table[:p], float(table[p, p] ** 2)
     design, response = np.ascontiguousarray(table[:, :p]), table[:, p].copy()
-    _refuse_exact_fit(design, response, leftover, n)
+    refuse_exact_fit(design / np.linalg.norm(design, axis=0), response, leftover, n - 1)
     of_y = (float(values[p]) for values in (centre, unit, spread))
     return Regression(design, response, leftover, n, centre[:p], unit[:p], *of_y)
-
-
-def _refuse_exact_fit(design: Floats, response: Floats, leftover: float, n: int) -> None:
-    negligible = EXACT_FIT**2 * (response @ response)
-    if leftover > negligible:
-        return
-    normalised = design / np.linalg.norm(design, axis=0)
-    solution, _, rank, _ = np.linalg.lstsq(normalised, response, rcond=EXACT_FIT)
-    if rank < n - 1 and np.sum((response - normalised @ solution) ** 2) <= negligible:
-        raise ExactFitError(
-            "The predictors fit the response exactly, so the noise level has no proper posterior. "
-            "Look for a column computed from the response, or for repeated rows."
-        )

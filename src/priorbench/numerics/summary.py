@@ -9,6 +9,7 @@ from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 from priorbench.numerics.diagnostics import mean_error, rhat_and_ess
 
+SUMMARY = ["mean", "sd", "lower", "upper", "mcse", "ess", "rhat"]
 _PARAMETERS_AT_ONCE = 256
 
 
@@ -35,6 +36,4 @@ def summarise_draws(draws: Floats, level: float) -> pd.DataFrame:
         rhat, ess = rhat_and_ess(some)
         ends = np.quantile(pooled, tails(level), axis=1)
         parts.append(np.column_stack([*mean_and_sd(pooled), *ends, mean_error(some), ess, rhat]))
-    return pd.DataFrame(
-        np.vstack(parts), columns=["mean", "sd", "lower", "upper", "mcse", "ess", "rhat"]
-    )
+    return pd.DataFrame(np.vstack(parts), columns=SUMMARY)

@@ -1,1 +1,5 @@
-"""The shrinkage priors."""
+"""The shrinkage priors, one file each. docs/adding-a-prior.md says what such a file defines."""
+
+from priorbench.core.modules import choices_in
+
+NAMES = choices_in(__path__)

@@ -6,20 +6,28 @@ from above, and rejection sampling gives independent draws with no approximation
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.numerics.pymc_bridge import pt
 from priorbench.numerics.regression import Regression
+from priorbench.priors.parts import steps
+from priorbench.priors.parts.draws import Draws
+from priorbench.priors.parts.in_pymc import global_scale, normal
+from priorbench.priors.parts.prior import Prior, Setting, Words
 
-ABOUT = {
-    "label": "Ridge",
-    "position": 1,
-    "statement": "βⱼ ~ N(0, σ²/λ), λ ~ C⁺(lambda_scale)",
-    "defaults": {"lambda_scale": 1.0},
-    "tuned": {"λ": (1, -1)},
-}
+PRIOR = Prior(
+    Words(
+        "Ridge",
+        "βⱼ ~ N(0, σ²/λ), λ ~ C⁺(lambda_scale)",
+        position=1,
+    ),
+    defaults={"lambda_scale": 1.0},
+    tuned={"λ": (1, -1)},
+)
 
 _LOG_SCALE_LIMIT = 200.0
 _BATCH = 2000
@@ -37,7 +45,7 @@ class ExactSampler:
     def __init__(
         self,
         regression: Regression,
-        options: dict[str, float],
+        options: Mapping[str, float],
         sigma_scale: float,
         held_scale: float | None = None,
     ) -> None:
@@ -117,3 +125,14 @@ class ExactSampler:
             log_ratio -= np.log1p((sigma / self.sigma_scale) ** (2 * power))
         accepted = log_ratio > -rng.standard_exponential(count)
         return np.exp(log_scale[accepted]), sigma[accepted]
+
+
+SAMPLER = steps.Direct(ExactSampler)
+
+
+def in_pymc(setting: Setting, sigma: Any, centred: bool) -> Any:
+    return normal(sigma / pt.sqrt(global_scale(setting)), setting, centred)
+
+
+def draw(d: Draws) -> Floats:
+    return d.normal(d.sigma**2 / d.global_scale())

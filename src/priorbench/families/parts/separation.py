@@ -9,9 +9,7 @@ from priorbench.families.parts.family import Family
 
 def separating_columns(family: Family, design: Floats, y: Floats, scale: Floats) -> list[int]:
     """The columns of such a direction, if there is one, by linear programming (Konis 2007)."""
-    if family.name in ("normal", "gamma"):
-        return []
-    signs = np.where(y == 0, -1.0, np.where((y == scale) & (family.name == "binomial"), 1.0, 0.0))
+    signs = family.extremes(y, scale)
     extreme, inside = design[signs != 0] * signs[signs != 0, None], design[signs == 0]
     if not len(extreme) or np.linalg.matrix_rank(inside) == design.shape[1]:
         return []

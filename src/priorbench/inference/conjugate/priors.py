@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats, qr_triangle
-from priorbench.core.errors import ExactFitError, InputError, unknown
+from priorbench.core.errors import InputError
+from priorbench.core.observations import Observations
 from priorbench.inference.conjugate.exact import ExactPosterior
-from priorbench.inference.search.names import EXACT_PRIORS
-from priorbench.numerics.rank import first_dependent_column
+from priorbench.numerics.rank import first_dependent_column, refuse_exact_fit
 from priorbench.numerics.scaling import centre_and_spread
-from priorbench.priors.parts.prior import check_options
 
-_NIG_DEFAULTS = {"mean": 0.0, "variance": 100.0, "a": 0.001, "b": 0.001}
+NIG_DEFAULTS = {"mean": 0.0, "variance": 100.0, "a": 0.001, "b": 0.001}
 
 
 class _Prior(NamedTuple):
@@ -29,17 +28,14 @@ class _Prior(NamedTuple):
 
 
 def exact_posterior(
-    name: str, options: Mapping[str, Any], x: Floats, y: Floats, names: list[str], standardize: bool
+    name: str, options: Mapping[str, Any], data: Observations, standardize: bool
 ) -> tuple[ExactPosterior, list[str]]:
     """The posterior, and the prior in words."""
-    for option in options.keys() - EXACT_PRIORS[name]:
-        raise unknown(f"{name} option", option, EXACT_PRIORS[name])
-    scalars = {key: value for key, value in options.items() if key not in ("mean", "variance")}
-    check_options(name, scalars, EXACT_PRIORS[name])
+    x, y, names = data.x, data.y, list(data.names)
     table, centre, spread = centre_and_spread(np.column_stack([x, y]))
     n, design, y_sd = len(y), np.column_stack([np.ones(len(y)), table[:, :-1]]), spread[-1]
     if name == "nig":
-        prior = _nig(_NIG_DEFAULTS | dict(options), centre, spread, standardize)
+        prior = _nig(NIG_DEFAULTS | dict(options), centre, spread, standardize)
     else:
         _require_full_rank(name, design, names, spare_rows=name == "flat" and not options)
         prior = _flat(options, design.shape[1], y_sd) if name == "flat" else _g(options, design)
@@ -47,12 +43,12 @@ def exact_posterior(
     width = design.shape[1]
     triangle = qr_triangle(np.vstack([stacked, np.zeros(width + 1)]))
     root = np.linalg.inv(triangle[:width, :width])
-    squares = 2 * prior.b + triangle[width, width] ** 2
+    squares = 2 * prior.b + float(triangle[width, width]) ** 2
     observed = len(stacked) - width
     degrees = observed + 2 * prior.a
-    if "sigma" not in options and squares < 1e-24 * n:
-        raise ExactFitError(
-            "The predictors fit the response exactly, so σ has no proper posterior."
+    if "sigma" not in options:
+        refuse_exact_fit(
+            triangle[:width, :width], triangle[:width, width], squares, negligible=1e-24 * n
         )
     log_marginal = prior.log_determinant - np.log(np.abs(np.diag(triangle)[:width])).sum()
     if not math.isnan(log_marginal):

@@ -1,1 +1,3 @@
 """Empirical Bayes."""
+
+BOUNDS = (1e-4, 1e4)  # of the parameters that it tunes

@@ -73,7 +73,7 @@ class Reweighting:
     def _score(self, position: Floats, with_means: bool = False) -> tuple[Floats, Floats]:
         chain, held, count = self.chain, self.hold(position), len(self.states)
         scores, means = np.empty(count), np.zeros((count * with_means, len(chain.state.beta)))
-        given = (chain.rng, chain.gaussian, chain.model, chain.sampler.log_density, self.states)
+        given = (chain.rng, chain.gaussian, chain.model, chain.sampler.log_density(), self.states)
         cap, workspace = held.cap or math.inf, chain.state.variances
         _score_draws(*given, self.misfits, held.scale, cap, workspace, scores, means)
         # Take out the half-Cauchy priors, whose scales are the sampler's first constants.

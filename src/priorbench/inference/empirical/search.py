@@ -5,7 +5,6 @@ nearby values by importance sampling, with β integrated out (Geyer and Thompson
 climbs that estimate, draws again, and stops when a round gains almost nothing.
 """
 
-import importlib
 from collections.abc import Callable
 from itertools import product
 from typing import NamedTuple
@@ -15,19 +14,15 @@ from scipy.optimize import minimize
 
 from priorbench.core.arrays import Floats
 from priorbench.core.seeds import named_rng
+from priorbench.inference.empirical import BOUNDS
 from priorbench.inference.empirical.reweighting import Reweighting
-from priorbench.inference.gibbs.chains import Held, start_chains
+from priorbench.inference.gibbs.chains import Held, relative_sigma_scale, start_chains
 from priorbench.inference.gibbs.sampler import Run
 from priorbench.numerics.regression import Regression
-from priorbench.priors.parts.prior import (
-    EMPIRICAL_BOUNDS,
-    Setting,
-    about,
-    prior_module,
-    sigma_scale,
-)
+from priorbench.priors.parts.prior import Setting, prior_named
+from priorbench.priors.parts.steps import Direct
 
-_LOW, _HIGH = np.log(EMPIRICAL_BOUNDS)
+_LOW, _HIGH = np.log(BOUNDS)
 _CHAINS, _ROUNDS = 4, 20
 _NEGLIGIBLE_GAIN = 0.1  # in log likelihood
 _CAUTION = 0.05  # what a step costs for each unit of variance in its weights
@@ -43,15 +38,14 @@ class Maximum(NamedTuple):
 
 
 def hold(setting: Setting, log_values: Floats) -> Held:
-    factors, powers = np.transpose(list(about(setting.name).tuned.values()))
+    factors, powers = np.transpose(list(prior_named(setting.name).tuned.values()))
     return Held(*(factors * np.exp(powers * log_values)))
 
 
 def maximise_marginal(regression: Regression, setting: Setting, seed: int) -> Maximum:
-    module = importlib.import_module(prior_module(setting.name))
-    if hasattr(module, "ExactSampler"):
-        scale_of_sigma = (sigma_scale(setting, regression.y_sd) or 0.0) / regression.y_unit
-        exact = module.ExactSampler(regression, setting.options, scale_of_sigma, 1.0)
+    if isinstance(sampler := setting.part("SAMPLER"), Direct):
+        scale_of_sigma = relative_sigma_scale(regression, setting)
+        exact = sampler.start(regression, setting.options, scale_of_sigma, 1.0)
         grid = np.linspace(_LOW, _HIGH, 1001)[:, None]
         first, last = (np.log(hold(setting, end).scale) for end in grid[[0, -1]])
         best = grid[exact.log_marginal(np.linspace(first, last, len(grid))).argmax()]
@@ -82,10 +76,10 @@ def _start(regression: Regression, setting: Setting, seed: int) -> Floats:
     run = Run(start_chains(regression, setting, rngs), regression.p, 100)
     run.extend(100)
     sigma, scale, cap = run.draws[-3:]
-    factors, powers = np.transpose(list(about(setting.name).tuned.values()))
+    factors, powers = np.transpose(list(prior_named(setting.name).tuned.values()))
     if len(powers) == 2:
         scale = cap = 2 / (1 / scale + 1 / cap)
-    sigma_power = importlib.import_module(prior_module(setting.name)).SAMPLER.sigma_power
+    sigma_power = setting.part("SAMPLER").sigma_power
     middle = np.median([scale / sigma ** (2 * sigma_power), cap][: len(powers)], axis=(1, 2))
     return np.asarray(np.clip(np.log(middle / factors) / powers, _LOW, _HIGH))
 

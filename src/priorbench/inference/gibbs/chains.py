@@ -1,6 +1,5 @@
 """Start the chains of one fit, and advance them."""
 
-import importlib
 import math
 from typing import Any, NamedTuple, Protocol
 
@@ -12,8 +11,8 @@ from priorbench.inference.gibbs.swaps import Partners, find_partners, no_partner
 from priorbench.inference.gibbs.sweep import TRIES, make_sweep
 from priorbench.inference.gibbs.transition import Model, State, advance
 from priorbench.numerics.regression import Regression
-from priorbench.priors.parts.prior import Setting, prior_module, sigma_scale
-from priorbench.priors.parts.steps import Sampler, no_draws
+from priorbench.priors.parts.prior import Setting
+from priorbench.priors.parts.steps import Direct, Sampler, no_draws
 
 WARMUP = 100
 
@@ -54,7 +53,7 @@ class MarkovChain:
         self.state = _dispersed_start(regression, sampler, model, held, rng)
         self.arguments = (
             *(rng, gaussian, make_sweep(gaussian), partners, model, self.state),
-            *(sampler.log_density, sampler.update_locals, sampler.draw_locals or no_draws),
+            *(sampler.log_density(), sampler.update_locals(), (sampler.draw_locals or no_draws)()),
         )
         self.warm = False
 
@@ -65,20 +64,22 @@ class MarkovChain:
         return advance(*self.arguments, draws, first, last, thin, False)
 
 
+def relative_sigma_scale(regression: Regression, setting: Setting) -> float:
+    """In the sampler's units; 0 stands for p(σ²) ∝ 1/σ²."""
+    return (setting.sigma_scale(regression.y_sd) or 0.0) / regression.y_unit
+
+
 def start_chains(
     regression: Regression,
     setting: Setting,
     rngs: list[np.random.Generator],
     held: Held | None = None,
 ) -> list[Chain]:
-    module = importlib.import_module(prior_module(setting.name))
-    scale_of_sigma = (sigma_scale(setting, regression.y_sd) or 0.0) / regression.y_unit
-    if hasattr(module, "ExactSampler"):
-        exact = module.ExactSampler(
-            regression, setting.options, scale_of_sigma, held and held.scale
-        )
+    sampler: Sampler | Direct = setting.part("SAMPLER")
+    scale_of_sigma = relative_sigma_scale(regression, setting)
+    if isinstance(sampler, Direct):
+        exact = sampler.start(regression, setting.options, scale_of_sigma, held and held.scale)
         return [ExactChain(exact, rng) for rng in rngs]
-    sampler: Sampler = module.SAMPLER
     free_scale = sampler.free_scale and held is None
     level_moves = 5 if is_wide(regression) else 2
     model = Model(

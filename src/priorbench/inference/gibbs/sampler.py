@@ -12,7 +12,8 @@ from priorbench.core.posterior import Posterior, Sampling
 from priorbench.core.seeds import named_rng
 from priorbench.inference.gibbs.chains import WARMUP, Chain, Held, start_chains
 from priorbench.numerics.diagnostics import MOST_RHAT, rhat_and_ess, unconverged_warning
-from priorbench.numerics.regression import EXACT_FIT, Regression
+from priorbench.numerics.rank import EXACT_FIT
+from priorbench.numerics.regression import Regression
 from priorbench.numerics.threads import workers
 from priorbench.priors.parts.prior import Setting
 

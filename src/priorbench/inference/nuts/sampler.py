@@ -4,30 +4,19 @@ Models are compiled once, by nutpie, which needs no C compiler; new data are swa
 """
 
 import math
-import os
 import warnings
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from priorbench import arviz_bridge  # noqa: F401  (PyMC would import ArviZ unguarded)
 from priorbench.core.arrays import Floats
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.core.seeds import named_seed
-from priorbench.numerics.compile_cache import folder_for, sealed_files
+from priorbench.numerics.compile_cache import sealed_files
 from priorbench.numerics.diagnostics import MOST_RHAT, rhat_and_ess, unconverged_warning
+from priorbench.numerics.pymc_bridge import nutpie
 from priorbench.numerics.threads import resolve_cores, workers
-
-# Without a C compiler PyTensor takes no lock, on which many jobs with a cold cache time out.
-os.environ.setdefault("PYTENSOR_FLAGS", f"cxx=,base_compiledir={str(folder_for('pytensor'))!r}")
-with warnings.catch_warnings():
-    warnings.simplefilter("ignore")
-    import nutpie
-    import pymc as pm
-    import pytensor.tensor as pt
-
-__all__ = ["Trace", "compile_model", "draw", "pm", "pt", "sample_until_converged"]
 
 TUNING = 1000
 _FIRST_DRAWS = 1000

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from priorbench.core.errors import InputError
+from priorbench.core.options import check_options
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.core.seeds import named_rng
 from priorbench.inference.nuts import sampler as nuts
-from priorbench.inference.nuts.sampler import pm, pt
+from priorbench.numerics.pymc_bridge import pm, pt
 from priorbench.numerics.regression import Regression
-from priorbench.priors.parts import in_pymc as pymc_priors
 from priorbench.priors.parts.own import OwnPrior
-from priorbench.priors.parts.prior import Setting, check_options, sigma_scale
+from priorbench.priors.parts.prior import Setting
 
 # The funnels of shrinkage priors need small steps.
 TARGET_ACCEPT = 0.95
@@ -52,9 +52,7 @@ def compile_regression(
 
 
 def compile_built_in(setting: Setting, data: dict[str, Any], centred: bool) -> Any:
-    statement = getattr(pymc_priors, setting.name, None)
-    if statement is None:
-        raise InputError(f"The {setting.name} prior has no PyMC statement; use the numba engine.")
+    statement = setting.part("in_pymc")
     return compile_regression(
         repr((setting, centred)), lambda sigma: statement(setting, sigma, centred), setting.n, data
     )
@@ -74,7 +72,7 @@ def run(
 
 
 def sample(regression: Regression, setting: Setting, sampling: Sampling, seed: int) -> Posterior:
-    data = model_data(regression, sigma_scale(setting, regression.y_sd))
+    data = model_data(regression, setting.sigma_scale(regression.y_sd))
     return run(compile_built_in(setting, data, centred=False), data, regression, sampling, seed)
 
 

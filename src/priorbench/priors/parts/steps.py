@@ -36,13 +36,20 @@ prior_draws = callback(types.none(_RNG, _VECTOR, _VECTOR))
 @dataclass(frozen=True)
 class Sampler:
     constants: Callable[[Setting], list[float]]
-    log_density: Any
-    update_locals: Any
-    draw_locals: Any = None
+    log_density: Callable[[], Any]
+    update_locals: Callable[[], Any]
+    draw_locals: Callable[[], Any] | None = None
     capped: bool = False
     free_scale: bool = True
     # With the prior's own global parameter held fixed, scale is proportional to σ² to this power.
     sigma_power: int = 0
+
+
+@dataclass(frozen=True)
+class Direct:
+    """In place of a `Sampler`, for a posterior that can be drawn from exactly. See ridge."""
+
+    start: Callable[..., Any]
 
 
 @kernel

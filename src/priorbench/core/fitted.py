@@ -1,0 +1,37 @@
+"""What a method hands back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from priorbench.core.arrays import Floats
+from priorbench.core.posterior import Posterior
+
+
+@dataclass(frozen=True)
+class Fitted:
+    coefficients: Floats  # the intercept, then the slopes
+    statement: Sequence[str] = ()  # the model in words
+    posterior: Posterior | None = None
+    exact: Any = None  # the posterior in closed form, if it has one
+    resampled: Floats | None = None  # coefficient x bootstrap resample
+    at_bound: bool = False  # empirical Bayes ran into the end of its range
+    wobble: Floats | None = None  # a square root of the Monte Carlo covariance that tuning adds
+
+    @classmethod
+    def posterior_mean(cls, posterior: Posterior, statement: Sequence[str]) -> "Fitted":
+        return cls(np.mean(posterior["coefficients"], axis=(1, 2)), statement, posterior)
+
+    @property
+    def converged(self) -> bool:
+        return self.posterior is None or self.posterior.converged
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.posterior.warnings if self.posterior else []
+
+    def predict(self, x: Floats) -> Floats:
+        """On the scale of the linear predictor."""
+        return np.asarray(self.coefficients[0] + x @ self.coefficients[1:])

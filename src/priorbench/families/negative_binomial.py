@@ -1,0 +1,43 @@
+"""Counts that vary more than the Poisson allows."""
+
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from priorbench.core.arrays import Floats
+from priorbench.families.poisson import Poisson, draw_counts
+from priorbench.numerics.pymc_bridge import pm, pt
+
+
+class NegativeBinomial(Poisson):
+    dispersion = "size"
+    dispersion_prior = "1/√size ~ Exp(1)"
+    dispersion_has_moments = False  # near the Poisson the size is unbounded
+
+    def variance(self, eta: Floats, scale: Floats, dispersion: Any) -> Any:
+        mean = scale * self.rate(eta)
+        return mean + mean**2 / dispersion
+
+    def half_deviance(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Any:
+        mean = scale * self.rate(eta)
+        return special.rel_entr(y, mean) - special.rel_entr(y + dispersion, mean + dispersion)
+
+    def log_likelihood(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Any:
+        mean, r = scale * self.rate(eta), dispersion
+        ways = -np.log(y + r) - special.betaln(y + 1, r)
+        return ways - r * np.log1p(mean / r) + special.xlogy(y, mean / (mean + r))
+
+    def simulate(self, rng: np.random.Generator, eta: Any, scale: Any, dispersion: Any) -> Any:
+        return draw_counts(rng, rng.gamma(dispersion, scale * self.rate(eta) / dispersion))
+
+    def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
+        size = pm.Exponential("overdispersion", 1.0) ** -2
+        # Differences of log gamma lose their digits as the size grows, so go over to the Poisson.
+        capped = pt.minimum(size, 1e8)
+        log_odds = pt.log(scale) + eta - pt.log(capped)
+        ways = pt.gammaln(y + capped) - pt.gammaln(capped)
+        return ways + y * log_odds - (y + capped) * pt.softplus(log_odds), size
+
+
+FAMILY = NegativeBinomial
