@@ -5,19 +5,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from priorbench.api.dispatch import answer_with_constants, takes_groups
-from priorbench.api.request import Request
+from priorbench.api.response import observations_of
 from priorbench.api.results.comparison import Comparison
-from priorbench.core.errors import InputError, SamplingWarning
+from priorbench.core.errors import InputError, SamplingWarning, errors_at
 from priorbench.core.posterior import Progress, Sampling, check_whole
 from priorbench.core.seeds import named_rng, named_seed
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
-from priorbench.inference.search.names import FULL_RANK_PRIORS, check_prior
-from priorbench.priors.parts.own import is_own, load_prior
-from priorbench.priors.parts.prior import catalogue
+from priorbench.families.parts.family import Family
+from priorbench.methods.method import Method, fit_with_constants
+from priorbench.methods.registry import make_method
+from priorbench.priors.parts.prior import all_priors
 
 
 def compare(
@@ -46,13 +47,17 @@ def compare(
     """
     sampling = Sampling(ess, max_iterations=max_iterations, cores=cores)
     check_whole("seed", seed, 0, 2**64 - 1)
-    priors = [priors] if isinstance(priors, str) else priors
-    full_rank = any(prior in FULL_RANK_PRIORS for prior in priors or ())
+    methods = _methods(all_priors() if priors is None else priors, options or {}, sampling)
+    if groups is not None and not any(method.grouped for method in methods):
+        raise InputError("Groups conflict with these priors, which would all ignore them.")
+    full_rank = any(method.needs_full_rank for method in methods)
     roles = Roles(response, formula, None, None, drop, factors, drop_missing, full_rank=full_rank)
     design = Design(make_dataset(data, y, roles))
     design.check(design.response())
     labels, frame = design.group_labels(groups), design.dataset.frame
-    named = _named_priors(priors, options or {}, len(set(labels)) < len(labels), groups is not None)
+    if priors is None and groups is None and len(set(labels)) == len(labels):
+        methods = [method for method in methods if method.options or not method.grouped]
+    named = {method.name: method for method in methods}
     check_whole("folds", folds, 2, len(frame))
     if len(frame) + len(frame) // -folds < 3:
         raise InputError(f"Too few rows: {folds} folds of {len(frame)} leave under 3 to fit.")
@@ -62,27 +67,20 @@ def compare(
     for fold in range(folds):
         # Knots, centres and scales all come from the training rows alone.
         test = frame[fold_of == fold]
-        try:
+        with errors_at(f"In fold {fold + 1}"):
             train = Design(replace(design.dataset, frame=frame[fold_of != fold]), whole=design)
             x, observed = train.encode(test), train.response(test)
-        except InputError as error:
-            raise InputError(f"In fold {fold + 1}: {error}") from error
-        for index, (name, prior) in enumerate(named.items()):
-            request = Request(
-                *(train.x, train.response(), train.names, prior, (options or {}).get(name, {})),
-                *(labels, True, sampling, named_seed(int(seed), fold, name)),
-            )
-            try:
-                beta, posterior, constant = answer_with_constants(request)
-            except InputError as error:
-                raise InputError(f"{name}, in fold {fold + 1}: {error}") from error
-            errors.iloc[fold_of == fold, index] = (observed - beta[0] - x @ beta[1:]) ** 2
-            unconverged[name] += not posterior.converged
-            if posterior.converged and posterior.warnings:
-                notes.append(f"{name}, in fold {fold + 1}: {posterior.warnings[0]}")
+        training = replace(observations_of(train, Family.named("normal")), groups=labels)
+        for index, (name, method) in enumerate(named.items()):
+            with errors_at(f"{name}, in fold {fold + 1}"):
+                fitted = fit_with_constants(method, training, named_seed(int(seed), fold, name))
+            errors.iloc[fold_of == fold, index] = (observed - fitted.predict(x)) ** 2
+            unconverged[name] += not fitted.converged
+            if fitted.converged and fitted.warnings:
+                notes.append(f"{name}, in fold {fold + 1}: {fitted.warnings[0]}")
             if progress:
                 progress("Cross-validating", (fold * len(named) + index + 1) / (folds * len(named)))
-        constants += constant
+        constants += int(np.sum(np.ptp(train.x, axis=0) == 0))
     for name in (name for name, count in unconverged.items() if count):
         notes.append(
             f"{name} did not converge in {unconverged[name]} of {folds} folds, which are kept."
@@ -91,24 +89,15 @@ def compare(
     return Comparison(design.dataset, errors, fold_of, unconverged, constants, notes)
 
 
-def _named_priors(
-    priors: Sequence[Any] | None, options: Mapping[str, Any], has_groups: bool, groups_given: bool
-) -> dict[str, Any]:
-    if priors is None:
-        priors = [
-            name for name in catalogue() if has_groups or groups_given or not takes_groups(name)
-        ]
+def _methods(priors: Any, options: Mapping[str, Any], sampling: Sampling) -> list[Method]:
     named = {}
-    for prior in priors:
-        check_prior(prior)
-        loaded = load_prior(prior) if is_own(prior) else prior
-        if str(loaded) in named:
-            raise InputError(f"The prior {loaded} is listed twice.")
-        named[str(loaded)] = loaded
+    for prior in [priors] if isinstance(priors, str) else priors:
+        method = make_method(prior, sampling=sampling)
+        if method.name in named:
+            raise InputError(f"The prior {method.name} is listed twice.")
+        named[method.name] = replace(method, options=options.get(method.name, {}))
     if len(named) < 2:
         raise InputError("A comparison needs at least two priors.")
     for name in options.keys() - named.keys():
         raise InputError(f"There are options for {name!r}, which is not among the priors.")
-    if groups_given and not any(map(takes_groups, named)):
-        raise InputError("Groups conflict with these priors, which would all ignore them.")
-    return named
+    return list(named.values())

@@ -4,16 +4,14 @@ import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from priorbench.api.dispatch import answer, takes_groups
-from priorbench.api.request import Request
-from priorbench.api.response import check_roles, response_of, scale_of
+from priorbench.api.response import check_roles, observations_of
 from priorbench.api.results.fit import Fit
 from priorbench.core.errors import InputError, SamplingWarning
 from priorbench.core.posterior import Progress, Sampling, check_whole
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
-from priorbench.inference.search.names import FULL_RANK_PRIORS, check_prior
+from priorbench.methods.registry import make_method
 
 
 def fit(
@@ -50,29 +48,23 @@ def fit(
     check_whole("seed", seed, 0, 2**64 - 1)
     sampling = Sampling(ess, chains, max_iterations, cores, progress)
     model = Family.named(family, link)
-    prior = prior or ("horseshoe" if family == "normal" else "normal")
-    check_prior(prior)
-    if groups is not None and not takes_groups(prior):
-        raise InputError(f"Groups conflict with the {prior} prior, which would ignore them.")
-    roles = Roles(
-        response,
-        formula,
-        exposure,
-        trials,
-        drop,
-        factors,
-        drop_missing,
-        full_rank=prior in FULL_RANK_PRIORS,
+    method = make_method(
+        prior or ("horseshoe" if family == "normal" else "normal"),
+        options,
+        family=model,
+        engine=engine,
+        standardize=standardize,
+        sampling=sampling,
     )
+    if groups is not None and not method.grouped:
+        raise InputError(f"Groups conflict with the {method.name} prior, which would ignore them.")
+    columns = (response, formula, exposure, trials, drop, factors, drop_missing)
+    roles = Roles(*columns, full_rank=method.needs_full_rank)
     check_roles(model, roles)
     design = Design(make_dataset(data, y, roles))
-    values, scale = response_of(design, model), scale_of(design, design.dataset.frame)
-    design.check(values / scale)
-    request = Request(
-        *(design.x, values, design.names, prior, dict(options or {}), design.group_labels(groups)),
-        *(standardize, sampling, int(seed), engine, model, scale),
-    )
-    found = answer(request)
-    for message in found.posterior.warnings:
+    observed = observations_of(design, model, groups)
+    design.check(observed.y / observed.scale)
+    found = method.fit(observed, int(seed))
+    for message in found.warnings:
         warnings.warn(message, SamplingWarning, stacklevel=2)
     return Fit(design, model, found)

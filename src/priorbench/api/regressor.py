@@ -10,13 +10,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from priorbench.api.dispatch import answer_with_constants, takes_groups
-from priorbench.api.request import Request
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import ExactFitError, InputError
+from priorbench.core.fitted import Fitted
+from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.data.table import as_pandas
-from priorbench.inference.search.names import check_prior
+from priorbench.inference.penalised.forward import least_squares
+from priorbench.methods.method import fit_with_constants
+from priorbench.methods.registry import make_method
 
 
 class ShrinkageRegressor(RegressorMixin, BaseEstimator):
@@ -50,44 +52,25 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> "ShrinkageRegressor":
         X, y = as_pandas(X), as_pandas(y)
         x, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=3)
-        check_prior(self.prior)
-        names = [f"x{j + 1}" for j in range(x.shape[1])]
-        groups = names if self.groups is None else list(self.groups)
-        if len(groups) != len(names) or not (self.groups is None or takes_groups(self.prior)):
-            raise InputError("groups is for the group lasso, and needs one label for each column.")
         cores = effective_n_jobs(self.n_jobs or None)
         sampling = Sampling(self.ess, max_iterations=self.max_iterations, cores=cores)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        request = Request(
-            x,
-            y.astype(float),
-            names,
-            self.prior,
-            self.options or {},
-            groups,
-            self.standardize,
-            sampling,
-            seed,
+        method = make_method(
+            self.prior, self.options, standardize=self.standardize, sampling=sampling
         )
-        self._varying = x.min(axis=0) < x.max(axis=0)
+        if self.groups is not None and not (method.grouped and len(self.groups) == x.shape[1]):
+            raise InputError("groups is for the group lasso, and needs one label for each column.")
+        data = Observations.of(x, y.astype(float), None if self.groups is None else [*self.groups])
         try:
-            beta, posterior, _ = answer_with_constants(request)
+            fitted = fit_with_constants(method, data, seed)
         except ExactFitError:
-            beta, posterior = self._interpolate(x, request.y)
-        for message in posterior.warnings:
+            fitted = _interpolate(data.x, data.y)
+        for message in fitted.warnings:
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        self.intercept_, self.coef_ = float(beta[0]), beta[1:]
-        self.converged_, self.n_constant_ = posterior.converged, int(np.sum(~self._varying))
-        self._draws = posterior.draws.reshape(len(posterior.draws), -1)
+        self.intercept_, self.coef_ = float(fitted.coefficients[0]), fitted.coefficients[1:]
+        self.converged_, self.n_constant_ = fitted.converged, int(np.sum(np.ptp(x, axis=0) == 0))
+        self._posterior = fitted.posterior
         return self
-
-    def _interpolate(self, x: Floats, y: Floats) -> tuple[Floats, Posterior]:
-        """The limit of the posterior as the noise vanishes, which a pipeline can still use."""
-        slopes = np.linalg.lstsq(x - x.mean(axis=0), y - y.mean())[0] * self._varying
-        beta = np.append(y.mean() - x.mean(axis=0) @ slopes, slopes)
-        draw = np.concatenate([beta[:1], slopes[self._varying], [0.0]])
-        note = "The predictors fit the response exactly, so this is least squares, with σ = 0."
-        return beta, Posterior(draw[:, None, None], warnings=[note])
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
         """The predictive mean and, if asked for, the sd of a new observation."""
@@ -96,5 +79,15 @@ class ShrinkageRegressor(RegressorMixin, BaseEstimator):
         mean = self.intercept_ + x @ self.coef_
         if not return_std:
             return mean
-        spread = [np.var(self._draws[0] + row @ self._draws[1:-1]) for row in x[:, self._varying]]
-        return mean, np.sqrt(np.array(spread) + np.mean(self._draws[-1] ** 2))
+        if self._posterior is None:
+            raise InputError(f"{self.prior} has no posterior, and so no predictive sd.")
+        intercept, slopes, sigma = map(self._posterior.pooled, ("intercept", "slopes", "sigma"))
+        spread = np.array([np.var(intercept + row @ slopes) for row in x])
+        return mean, np.sqrt(spread + np.mean(sigma**2))
+
+
+def _interpolate(x: Floats, y: Floats) -> Fitted:
+    """The limit of the posterior as the noise vanishes, which a pipeline can still use."""
+    beta = least_squares(x, y, np.flatnonzero(np.ptp(x, axis=0)).tolist())
+    note = "The predictors fit the response exactly, so this is least squares, with σ = 0."
+    return Fitted(beta, posterior=Posterior(np.append(beta, 0.0)[:, None, None], warnings=[note]))

@@ -1,19 +1,22 @@
 """Responses, exposures and trials that a family can take."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
+from priorbench.core.observations import Observations
 from priorbench.data.dataset import Roles
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
 
 
 def check_roles(family: Family, roles: Roles) -> None:
-    if roles.exposure and family.name not in ("poisson", "negative_binomial"):
+    if roles.exposure and family.scale_role != "exposure":
         raise InputError(f"An exposure is for counts; it conflicts with the {family.name} family.")
-    if roles.trials and family.name != "binomial":
+    if roles.trials and family.scale_role != "trials":
         raise InputError(f"Trials are for the binomial family, not the {family.name}.")
 
 
@@ -33,13 +36,17 @@ def scale_of(design: Design, frame: pd.DataFrame) -> Floats:
     return values
 
 
-def response_of(design: Design, family: Family) -> Floats:
-    frame = design.dataset.frame
-    y = design.response(two_classes=family.name == "binomial" and not design.dataset.roles.trials)
-    if fault := family.first_fault(y, scale_of(design, frame)):
-        row, wanted = fault
+def observations_of(
+    design: Design, family: Family, groups: Sequence[object] | None = None
+) -> Observations:
+    frame, one_trial = design.dataset.frame, not design.dataset.roles.trials
+    y = design.response(two_classes=family.scale_role == "trials" and one_trial)
+    scale = scale_of(design, frame)
+    possible, wanted = family.possible(y, scale)
+    if not possible.all():
+        row = possible.argmin()
         raise InputError(
             f"Column {design.response_name!r}, {design.dataset.row_word} {frame.index[row]}: "
             f"a {family.name} response must be {wanted}, not {y[row]:.10g}."
         )
-    return y
+    return Observations(design.x, y, design.names, design.group_labels(groups), scale)

@@ -14,7 +14,8 @@ from priorbench.data.design import Design
 from priorbench.inference.search.g_priors import GPrior
 from priorbench.inference.search.model_priors import ModelPrior
 from priorbench.inference.search.names import HEREDITIES
-from priorbench.inference.search.problem import DEPENDENT, Problem
+from priorbench.inference.search.problem import DEPENDENT
+from priorbench.numerics.rank import refuse_exact_fit
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.threads import workers
 
@@ -82,7 +83,8 @@ def select(
     with workers(1):
         _refuse_duplicates(design)
         problem = problem_of(design, settings)
-        _refuse_exact_fit(problem)
+        candidates, rest = problem.reduced[:, :-1], problem.reduced[:, -1]
+        refuse_exact_fit(candidates, rest, degrees=problem.n - problem.k0, negligible=1e-26)
         if settings["search"] == "exact":
             from priorbench.inference.search.enumeration import enumerate_models
 
@@ -121,13 +123,3 @@ def _refuse_duplicates(design: Design) -> None:
                 f"Columns {design.names[first]!r} and {design.names[second]!r} are duplicates, up "
                 f"to their units. Leave one out with {option}"
             )
-
-
-def _refuse_exact_fit(problem: Problem) -> None:
-    candidates, response = problem.reduced[:, :-1], problem.reduced[:, -1]
-    solution, _, rank, _ = np.linalg.lstsq(candidates, response, rcond=DEPENDENT)
-    if rank < problem.n - problem.k0 and np.linalg.norm(response - candidates @ solution) < 1e-13:
-        raise InputError(
-            "The predictors fit the response exactly, so Bayes factors would compare only rounding "
-            "errors. Look for a column computed from the response."
-        )

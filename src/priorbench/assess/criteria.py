@@ -1,10 +1,13 @@
 """Information criteria for a fitted model."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.core.observations import Observations
+from priorbench.core.posterior import Posterior
 from priorbench.families.parts.family import Family
 from priorbench.numerics.diagnostics import mean_error
 
@@ -14,37 +17,40 @@ _VALUES_AT_ONCE = 2_000_000
 class Likelihood:
     """Each row's log likelihood under each draw, a few rows at a time."""
 
-    def __init__(self, family: Family, design: Floats, y: Floats, scale: Floats) -> None:
-        self.family, self.design, self.y, self.scale = family, design, y, scale
+    def __init__(self, family: Family, data: Observations) -> None:
+        self.family, self.y, self.scale = family, data.y, data.scale
+        self.design = np.column_stack([np.ones(len(data.y)), data.x])
 
-    def blocks(self, draws: Floats) -> Iterator[Floats]:
-        """Rows x draws, for draws laid out as parameter x draw."""
-        width, step = self.design.shape[1], max(_VALUES_AT_ONCE // draws.shape[1], 1)
+    def blocks(self, posterior: Posterior) -> Iterator[Floats]:
+        """Rows x pooled draws."""
+        coefficients, dispersions = posterior.pooled("coefficients"), posterior.dispersions
+        step = max(_VALUES_AT_ONCE // len(dispersions), 1)
         for start in range(0, len(self.y), step):
             rows = slice(start, start + step)
-            eta = self.design[rows] @ draws[:width]
+            eta = self.design[rows] @ coefficients
             yield self.family.log_likelihood(
-                self.y[rows, None], eta, self.scale[rows, None], draws[-1]
+                self.y[rows, None], eta, self.scale[rows, None], dispersions
             )
 
-    def deviance(self, draws: Floats) -> Floats:
-        return np.asarray(sum(-2 * block.sum(axis=0) for block in self.blocks(draws)))
+    def deviance(self, posterior: Posterior) -> Floats:
+        return np.asarray(sum(-2 * block.sum(axis=0) for block in self.blocks(posterior)))
 
 
-def plug_in(family: Family, draws: Floats) -> Floats:
+def _plug_in(posterior: Posterior) -> Posterior:
     """The mean of the coefficients, and the median of any dispersion: a size has no mean."""
-    centre = draws.mean(axis=(1, 2))
-    if family.dispersion:
-        centre[-1] = np.median(draws[-1])
-    return np.asarray(centre)
+    centre = replace(posterior, values=posterior.values.mean(axis=(1, 2), keepdims=True))
+    if posterior.dispersion:
+        centre[posterior.dispersion][:] = np.median(posterior.dispersions)
+    return centre
 
 
-def dic(likelihood: Likelihood, draws: Floats) -> dict[str, float]:
-    pooled, centre = draws.reshape(len(draws), -1), plug_in(likelihood.family, draws)
-    deviance = likelihood.deviance(pooled)
-    at_centre = likelihood.deviance(centre[:, None])[0]
+def dic(likelihood: Likelihood, posterior: Posterior) -> dict[str, float]:
+    deviance, at_centre = (
+        likelihood.deviance(posterior),
+        likelihood.deviance(_plug_in(posterior))[0],
+    )
     # The plug-in point is near the deviance's minimum, so its own error is of second order.
-    error = 2 * mean_error(deviance.reshape(1, *draws.shape[1:]))[0]
+    error = 2 * mean_error(deviance.reshape(1, *posterior["intercept"].shape))[0]
     effective = deviance.mean() - at_centre
     return {
         "dic": float(at_centre + 2 * effective),

@@ -4,17 +4,18 @@ import numpy as np
 from scipy.special import logsumexp
 
 from priorbench.assess.criteria import Likelihood
-from priorbench.core.arrays import Floats
+from priorbench.core.posterior import Posterior
 from priorbench.numerics.arviz_bridge import pointwise_loo
 from priorbench.numerics.diagnostics import rhat_and_ess
 
 UNRELIABLE_K = 0.7
 
 
-def loo(likelihood: Likelihood, draws: Floats) -> dict[str, float]:
+def loo(likelihood: Likelihood, posterior: Posterior) -> dict[str, float]:
+    draws = posterior.values
     relative_ess = float(np.nanmean(rhat_and_ess(draws[:50])[1])) / draws[0].size
     parts = []
-    for block in likelihood.blocks(draws.reshape(len(draws), -1)):
+    for block in likelihood.blocks(posterior):
         by_chain = block.T.reshape(*draws.shape[1:], len(block))
         within_sample = logsumexp(block, axis=1) - np.log(block.shape[1])
         parts.append([*pointwise_loo(by_chain, relative_ess), within_sample])

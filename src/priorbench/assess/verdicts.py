@@ -21,6 +21,23 @@ class Claim(NamedTuple):
     beyond: bool = False  # judged in a condition that is not the source's
 
 
+class Part(NamedTuple):
+    """One of the paired comparisons that a claim rests on."""
+
+    claim: str
+    condition: str
+    method: str
+    reference: str
+    pairs: int
+    ratio: float
+    ratio_lower: float
+    ratio_upper: float
+    margin_low: float
+    margin_high: float
+    verdict: str
+    beyond: bool
+
+
 def judge(lower: float, upper: float, low: float, high: float) -> str:
     """An interval that crosses a margin, or is missing, is inconclusive."""
     if low <= lower and upper <= high:

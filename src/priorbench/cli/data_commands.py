@@ -9,18 +9,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import priorbench
+from priorbench import families, priors
 from priorbench.cli import options as shared
 from priorbench.cli.terminal import show, warn, working
 from priorbench.core.errors import InputError, unknown
-from priorbench.inference.search.names import (
-    EXACT_PRIORS,
-    G_PRIORS,
-    GLM_PRIORS,
-    HEREDITIES,
-    LINKS,
-    MODEL_PRIORS,
-    check_prior,
-)
+from priorbench.inference.search.names import G_PRIORS, HEREDITIES, MODEL_PRIORS
 
 
 class Rule(StrEnum):
@@ -59,6 +52,12 @@ def _check_model(response: str | None, formula: str | None) -> None:
         raise InputError("Give either --response or --formula, and not both.")
 
 
+def _check_method(name: str) -> None:
+    from priorbench.methods.registry import check_name
+
+    check_name(name)
+
+
 def _check_choice(kind: str, name: str, known: Any) -> None:
     if name not in known:
         raise unknown(kind, name, known)
@@ -71,17 +70,16 @@ def fit(
     prior: Annotated[
         str | None,
         Option(
-            help="Shrinkage: horseshoe (the default), regularized_horseshoe, ridge, student_t, "
-            "lasso, elastic_net, group_lasso, hyperlasso, spike_slab, or your own as "
-            f"FILE.py:FUNCTION. Exact: {', '.join(EXACT_PRIORS)}. For any family: "
-            f"{', '.join(GLM_PRIORS)}."
+            help=f"Shrinkage: {', '.join(priors.NAMES)}, or your own as FILE.py:FUNCTION; the "
+            "horseshoe by default. Empirical Bayes: eb_ridge and the like. Exact: flat, nig, g. "
+            "For any family: normal, t, cauchy, flat. Classical: cv_lasso, forward_bic and more."
         ),
     ] = None,
     option: shared.PriorOptions = None,
     groups: shared.Groups = None,
     standardize: shared.Standardize = True,
     engine: Annotated[str | None, Option(help="For a shrinkage prior: numba or pymc.")] = None,
-    family: Annotated[str, Option(help=f"{', '.join(LINKS)}.")] = "normal",
+    family: Annotated[str, Option(help=f"{', '.join(families.NAMES)}.")] = "normal",
     link: Annotated[str | None, Option(help="logit, probit or cloglog; log or inverse.")] = None,
     exposure: Annotated[str | None, Option(help="For counts, the column of exposures.")] = None,
     trials: Annotated[str | None, Option(help="For the binomial, the column of trials.")] = None,
@@ -108,9 +106,9 @@ def fit(
     """Fit a Bayesian regression to a table."""
     options = shared.prior_options(option)
     _check_model(response, formula)
-    _check_choice("family", family, LINKS)
+    _check_choice("family", family, families.NAMES)
     if prior is not None:
-        check_prior(prior)
+        _check_method(prior)
     if threshold is not None and select is Rule.interval:
         raise InputError("--threshold is for --select neighbourhood; intervals take --level.")
     table = _read(data, decimal, encoding, sheet, separator, header_row, missing, out)
@@ -158,13 +156,16 @@ def predict(
 ) -> None:
     """Predict new rows, as CSV: the mean, its interval, and an interval for a new observation."""
     from priorbench.files.csv_text import to_csv
+    from priorbench.report.text_table import json_ready
 
     table = _read(data, decimal, encoding, sheet, separator, header_row, missing, None)
     model = priorbench.load(folder)
     rows = model.predict(table, level, drop_missing).reset_index(names=table.row_word)
     notes = [*table.notes, *(f"In the saved fit: {message}" for message in model.warnings)]
     if json:
-        print(dumps({"predictions": rows.to_dict("records"), "warnings": notes}, indent=1))
+        print(
+            dumps(json_ready({"predictions": rows.to_dict("records"), "warnings": notes}), indent=1)
+        )
     else:
         sys.stdout.write(to_csv(rows))
     warn(notes)
@@ -200,7 +201,7 @@ def compare(
     """Cross-validate priors on a table: which suits these data?"""
     _check_model(response, formula)
     for name in shared.names(prior):
-        check_prior(name)
+        _check_method(name)
     options: dict[str, dict[str, float]] = {}
     for key, value in shared.prior_options(option).items():
         owner, _, name = key.rpartition(".")

@@ -20,6 +20,7 @@ def run(
     ] = None,
     profile: Annotated[str | None, Option(help="slurm, or any Snakemake profile.")] = None,
     max_jobs: Annotated[int, Option(min=1, help="The most cluster jobs the fits may take.")] = 100,
+    show_log: Annotated[bool, Option("--show-log", help="Print Snakemake's own output.")] = False,
 ) -> None:
     """Run a study and write its report. Other options, such as --dry-run, go to Snakemake."""
     from priorbench.study.config.locations import BUILT_IN_STUDIES
@@ -33,7 +34,7 @@ def run(
             word for word in extra if word in BUILT_IN_STUDIES or word.endswith((".yaml", ".yml"))
         ]
         study = extra.pop(extra.index(named[0])) if named else "quick"
-    launch(study, out, cores, profile, max_jobs, extra)
+    raise Exit(launch(study, out, cores, profile, max_jobs, show_log, extra))
 
 
 def init(path: Annotated[Path, Argument(help="The file to write.")] = Path("study.yaml")) -> None:

@@ -1,16 +1,24 @@
 """Simulated data sets. Each depends only on the study's seed, the condition and the replicate."""
 
 import math
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from priorbench.core.arrays import Floats, qr_triangle
+from priorbench.core.errors import InputError
 from priorbench.core.seeds import named_rng
 
 Condition = Mapping[str, Any]
+_PREDICTOR_KEYS = {
+    "independent": set(),
+    "equicorrelated": {"rho"},
+    "autoregressive": {"rho"},
+    "grouped": {"blocks", "noise"},
+}
 
 
 class Sample(NamedTuple):
@@ -18,16 +26,39 @@ class Sample(NamedTuple):
     y: Floats
 
 
-class Replicate(NamedTuple):
-    """A training set, and its test set reduced to what squared errors depend on.
-
-    The mean squared error of (intercept, slopes) is |test_factor (intercept, slopes, -1)|².
-    """
+@dataclass(frozen=True)
+class Replicate:
+    """A training set, a test set and the truth."""
 
     x: Floats
     y: Floats
-    test_factor: Floats
-    fingerprint: float
+    x_test: Floats
+    y_test: Floats
+    beta: Floats
+    sigma: float
+
+    @cached_property
+    def test_factor(self) -> Floats:
+        """The mean squared error of (intercept, slopes) is |this · (intercept, slopes, -1)|²."""
+        n = len(self.y_test)
+        return qr_triangle(np.column_stack([np.ones(n), self.x_test, self.y_test]) / math.sqrt(n))
+
+    @cached_property
+    def fingerprint(self) -> float:
+        """A weighted mean, which unlike a hash survives another machine's rounding."""
+        values = np.concatenate([self.x.ravel(), self.y, self.x_test.ravel(), self.y_test])
+        return float(np.mean(np.abs(values) * (2 + np.cos(np.arange(len(values))))))
+
+
+def check_predictors(spec: Mapping[str, Any], p: int) -> None:
+    wanted = _PREDICTOR_KEYS[spec["kind"]]
+    if set(spec) - {"kind"} != wanted:
+        keys = " and ".join(sorted(wanted)) or "no other key"
+        raise InputError(f"predictors of kind {spec['kind']} take {keys}.")
+    if spec["kind"] == "equicorrelated" and 1 + (p - 1) * spec["rho"] <= 0:
+        raise InputError(f"predictors.rho must be above {-1 / (p - 1):.3g} for {p} predictors.")
+    if sum(spec.get("blocks", [])) > p:
+        raise InputError(f"predictors.blocks cover more than the {p} predictors.")
 
 
 def draw_predictors(rng: np.random.Generator, n: int, p: int, spec: Mapping[str, Any]) -> Floats:
@@ -52,34 +83,18 @@ def draw_sample(rng: np.random.Generator, n: int, condition: Condition) -> Sampl
     return Sample(x, (x * beta).sum(axis=1) + condition["sigma"] * rng.standard_normal(n))
 
 
-def draw_data(seed: int, name: str, condition: Condition, replicate: int) -> tuple[Sample, Sample]:
-    """The training set and the test set."""
-    train, test = (
-        draw_sample(named_rng(seed, "data", name, replicate, part), condition[part], condition)
-        for part in ("n_train", "n_test")
-    )
-    return train, test
+@dataclass(frozen=True)
+class Scenario:
+    seed: int
+    name: str
+    design: Condition
 
-
-def reduce_replicate(train: Sample, test: Sample) -> Replicate:
-    table = np.column_stack([np.ones(len(test.y)), test.x, test.y]) / math.sqrt(len(test.y))
-    values = np.concatenate([train.x.ravel(), train.y, test.x.ravel(), test.y])
-    # A weighted mean, unlike a hash, survives another machine's rounding.
-    fingerprint = float(np.mean(np.abs(values) * (2 + np.cos(np.arange(len(values))))))
-    return Replicate(train.x, train.y, qr_triangle(table), fingerprint)
-
-
-def make_replicate(seed: int, name: str, condition: Condition, replicate: int) -> Replicate:
-    return reduce_replicate(*draw_data(seed, name, condition, replicate))
-
-
-def save_replicates(path: Path, replicates: Iterable[Replicate]) -> None:
-    fields = zip(Replicate._fields, zip(*replicates, strict=True), strict=True)
-    with path.open("wb") as stream:
-        np.savez(stream, allow_pickle=False, **{name: np.array(values) for name, values in fields})
-
-
-def load_replicates(path: Path) -> list[Replicate]:
-    with np.load(path) as stored:
-        fields = [stored[name] for name in Replicate._fields]
-    return [Replicate(*values) for values in zip(*fields, strict=True)]
+    def make(self, replicate: int) -> Replicate:
+        design = self.design
+        train, test = (
+            draw_sample(
+                named_rng(self.seed, "data", self.name, replicate, part), design[part], design
+            )
+            for part in ("n_train", "n_test")
+        )
+        return Replicate(*train, *test, np.array(design["beta"], float), design["sigma"])

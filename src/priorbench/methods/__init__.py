@@ -1,1 +1,1 @@
-"""Methods: each maps training data, a spec and a seed to an `Estimate`."""
+"""The one registry, in which a name and options give a `Method`, and the kinds of method."""

@@ -1,33 +1,102 @@
 """Penalised least squares, tuned by cross-validation, with bootstrap resamples on request."""
 
+from abc import abstractmethod
+from collections.abc import Collection
+from typing import Any, ClassVar
+
 import numpy as np
 
+from priorbench.core.errors import InputError
+from priorbench.core.fitted import Fitted
+from priorbench.core.observations import Observations
 from priorbench.core.seeds import named_rng
-from priorbench.inference.penalised.paths import ElasticNet, GroupLasso, Lasso, Penalty, Ridge
-from priorbench.inference.penalised.tuning import cross_validated_penalty, fit_path
-from priorbench.methods.estimate import Estimate, Task
-from priorbench.methods.kinds import Method
-from priorbench.methods.rivals import RIVALS
+from priorbench.methods.method import Description, Method
 from priorbench.numerics.scaling import centre_and_spread
 
 
-def estimate(spec: Method, task: Task) -> Estimate:
-    penalty, n = _penalty(spec), len(task.y)
-    x_unit = centre_and_spread(task.x)[2] if task.standardize else np.ones(task.x.shape[1])
-    y_unit = centre_and_spread(task.y)[2]
-    x, y, units = task.x / x_unit, task.y / y_unit, y_unit / np.append(1.0, x_unit)
-    chosen = np.array([cross_validated_penalty(penalty, x, y, named_rng(task.seed, "folds"))])
-    resamples = named_rng(task.seed, "bootstrap").integers(n, size=(task.resamples, n))
-    fits = [fit_path(penalty, x[rows], y[rows], chosen) for rows in [np.arange(n), *resamples]]
-    found = units[:, None] * np.hstack(fits)
-    return Estimate(found[:, 0], resampled=found[:, 1:] if task.resamples else None)
+class _Penalised(Method):
+    kind = "penalised"
+    defaults: ClassVar[dict[str, float]] = {}
+
+    @property
+    def prior(self) -> str:
+        """The one whose posterior mode this is."""
+        return self.name.removeprefix("cv_")
+
+    @property
+    def known_options(self) -> Collection[str]:
+        return list(self.defaults)
+
+    @abstractmethod
+    def penalty(self, data: Observations) -> Any: ...
+
+    @abstractmethod
+    def describe_penalty(self) -> str: ...
+
+    def estimate(self, data: Observations, seed: int) -> Fitted:
+        from priorbench.inference.penalised.tuning import cross_validated_penalty, fit_path
+
+        penalty, n = self.penalty(data), len(data.y)
+        x_unit = centre_and_spread(data.x)[2] if self.standardize else np.ones(data.x.shape[1])
+        y_unit = centre_and_spread(data.y)[2]
+        x, y, units = data.x / x_unit, data.y / y_unit, y_unit / np.append(1.0, x_unit)
+        chosen = np.array([cross_validated_penalty(penalty, x, y, named_rng(seed, "folds"))])
+        resamples = named_rng(seed, "bootstrap").integers(n, size=(self.resamples, n))
+        fits = [fit_path(penalty, x[rows], y[rows], chosen) for rows in [np.arange(n), *resamples]]
+        found = units[:, None] * np.hstack(fits)
+        resampled = found[:, 1:] if self.resamples else None
+        return Fitted(found[:, 0], self.describe_fit(), resampled=resampled)
+
+    def describe(self) -> Description:
+        label = f"{self.prior.replace('_', ' ').capitalize()} CV"
+        statement = f"Penalty {self.describe_penalty()}, at the minimum of 10-fold cross-validation"
+        return Description(label, statement, {**self.defaults, **self.options})
 
 
-def _penalty(spec: Method) -> Penalty:
-    if spec["prior"] == "cv_ridge":
-        return Ridge()
-    if spec["prior"] == "cv_lasso":
-        return Lasso()
-    if spec["prior"] == "cv_group_lasso":
-        return GroupLasso(spec["groups"])
-    return ElasticNet({**RIVALS[spec["prior"]].defaults, **spec["options"]}["mixing"])
+class Ridge(_Penalised):
+    def penalty(self, data: Observations) -> Any:
+        from priorbench.inference.penalised import paths
+
+        return paths.Ridge()
+
+    def describe_penalty(self) -> str:
+        return "β²/2"
+
+
+class Lasso(_Penalised):
+    def penalty(self, data: Observations) -> Any:
+        from priorbench.inference.penalised import paths
+
+        return paths.Lasso()
+
+    def describe_penalty(self) -> str:
+        return "|β|"
+
+
+class ElasticNet(_Penalised):
+    defaults: ClassVar = {"mixing": 0.5}
+
+    def check(self, n: int, p: int) -> None:
+        super().check(n, p)
+        if self.options.get("mixing", 1) > 1:
+            raise InputError("Option mixing is a share and may be at most 1.")
+
+    def penalty(self, data: Observations) -> Any:
+        from priorbench.inference.penalised import paths
+
+        return paths.ElasticNet({**self.defaults, **self.options}["mixing"])
+
+    def describe_penalty(self) -> str:
+        return "mixing·|β| + (1 − mixing)·β²/2 for y of unit variance"
+
+
+class GroupLasso(_Penalised):
+    grouped = True
+
+    def penalty(self, data: Observations) -> Any:
+        from priorbench.inference.penalised import paths
+
+        return paths.GroupLasso(data.groups)
+
+    def describe_penalty(self) -> str:
+        return "√m_g·|β_g|"

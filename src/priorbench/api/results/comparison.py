@@ -13,6 +13,15 @@ from priorbench.data.dataset import Dataset
 from priorbench.report.text_table import json_ready, text_table
 
 
+def describe_ranking(table: pd.DataFrame) -> str:
+    best, *tied = table.index[~table["worse"]]
+    if len(tied) == len(table) - 1:
+        return "These data cannot tell the priors apart."
+    if tied:
+        return f"These data cannot tell {best} from {', '.join(tied)}. The rest are worse."
+    return f"{best} predicts best on these data."
+
+
 class Comparison:
     """What `compare` returns. `table` is the ranking; `errors` has each row's squared errors."""
 
@@ -47,15 +56,7 @@ class Comparison:
         )
         table["worse"] = table["difference"] > self._margin * table["difference_se"]
         self.table = table.assign(unconverged=pd.Series(unconverged)).rename_axis("prior")
-        best, *tied = self.table.index[~self.table["worse"]]
-        if len(tied) == len(table) - 1:
-            self.verdict = "These data cannot tell the priors apart."
-        elif tied:
-            self.verdict = (
-                f"These data cannot tell {best} from {', '.join(tied)}. The rest are worse."
-            )
-        else:
-            self.verdict = f"{best} predicts best on these data."
+        self.verdict = describe_ranking(self.table)
 
     def _standard_error(self, values: pd.DataFrame) -> pd.Series:
         """Rows share training sets, so their spread alone understates the error. Take the larger of

@@ -9,7 +9,7 @@ _LIKELY_OUTLIER = 0.5
 
 def _criteria(fit: Any) -> dict[str, float] | None:
     """Given unasked only for GLMs: elsewhere, importing ArviZ would take longer than the fit."""
-    if fit._family.name == "normal":
+    if fit._family.is_linear:
         return None
     return dict({"deviance": fit.deviance()} | fit.dic() | fit.loo())
 
@@ -17,7 +17,7 @@ def _criteria(fit: Any) -> dict[str, float] | None:
 def fit_dict(fit: Any, level: float, rule: str, threshold: float) -> dict[str, Any]:
     rows, family = fit.summary(level).to_dict("records"), fit._family
     content = {"coefficients": dict(zip(fit.names, rows, strict=False)), "sigma": None}
-    if family.dispersion:
+    if len(rows) > len(fit.names):
         content[family.dispersion] = rows[-1]
     others = {
         "warnings": fit.warnings,
@@ -45,6 +45,9 @@ def fit_text(fit: Any, level: float, rule: str, threshold: float) -> str:
         if rule == "interval"
         else f"scaled neighbourhood at {threshold:g}"
     )
+    bounds = f"lower and upper bound the central {100 * level:g}% interval."
+    if "lower" not in summary:
+        bounds, how = "This method gives an estimate, with no interval.", "a non-zero estimate"
     lines = [
         f"Response: {response} ({len(design.x)} rows, {len(design.names)} predictors)",
         f"Family:   {fit._family.name}, {fit._family.link} link{extra}",
@@ -52,7 +55,7 @@ def fit_text(fit: Any, level: float, rule: str, threshold: float) -> str:
         "",
         text_table(summary, {"mcse": ".2g", "ess": ".0f", "rhat": ".3f"}),
         "",
-        f"lower and upper bound the central {100 * level:g}% interval.",
+        bounds,
         f"Selected by {how}: {', '.join(fit.selected(rule, level, threshold)) or 'none'}",
     ]
     if fit._exact:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
+from priorbench.core.posterior import Posterior
 from priorbench.core.seeds import named_rng
 from priorbench.families.parts.family import Family
 from priorbench.numerics.summary import tails
@@ -14,17 +15,21 @@ _NEW_OBSERVATIONS = 8000
 
 
 def predict_from_draws(
-    family: Family, draws: Floats, x: Floats, scale: Floats, rows: pd.Index, level: float
+    family: Family, posterior: Posterior, x: Floats, scale: Floats, rows: pd.Index, level: float
 ) -> pd.DataFrame:
-    pooled, ends = draws.reshape(len(draws), -1), tails(level)
-    copies = -(-_NEW_OBSERVATIONS // pooled.shape[1])
-    dispersion = np.tile(pooled[-1], copies)
+    intercept, slopes, ends = (
+        posterior.pooled("intercept"),
+        posterior.pooled("slopes"),
+        tails(level),
+    )
+    copies = -(-_NEW_OBSERVATIONS // len(intercept))
+    dispersion = np.tile(posterior.dispersions, copies)
     result = np.empty((len(x), len(COLUMNS)))
     # Every row gets the same random numbers, so its interval does not depend on the other rows.
     rng = named_rng("prediction")
     start = rng.bit_generator.state
     for index, row in enumerate(x):
-        eta = pooled[0] + row @ pooled[1 : 1 + len(row)]
+        eta = intercept + row @ slopes
         with np.errstate(over="ignore"):
             mean = scale[index] * family.rate(eta)
         if not np.isfinite(mean).all() or (family.link == "inverse" and eta.min() <= 0):

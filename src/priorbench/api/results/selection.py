@@ -12,6 +12,7 @@ from priorbench.api.results import storage
 from priorbench.api.results.prediction import predict_from_draws
 from priorbench.core.arrays import Flags, Floats
 from priorbench.core.errors import InputError
+from priorbench.core.posterior import Posterior
 from priorbench.core.seeds import named_rng
 from priorbench.data.design import INTERCEPT, Design, Term
 from priorbench.families.parts.family import Family
@@ -95,12 +96,12 @@ class Selection:
         return pd.Series(chances, self._terms, float, name="prior")
 
     @property
-    def _draws(self) -> Floats:
+    def _posterior(self) -> Posterior:
         if self._drawn is None:
             rng = named_rng(self._settings["seed"], "averaging")
             with workers(1):
                 self._drawn = averaging.draw_parameters(self._problem, self._found.sampled, rng)
-        return self._drawn
+        return Posterior(self._drawn[:, None])
 
     def log_bayes_factor(self, model: Sequence[str], against: Sequence[str] = ()) -> float:
         """Between any two models, named by their variables. Kept variables are in both."""
@@ -120,7 +121,7 @@ class Selection:
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """Model-averaged coefficients. A model that leaves a variable out counts as a zero."""
-        draws = self._draws[:-1]
+        draws = self._posterior.pooled("coefficients")
         lower, upper = np.quantile(draws, tails(level), axis=1)
         columns = {"mean": self._mean, "sd": mean_and_sd(draws)[1], "lower": lower, "upper": upper}
         return pd.DataFrame(columns, [INTERCEPT, *self._design.names])
@@ -129,7 +130,7 @@ class Selection:
         """Model-averaged predictions, with intervals for the mean and for a new observation."""
         frame = self._design.new_rows(data, [], drop_missing)
         x, normal = self._design.encode(frame), Family.named("normal")
-        table = predict_from_draws(normal, self._draws, x, np.ones(len(x)), frame.index, level)
+        table = predict_from_draws(normal, self._posterior, x, np.ones(len(x)), frame.index, level)
         return table.assign(mean=self._mean[0] + x @ self._mean[1:])
 
     def plot(self) -> Any:
@@ -195,7 +196,7 @@ class Selection:
 
     def save(self, folder: storage.Location) -> None:
         """Write a folder that `priorbench.load` reopens. It includes the columns that were used."""
-        arrays = self._found._asdict() | {"draws": self._draws}
+        arrays = self._found._asdict() | {"draws": self._posterior.values[:, 0]}
         facts = {"settings": self._settings} | {key: arrays.pop(key) for key in _TEXT_FIELDS}
         tables = {
             "inclusion": pd.concat([self.inclusion, self.inclusion_mcse], axis=1),

@@ -1,0 +1,20 @@
+"""The rules by which a posterior selects predictors. Draws are slope x pooled draw."""
+
+import numpy as np
+
+from priorbench.core.arrays import Flags, Floats
+
+LEVELS = np.arange(1, 10) / 10
+RULES = [(rule, level) for rule in ("interval", "neighbourhood") for level in LEVELS.tolist()]
+
+
+def chance_near_zero(draws: Floats, radii: Floats) -> Floats:
+    """The scaled neighbourhood rule keeps a slope if this is small, for a radius of its own sd."""
+    return np.asarray((np.abs(draws) <= radii[:, None]).mean(axis=1))
+
+
+def kept_predictors(draws: Floats) -> Flags:
+    """One row for each of RULES."""
+    tail = np.minimum((draws <= 0).mean(axis=1), (draws >= 0).mean(axis=1))
+    near_zero = chance_near_zero(draws, draws.std(axis=1, ddof=1))
+    return np.vstack([tail < (1 - LEVELS[:, None]) / 2, near_zero <= LEVELS[:, None]])

@@ -1,0 +1,110 @@
+"""What both doors, a user's table and a study, know of a method."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from priorbench.core.errors import InputError
+from priorbench.core.fitted import Fitted
+from priorbench.core.observations import Observations
+from priorbench.core.options import check_options
+from priorbench.core.posterior import Posterior, Sampling
+from priorbench.families.parts import family as families
+from priorbench.numerics.threads import workers
+
+
+class Description(NamedTuple):
+    label: str
+    statement: str
+    constants: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Method(ABC):
+    """Engines are imported where they are used, so that naming a method compiles nothing."""
+
+    name: str
+    options: Mapping[str, Any]
+    family: families.Family
+    standardize: bool
+    sampling: Sampling
+    resamples: int = 0  # for a method whose intervals come from the bootstrap
+
+    kind: ClassVar[str] = "full"  # Bayes; reports group methods by this
+    engine: ClassVar[str | None] = None
+    any_family: ClassVar[bool] = False
+    needs_predictors: ClassVar[bool] = True
+
+    @property
+    def prior(self) -> str:
+        """The prior that this is a form of, if any."""
+        return self.name
+
+    @property
+    def known_options(self) -> Collection[str]:
+        return ()
+
+    @property
+    def grouped(self) -> bool:
+        return False
+
+    @property
+    def needs_full_rank(self) -> bool:
+        return False
+
+    @property
+    def code(self) -> list[str]:
+        """The definitions that a fit runs, those that are loaded by name included."""
+        own = f"{type(self).__module__}:{type(self).__name__}"
+        return [own, families.reference_to(self.family.name)]
+
+    def suits(self, n: int, p: int) -> bool:
+        return True
+
+    def check(self, n: int, p: int) -> None:
+        """Refuse options that are wrong for data of this shape."""
+        check_options(self.name, self.options, self.known_options)
+
+    def fit(self, data: Observations, seed: int) -> Fitted:
+        """A seed and not a generator, as each chain and fold derives its own stream by name."""
+        if self.needs_predictors and not data.x.shape[1]:
+            raise InputError("There are no predictors to shrink.")
+        self.check(*data.x.shape)
+        with workers(1):
+            return self.estimate(data, seed)
+
+    @abstractmethod
+    def estimate(self, data: Observations, seed: int) -> Fitted: ...
+
+    @abstractmethod
+    def describe(self) -> Description: ...
+
+    def describe_fit(self) -> list[str]:
+        label, statement, constants = self.describe()
+        return [label, statement, *describe_constants(constants)]
+
+
+def describe_constants(constants: Mapping[str, Any]) -> list[str]:
+    words = (f"{key} = {value}".removesuffix(".0") for key, value in constants.items())
+    return ["with " + ", ".join(words)] if constants else []
+
+
+def fit_with_constants(method: Method, data: Observations, seed: int) -> Fitted:
+    """For training rows that the user did not choose: a constant column gets coefficient 0."""
+    varying = data.x.min(axis=0) < data.x.max(axis=0)
+    if varying.any() and data.y.min() < data.y.max():
+        fitted = method.fit(data.with_columns(varying), seed)
+    else:
+        varying[:] = False
+        only_intercept = np.array([data.y.mean(), data.y.std(ddof=1)])[:, None, None]
+        fitted = Fitted.posterior_mean(Posterior(only_intercept), [])
+    if varying.all():
+        return fitted
+    places = 1 + np.cumsum(varying)[~varying]
+    posterior = fitted.posterior and replace(
+        fitted.posterior, values=np.insert(fitted.posterior.values, places, 0.0, axis=0)
+    )
+    return Fitted(np.insert(fitted.coefficients, places, 0.0), fitted.statement, posterior)

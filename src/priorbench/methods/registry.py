@@ -1,0 +1,71 @@
+"""A name and options give a `Method`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from priorbench import priors
+from priorbench.core.errors import InputError, listing, unknown
+from priorbench.core.posterior import Sampling
+from priorbench.families.parts.family import Family
+from priorbench.methods import averaging, conjugate, glm, penalised, shrinkage, subsets
+from priorbench.methods.method import Method
+from priorbench.priors.parts.own import is_own, load_prior
+from priorbench.priors.parts.prior import prior_named
+
+# Of the kinds that a name has, the first that can do the family and the engine is taken.
+METHODS: dict[str, tuple[type[Method], ...]] = {
+    **dict.fromkeys(priors.NAMES, (shrinkage.Compiled, shrinkage.ByNuts)),
+    **dict.fromkeys(conjugate.OPTIONS, (conjugate.Conjugate,)),
+    **dict.fromkeys(glm.DEFAULTS, (glm.Glm,)),
+    "flat": (conjugate.Conjugate, glm.Glm),
+    **{shrinkage.EMPIRICAL + name: (shrinkage.EmpiricalBayes,) for name in priors.NAMES},
+    "cv_ridge": (penalised.Ridge,),
+    "cv_lasso": (penalised.Lasso,),
+    "cv_elastic_net": (penalised.ElasticNet,),
+    "cv_group_lasso": (penalised.GroupLasso,),
+    **dict.fromkeys(("forward_bic", "forward_adjusted_r2", "forward_cp"), (subsets.Forward,)),
+    "least_squares": (subsets.LeastSquares,),
+    "robust_average": (averaging.RobustAverage,),
+}
+
+
+def check_name(name: Any) -> None:
+    if is_own(name):
+        load_prior(name)
+    elif not isinstance(name, str) or name not in METHODS:
+        raise unknown("prior", name, METHODS)
+
+
+def make_method(
+    name: Any,
+    options: Mapping[str, Any] | None = None,
+    *,
+    family: Family | None = None,
+    engine: str | None = None,
+    standardize: bool = True,
+    sampling: Sampling | None = None,
+    resamples: int = 0,
+) -> Method:
+    """`name` may also be a user's own prior: FILE.py:FUNCTION, or the function."""
+    check_name(name)
+    own: dict[str, Any] = {"own": load_prior(name)} if is_own(name) else {}
+    name, family = str(own.get("own", name)), family or Family.named("normal")
+    kinds = (shrinkage.Own,) if own else METHODS[name]
+    if not (able := [kind for kind in kinds if kind.any_family or family.name == "normal"]):
+        others = (other for other, kinds in METHODS.items() if kinds[-1].any_family)
+        raise InputError(
+            f"The {name} prior is only for the normal family. For {family.name} use "
+            f"{listing(others)}."
+        )
+    # An exact posterior is never traded for a sampled one.
+    able = able if able[0].engine else able[:1]
+    if not (chosen := [kind for kind in able if engine in (None, kind.engine)]):
+        raise InputError(
+            f"{name} cannot take the engine {engine!r}: only full Bayes under a built-in shrinkage "
+            "prior has a choice, of numba or pymc, and an exact fit needs none."
+        )
+    settings = (dict(options or {}), family, standardize, sampling or Sampling(), resamples)
+    method = chosen[0](name, *settings, **own)
+    if method.kind == "empirical" and not prior_named(method.prior).tuned:
+        raise InputError(f"Unknown prior {name!r}: {method.prior} has no global parameter to tune.")
+    return method

@@ -1,0 +1,143 @@
+"""The normal linear model under a shrinkage prior: built in or a user's own."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from priorbench.core.fitted import Fitted
+from priorbench.core.observations import Observations
+from priorbench.inference.empirical import BOUNDS
+from priorbench.methods.method import Description, Method, describe_constants
+from priorbench.numerics.regression import Regression, reduce_regression
+from priorbench.priors.parts.own import OwnPrior
+from priorbench.priors.parts.prior import Setting, make_setting, prior_named, reference_to
+
+EMPIRICAL = "eb_"
+
+
+def _describe_model(
+    method: Method, label: str, lines: list[str], sigma_scale: float | None
+) -> list[str]:
+    return [
+        f"{label}, for {'standardised' if method.standardize else 'centred'} x and y",
+        *lines,
+        f"{f'σ ~ C⁺({sigma_scale:g})' if sigma_scale else 'p(σ²) ∝ 1/σ²'}; flat on the intercept",
+    ]
+
+
+class _BuiltIn(Method):
+    """`part` is what the engine takes from the prior's file."""
+
+    part = "SAMPLER"
+
+    @property
+    def known_options(self) -> Collection[str]:
+        return prior_named(self.prior).options
+
+    @property
+    def grouped(self) -> bool:
+        return prior_named(self.prior).grouped
+
+    @property
+    def code(self) -> list[str]:
+        return [*super().code, *(reference_to(self.prior, part) for part in ("PRIOR", self.part))]
+
+    def check(self, n: int, p: int) -> None:
+        make_setting(self.prior, self.options, n, p)
+
+    def prepare(self, data: Observations) -> tuple[Regression, Setting]:
+        n, p = data.x.shape
+        setting = make_setting(self.prior, self.options, n, p, data.groups)
+        return reduce_regression(data.x, data.y, self.standardize), setting
+
+    def describe(self) -> Description:
+        prior = prior_named(self.prior)
+        given = {**prior.defaults, **self.options}
+        return Description(prior.words.label, prior.words.statement, given)
+
+    def describe_model(self, data: Observations, y_sd: float, setting: Setting) -> list[str]:
+        words = prior_named(self.prior).words
+        groups = [f"groups: {', '.join(map(str, data.groups))}"] * self.grouped
+        lines = [words.statement, *describe_constants(setting.options), *groups]
+        return _describe_model(self, words.label, lines, setting.sigma_scale(y_sd))
+
+
+class Compiled(_BuiltIn):
+    engine = "numba"
+
+    def estimate(self, data: Observations, seed: int) -> Fitted:
+        from priorbench.inference.gibbs import sampler as gibbs
+
+        regression, setting = self.prepare(data)
+        posterior = gibbs.sample(regression, setting, self.sampling, seed)
+        return Fitted.posterior_mean(posterior, self.describe_model(data, regression.y_sd, setting))
+
+
+class ByNuts(_BuiltIn):
+    engine, part = "pymc", "in_pymc"
+
+    def estimate(self, data: Observations, seed: int) -> Fitted:
+        from priorbench.inference.nuts import shrinkage as nuts
+
+        regression, setting = self.prepare(data)
+        posterior = nuts.sample(regression, setting, self.sampling, seed)
+        return Fitted.posterior_mean(posterior, self.describe_model(data, regression.y_sd, setting))
+
+
+class EmpiricalBayes(_BuiltIn):
+    kind, engine = "empirical", "numba"
+
+    @property
+    def prior(self) -> str:
+        return self.name.removeprefix(EMPIRICAL)
+
+    def estimate(self, data: Observations, seed: int) -> Fitted:
+        from priorbench.inference.empirical.search import maximise_marginal
+        from priorbench.inference.gibbs import sampler as gibbs
+
+        regression, setting = self.prepare(data)
+        found = maximise_marginal(regression, setting, seed)
+        posterior = gibbs.sample(regression, setting, self.sampling, seed, found.held)
+        if not found.settled:
+            note = "The search for the greatest marginal likelihood did not settle."
+            posterior = replace(posterior, converged=False, warnings=[*posterior.warnings, note])
+        statement = self.describe_model(data, regression.y_sd, setting)
+        fitted = Fitted.posterior_mean(posterior, [*statement, self.describe_maximum(found)])
+        return replace(fitted, at_bound=found.at_bound, wobble=found.wobble)
+
+    def describe_maximum(self, found: Any) -> str:
+        pairs = zip(prior_named(self.prior).tuned, found.values, strict=True)
+        values = " and ".join(f"{name} = {value:.3g}" for name, value in pairs)
+        bound = ", at the end of the range searched" * found.at_bound
+        return f"Empirical Bayes holds {values}{bound}, in place of its prior"
+
+    def describe(self) -> Description:
+        label, _, constants = super().describe()
+        statement = (
+            f"{label}, with {' and '.join(prior_named(self.prior).tuned)} at the maximum marginal "
+            f"likelihood between {BOUNDS[0]:g} and {BOUNDS[1]:,g}"
+        )
+        used = {key: value for key, value in constants.items() if not key.startswith("lambda")}
+        return Description(f"{label} EB", statement, used)
+
+
+@dataclass(frozen=True)
+class Own(Method):
+    own: OwnPrior = field(kw_only=True)
+
+    engine = "pymc"
+
+    def check(self, n: int, p: int) -> None:
+        self.own.check(self.options)
+
+    def estimate(self, data: Observations, seed: int) -> Fitted:
+        from priorbench.inference.nuts.shrinkage import sample_own
+
+        regression = reduce_regression(data.x, data.y, self.standardize)
+        posterior = sample_own(regression, self.own, self.options, self.sampling, seed)
+        scale = self.options.get("sigma_scale", regression.y_sd)
+        statement = _describe_model(self, self.name, describe_constants(self.options), scale)
+        return Fitted.posterior_mean(posterior, statement)
+
+    def describe(self) -> Description:
+        return Description(self.name, f"Your own, from {self.name}; σ ~ C⁺(sd of y)", self.options)
