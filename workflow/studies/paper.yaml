@@ -145,10 +145,15 @@ zou_hastie:
 
 real_data:
   datasets: [diabetes, permeability_qsar]
+  priors:
+    [ridge, student_t, lasso, elastic_net, hyperlasso, horseshoe, regularized_horseshoe, spike_slab]
   folds: 5
 
 calibration:
   replicates: 1000
+  priors:
+    [ridge, student_t, lasso, elastic_net, group_lasso, hyperlasso, horseshoe,
+     regularized_horseshoe, spike_slab]
 
 consistency:
   replicates: 200

@@ -1,1 +1,1 @@
-"""Figures, tables and the report page."""
+"""Pages, tables, LaTeX and plots. Nothing here knows of a particular stage."""

@@ -1,41 +1,62 @@
-"""The report: one HTML page that needs no other file."""
+"""The report: one HTML page that needs no other file.
+
+Each stage's templates define macros, which are named after the page's sections.
+"""
 
 import base64
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import jinja2
 import pandas as pd
+from markupsafe import Markup
 
-from priorbench.assess.bootstrap import FEWEST_FOR_INTERVAL, RESAMPLES
-from priorbench.report import findings, labels, numbers
-from priorbench.report.tables import is_text, present
-from priorbench.study import outputs
+from priorbench.report import numbers
+from priorbench.report.tables import is_text
+
+TEMPLATES = Path(__file__).with_name("templates")
 
 
-def render_page(
-    config: Mapping[str, Any], tables: Mapping[str, pd.DataFrame], figures: Mapping[str, bytes]
-) -> str:
+class PrintedTable(NamedTuple):
+    caption: str
+    cells: pd.DataFrame
+    rule: str
+
+
+class PrintedFigure(NamedTuple):
+    caption: str
+    tables: Sequence[str]
+    png: Path
+
+    @property
+    def encoded(self) -> str:
+        return base64.b64encode(self.png.read_bytes()).decode()
+
+
+def render_page(templates: Mapping[Path, Mapping[str, Any]], **shared: Any) -> str:
+    """Each template comes with variables of its own. `printed` and `figures` must be shared."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(outputs.REPORT_SOURCES / "templates"),
+        loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+
+    def part(name: str) -> Markup:
+        return Markup().join(getattr(page, name)() for page in pages if hasattr(page, name))
+
     environment.globals.update(
-        config=config,
-        tables=tables,
-        images={name: base64.b64encode(png).decode() for name, png in figures.items()},
-        findings=findings,
-        labels=labels,
-        outputs=outputs,
-        present=present,
+        shared,
+        part=part,
         is_text=is_text,
-        resamples=RESAMPLES,
-        fewest_for_interval=FEWEST_FOR_INTERVAL,
         fixed=numbers.fixed,
         with_error=numbers.with_error,
         with_interval=numbers.with_interval,
     )
+    pages = [
+        environment.from_string(file.read_text("utf-8")).make_module(dict(own))
+        for file, own in templates.items()
+    ]
     return environment.get_template("report.html").render()

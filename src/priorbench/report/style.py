@@ -10,23 +10,23 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from priorbench import priors
+from priorbench.priors.parts.prior import prior_named
+
 # Paul Tol's muted scheme, which stays distinct under the common kinds of colour blindness.
 PALETTE = (
     *("#332288", "#CC6677", "#117733", "#88CCEE", "#999933"),
     *("#AA4499", "#882255", "#44AA99", "#DDCC77"),
 )
 INK, GREY, FAINT = "#222222", "#777777", "#E4E4E4"
-_PRIORS = (
-    *("ridge", "student_t", "lasso", "elastic_net", "group_lasso"),
-    *("hyperlasso", "horseshoe", "regularized_horseshoe", "spike_slab"),
-)
 WIDTH = 9.0
 # DejaVu comes with matplotlib but has no Chinese, Japanese or Korean.
 _WIDE_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei")
 
 
 def colour_of(prior: str) -> str:
-    return dict(zip(_PRIORS, PALETTE, strict=True)).get(prior, GREY)
+    known = prior in priors.NAMES
+    return PALETTE[(prior_named(prior).words.position - 1) % len(PALETTE)] if known else GREY
 
 
 def plain(text: object) -> str:
@@ -70,4 +70,5 @@ def panels(
 def save_figure(figure: Figure, path: Path) -> None:
     # Without a date in the file, two runs give the same bytes.
     metadata = {"CreationDate": None} if path.suffix == ".pdf" else {}
-    figure.savefig(path, dpi=170, metadata=metadata)
+    with house_style():
+        figure.savefig(path, dpi=170, metadata=metadata)

@@ -1,26 +1,68 @@
-"""Each CSV table as it is printed. The report and the LaTeX files share these layouts."""
+"""Shapes that several tables share."""
 
 import re
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import pandas as pd
 
-from priorbench.report.layouts import inference
-from priorbench.report.layouts_shared import Tables
-from priorbench.study.stages.aircraft import tables as glm
-from priorbench.study.stages.calibration import tables as calibration
-from priorbench.study.stages.claims import tables as claims
-from priorbench.study.stages.criteria import tables as model_choice
-from priorbench.study.stages.examples import tables as examples
-from priorbench.study.stages.real_data import tables as real_data
-from priorbench.study.stages.simulation import tables as simulation
+from priorbench.report.numbers import MISSING, decimals_for, fixed, with_error
 
-_TOPICS = (claims, simulation, inference, real_data, calibration, model_choice, glm, examples)
+Tables = Mapping[str, pd.DataFrame]
 
 
-def present(name: str, tables: Tables) -> pd.DataFrame:
-    layout = next(topic.LAYOUTS[name] for topic in _TOPICS if name in topic.LAYOUTS)
-    return layout(tables).astype(str)
+def labels(tables: Tables, kind: str) -> dict[str, str]:
+    """The printed name of each "method" or "condition"."""
+    return dict(zip(tables[f"{kind}s"][kind], tables[f"{kind}s"]["label"], strict=True))
+
+
+def condition_and_method(tables: Tables) -> dict[str, Callable[[Any], object]]:
+    """Labels are looked up row by row, as a study with no simulation has no table of them."""
+    return {
+        "Condition": lambda row: labels(tables, "condition")[row.condition],
+        "Method": lambda row: labels(tables, "method")[row.method],
+    }
+
+
+def listing(rows: pd.DataFrame, columns: Mapping[str, Callable[[Any], object]]) -> pd.DataFrame:
+    cells = [[cell(row) for cell in columns.values()] for row in rows.itertuples()]
+    return pd.DataFrame(cells, columns=list(columns))
+
+
+def methods_by_conditions(
+    tables: Tables, rows: pd.DataFrame, cell: Callable[[Any], str]
+) -> pd.DataFrame:
+    cells = {(row.method, row.condition): cell(row) for row in rows.itertuples()}
+    methods, conditions = (
+        {name: label for name, label in labels(tables, kind).items() if name in set(rows[kind])}
+        for kind in ("method", "condition")
+    )
+    body = [
+        [label, *(cells.get((method, condition), MISSING) for condition in conditions)]
+        for method, label in methods.items()
+    ]
+    return pd.DataFrame(body, columns=["Method", *conditions.values()])
+
+
+def medians(tables: Tables, rows: pd.DataFrame) -> pd.DataFrame:
+    """A median over fewer replicates than its column's is starred, as it saw other data."""
+    decimals = rows.groupby("condition")["se"].median().map(decimals_for)
+    most = rows.groupby("condition")["replicates"].max()
+
+    def cell(row: Any) -> str:
+        text = with_error(row.median, row.se, decimals[row.condition])
+        return "*" * bool(row.replicates < most[row.condition]) + text
+
+    return methods_by_conditions(tables, rows, cell)
 
 
 def is_text(column: pd.Series) -> bool:
     return any(re.search(r"[^\W\d_e]{2}", str(cell)) for cell in column)
+
+
+SIDE_BY_SIDE = {
+    "Ours": lambda row: with_error(row.ours, row.our_se, 2),
+    "Theirs": lambda row: with_error(row.theirs, row.their_se, 2),
+    "Gap": lambda row: fixed(row.gap, 1),
+    "Agrees": lambda row: "yes" if row.agrees else "no",
+}

@@ -2,7 +2,7 @@
 # Add your site's account and partition with --default-resources; see docs/clusters.md.
 executor: slurm
 jobs: 100
-# Each job asks for one core, and the blocks grouped into it run one after another.
+# `priorbench run` sets this for any cluster; plain Snakemake does not.
 cores: 1
 # Every rule doubles its memory and time with each attempt.
 retries: 2

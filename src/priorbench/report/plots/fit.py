@@ -26,7 +26,8 @@ def interval_figure(slopes: pd.DataFrame, spreads: Floats, level: float) -> Figu
         axes.axvline(0, color=GREY, linewidth=0.8, linestyle="--")
         axes.set_yticks(rows, [plain(name) for name in shown.index])
         axes.set_ylim(max(len(shown), 1) - 0.4, -0.6)
-        axes.set_xlabel(f"Effect of one sd of the predictor: mean and {100 * level:g}% interval")
+        interval = f": mean and {100 * level:g}% interval" * bool(shown["lower"].notna().any())
+        axes.set_xlabel(f"Effect of one sd of the predictor{interval}")
         if len(shown) < len(scaled):
             axes.set_title(f"The largest {len(shown)} of {len(scaled)}")
     return figure

@@ -8,6 +8,7 @@ import pandas as pd
 
 from priorbench.files.csv_text import read_csv
 from priorbench.study.audit.checks import DATA_TOLERANCE, Finding, check_files
+from priorbench.study.config.resolve import resolve_config
 from priorbench.study.run.manifest import read_manifest
 
 _CELL = ["condition", "method"]
@@ -19,7 +20,7 @@ def compare_runs(folder: Path, other: Path) -> Iterator[Finding]:
         if not (first := check_files(place, manifest)[0]).passed:
             yield Finding(False, f"{place} does not match its own manifest ({first.text}).")
             return
-    if ours["config"] != theirs["config"]:
+    if resolve_config(ours["config"]) != resolve_config(theirs["config"]):
         yield Finding(False, f"{other} was run with a different config.")
         return
     shared = sorted(ours["outputs"].keys() & theirs["outputs"].keys())

@@ -10,8 +10,10 @@ from priorbench.core.errors import InputError
 from priorbench.core.seeds import named_rng
 from priorbench.files.csv_text import read_csv
 from priorbench.files.digests import file_digest
-from priorbench.study.config.resolve import Config, resolve_config
+from priorbench.study.config.resolve import resolve_config
 from priorbench.study.run.manifest import Manifest
+from priorbench.study.stages.parts.stage import Config
+from priorbench.study.stages.simulation.compute import fit_replicate
 from priorbench.study.stages.simulation.plan import fit_digest, fit_spec
 
 FITS = "tables/fits.csv"
@@ -23,6 +25,7 @@ DATA_TOLERANCE, _SOLVER_TOLERANCE = 1e-8, 1e-4
 class Finding(NamedTuple):
     passed: bool
     text: str
+    exact: bool = False
 
 
 def check_files(folder: Path, manifest: Manifest) -> list[Finding]:
@@ -54,11 +57,20 @@ def recompute(
     config, rows = resolve_config(manifest["config"]), stored_fits(folder, manifest)
     check_trust(config["simulation"]["methods"], trust)
     chosen = named_rng(seed, "audit").choice(len(rows), min(count, len(rows)), replace=False)
+    exact = 0
     for index in sorted(chosen):
         row = rows[index]
-        finding = compare_fit(row, redo_fit(config, row), manifest, len(chosen))
+        spec = spec_of(config, row)
+        redone = fit_replicate(spec, row["replicate"])[0]
+        finding = compare_fit(row, redone, fit_digest(spec), manifest, len(chosen))
+        exact += finding.exact
         where = f"condition {row['condition']}, {row['method']}, replicate {row['replicate']}"
         yield Finding(finding.passed, f"{where}: {finding.text}")
+    commit = (manifest.get("source") or {}).get("commit")
+    origin = f"The study was made by commit {commit[:7]}. " if commit else ""
+    yield Finding(
+        True, f"{origin}Today's code gives the same digits in {exact} of {len(chosen)} fits."
+    )
 
 
 def check_trust(methods: list[dict[str, Any]], trust: bool) -> None:
@@ -77,38 +89,32 @@ def spec_of(config: Config, row: dict[str, Any]) -> dict[str, Any]:
     return fit_spec(config, row["condition"], methods[row["method"]])
 
 
-def redo_fit(config: Config, row: dict[str, Any]) -> dict[str, Any]:
-    from priorbench.data.scenarios import make_replicate
-    from priorbench.study.stages.simulation.compute import measure_replicate
-
-    spec = spec_of(config, row)
-    data = make_replicate(spec["seed"], spec["condition"], spec["design"], row["replicate"])
-    return measure_replicate(spec, row["replicate"], data) | {"code": fit_digest(spec)}
-
-
 def compare_fit(
-    old: dict[str, Any], new: dict[str, Any], manifest: Manifest, tests: int
+    old: dict[str, Any], new: dict[str, Any], code: str, manifest: Manifest, tests: int
 ) -> Finding:
     if not math.isclose(old["fingerprint"], new["fingerprint"], rel_tol=DATA_TOLERANCE):
         return Finding(False, "different data: the regenerated data set is not the one fitted")
     if "failed" in (old["status"], new["status"]):
         if old["status"] == new["status"]:
-            return Finding(True, "failed again, as recorded")
+            return Finding(True, "failed again, as recorded", exact=True)
         return Finding(
             False, f"same data, different fit: {old['status']} then, {new['status']} now"
         )
     recorded = (manifest["outputs"] | manifest.get("omitted", {})).values()
-    same_code = any(facts.get("code") == new["code"] for facts in recorded)
+    same_code = any(facts.get("code") == code for facts in recorded)
     values = f"PMSE {old['pmse']:.10g} then, {new['pmse']:.10g} now"
-    if same_code and old["environment"] == new["environment"]:
-        if f"{old['pmse']:.10g}" == f"{new['pmse']:.10g}":
-            return Finding(True, "identical (exact test: same environment)")
-        return Finding(False, f"same data, different fit: {values} (exact test: same environment)")
+    strict = same_code and old["environment"] == new["environment"]
+    other = f"other {'environment' if same_code else 'code'}"
+    test = "exact test: same environment" if strict else other
+    if f"{old['pmse']:.10g}" == f"{new['pmse']:.10g}":
+        return Finding(True, f"identical ({test})", exact=True)
+    if strict:
+        return Finding(False, f"same data, different fit: {values} ({test})")
     errors = max(4.0, -NormalDist().inv_cdf(_FALSE_ALARM / (2 * tests)))
     allowed = (
         errors * math.hypot(old["pmse_mcse"], new["pmse_mcse"]) + _SOLVER_TOLERANCE * old["pmse"]
     )
-    test = f"Monte Carlo test, ±{allowed:.2g}: other {'environment' if same_code else 'code'}"
+    test = f"Monte Carlo test, ±{allowed:.2g}: {other}"
     if abs(old["pmse"] - new["pmse"]) <= allowed:
         return Finding(True, f"within Monte Carlo error ({test})")
     return Finding(False, f"same data, different fit: {values} ({test})")

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from priorbench.core.errors import InputError, unknown
-from priorbench.data.scenarios import draw_data, reduce_replicate
 from priorbench.files.csv_text import write_csv
 from priorbench.files.writing import Target, checksums, write_json
 from priorbench.numerics.summary import summarise_draws
@@ -15,6 +14,7 @@ from priorbench.study.audit import checks as audit
 from priorbench.study.config.resolve import resolve_config
 from priorbench.study.run.manifest import read_manifest
 from priorbench.study.stages.simulation.compute import fit_replicate
+from priorbench.study.stages.simulation.plan import fit_digest
 
 _INDEX = "replay.json"
 _FILES = ("train.csv", "test.csv", "draws.csv", "summary.csv")
@@ -37,32 +37,30 @@ def replay(
     config = resolve_config(manifest["config"])
     spec = audit.spec_of(config, stored)
     audit.check_trust([spec["method"]], trust)
-    redone = audit.redo_fit(config, stored)
-    train, test = draw_data(spec["seed"], condition, spec["design"], replicate)
-    names = [f"x{j + 1}" for j in range(train.x.shape[1])]
+    redone, data, fit = fit_replicate(spec, replicate)
+    names = [f"x{j + 1}" for j in range(data.x.shape[1])]
     files = {
-        name: pd.DataFrame(np.column_stack([part.y, part.x]), columns=["y", *names])
-        for name, part in (("train", train), ("test", test))
+        name: pd.DataFrame(np.column_stack(part), columns=["y", *names])
+        for name, part in (("train", (data.y, data.x)), ("test", (data.y_test, data.x_test)))
     }
     lines = [f"Condition {condition}, replicate {replicate}, method {method}", ""]
-    if redone["status"] == "failed":
+    if fit is None:
         lines.append(f"The fit fails: {redone['error']}")
     else:
-        estimate = fit_replicate(spec, replicate, reduce_replicate(train, test))
-        table = pd.DataFrame({"estimate": estimate.coefficients})
+        table = pd.DataFrame({"estimate": fit.coefficients})
         parameters = ["Intercept", *names, "sigma"]
-        if estimate.posterior is not None:
-            draws = estimate.posterior.draws
+        if fit.posterior is not None:
+            draws = fit.posterior.values
             table = summarise_draws(draws, 0.95)
             files["draws"] = pd.DataFrame(draws.reshape(len(draws), -1).T, columns=parameters)
             files["draws"].insert(0, "chain", np.repeat(np.arange(draws.shape[1]), draws.shape[2]))
-        truth = [0, *spec["design"]["beta"], spec["design"]["sigma"]]
+        truth = [0, *data.beta, data.sigma]
         table.insert(0, "truth", np.array(truth[: len(table)], float))
         table.index = pd.Index(parameters[: len(table)], name="parameter")
         files["summary"] = table.reset_index()
         lines += [text_table(table, {"mcse": ".2g", "ess": ".0f", "rhat": ".3f"}), ""]
         lines.append(f"PMSE {redone['pmse']:.10g} ± {redone['pmse_mcse']:.2g}, {redone['status']}")
-    finding = audit.compare_fit(stored, redone, manifest, 1)
+    finding = audit.compare_fit(stored, redone, fit_digest(spec), manifest, 1)
     lines.append(f"Against the study: {finding.text}")
     if target:
         with target.replaced() as new:

@@ -12,6 +12,7 @@ import jsonschema
 import yaml
 
 from priorbench.core.errors import InputError, unknown
+from priorbench.study import stages
 from priorbench.study.config.locations import ROOT
 
 _MOST_BYTES = 1_000_000
@@ -126,7 +127,12 @@ def validated(raw: Any) -> dict[str, Any]:
 
 @cache
 def schema() -> dict[str, Any]:
-    return dict(yaml.safe_load((ROOT / "workflow/schemas/config.schema.yaml").read_bytes()))
+    whole = dict(yaml.safe_load((ROOT / "workflow/schemas/config.schema.yaml").read_bytes()))
+    for name in stages.NAMES:
+        section = yaml.safe_load(Path(stages.FOLDER, name, "schema.yaml").read_bytes())
+        whole["$defs"] |= section.pop("$defs", {})
+        whole["properties"][name] = section
+    return whole
 
 
 def _expand(value: Any, path: tuple[Any, ...]) -> Any:

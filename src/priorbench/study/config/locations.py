@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from priorbench.files.digests import PACKAGE
+from priorbench.files.code_digest import PACKAGE
 
 _IN_WHEEL = PACKAGE / "_workflow"
 ROOT = _IN_WHEEL if _IN_WHEEL.is_dir() else PACKAGE.parents[1]

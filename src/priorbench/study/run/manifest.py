@@ -2,12 +2,14 @@
 
 import json
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
 from priorbench.core.errors import InputError
+from priorbench.files.writing import write_json
 from priorbench.study.config.locations import ROOT
 from priorbench.study.run.provenance import recorded
 
@@ -16,13 +18,13 @@ MANIFEST = "manifest.json"
 Manifest = dict[str, Any]
 
 
-def build_manifest(config: dict[str, Any], files: Iterable[str]) -> Manifest:
-    outputs = {str(file): recorded(file) for file in sorted(files)}
+def build_manifest(config: dict[str, Any], files: Iterable[str]) -> Callable[[Path], None]:
+    outputs = {file: recorded(file) for file in sorted(files)}
     environments = {}
     for facts in outputs.values():
         environments[facts["environment"]["id"]] = facts["environment"]
         facts["environment"] = facts["environment"]["id"]
-    return {
+    manifest = {
         "format_version": FORMAT,
         "published": False,
         "config": config,
@@ -30,6 +32,7 @@ def build_manifest(config: dict[str, Any], files: Iterable[str]) -> Manifest:
         "environments": environments,
         "outputs": outputs,
     }
+    return partial(write_json, manifest)
 
 
 def source_state() -> dict[str, Any]:

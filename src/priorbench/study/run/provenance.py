@@ -1,43 +1,45 @@
-"""What each job records about the files it writes, for the manifest to collect.
+"""The record of each file that a study writes: what makes it ours, and what the manifest collects.
 
 The hash is taken as the file is made, so an edit made afterwards never enters a manifest.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from priorbench.core.errors import InputError
 from priorbench.files.digests import file_digest
-from priorbench.files.writing import write_text
+from priorbench.files.writing import atomic_file, is_intact, write_text
 from priorbench.study.run.environment import describe_environment
 
-
-def _record_path(output: str) -> Path:
-    return Path("provenance", f"{output}.json")
+RECORDS = Path("provenance")
 
 
-def record(output: str, content: Path, rule: str, inputs: Iterable[str], code: str) -> None:
-    facts = {
-        "sha256": file_digest(content),
-        "rule": rule,
-        "inputs": [str(path) for path in inputs],
-        "code": code,
-        "environment": describe_environment(),
-    }
-    write_text(_record_path(output), json.dumps(facts))
+def record_path(output: str | Path) -> Path:
+    return RECORDS / f"{output}.json"
 
 
-def recorded(output: str) -> dict[str, Any]:
+@contextmanager
+def recorded_file(
+    output: str, rule: str, code: str, inputs: Iterable[str] = (), **more: str
+) -> Iterator[Path]:
+    """A file to fill, which is recorded and then takes the place of `output`."""
+    with atomic_file(Path(output)) as file:
+        yield file
+        facts = {"sha256": file_digest(file), "rule": rule, "inputs": list(inputs), "code": code}
+        environment = {"environment": describe_environment()}
+        write_text(record_path(output), json.dumps({**facts, **environment, **more}))
+
+
+def recorded(output: str | Path) -> dict[str, Any]:
+    """Empty if the record is missing or damaged."""
     try:
-        return dict(json.loads(_record_path(output).read_bytes()))
-    except FileNotFoundError:
-        raise InputError(
-            f"Nothing records how {output} was made. Delete it and run again."
-        ) from None
+        facts = json.loads(record_path(output).read_bytes())
+        return dict(facts) if facts["sha256"] and facts["environment"]["id"] else {}
+    except (OSError, ValueError, LookupError, TypeError):
+        return {}
 
 
-def recorded_outputs() -> list[Path]:
-    records = Path("provenance").rglob("*.json")
-    return [path.relative_to("provenance").with_suffix("") for path in records]
+def is_as_recorded(output: str | Path) -> bool:
+    return is_intact(Path(output), recorded(output).get("sha256", ""))

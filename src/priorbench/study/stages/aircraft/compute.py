@@ -8,10 +8,11 @@ import pandas as pd
 from priorbench.assess.criteria import Likelihood, dic
 from priorbench.assess.residuals import residual_table
 from priorbench.core.arrays import Floats
+from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.core.seeds import named_rng, named_seed
 from priorbench.families.parts.family import Family
-from priorbench.inference.nuts.glm import CoefficientPrior, Observations, sample_glm
+from priorbench.inference.nuts.glm import CoefficientPrior, sample_glm
 from priorbench.numerics.diagnostics import mean_error, rhat_and_ess
 from priorbench.study.config.locations import STUDY_DATA
 
@@ -27,18 +28,16 @@ def analyse(ess: int, seed: int) -> dict[str, pd.DataFrame]:
     for size in range(len(PREDICTORS) + 1):
         for included in combinations(PREDICTORS, size):
             observed, posterior = _fit(data, included, ess, seed)
-            likelihood = Likelihood(_POISSON, observed.design, observed.y, observed.scale)
+            likelihood = Likelihood(_POISSON, observed)
             model = {"model": " + ".join(included) or "none", "converged": posterior.converged}
-            rows.append(
-                model | dic(likelihood, posterior.draws) | {"note": " ".join(posterior.warnings)}
-            )
+            rows.append(model | dic(likelihood, posterior) | {"note": " ".join(posterior.warnings)})
     # The last model fitted is the full one.
     theirs = pd.read_csv(STUDY_DATA / "aircraft_textbook.csv").assign(source="textbook")
     theirs["ess"] = (theirs["sd"] / theirs["mcse"]) ** 2
-    eta = np.moveaxis(np.tensordot(observed.design, posterior.draws, 1), 0, -1)
+    eta = np.moveaxis(np.tensordot(likelihood.design, posterior["coefficients"], 1), 0, -1)
     replicated = _POISSON.simulate(named_rng(seed, "aircraft", "check"), eta, 1.0, None)
     return {
-        "aircraft_posterior": pd.concat([_summarise(posterior.draws), theirs]),
+        "aircraft_posterior": pd.concat([_summarise(posterior["coefficients"]), theirs]),
         "aircraft_dic": pd.DataFrame(rows),
         "aircraft_check": _check(observed.y, replicated, np.exp(eta)),
         "aircraft_residuals": residual_table(
@@ -52,10 +51,9 @@ def _fit(
     data: pd.DataFrame, included: tuple[str, ...], ess: int, seed: int
 ) -> tuple[Observations, Posterior]:
     # A predictor is left out by zeroing its column, so one compiled model serves all eight.
-    ones = np.ones(len(data))
-    design = np.column_stack([ones, *(data[name] * (name in included) for name in PREDICTORS)])
-    observed = Observations(design, data["damage"].to_numpy(float), ones)
-    each = np.ones(design.shape[1])
+    x = np.column_stack([data[name] * float(name in included) for name in PREDICTORS])
+    observed = Observations.of(x, data["damage"].to_numpy(float))
+    each = np.ones(1 + len(PREDICTORS))
     prior = CoefficientPrior(0 * each, _PRIOR_VARIANCE**0.5 * each, np.inf * each)
     sampling = Sampling(ess=ess, cores=1)
     return observed, sample_glm(

@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 
 from priorbench.report.plots.fit import draw_residuals
 from priorbench.report.style import GREY, INK, WIDTH, panels
+from priorbench.study.stages.parts.stage import Plot
 
 
 def aircraft(aircraft_posterior: pd.DataFrame, aircraft_counts: pd.DataFrame) -> Figure:
@@ -39,3 +40,17 @@ def aircraft_residuals(aircraft_residuals: pd.DataFrame) -> Figure:
     figure, grid = panels(len(kinds) + 1, 3, 2.4)
     draw_residuals(grid, aircraft_residuals, kinds)
     return figure
+
+
+FIGURES = {
+    "aircraft": Plot(
+        "Left: posterior means and 95% intervals of the coefficients. Right: the observed "
+        "distribution of damage against data replicated from the posterior.",
+        aircraft,
+    ),
+    "aircraft_residuals": Plot(
+        "The four kinds of residual of the full model at the posterior mean, and a normal plot "
+        "of the deviance residuals. The bands come from the small counts.",
+        aircraft_residuals,
+    ),
+}

@@ -2,8 +2,9 @@
 
 import pandas as pd
 
-from priorbench.report.layouts_shared import Layouts, Tables, listing
 from priorbench.report.numbers import fixed, with_error
+from priorbench.report.tables import Tables, listing
+from priorbench.study.stages.parts.stage import Table
 
 
 def _posterior(tables: Tables) -> pd.DataFrame:
@@ -52,8 +53,20 @@ def _check(tables: Tables) -> pd.DataFrame:
     )
 
 
-LAYOUTS: Layouts = {
-    "aircraft_posterior": _posterior,
-    "aircraft_dic": _dic,
-    "aircraft_check": _check,
+TABLES = {
+    "aircraft_posterior": Table(
+        "The posterior of the aircraft regression beside the textbook's table. The textbook's "
+        "ESS is the one its own Monte Carlo errors imply. Its last column, headed harmonic "
+        "there, is the geometric mean.",
+        _posterior,
+    ),
+    "aircraft_dic": Table("DIC of the eight submodels, best first. Each has an intercept.", _dic),
+    "aircraft_check": Table(
+        "Posterior predictive check of the full model. p is the probability that replicated "
+        "data exceed the observed statistic, with ties counted half; values near 0 or 1 show "
+        "misfit.",
+        _check,
+    ),
+    "aircraft_counts": Table("Missions by number of damaged locations, observed and replicated."),
+    "aircraft_residuals": Table("Residuals of the aircraft regression."),
 }

@@ -46,7 +46,7 @@ def rank_of_truth(truth: Setting, fitted: Setting, *names: object) -> dict[str, 
         # The refusal depends on the data alone, so the other ranks stay uniform.
         return {"status": "failed"}
     posterior = sample(regression, fitted, Sampling(cores=1), named_seed(*names))
-    pooled = posterior.draws[1:].reshape(truth.p + 1, -1)
+    pooled = np.vstack([posterior.pooled("slopes"), posterior.pooled("sigma")])
     spaced = pooled[:, np.linspace(0, pooled.shape[1] - 1, _COMPARED_DRAWS).astype(int)]
     values = np.column_stack([np.append(beta, sigma), spaced])
     misfit = (y[:, None] - x @ values[:-1]).var(axis=0) / values[-1] ** 2

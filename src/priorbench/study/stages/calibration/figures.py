@@ -4,9 +4,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy import stats
 
-from priorbench.priors.parts.prior import about
-from priorbench.report.labels import CALIBRATED
+from priorbench.priors.parts.prior import prior_named
 from priorbench.report.style import FAINT, colour_of, panels
+from priorbench.study.stages.calibration.tables import CALIBRATED
+from priorbench.study.stages.parts.stage import Plot
 
 
 def calibration(calibration_ranks: pd.DataFrame) -> Figure:
@@ -22,6 +23,15 @@ def calibration(calibration_ranks: pd.DataFrame) -> Figure:
         if index < across:
             axes.set_title(f"{CALIBRATED[quantity]}, {shape}", loc="center")
         if index % across == 0:
-            axes.set_ylabel(about(prior).label, rotation=0, ha="right", va="center")
+            axes.set_ylabel(prior_named(prior).words.label, rotation=0, ha="right", va="center")
     figure.supxlabel("Rank of the true value among the posterior draws", fontsize=9)
     return figure
+
+
+FIGURES = {
+    "calibration": Plot(
+        "Rank histograms from simulation-based calibration. A right sampler gives flat ones: "
+        "each bar lies in the grey band with probability 0.99.",
+        calibration,
+    ),
+}

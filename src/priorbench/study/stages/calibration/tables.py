@@ -2,9 +2,11 @@
 
 import pandas as pd
 
-from priorbench.priors.parts.prior import about
-from priorbench.report.labels import CALIBRATED
-from priorbench.report.layouts_shared import Layouts, Tables
+from priorbench.priors.parts.prior import prior_named
+from priorbench.report.tables import Tables
+from priorbench.study.stages.parts.stage import Table
+
+CALIBRATED = {"sigma": "σ", "slope": "Slope", "fit": "Fit"}
 
 
 def _calibration(tables: Tables) -> pd.DataFrame:
@@ -12,7 +14,7 @@ def _calibration(tables: Tables) -> pd.DataFrame:
     for (prior, shape), cell in tables["calibration"].groupby(["prior", "shape"], sort=False):
         first = cell.iloc[0]
         rows.append(
-            {"Prior": about(prior).label, "Shape": shape}
+            {"Prior": prior_named(prior).words.label, "Shape": shape}
             | {CALIBRATED[row.quantity]: f"{row.p_value:.3f}" for row in cell.itertuples()}
             | {"Unconverged": first["unconverged"], "Refused": first["failed"]}
             | {"Verdict": "pass" if cell["passed"].all() else "fail"}
@@ -20,4 +22,11 @@ def _calibration(tables: Tables) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-LAYOUTS: Layouts = {"calibration": _calibration}
+TABLES = {
+    "calibration": Table(
+        "p-values of the tests of uniform ranks. A fit is refused when the prior has drawn data "
+        "that are free of noise to rounding error.",
+        _calibration,
+    ),
+    "calibration_ranks": Table("The rank histograms of simulation-based calibration."),
+}

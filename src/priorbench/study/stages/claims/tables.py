@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from priorbench.report.layouts_shared import Layouts, Tables, condition_and_method, labels, listing
-from priorbench.report.numbers import MISSING, fixed, with_error, with_interval
+from priorbench.report.numbers import MISSING, with_interval
+from priorbench.report.tables import Tables, condition_and_method, labels, listing
+from priorbench.study.stages.parts.stage import Table
 
 
 def _margin(row: Any) -> str:
@@ -46,32 +47,16 @@ def _parts(tables: Tables) -> pd.DataFrame:
     )
 
 
-_SIDE_BY_SIDE = {
-    "Ours": lambda row: with_error(row.ours, row.our_se, 2),
-    "Theirs": lambda row: with_error(row.theirs, row.their_se, 2),
-    "Gap": lambda row: fixed(row.gap, 1),
-    "Agrees": lambda row: "yes" if row.agrees else "no",
-}
-
-
-def _published(tables: Tables) -> pd.DataFrame:
-    return listing(
-        tables["published"],
-        {
-            **condition_and_method(tables),
-            **_SIDE_BY_SIDE,
-            "Why it need not": lambda row: row.note if isinstance(row.note, str) else "",
-        },
-    )
-
-
-def _zou_hastie(tables: Tables) -> pd.DataFrame:
-    return listing(tables["zou_hastie"], {"Method": lambda row: row.label, **_SIDE_BY_SIDE})
-
-
-LAYOUTS: Layouts = {
-    "claims": _claims,
-    "claim_parts": _parts,
-    "published": _published,
-    "zou_hastie": _zou_hastie,
+TABLES = {
+    "claims": Table(
+        "The sources' claims. Each estimate has a 95% interval for its Monte Carlo error, "
+        "unless the evidence says otherwise. Where a claim rests on several comparisons, the "
+        "one that decides it is shown.",
+        _claims,
+    ),
+    "claim_parts": Table(
+        "Every comparison behind claims (a), (b) and (c): the median paired ratio, with a 95% "
+        "bootstrap interval.",
+        _parts,
+    ),
 }

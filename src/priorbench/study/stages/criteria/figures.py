@@ -1,44 +1,13 @@
-"""Model choice."""
+"""The limits behind the criteria, and the robust prior's properties."""
 
 from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from priorbench.assess.bootstrap import half_width
-from priorbench.report.labels import G_PRIORS, TRUTHS
+from priorbench.report.g_priors import G_PRIORS, line_of
 from priorbench.report.style import GREY, INK, panels
-
-# Told apart by line and marker, as the colours belong to the shrinkage priors.
-_LINES = {
-    "robust": (INK, "-", "o"),
-    "g": ("#0077BB", "--", "s"),
-    "benchmark": ("#33BBEE", ":", "v"),
-    "zellner_siow": ("#009988", "-.", "^"),
-    "hyper_g": ("#CC3311", "--", "D"),
-    "hyper_g_n": ("#EE7733", ":", "P"),
-    "fixed_g": ("#999999", "-", "X"),
-    "vague": ("#EE3377", "-", "x"),
-}
-
-
-def line_of(prior: str) -> dict[str, Any]:
-    colour, line, marker = _LINES[prior]
-    return {"color": colour, "linestyle": line, "marker": marker, "markersize": 3.5}
-
-
-def consistency(consistency: pd.DataFrame) -> Figure:
-    figure, grid = panels(2, 2, 3.3, sharey=True)
-    for axes, (truth, title) in zip(grid, TRUTHS.items(), strict=True):
-        for prior, rows in consistency[consistency["truth"] == truth].groupby("prior", sort=False):
-            style = {**line_of(prior), "zorder": 3 if prior == "robust" else 2, "linewidth": 1.2}
-            half = half_width(rows["se"], rows["replicates"])
-            axes.errorbar(rows["n"], rows["mean"], half, label=G_PRIORS[prior], **style)
-        axes.set(xscale="log", xlabel="Sample size n", ylim=(0, 1.03), title=title)
-        axes.grid(axis="y")
-    grid[0].set_ylabel("Mean P(true model | y)")
-    figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=7)
-    return figure
+from priorbench.study.stages.parts.stage import Plot
 
 
 def criteria(criteria_curves: pd.DataFrame) -> Figure:
@@ -106,3 +75,20 @@ def robust_prior(criteria_curves: pd.DataFrame) -> Figure:
         if panel not in ("b", "rho"):
             axes.legend(fontsize=8)
     return figure
+
+
+FIGURES = {
+    "criteria": Plot(
+        "The limits behind criteria 1 to 4. Bars are 95% Monte Carlo intervals; the other "
+        "panels are exact. In the third criterion n = k₀ + k + 1, and curves that keep rising "
+        "pass.",
+        criteria,
+    ),
+    "robust_prior": Plot(
+        "Top: the log Bayes factor for n = 50 and k = 3 as one constant of the robust prior "
+        "moves from its default. Bottom: B is bounded one observation below the threshold, "
+        "grows slowly at it and fast above it; and the prior's tails are straight lines on "
+        "these axes.",
+        robust_prior,
+    ),
+}

@@ -1,19 +1,11 @@
-"""The tables on model choice."""
+"""The verdicts and their evidence."""
 
 import pandas as pd
 
-from priorbench.report.labels import G_PRIORS, TRUTHS
-from priorbench.report.layouts_shared import Layouts, Tables, listing
-from priorbench.report.numbers import MISSING, fixed, with_error
-
-
-def _consistency(tables: Tables) -> pd.DataFrame:
-    rows = [
-        {"Truth": TRUTHS[truth], "n": f"{n:,}"}
-        | {G_PRIORS[row.prior]: with_error(row.mean, row.se, 3) for row in cell.itertuples()}
-        for (truth, n), cell in tables["consistency"].groupby(["truth", "n"], sort=False)
-    ]
-    return pd.DataFrame(rows)
+from priorbench.report.g_priors import G_PRIORS
+from priorbench.report.numbers import MISSING, fixed
+from priorbench.report.tables import Tables, listing
+from priorbench.study.stages.parts.stage import Table
 
 
 def _verdict(passed: bool) -> str:
@@ -54,9 +46,21 @@ def _properties(tables: Tables) -> pd.DataFrame:
     )
 
 
-LAYOUTS: Layouts = {
-    "consistency": _consistency,
-    "criteria": _criteria,
-    "criteria_evidence": _evidence,
-    "robust_properties": _properties,
+TABLES = {
+    "criteria": Table(
+        "The seven criteria, checked numerically. A dash marks a check that was not run: the "
+        "last two priors are there only as contrasts.",
+        _criteria,
+    ),
+    "criteria_evidence": Table(
+        "The evidence for the robust prior and for every failure. The CSV file has it for all "
+        "the checks.",
+        _evidence,
+    ),
+    "robust_properties": Table(
+        "The robust prior against theory: B is unbounded exactly when n ≥ k₀ + k + 2a, and the "
+        "prior density falls as a Student t's with 2a degrees of freedom, with exponent k + 2a.",
+        _properties,
+    ),
+    "criteria_curves": Table("The curves in the figures on the criteria and on the robust prior."),
 }

@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 
 from priorbench.report.plots.selection import draw_selection, height_for
 from priorbench.report.style import GREY, INK, WIDTH, panels
+from priorbench.study.stages.parts.stage import Plot
 
 
 def example_selection(example_inclusion: pd.DataFrame, example_models: pd.DataFrame) -> Figure:
@@ -33,3 +34,17 @@ def linear_cases(linear_cases: pd.DataFrame) -> Figure:
     for axes, title in zip(grid, titles, strict=True):
         axes.set(title=title, xlabel="Case", xticks=cases[::2])
     return figure
+
+
+FIGURES = {
+    "example_selection": Plot(
+        "Inclusion probabilities and the ten best models, under the robust and Scott–Berger "
+        "priors.",
+        example_selection,
+    ),
+    "linear_cases": Plot(
+        "Hald's cases under the flat prior. An error interval that excludes zero does not mark "
+        "an outlier; the middle panel is the test for that.",
+        linear_cases,
+    ),
+}

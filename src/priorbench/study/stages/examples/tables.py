@@ -2,9 +2,11 @@
 
 import pandas as pd
 
-from priorbench.report.labels import EXACT_PRIORS
-from priorbench.report.layouts_shared import Layouts, Tables, listing
 from priorbench.report.numbers import fixed, with_interval
+from priorbench.report.tables import Tables, listing
+from priorbench.study.stages.parts.stage import Table
+
+_PRIORS = {"flat": "Flat", "g": "Zellner’s g = n", "nig": "Normal-inverse-gamma"}
 
 
 def _inclusion(tables: Tables) -> pd.DataFrame:
@@ -34,7 +36,7 @@ def _models(tables: Tables) -> pd.DataFrame:
 
 def _linear(tables: Tables) -> pd.DataFrame:
     return pd.DataFrame(
-        {"Prior": EXACT_PRIORS[prior]}
+        {"Prior": _PRIORS[prior]}
         | {
             row.parameter: with_interval(row.mean, row.lower, row.upper)
             for row in cell.itertuples()
@@ -43,8 +45,20 @@ def _linear(tables: Tables) -> pd.DataFrame:
     )
 
 
-LAYOUTS: Layouts = {
-    "example_inclusion": _inclusion,
-    "example_models": _models,
-    "linear_posterior": _linear,
+TABLES = {
+    "example_inclusion": Table(
+        "Exact inclusion probabilities under the robust prior, for two priors over models, and "
+        "the model-averaged coefficients under the first.",
+        _inclusion,
+    ),
+    "example_models": Table(
+        "The three best models under the Scott–Berger prior, with their log Bayes factors "
+        "against the null.",
+        _models,
+    ),
+    "linear_posterior": Table(
+        "The exact posterior of Hald's y on x1 and x2 under three priors: means and 95% intervals.",
+        _linear,
+    ),
+    "linear_cases": Table("Errors, outlier probabilities and influence of Hald's cases."),
 }

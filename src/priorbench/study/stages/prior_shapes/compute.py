@@ -5,7 +5,7 @@ import pandas as pd
 
 from priorbench.core.seeds import named_rng
 from priorbench.priors.parts.draws import draw_slopes
-from priorbench.priors.parts.prior import catalogue, make_setting
+from priorbench.priors.parts.prior import make_setting, prior_named
 
 _DRAWS = 400_000
 _GROUP = 5
@@ -13,12 +13,12 @@ _EDGES = np.linspace(0, 6, 61)
 _OBSERVED = np.linspace(0.2, 6, 30)
 
 
-def prior_shapes(seed: int) -> pd.DataFrame:
+def prior_shapes(priors: list[str], seed: int) -> pd.DataFrame:
     """With σ and the global parameters at 1: β's density, and 1 - E(β | z)/z for z ~ N(β, 1)."""
     rows = []
-    for prior, facts in catalogue().items():
+    for prior in priors:
         # With n = 1 and this p0, the regularized horseshoe's global scale is 1 too.
-        options = {"p0": _GROUP / 2} if "p0" in facts.defaults else {}
+        options = {"p0": _GROUP / 2} if "p0" in prior_named(prior).options else {}
         setting = make_setting(prior, options, 1, _GROUP, [0] * _GROUP)
         rng = named_rng(seed, "shapes", prior)
         size = np.abs(draw_slopes(rng, setting, np.ones(_DRAWS), unit_global=True)[:, 0])

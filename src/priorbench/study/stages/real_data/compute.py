@@ -6,6 +6,7 @@ import pandas as pd
 from sklearn.datasets import load_diabetes
 
 from priorbench.api.compare import compare
+from priorbench.api.results.comparison import describe_ranking
 from priorbench.study.config.locations import STUDY_DATA
 
 
@@ -17,4 +18,8 @@ def cross_validate(dataset: str, priors: Sequence[str], folds: int, seed: int) -
         x, y = table[:, 1:], table[:, 0]
     found = compare(x, y, priors=priors, folds=folds, seed=seed, cores=1)
     facts = {"dataset": dataset, "n": len(y), "p": x.shape[1], "variance": y.var(ddof=1)}
-    return found.table.reset_index().assign(**facts, verdict=found.verdict)
+    return found.table.reset_index().assign(**facts)
+
+
+def collect(rankings: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(r.assign(verdict=describe_ranking(r.set_index("prior"))) for r in rankings)

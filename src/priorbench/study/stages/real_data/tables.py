@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from priorbench.priors.parts.prior import about
-from priorbench.report.layouts_shared import Layouts, Tables, listing
+from priorbench.priors.parts.prior import prior_named
 from priorbench.report.numbers import MISSING, with_error
+from priorbench.report.tables import Tables, listing
+from priorbench.study.stages.parts.stage import Table
 
 
 def _real_data(tables: Tables) -> pd.DataFrame:
@@ -12,7 +13,7 @@ def _real_data(tables: Tables) -> pd.DataFrame:
         tables["real_data"],
         {
             "Data": lambda row: f"{row.dataset}, {row.n} × {row.p}",
-            "Prior": lambda row: about(row.prior).label,
+            "Prior": lambda row: prior_named(row.prior).words.label,
             "Squared error": lambda row: with_error(row.mse, row.se, 1),
             "Against the first": lambda row: (
                 with_error(row.difference, row.difference_se, 1) if row.difference else MISSING
@@ -23,4 +24,10 @@ def _real_data(tables: Tables) -> pd.DataFrame:
     )
 
 
-LAYOUTS: Layouts = {"real_data": _real_data}
+TABLES = {
+    "real_data": Table(
+        "Cross-validated mean squared error on real data, and its paired difference from the "
+        "best prior's. The standard errors allow for the overlap of training sets.",
+        _real_data,
+    ),
+}

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priorbench.assess.verdicts import ORDER, Claim, judge, of_most
+from priorbench.assess.verdicts import ORDER, Claim, Part, judge, of_most
 from priorbench.study.stages.simulation.pairing import compare_pairs
 
 Tables = Mapping[str, pd.DataFrame]
@@ -18,11 +18,15 @@ _ALIKE = {
     "penalised": "penalised least squares predicts like them",
     "unpenalised": "forward selection and least squares predict like them",
 }
-PART_COLUMNS = ["claim", "condition", "method", "reference", "pairs", "ratio", "ratio_lower"]
-PART_COLUMNS += ["ratio_upper", "margin_low", "margin_high", "verdict", "beyond"]
 
 
-def judge_parts(tables: Tables, margins: Mapping[str, Any], seed: int) -> pd.DataFrame:
+def judge_stage(tables: Tables, margins: Mapping[str, Any], seed: int) -> Iterator[Claim | Part]:
+    parts = _judge_parts(tables, margins, seed)
+    yield from (Part(*row) for row in parts.itertuples(index=False))
+    yield from _claims(parts, tables)
+
+
+def _judge_parts(tables: Tables, margins: Mapping[str, Any], seed: int) -> pd.DataFrame:
     """Every comparison that bears on a claim."""
     conditions, methods, fits = tables["conditions"], tables["methods"], tables["fits"]
     tall = conditions.loc[conditions["p"] < conditions["n_train"], "condition"]
@@ -46,10 +50,10 @@ def judge_parts(tables: Tables, margins: Mapping[str, Any], seed: int) -> pd.Dat
         for claim, (ratios, low, high) in evidence.items()
         for row in ratios.merge(conditions[["condition", "beyond"]]).to_dict("records")
     ]
-    return pd.DataFrame(rows, columns=PART_COLUMNS)
+    return pd.DataFrame(rows, columns=Part._fields)
 
 
-def shrinkage_claims(parts: pd.DataFrame, tables: Tables) -> Iterator[Claim]:
+def _claims(parts: pd.DataFrame, tables: Tables) -> Iterator[Claim]:
     methods, conditions = (tables[f"{kind}s"].set_index(kind) for kind in ("method", "condition"))
     parts = parts.assign(
         kind=parts["method"].map(methods["kind"]),

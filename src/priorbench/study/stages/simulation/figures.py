@@ -10,6 +10,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
 
 from priorbench.report.style import GREY, INK, panels, plain
+from priorbench.study.stages.parts.stage import Plot
+from priorbench.study.stages.simulation import inference_figures
 from priorbench.study.stages.simulation.dots import by_condition, draw_dots, label_rows
 
 
@@ -71,3 +73,28 @@ def regimes(paired: pd.DataFrame, conditions: pd.DataFrame, methods: pd.DataFram
         below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.55 / height)}
         axes.legend(keys, labels, ncols=3, fontsize=8, handletextpad=0, columnspacing=0.6, **below)
     return figure
+
+
+FIGURES = {
+    "pmse": Plot(
+        "Median PMSE over replicates, with 95% bootstrap intervals. These include the variation "
+        "between data sets, so their overlap does not show that two methods are alike.",
+        pmse,
+    ),
+    "paired": Plot(
+        "Median paired difference in PMSE from the reference method, with 95% bootstrap intervals.",
+        paired,
+    ),
+    "regimes": Plot(
+        "Median paired ratio of PMSE to the reference method, with 95% bootstrap intervals, for "
+        "fewer and for more predictors than observations. Both panels have one scale; left of "
+        "the dashed line is better.",
+        regimes,
+    ),
+    "rivals": Plot(
+        "The classical methods and model averaging: median paired ratio of PMSE to the "
+        "reference method, with 95% bootstrap intervals. Wide axes are logarithmic.",
+        rivals,
+    ),
+    **inference_figures.FIGURES,
+}

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from priorbench.assess.bootstrap import bootstrap_median
-from priorbench.assess.measures import RULES
+from priorbench.assess.selection import RULES
 from priorbench.core.arrays import Floats
 
 _FIXED_LEVEL = 0.5

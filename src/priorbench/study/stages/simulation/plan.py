@@ -1,87 +1,118 @@
-"""The blocks of data and of fits that a simulation consists of.
+"""The blocks of fits that a simulation consists of, and the jobs that they are packed into.
 
 A block's path holds a digest of everything its content depends on, settings and code alike. A
 changed block is therefore a new file, and an existing file is never stale.
 """
 
+import math
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from priorbench.files.digests import code_digest, module_file, value_digest
-from priorbench.methods.kinds import kind_of, method_spec, modules, runs_in
-from priorbench.study.config.locations import ROOT
-from priorbench.study.config.resolve import Config
-from priorbench.study.layout import block_name
+from priorbench.files.code_digest import code_digest, text_digest
+from priorbench.files.digests import value_digest
+from priorbench.study.stages.parts.job import Job
+from priorbench.study.stages.parts.stage import Config
+from priorbench.study.stages.simulation import cost
+from priorbench.study.stages.simulation.methods import describe, method_of, method_spec, runs_in
 
 _DATA_KEYS = ("beta", "sigma", "n_train", "n_test", "predictors")
+_FITTING = "priorbench.study.stages.simulation.compute:fit_block"
+# A job should outlast its start-up, and a small study should still use several cores.
+_JOB_SECONDS, _JOBS = (4.0, 60.0), 16
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     path: str
     spec: dict[str, Any]
     code: str
-    data_path: str = ""
-
-
-@cache
-def script_digest(script: str, *loaded_by_name: str, files: tuple[Path, ...] = ()) -> str:
-    """The digest of a rule's script and of the library code that it runs."""
-    return code_digest(ROOT / "scripts" / f"{script}.py", *map(module_file, loaded_by_name), *files)
-
-
-def data_spec(config: Config, name: str) -> dict[str, Any]:
-    condition = config["simulation"]["conditions"][name]
-    design = {key: condition[key] for key in _DATA_KEYS}
-    return {"seed": config["seed"], "condition": name, "design": design}
+    replicates: range
+    seconds: float  # a rough guess
 
 
 def fit_spec(config: Config, name: str, method: Config) -> dict[str, Any]:
     section = config["simulation"]
-    resampled = "bootstrap" in section and kind_of(method) == "penalised"
-    return data_spec(config, name) | {
+    condition = section["conditions"][name]
+    resampled = "bootstrap" in section and method_of(method).kind == "penalised"
+    return {
+        "seed": config["seed"],
+        "condition": name,
+        "design": {key: condition[key] for key in _DATA_KEYS},
         **({"bootstrap": section["bootstrap"]} if resampled else {}),
-        "method": method_spec(method, section["conditions"][name]),
+        "method": method_spec(method, condition),
         "standardize": section["standardize"],
         "sampling": section["sampling"],
     }
 
 
 def fit_digest(spec: dict[str, Any]) -> str:
-    return script_digest("fit_block", *modules(spec["method"]))
+    return _digest_of(*method_of(spec["method"]).code, own=spec["method"].get("code", ""))
 
 
-def plan_blocks(config: Config) -> tuple[dict[str, Block], dict[str, Block]]:
-    """The blocks of data and the blocks of fits, by path."""
-    data: dict[str, Block] = {}
-    fits: dict[str, Block] = {}
-    section = config.get("simulation", {"conditions": {}})
-    data_code = script_digest("prepare_data")
+@cache
+def _digest_of(*roots: str, own: str) -> str:
+    return value_digest([code_digest([_FITTING, *roots]), text_digest(own)])
+
+
+def plan_blocks(config: Config) -> list[Block]:
+    section, blocks = config["simulation"], []
+    size = section["block_size"]
     for name, condition in section["conditions"].items():
-        available = min(section["replicates"], condition.get("replicates", section["replicates"]))
-        of_data = data_spec(config, name)
-        data_folder = f"data/{_slug(name)}-{value_digest([of_data, data_code])}"
         for method in section["methods"]:
             if not runs_in(method, name, condition):
                 continue
             spec = fit_spec(config, name, method)
-            code = fit_digest(spec)
-            key = value_digest([spec, code, data_code])
-            folder = f"fits/{_slug(name)}/{_slug(method['name'])}-{key}"
-            wanted = min(available, method.get("replicates", available))
-            for first in range(1, wanted + 1, section["block_size"]):
-                last = min(first + section["block_size"] - 1, available)
-                source = f"{data_folder}/{block_name(first, last)}.npz"
-                data[source] = Block(source, of_data | {"first": first, "last": last}, data_code)
-                last = min(last, wanted)
-                path = f"{folder}/{block_name(first, last)}.parquet"
-                fits[path] = Block(path, spec | {"first": first, "last": last}, code, source)
-    return data, fits
+            code, seconds = fit_digest(spec), cost.seconds_for_a_fit(spec)
+            key = value_digest([spec | {"method": spec["method"] | {"code": None}}, code])
+            wanted = min(part.get("replicates", math.inf) for part in (section, condition, method))
+            for first in range(1, wanted + 1, size):
+                numbers = range(first, min(first + size, wanted + 1))
+                path = f"fits/{_slug(name)}/{_slug(method['name'])}-{key}/{first}-{numbers[-1]}"
+                blocks.append(Block(f"{path}.parquet", spec, code, numbers, len(numbers) * seconds))
+    return blocks
 
 
 def _slug(name: str) -> str:
     """A name made safe for paths and shells. The digest beside it keeps names apart."""
     return re.sub(r"[^a-z0-9]+", "_", name.lower())[:40]
+
+
+def _packs(blocks: list[Block]) -> Iterator[list[Block]]:
+    """Packing depends on the config alone, as every cluster job plans the study again."""
+    least, most = _JOB_SECONDS
+    room = min(max(sum(block.seconds for block in blocks) / _JOBS, least), most)
+    pack: list[Block] = []
+    filled = 0.0
+    for block in blocks:
+        if pack and filled + block.seconds > room:
+            yield pack
+            pack, filled = [], 0.0
+        pack.append(block)
+        filled += block.seconds
+    yield pack
+
+
+def plan(config: Config) -> Iterator[Job]:
+    blocks, packs, section = plan_blocks(config), [], config["simulation"]
+    for pack in _packs(blocks):
+        paths = [block.path for block in pack]
+        job = Job(
+            *("fit_block", "blocks:fill_blocks", {"blocks": [block[:3] for block in pack]}),
+            patterns={"blocks": "packs/{part}.json"},
+            part=value_digest(paths),
+            keeps=paths,
+            wording=False,
+            group="fits",
+            megabytes=max(cost.megabytes(block.spec) for block in pack),
+            minutes=cost.minutes(sum(block.seconds for block in pack)),
+        )
+        packs += job.outputs
+        yield job
+    arguments = {
+        "blocks": [block.path for block in blocks],
+        "section": {key: section[key] for key in ("conditions", "reference")},
+        "described": [describe(method) for method in section["methods"]],
+        "seed": config["seed"],
+    }
+    yield Job("summarise_simulation", "summaries:summarise", arguments, after=packs, megabytes=2000)

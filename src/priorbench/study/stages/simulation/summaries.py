@@ -1,15 +1,15 @@
 """From one row a fit to the simulation's tables."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from priorbench.assess.bootstrap import bootstrap_median
-from priorbench.assess.outside import published
-from priorbench.methods.description import describe
+from priorbench.assess.outside import COLUMNS, side_by_side
 from priorbench.study.stages.simulation import inference
 from priorbench.study.stages.simulation.pairing import (
     against_the_best,
@@ -22,9 +22,11 @@ _COMPACT = ["condition", "method", "replicate", "status", "pmse", "pmse_mcse", "
 _COMPACT += ["environment", "divergences"]
 
 
-def summarise(blocks: Sequence[Path], section: Section, seed: int) -> dict[str, pd.DataFrame]:
-    fits = pd.concat([pd.read_parquet(block) for block in blocks], ignore_index=True)
-    conditions, methods, pmse = _conditions(section), _methods(section), _pmse(fits, seed)
+def summarise(
+    blocks: Sequence[str], section: Section, described: list[dict[str, str]], seed: int
+) -> dict[str, pd.DataFrame]:
+    fits = pa.concat_tables(pq.ParquetFile(block).read() for block in blocks).to_pandas()
+    conditions, methods, pmse = _conditions(section), pd.DataFrame(described), _pmse(fits, seed)
     others = [name for name in methods["method"] if name != section["reference"]]
     levels = inference.selection_levels(fits, conditions)
     return {
@@ -71,12 +73,6 @@ def _conditions(section: Section) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(rows)
-
-
-def _methods(section: Section) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"method": method["name"], **describe(method)} for method in section["methods"]
-    )
 
 
 def _pmse(fits: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -128,3 +124,12 @@ def _convergence(fits: pd.DataFrame) -> pd.DataFrame:
 def _failures(fits: pd.DataFrame) -> pd.DataFrame:
     failed = fits[fits["status"] == "failed"].groupby(["condition", "method", "error"], sort=False)
     return failed["replicate"].agg(fits="size", first_replicate="min").reset_index()
+
+
+def published(pmse: pd.DataFrame, conditions: Mapping[str, Any]) -> pd.DataFrame:
+    rows = []
+    for row in pmse.itertuples():
+        if theirs := conditions[row.condition].get("published", {}).get(row.method):
+            compared = side_by_side(row.median_pmse, row.se, theirs["median"], theirs["se"])
+            rows.append((row.condition, row.method, *compared, theirs.get("differs", "")))
+    return pd.DataFrame(rows, columns=["condition", "method", *COLUMNS, "note"])

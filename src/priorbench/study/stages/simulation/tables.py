@@ -2,8 +2,9 @@
 
 import pandas as pd
 
-from priorbench.report.layouts_shared import (
-    Layouts,
+from priorbench.report.numbers import MISSING, decimals_for, with_error, with_interval
+from priorbench.report.tables import (
+    SIDE_BY_SIDE,
     Tables,
     condition_and_method,
     labels,
@@ -11,7 +12,8 @@ from priorbench.report.layouts_shared import (
     medians,
     methods_by_conditions,
 )
-from priorbench.report.numbers import MISSING, decimals_for, with_error, with_interval
+from priorbench.study.stages.parts.stage import Table
+from priorbench.study.stages.simulation import inference_tables
 
 _AS_GOOD, _CLEARLY_WORSE = 1.02, 1.05
 
@@ -111,13 +113,60 @@ def _failures(tables: Tables) -> pd.DataFrame:
     )
 
 
-LAYOUTS: Layouts = {
-    "conditions": _conditions,
-    "methods": _methods,
-    "pmse": _pmse,
-    "paired": _paired,
-    "empirical": _empirical,
-    "guide": _guide,
-    "convergence": _convergence,
-    "failures": _failures,
+def _published(tables: Tables) -> pd.DataFrame:
+    return listing(
+        tables["published"],
+        {
+            **condition_and_method(tables),
+            **SIDE_BY_SIDE,
+            "Why it need not": lambda row: row.note if isinstance(row.note, str) else "",
+        },
+    )
+
+
+TABLES = {
+    "conditions": Table(
+        "The simulated conditions. Signals counts the non-zero coefficients; p₀ is the guess at "
+        "that number given to the regularized horseshoe.",
+        _conditions,
+    ),
+    "methods": Table(
+        "The methods. N takes a variance, IG a shape and a scale, and C⁺(s) is the half-Cauchy "
+        "with scale s.",
+        _methods,
+    ),
+    "fits": Table(
+        "The PMSE of every fit, with its Monte Carlo error and a fingerprint of its data."
+    ),
+    "pmse": Table(
+        "Median PMSE over replicates, with its bootstrap standard error in brackets. A dash "
+        "marks a method that does not apply or has no usable fit. A star marks fewer replicates "
+        "than the rest of its column: compare such a method by its paired ratio.",
+        _pmse,
+    ),
+    "paired": Table(
+        "Median over replicates of a method's PMSE minus the reference method's on the same "
+        "data, with a 95% bootstrap interval. Negative is better.",
+        _paired,
+    ),
+    "empirical": Table(
+        "Median paired ratio of PMSE under empirical Bayes to that under full Bayes, with its "
+        "standard error. In square brackets: the fits whose estimate reached a bound, of all "
+        "fits.",
+        _empirical,
+    ),
+    "guide": Table(
+        "Each prior against the best of its condition, which has the least mean log PMSE: the "
+        "median paired ratio of PMSE (standard error). A prior is listed only if the whole 95% "
+        "interval of that ratio fits the heading.",
+        _guide,
+    ),
+    "published": Table(
+        "Our median PMSE beside a published one, each with its bootstrap standard error. The "
+        "gap is in combined standard errors, and up to three count as agreement.",
+        _published,
+    ),
+    "convergence": Table("Unconverged fits / failed fits / all fits.", _convergence),
+    "failures": Table("Fits that raised an error.", _failures),
+    **inference_tables.TABLES,
 }

@@ -6,7 +6,7 @@ from scipy.linalg import toeplitz
 
 from priorbench.assess.bootstrap import bootstrap_median
 from priorbench.assess.outside import COLUMNS, side_by_side
-from priorbench.data.scenarios import draw_data
+from priorbench.data.scenarios import Scenario
 from priorbench.inference.penalised.paths import Lasso, Penalty, Ridge
 from priorbench.inference.penalised.tuning import fit_path, squared_errors
 
@@ -21,11 +21,12 @@ _THEIR_TABLE: dict[str, tuple[Penalty, float, float]] = {
 
 
 def check_rivals(replicates: int, seed: int) -> pd.DataFrame:
-    samples = [draw_data(seed, "Zou and Hastie", _DESIGN, r + 1) for r in range(replicates)]
+    samples = [Scenario(seed, "Zou and Hastie", _DESIGN).make(r + 1) for r in range(replicates)]
     covariance, rows = toeplitz(_RHO ** np.arange(len(_BETA))), []
     for label, (penalty, *theirs) in _THEIR_TABLE.items():
         errors = []
-        for (x, y), validation in samples:
+        for data in samples:
+            x, y, validation = data.x, data.y, (data.x_test, data.y_test)
             path = fit_path(penalty, x, y, penalty.grid(x - x.mean(axis=0), y - y.mean()))
             intercept, *slopes = path[:, squared_errors(path, *validation).argmin()]
             errors.append(intercept**2 + (slopes - _BETA) @ covariance @ (slopes - _BETA))

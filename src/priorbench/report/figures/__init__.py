@@ -1,1 +1,0 @@
-"""One module for each topic, so that an edit redraws only its own figures."""

@@ -1,1 +1,0 @@
-"""Printed layouts of the tables, one module for each topic."""

@@ -1,0 +1,95 @@
+"""The terminal during a study: Snakemake writes to a log, and one line shows the progress."""
+
+import os
+import re
+import shutil
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from priorbench.study.run.workflow import Study
+
+_STEPS = re.compile(r"(\d+) of (\d+) steps")
+_MOST_ERROR_LINES, _MOST_PROGRESS_LINES = 12, 12
+
+
+class Console:
+    """Without a log, Snakemake keeps the terminal."""
+
+    def __init__(self, log: Path | None, dry_run: bool) -> None:
+        self._log, self._ended = log, threading.Event()
+        # A dry run logs to standard output, which otherwise holds only what was asked for.
+        self._diverted = {fd: os.dup(fd) for fd in ([1, 2] if dry_run else [2]) if log}
+        self._terminal = os.fdopen(os.dup(2), "w", errors="backslashreplace")
+        self._live = self._terminal.isatty() and log is not None
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+
+    def __enter__(self) -> "Console":
+        Study.say, Study.has_console = self.say, True
+        if self._log:
+            self._log.parent.mkdir(exist_ok=True)
+            with self._log.open("ab") as stream:
+                for fd in self._diverted:
+                    os.dup2(stream.fileno(), fd)
+            self._watcher.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ended.set()
+        if self._log:
+            self._watcher.join()
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):
+                stream.flush()
+        for fd, usual in self._diverted.items():
+            os.dup2(usual, fd)
+
+    def say(self, line: str, end: str = "\n") -> None:
+        print("\r\x1b[K" * self._live + line, end=end, file=self._terminal, flush=True)
+
+    def _logged(self) -> str:
+        return self._log.read_text(errors="replace") if self._log else ""
+
+    def explain_failure(self) -> None:
+        lines = self._logged().splitlines()
+        ours = [f"Error: {line}" for line in lines if re.match(r"Rule \w+ failed: ", line)]
+        for line in list(dict.fromkeys(ours))[:_MOST_ERROR_LINES] or lines[-_MOST_ERROR_LINES:]:
+            self.say(line)
+        if self._log and not shutil.disk_usage(self._log).free:
+            self.say(f"Error: No space left on the disk of {self._log.parents[2]}.")
+        if Study.latest and Study.latest.is_running:
+            self.say("Finished work is kept: once the fault is mended, run the same command again.")
+
+    def say_where_the_log_is(self) -> None:
+        if self._logged():
+            self.say(f"The full log is {self._log}")
+
+    def _watch(self) -> None:
+        started, printed, first = time.monotonic(), 0, None
+        while not self._ended.wait(1.0):
+            if not (Study.latest and Study.latest.is_running):
+                continue
+            now, left = time.monotonic(), [status.left() for status in Study.latest.statuses]
+            fits, cost = sum(count for count, _ in left), sum(seconds for _, seconds in left)
+            if not first or cost > first[1]:
+                first = now, cost
+            steps = _STEPS.findall(self._logged())
+            parts = [f"{steps[-1][0]} of {steps[-1][1]} jobs done" if steps else "Starting"]
+            if fits:
+                parts.append(f"{fits:,} fits to do")
+            # The guessed costs only weigh the fits; the pace is the one seen so far.
+            if fits and cost < 0.95 * first[1]:
+                pace = (now - first[0]) / (first[1] - cost)
+                parts.append(f"about {_duration(pace * cost)} of fitting left")
+            line = f"{_duration(now - started)}: {', '.join(parts)}"
+            if self._live:
+                self.say(line, end="")
+            elif printed < _MOST_PROGRESS_LINES and now - started > 10 * 2**printed:
+                self.say(line)
+                printed += 1
+
+
+def _duration(seconds: float) -> str:
+    return f"{seconds:.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"

@@ -1,0 +1,56 @@
+"""What the last jobs of every study do: draw its figures, typeset its tables, write its page."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from priorbench.core.modules import definition
+from priorbench.report.latex import to_latex
+from priorbench.report.page import PrintedFigure, PrintedTable, render_page
+from priorbench.study.stages.parts.stage import Config, stages_of
+
+Tables = Mapping[str, pd.DataFrame]
+
+
+def draw_figure(draw: str, tables: Tables, caption: str) -> dict[str, Any]:
+    from priorbench.report.style import house_style, save_figure
+
+    with house_style():
+        figure = definition(draw)(**tables)
+    return dict.fromkeys(("png", "pdf"), partial(save_figure, figure))
+
+
+def _printed(rules: Mapping[str, str], tables: Tables) -> dict[str, PrintedTable]:
+    return {
+        name: PrintedTable(table.caption, table.layout(tables).astype(str), rules[stage.name])
+        for stage in stages_of(rules)
+        for name, table in stage.tables.items()
+        if table.layout
+    }
+
+
+def typeset_tables(rules: Mapping[str, str], tables: Tables) -> dict[str, str]:
+    """`rules` gives, for each stage, the rule that makes its tables."""
+    printed = _printed(rules, tables)
+    return {name: to_latex(table.cells, name, table.caption) for name, table in printed.items()}
+
+
+def write_report(
+    config: Config, rules: Mapping[str, str], tables: Tables, images: Mapping[str, Path]
+) -> str:
+    stages = stages_of(config)
+    figures = {
+        name: PrintedFigure(plot.caption, plot.tables, images[name])
+        for stage in stages
+        for name, plot in stage.figures.items()
+    }
+    templates = {
+        file: {"findings": stage.module("findings")}
+        for stage in stages
+        for file in sorted(stage.folder.glob("*.html"))
+    }
+    printed = _printed(rules, tables)
+    return render_page(templates, config=config, tables=tables, printed=printed, figures=figures)

@@ -1,0 +1,11 @@
+description: Simulation-based calibration of the compiled samplers.
+type: object
+additionalProperties: false
+properties:
+  replicates: {$ref: "#/$defs/replicates", minimum: 50, default: 200}
+  priors:
+    description: All the built-in ones by default.
+    type: array
+    minItems: 1
+    uniqueItems: true
+    items: {type: string}
