@@ -29,7 +29,7 @@ from priorbench.inference.nuts import shrinkage as pymc_engine
 from priorbench.numerics.diagnostics import mean_error
 from priorbench.numerics.regression import reduce_regression
 from priorbench.numerics.threads import workers
-from priorbench.priors.parts.prior import catalogue, sigma_scale
+from priorbench.priors.parts.prior import all_priors
 
 SEEDS = (1, 2, 3)
 DRAWS = 1000
@@ -59,7 +59,7 @@ def run_ours(train, setting, seed, draws):
 
 def run_peer(train, setting, seed, centred, long_run):
     regression = reduce_regression(train.x, train.y, standardize=False)
-    data = pymc_engine.model_data(regression, sigma_scale(setting, regression.y_sd))
+    data = pymc_engine.model_data(regression, setting.sigma_scale(regression.y_sd))
     compiled = pymc_engine.compile_built_in(setting, data, centred)
     sample = partial(nuts.draw, compiled, data, sampling=Sampling(cores=1), seed=seed)
     sample(draws=4, target_accept=PEER_TARGET, tuning=4)  # finishes any lazy compiling
@@ -137,5 +137,5 @@ if __name__ == "__main__":
     parser.add_argument("--out", type=Path, default=Path("results/benchmark"))
     arguments = parser.parse_args()
     with ProcessPoolExecutor(arguments.workers) as pool:
-        cells = pool.map(partial(measure_cell, arguments.out), product(SHAPES, catalogue()))
+        cells = pool.map(partial(measure_cell, arguments.out), product(SHAPES, all_priors()))
         report(pd.DataFrame([row for cell in cells for row in cell]))

@@ -1,9 +1,9 @@
 """The data that the benchmarks share."""
 
-from priorbench.data.scenarios import draw_data
-from priorbench.methods.kinds import method_spec
+from priorbench.data.scenarios import Scenario
 from priorbench.priors.parts.prior import make_setting
 from priorbench.study.config.resolve import load_config
+from priorbench.study.stages.simulation.methods import method_spec
 
 SEED = 3
 
@@ -28,5 +28,5 @@ def problem(condition, prior, replicate):
     p = len(condition["beta"])
     condition = {"groups": [j // 5 for j in range(p)]} | condition
     spec = method_spec({"name": prior, "prior": prior, "options": {}, "engine": "numba"}, condition)
-    train, _ = draw_data(SEED, "benchmark", condition, replicate)
+    train = Scenario(SEED, "benchmark", condition).make(replicate)
     return train, make_setting(prior, spec["options"], len(train.y), p, spec.get("groups"))

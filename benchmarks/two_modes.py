@@ -30,7 +30,7 @@ valley, height, width = map(float, sys.argv[2:5])
 iterations = int(sys.argv[5]) if len(sys.argv) > 5 else 3000
 
 
-@numba.cfunc(horseshoe.log_density._sig)
+@numba.cfunc(horseshoe.log_density()._sig)
 def flattened(local, scale, cap, sigma, constants):
     bump = height * math.exp(-0.5 * ((math.log10(sigma) - valley) / width) ** 2)
     return horseshoe.log_horseshoe(local, scale, constants[0]) + bump
@@ -39,7 +39,9 @@ def flattened(local, scale, cap, sigma, constants):
 design = Design(make_dataset(read_table(sys.argv[1]), "y", Roles()))
 regression = reduce_regression(design.x, design.response(), standardize=True)
 setting = make_setting("horseshoe", {}, regression.n, regression.p)
-with mock.patch.object(horseshoe, "SAMPLER", replace(horseshoe.SAMPLER, log_density=flattened)):
+with mock.patch.object(
+    horseshoe, "SAMPLER", replace(horseshoe.SAMPLER, log_density=lambda: flattened)
+):
     chains = start_chains(regression, setting, [named_rng(1, chain) for chain in range(4)])
 run = Run(chains, regression.p, iterations)
 run.extend(iterations)

@@ -73,12 +73,20 @@ def edit(path, old, new):
     path.write_text(text.replace(old, new), encoding="utf-8")
 
 
+def fail_blocks(copy, when):
+    """In an editable copy, a fault of the machine strikes the blocks whose `path` meets this."""
+    line = "    done: dict[int, Row] = {}\n"
+    fault = f"    if {when}:\n        raise OSError('lost node')\n"
+    edit(copy / "src/priorbench/study/stages/simulation/blocks.py", line, fault + line)
+
+
 def run_study(config, folder, *options, **keywords):
-    """Run a config in `folder`/out; returns the rules of the jobs that finished, and the log."""
+    """Run a config in `folder`/out; returns the rules of its finished jobs, and what it said."""
     folder.mkdir(exist_ok=True)
     done = cli("run", write_config(config, folder), "--out", folder / "out", *options, **keywords)
-    log = done.stdout + done.stderr
-    return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", log)), log
+    said = done.stdout + done.stderr
+    log = "".join(Path(path).read_text() for path in re.findall(r"The full log is (.*)", said))
+    return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", log)), said
 
 
 def contents(folder, *patterns):

@@ -24,9 +24,15 @@ def test_many_jobs_start_with_a_cold_compile_cache(engine, tmp_path):
     assert results == {cli(*fit, env=env).stdout}
 
 
-@pytest.mark.parametrize("module", ["arviz_bridge", "nuts"])
-def test_arviz_is_imported_with_no_home(module):
-    script = f"import os, priorbench.{module}; assert os.environ['XDG_CACHE_HOME'] == ''"
+@pytest.mark.parametrize("use", ["arviz_bridge", "pymc_bridge as bridge; bridge.pm.Normal"])
+def test_arviz_and_pymc_import_with_no_home_and_leave_the_environment_alone(use):
+    script = f"""
+import os
+ours = lambda: [os.environ.get(name) for name in ("XDG_CACHE_HOME", "PYTENSOR_FLAGS")]
+before = ours()
+import priorbench.numerics.{use}
+assert ours() == before
+"""
     subprocess.run([sys.executable, "-c", script], check=True, env=os.environ | NO_HOME)
 
 

@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from helpers import cli, contents, edit, editable_copy, run_study, small_study
+from helpers import cli, contents, edit, editable_copy, fail_blocks, run_study, small_study
 
 pytestmark = [
     pytest.mark.slurm,
@@ -31,19 +31,34 @@ def test_the_smoke_study_gives_the_tables_of_a_local_run(tmp_path):
     cli("verify", tmp_path / "cluster", "--recompute", 3)
 
 
-def test_many_blocks_take_few_jobs(tmp_path):
-    before = len(jobs())
-    config = small_study(replicates=6, block_size=1)
-    run_study(config, tmp_path, "tables/pmse.csv", "--max-jobs", 2, *SLURM)
-    assert len(list(tmp_path.glob("out/fits/*/*/*.parquet"))) == 12
-    assert len(jobs()) - before <= 4  # the data, two groups of fits, the summary
+def one_job_a_block(copy):
+    edit(copy / "src/priorbench/study/stages/simulation/plan.py", "(4.0, 60.0)", "(0.0, 0.0)")
+
+
+def test_under_a_users_profile_a_group_takes_one_core_and_keeps_its_finished_blocks(tmp_path):
+    env, before, profile = editable_copy(tmp_path), jobs(), tmp_path / "profile"
+    one_job_a_block(tmp_path)
+    fail_blocks(tmp_path, 'Path("../fail").exists() and "lasso" in path and "/3-3" in path')
+    profile.mkdir()
+    (profile / "config.yaml").write_text("executor: slurm\njobs: 10\ncores: 8\n")
+    (tmp_path / "fail").touch()
+    options = ("tables/pmse.csv", "--max-jobs", 2, "--profile", profile, *SLURM[2:])
+    config = small_study(replicates=3, block_size=1)
+    run_study(config, tmp_path, *options, env=env, code=1)
+    assert [job[0] for number, job in jobs().items() if number not in before] == ["1", "1"]
+    finished = {path: path.stat().st_mtime for path in tmp_path.glob("out/fits/*/*/*.parquet")}
+    assert len(finished) >= 3
+    (tmp_path / "fail").unlink()
+    run_study(config, tmp_path, *options, env=env)
+    assert len(list(tmp_path.glob("out/fits/*/*/*.parquet"))) == 6
+    assert finished == {path: path.stat().st_mtime for path in finished}
 
 
 def test_a_failed_job_is_retried_with_more_memory(tmp_path):
     env, before = editable_copy(tmp_path), jobs()
-    starved = "\nif snakemake.resources.mem_mb < 2500:\n    raise MemoryError\n"
-    edit(tmp_path / "scripts/fit_block.py", "import logging\n", f"import logging\n{starved}")
+    starved = "if snakemake.rule == 'fit_block' and snakemake.resources.mem_mb < 2500:\n    1 / 0\n"
+    edit(tmp_path / "scripts/run_job.py", "import gc\n", f"import gc\n{starved}")
     run_study(small_study(methods=["ridge"]), tmp_path, "tables/pmse.csv", *SLURM, env=env)
     new = [job for number, job in sorted(jobs().items()) if number not in before]
-    assert [state for *_, state in new] == ["COMPLETED", "FAILED", "COMPLETED", "COMPLETED"]
-    assert int(new[2][1].rstrip("M")) == 2 * int(new[1][1].rstrip("M"))
+    assert [state for *_, state in new] == ["FAILED", "COMPLETED", "COMPLETED"]
+    assert int(new[1][1].rstrip("M")) == 2 * int(new[0][1].rstrip("M"))

@@ -9,11 +9,12 @@ from sklearn.linear_model import ElasticNet as Reference
 from sklearn.linear_model import LassoCV
 
 import priorbench
+from priorbench.core.observations import Observations
 from priorbench.core.posterior import Sampling
 from priorbench.inference.penalised import paths
 from priorbench.inference.penalised.forward import forward_path
 from priorbench.inference.penalised.tuning import cross_validated_penalty, fit_path
-from priorbench.methods.estimate import Task, run_method
+from priorbench.methods.registry import make_method
 from priorbench.study.stages.zou_hastie.compute import check_rivals
 
 
@@ -24,8 +25,8 @@ def data(n, p, seed=0):
 
 
 def run(name, x, y, resamples=0, standardize=True):
-    spec = {"prior": name, "options": {}, "engine": "numba"}
-    return run_method(spec, Task(x, y, standardize, Sampling(cores=1), 1, resamples))
+    settings = {"standardize": standardize, "sampling": Sampling(cores=1), "resamples": resamples}
+    return make_method(name, **settings).fit(Observations.of(x, y), 1)
 
 
 @settings(max_examples=15)

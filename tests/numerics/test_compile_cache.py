@@ -24,7 +24,7 @@ def test_an_edit_to_the_gaussian_step_changes_the_next_fit(tmp_path):
 
     before = spread()
     edit(
-        tmp_path / "src/priorbench/shrinkage/gaussian.py",
+        tmp_path / "src/priorbench/inference/gibbs/gaussian.py",
         "multipliers[j, p] + sigma *",
         "multipliers[j, p] + 3.0 * sigma *",
     )

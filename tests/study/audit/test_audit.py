@@ -41,7 +41,7 @@ def forge(study, change):
     write_csv(change(fits[fits["status"] == "ok"]), study / audit.FITS)
     manifest["outputs"][audit.FITS]["sha256"] = file_digest(study / audit.FITS)
     (study / "manifest.json").write_text(json.dumps(manifest))
-    return list(audit.recompute(study, manifest, 3, seed=1))
+    return list(audit.recompute(study, manifest, 3, seed=1))[:3]
 
 
 def test_failed_fits_are_recorded_and_the_rest_go_on(original):
@@ -150,3 +150,9 @@ def test_two_runs_agree_if_their_medians_do(original, study, shift, code):
     (study / "manifest.json").write_text(json.dumps(manifest))
     printed = cli("verify", study, "--against", original, code=code).stdout
     assert ("median PMSEs agree" in printed) == bool(shift)
+
+
+def test_todays_code_is_judged_against_the_commit_of_a_released_study():
+    said = cli("verify", ROOT / "tests/formats/1/study", "--recompute", 12).stdout
+    assert "made by commit 29b64f5" in said
+    assert said.count("identical (other code)") + said.count("within Monte Carlo error") == 12

@@ -94,7 +94,7 @@ def test_improper_posteriors_are_refused():
 def test_the_nig_posterior_matches_pymc():
     from priorbench.core.posterior import Sampling
     from priorbench.inference.nuts import sampler as nuts
-    from priorbench.inference.nuts.sampler import pm, pt
+    from priorbench.numerics.pymc_bridge import pm, pt
     from priorbench.numerics.summary import summarise_draws
 
     with pm.Model() as model:

@@ -10,6 +10,7 @@ from priorbench.study.stages.claims.compute import judge_claims
 from priorbench.study.stages.simulation.pairing import compare_pairs
 
 MARGINS = load_config("paper")["claims"]
+JUDGE = "priorbench.study.stages.simulation.claims:judge_stage"
 YES, OPEN, NO = "reproduced", "inconclusive", "not reproduced"
 
 
@@ -36,7 +37,7 @@ def verdicts(pmse, width=1.0, margins=MARGINS):
         "paired": compare_pairs(fits, [(name, "lasso") for name in names if name != "lasso"], 1),
         "widths": compare_pairs(fits, [("cv_lasso", "lasso")], 1, "width"),
     }
-    return judge_claims(tables, margins, 1)["claims"].set_index("claim")
+    return judge_claims([JUDGE], tables, margins, 1)["claims"].set_index("claim")
 
 
 @pytest.mark.parametrize(("ratio", "verdict"), [(1.02, YES), (1.05, OPEN), (1.1, NO), (0.9, NO)])

@@ -3,7 +3,7 @@ import pytest
 from helpers import PRIORS, cli, small_study, write_config
 
 from priorbench import InputError
-from priorbench.data.scenarios import draw_data
+from priorbench.data.scenarios import Scenario
 from priorbench.study.config.resolve import load_config, resolve_config
 from priorbench.study.stages.simulation.plan import plan_blocks
 
@@ -78,9 +78,8 @@ def test_resolving_twice_changes_nothing(name):
 
 def test_the_paper_has_26000_fits_of_the_nine_priors_in_the_quick_studys_conditions():
     paper, quick = load_config("paper"), load_config("quick")
-    specs = [block.spec for block in plan_blocks(paper)[1].values()]
-    core = [s for s in specs if s["condition"].isdigit() and s["method"]["name"] in PRIORS]
-    assert sum(spec["last"] - spec["first"] + 1 for spec in core) == 26_000
+    blocks = [b for b in plan_blocks(paper) if b.spec["condition"].isdigit()]
+    assert sum(len(b.replicates) for b in blocks if b.spec["method"]["name"] in PRIORS) == 26_000
     for name in "123456":
         assert paper["simulation"]["conditions"][name] == quick["simulation"]["conditions"][name]
 
@@ -94,7 +93,7 @@ def test_the_paper_has_26000_fits_of_the_nine_priors_in_the_quick_studys_conditi
     ],
 )
 def test_predictors_have_the_stated_covariance(predictors, covariance):
-    train, _ = draw_data(1, "a", CONDITION | {"n_train": 40_000, "predictors": predictors}, 1)
+    train = Scenario(1, "a", CONDITION | {"n_train": 40_000, "predictors": predictors}).make(1)
     assert np.cov(train.x.T) == pytest.approx(
         np.array(covariance), abs=4 * 1.25 * (2 / 40_000) ** 0.5
     )

@@ -5,11 +5,12 @@ import pytest
 from scipy import special, stats
 
 from priorbench.core.posterior import Sampling
+from priorbench.inference.empirical import BOUNDS
 from priorbench.inference.empirical.search import maximise_marginal
 from priorbench.inference.gibbs.sampler import sample
 from priorbench.numerics.diagnostics import mean_error
 from priorbench.numerics.regression import reduce_regression
-from priorbench.priors.parts.prior import EMPIRICAL_BOUNDS, make_setting
+from priorbench.priors.parts.prior import make_setting
 
 N = 16
 # The search stops when a round gains less than this.
@@ -76,7 +77,7 @@ def test_the_maximum_and_the_posterior_held_there(prior):
     x, y = data([2.0, 0.0])
     regression, setting = reduce_regression(x, y, False), make_setting(prior, {}, N, 2, "aa")
     found = maximise_marginal(regression, setting, 1)
-    line = np.geomspace(*EMPIRICAL_BOUNDS, 25 if prior == "elastic_net" else 49)
+    line = np.geomspace(*BOUNDS, 25 if prior == "elastic_net" else 49)
     grid = [(a, b) for a in line[::6] for b in line] if prior == "elastic_net" else line[:, None]
     if prior == "elastic_net":
         grid += [(a, b) for a in line for b in line[::6]]
@@ -84,8 +85,8 @@ def test_the_maximum_and_the_posterior_held_there(prior):
     height, mean = by_quadrature(prior, found.values, x, y)
     assert found.settled
     assert height > max(heights) - LOSS > min(heights) + 2
-    draws = sample(regression, setting, Sampling(ess=4000, cores=1), 2, found.held).draws
-    assert abs(draws[1].mean() - mean) < 4 * mean_error(draws[1:2])[0]
+    draws = sample(regression, setting, Sampling(ess=4000, cores=1), 2, found.held)["slopes"]
+    assert abs(draws[0].mean() - mean) < 4 * mean_error(draws[:1])[0]
 
 
 def test_ridge_with_a_proper_prior_on_sigma():
@@ -110,4 +111,4 @@ def test_a_response_that_no_predictor_explains_reaches_the_bound(prior):
     y = y - x @ np.linalg.lstsq(x - x.mean(axis=0), y)[0]
     found = maximise_marginal(reduce_regression(x, y, False), make_setting(prior, {}, N, 3), 1)
     assert found.at_bound
-    assert found.values[0] == pytest.approx(EMPIRICAL_BOUNDS[prior != "horseshoe"])
+    assert found.values[0] == pytest.approx(BOUNDS[prior != "horseshoe"])

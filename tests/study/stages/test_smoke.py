@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from helpers import cli
 
-from priorbench.data.scenarios import draw_data, reduce_replicate
-from priorbench.study import outputs
+from priorbench.study import stages
 from priorbench.study.config.resolve import load_config
+from priorbench.study.run.plan import plan_jobs
 from priorbench.study.stages.simulation.compute import fit_replicate
 from priorbench.study.stages.simulation.plan import fit_spec
 
@@ -25,8 +25,8 @@ def study(tmp_path_factory):
 
 
 def test_every_output_is_made(study):
-    assert set(outputs.figures_of_study(CONFIG)) == set(outputs.FIGURES)
-    assert all((study / name).stat().st_size for name in outputs.published_files(CONFIG))
+    assert set(stages.NAMES) <= set(CONFIG)
+    assert all((study / name).stat().st_size for job in plan_jobs(CONFIG) for name in job.outputs)
 
 
 def test_the_table_holds_only_this_studys_conditions(study):
@@ -38,12 +38,9 @@ def test_the_table_holds_only_this_studys_conditions(study):
 def test_the_median_is_that_of_errors_on_the_raw_test_sets(study):
     section, errors = CONFIG["simulation"], []
     for replicate in range(1, 5):
-        train, test = draw_data(CONFIG["seed"], "wide", section["conditions"]["wide"], replicate)
-        spec = fit_spec(CONFIG, "wide", section["methods"][1])
-        intercept, *slopes = fit_replicate(
-            spec, replicate, reduce_replicate(train, test)
-        ).coefficients
-        errors.append(np.mean((test.y - intercept - test.x @ slopes) ** 2))
+        _, data, fit = fit_replicate(fit_spec(CONFIG, "wide", section["methods"][1]), replicate)
+        intercept, *slopes = fit.coefficients
+        errors.append(np.mean((data.y_test - intercept - data.x_test @ slopes) ** 2))
     pmse = pd.read_csv(study / "tables/pmse.csv").set_index(["condition", "method"])
     assert pmse.loc[("wide", "horseshoe"), "median_pmse"] == pytest.approx(np.median(errors))
 
@@ -53,7 +50,7 @@ def test_the_report_needs_no_network_and_its_links_resolve(study):
     assert all(source.startswith("data:") for source in re.findall(r'src="([^"]*)', page))
     for link in re.findall(r'href="([^"]*)', page):
         assert f'id="{link[1:]}"' in page if link.startswith("#") else (study / link).is_file()
-    assert all(f'id="figure-{name}"' in page for name in outputs.FIGURES)
+    assert all(f'id="figure-{name}"' in page for name in (f.stem for f in study.glob("figures/*")))
 
 
 def test_the_aircraft_fit_matches_quadrature(study):
@@ -74,3 +71,11 @@ def test_the_aircraft_readings_are_judged_as_their_accurate_values_imply(study):
     verdicts = pd.read_csv(study / "tables/claims.csv").set_index("claim")["verdict"]
     names = [f"aircraft_{name}" for name in ("only_bombload", "dic", "ton", "year")]
     assert list(verdicts[names]) == ["reproduced", "inconclusive", "reproduced", "not reproduced"]
+
+
+def test_four_replicates_get_no_interval(study):
+    for name, column in (("pmse", "lower"), ("paired", "ratio_upper")):
+        assert pd.read_csv(study / f"tables/{name}.csv")[column].isna().all()
+    page = " ".join((study / "report.html").read_text(encoding="utf-8").split())
+    assert "too few replicates for an interval" in page
+    assert "interval shows a gain" not in page

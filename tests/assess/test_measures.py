@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import matthews_corrcoef
 
-from priorbench.assess import measures
+from priorbench.assess import measures, selection
 from priorbench.study.stages.prior_shapes.compute import prior_shapes
 from priorbench.study.stages.simulation import inference
 
@@ -24,13 +24,13 @@ def test_both_rules_on_normal_posteriors():
     draws = 3 * (means[:, None] + stats.norm.ppf(np.arange(0.5, 20_000) / 20_000))
     assert measures.intervals(draws, 3 * means)["width"] == pytest.approx(6 * 1.96, rel=1e-3)
     near_zero = stats.norm.cdf(1 - means) - stats.norm.cdf(-1 - means)
-    for (rule, level), kept in zip(measures.RULES, measures.kept_predictors(draws), strict=True):
+    for (rule, level), kept in zip(selection.RULES, selection.kept_predictors(draws), strict=True):
         by_interval = np.abs(means) > stats.norm.ppf((1 + level) / 2)
         assert list(kept) == list(by_interval if rule == "interval" else near_zero <= level)
 
 
 def test_a_slope_that_is_always_zero_is_never_kept():
-    assert not measures.kept_predictors(np.zeros((1, 100))).any()
+    assert not selection.kept_predictors(np.zeros((1, 100))).any()
 
 
 @given(st.lists(st.tuples(st.booleans(), st.booleans()), max_size=20), st.booleans(), st.booleans())
@@ -56,7 +56,9 @@ def test_the_best_level_needs_true_zeros(zeros, choices):
 
 
 def test_prior_shapes_against_closed_forms():
-    curves = dict(list(prior_shapes(1).groupby(["prior", "curve"])))
+    curves = dict(
+        list(prior_shapes(["ridge", "student_t", "lasso"], 1).groupby(["prior", "curve"]))
+    )
     for prior, law in {
         "ridge": stats.norm,
         "student_t": stats.cauchy,

@@ -5,15 +5,15 @@ import shutil
 
 import pandas as pd
 import pytest
-from helpers import contents, edit, editable_copy, run_study, small_study
+from helpers import ROOT, contents, edit, editable_copy, run_study, small_study
 
 TABLE = "tables/pmse.csv"
 
 
 def fits_computed(folder):
     """Since this was last called."""
-    logs = list(folder.glob("out/logs/fits/*/*/*.log"))
-    total = sum(int(re.search(r"Fits computed: (\d+)", log.read_text())[1]) for log in logs)
+    logs = list(folder.glob("out/logs/packs/*.log"))
+    total = sum(int(n) for log in logs for n in re.findall(r"computed: (\d+)", log.read_text()))
     for log in logs:
         log.unlink()
     return total
@@ -71,13 +71,27 @@ def test_an_edit_reruns_what_depends_on_it(tmp_path):
         *tmp_path.glob("workflow/*/*"),
     ]:
         file.touch()
+    for file in library.rglob("*.py"):
+        file.write_text(f"# A comment.\n{file.read_text()}# And another.\n")
     assert not run()
 
-    edit(library / "report/figures/simulation.py", '"Median PMSE"', '"Typical PMSE"')
+    edit(library / "study/stages/simulation/figures.py", '"Median PMSE"', '"Typical PMSE"')
     assert set(run()) == {"draw_figure", "write_report", "write_manifest", "all"}
 
     before = pd.read_csv(tmp_path / "out" / TABLE)["median_pmse"]
-    edit(library / "shrinkage/priors/lasso.py", "squares[j])", "squares[j] * 2.0)")
-    rules = run()
-    assert (rules["fit_block"], rules["prepare_data"]) == (1, 0)
+    edit(library / "priors/lasso.py", "squares[j])", "squares[j] * 2.0)")
+    fits_computed(tmp_path)
+    run()
+    assert fits_computed(tmp_path) == 4
     assert list(pd.read_csv(tmp_path / "out" / TABLE)["median_pmse"] == before) == [True, False]
+
+
+def test_a_released_folder_grows_on_the_same_data(tmp_path):
+    old = shutil.copytree(ROOT / "tests/formats/1/study", tmp_path / "out")
+    before = pd.read_csv(old / "tables/fits.csv")
+    config = small_study(methods=["ridge", "lasso", "cv_ridge"], replicates=6)
+    run_study(config, tmp_path, TABLE)
+    after = pd.read_csv(old / "tables/fits.csv")
+    assert len(after) == 18
+    kept = after[after["replicate"] <= 4]
+    assert kept["fingerprint"].to_numpy() == pytest.approx(before["fingerprint"], rel=1e-8)

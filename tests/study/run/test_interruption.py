@@ -10,8 +10,8 @@ from helpers import (
     cli,
     command,
     contents,
-    edit,
     editable_copy,
+    fail_blocks,
     run_study,
     small_study,
     write_config,
@@ -29,9 +29,9 @@ def unbroken(tmp_path_factory):
     return contents(folder / "out", *RESULTS)
 
 
-def start_and_await(folder, pattern):
+def start_and_await(folder, pattern, stderr=subprocess.DEVNULL):
     arguments = command("run", write_config(CONFIG, folder), "--out", folder / "out")
-    run = subprocess.Popen(arguments, start_new_session=True, stderr=subprocess.DEVNULL)
+    run = subprocess.Popen(arguments, start_new_session=True, stderr=stderr)
     while not any((folder / "out").glob(pattern)):
         assert run.poll() is None, f"the run ended before {pattern} appeared"
         time.sleep(0.002)
@@ -67,16 +67,23 @@ def test_a_second_run_is_turned_away(tmp_path, unbroken):
     assert contents(tmp_path / "out", *RESULTS) == unbroken
 
 
-def test_a_failed_job(tmp_path, unbroken):
+def test_ctrl_c_says_how_to_resume(tmp_path, unbroken):
+    run = start_and_await(tmp_path, "fits/*/*/[0-9]*", stderr=subprocess.PIPE)
+    os.killpg(run.pid, signal.SIGINT)
+    said = run.communicate()[1].decode()
+    assert run.returncode == 130
+    assert "Stopped" in said and "resume" in said
+    assert "Traceback" not in said and "Error" not in said
+    finish(tmp_path, unbroken)
+
+
+def test_a_failed_block_costs_only_itself(tmp_path, unbroken):
     env = editable_copy(tmp_path)
-    last_line = '    write_rows(output["fits"], rows)\n'
-    fault = '    if Path("../fail").exists() and spec["first"] > 1:\n'
-    fault += '        raise OSError("lost node")\n'
-    edit(tmp_path / "scripts/fit_block.py", last_line, last_line + fault)
+    fail_blocks(tmp_path, 'Path("../fail").exists() and "ridge" in path and "/1-3" in path')
     (tmp_path / "fail").touch()
-    rules, log = run_study(CONFIG, tmp_path, env=env, code=1)
-    assert rules["fit_block"] == 2
-    assert "lost node" in log
+    _, said = run_study(CONFIG, tmp_path, env=env, code=1)
+    assert len(list(tmp_path.glob("out/fits/*/*/*.parquet"))) == 3
+    assert "lost node" in said
     (tmp_path / "fail").unlink()
     finish(tmp_path, unbroken, env=env)
 

@@ -11,13 +11,14 @@ from helpers import ROOT, cli, run_study, simulated, small_study
 import priorbench
 from priorbench import InputError
 from priorbench.inference.nuts import sampler as nuts
+from priorbench.numerics.pymc_bridge import pm, pt
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*diverged")
 
 
 def own_ridge(sigma, p, scale=1.0):
-    spread = sigma / nuts.pt.sqrt(nuts.pm.HalfCauchy("penalty", scale))
-    return spread * nuts.pm.Normal("standardised", shape=p)
+    spread = sigma / pt.sqrt(pm.HalfCauchy("penalty", scale))
+    return spread * pm.Normal("standardised", shape=p)
 
 
 def test_an_own_prior_matches_its_built_in_twin_and_compiles_once_for_a_shape(monkeypatch):
@@ -79,8 +80,8 @@ def test_ctrl_c_stops_nuts():
 
 def test_a_fit_with_divergences_has_not_converged():
     def walled(p):
-        beta = nuts.pm.Normal("beta", shape=p)
-        nuts.pm.Potential("wall", nuts.pt.switch(beta[0] < 0.2, 0.0, -np.inf))
+        beta = pm.Normal("beta", shape=p)
+        pm.Potential("wall", pt.switch(beta[0] < 0.2, 0.0, -np.inf))
         return beta
 
     with pytest.warns(priorbench.SamplingWarning, match="transitions diverged"):
