@@ -2,6 +2,7 @@
 
 import json
 import logging
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -43,10 +44,12 @@ def fill_blocks(blocks: Sequence[tuple[str, dict[str, Any], str]]) -> str:
 
 
 def _fill(path: str, spec: dict[str, Any], code: str) -> None:
+    started = time.process_time()
     done: dict[int, Row] = {}
     for other in overlapping(path):
         done |= {row["replicate"]: row for row in pq.read_table(other).to_pylist()}
     table = fit_block(spec, replicates_of(path), done)
     with provenance.recorded_file(path, "fit_block", code) as file:
         pq.write_table(table, file)
-    logging.info("Fits computed: %d, for %s", len(set(replicates_of(path)) - set(done)), path)
+    computed, seconds = len(set(replicates_of(path)) - set(done)), time.process_time() - started
+    logging.info("Fits computed: %d, for %s in %.3f s", computed, path, seconds)

@@ -93,7 +93,7 @@ def _packs(blocks: list[Block]) -> Iterator[list[Block]]:
     yield pack
 
 
-def plan(config: Config) -> Iterator[Job]:
+def plan_simulation(config: Config) -> Iterator[Job]:
     blocks, packs, section = plan_blocks(config), [], config["simulation"]
     for pack in _packs(blocks):
         paths = [block.path for block in pack]
