@@ -336,9 +336,9 @@ def test_masked_values_are_missing(x_last, y_last):
 
 @pytest.mark.parametrize(("n_jobs", "cores"), [(None, 1), (3, 3), (-1, 8), (-2, 7), (-20, 1)])
 def test_n_jobs_is_as_in_scikit_learn(monkeypatch, n_jobs, cores):
-    asked, answer = [], regressor.answer_with_constants
+    asked, fit = [], regressor.fit_with_constants
     monkeypatch.setattr(joblib._parallel_backends, "cpu_count", lambda: 8)
-    monkeypatch.setattr(regressor, "answer_with_constants", lambda r: asked.append(r) or answer(r))
+    monkeypatch.setattr(regressor, "fit_with_constants", lambda *a: asked.extend(a) or fit(*a))
     ShrinkageRegressor("flat", n_jobs=n_jobs).fit(XZ[["x"]], XZ["y"])
     assert asked[0].sampling.cores == cores
 

@@ -106,8 +106,10 @@ def test_the_digest_covers_every_function_that_a_fit_runs(name):
     fit_replicate(spec, 1)
 
     def note(frame, event, _):
-        if event == "call" and Path(frame.f_code.co_filename).is_relative_to(code_digest.PACKAGE):
-            ran.add(f"{frame.f_globals['__name__']}:{frame.f_code.co_qualname.split('.')[0]}")
+        file = Path(frame.f_code.co_filename).with_suffix("")
+        if event == "call" and file.is_relative_to(code_digest.PACKAGE):
+            module = ".".join(file.relative_to(code_digest.PACKAGE.parent).parts)
+            ran.add(f"{module}:{frame.f_code.co_qualname.split('.')[0]}")
 
     sys.setprofile(note)
     try:
@@ -115,5 +117,6 @@ def test_the_digest_covers_every_function_that_a_fit_runs(name):
     finally:
         sys.setprofile(None)
     covered = code_digest.reached([plan._FITTING, *method_of(spec["method"]).code])
-    harmless = ("registry:", ":Description", "describe", "priorbench.priors.parts.own:is_own")
+    # A lambda has no name to look up: it is covered by the definition that holds it.
+    harmless = ("registry:", ":Description", "describe", "own:is_own", "<lambda>")
     assert not {ref for ref in ran - covered if not any(word in ref for word in harmless)}

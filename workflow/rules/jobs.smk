@@ -12,10 +12,10 @@ for name, jobs in STUDY.rules.items():
             **outputs_of(first),
         log:
             first.log_pattern,
-        group:
-            first.group
         # The longest jobs start first.
         priority: first.minutes // 60
+        group:
+            first.group
         conda:
             ENVIRONMENT
         resources:

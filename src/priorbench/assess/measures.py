@@ -10,7 +10,6 @@ from priorbench.assess.selection import kept_predictors
 from priorbench.core.arrays import Floats
 from priorbench.core.fitted import Fitted
 from priorbench.data.scenarios import Replicate
-from priorbench.numerics.diagnostics import mean_error
 
 # Gives the values of one or more columns.
 Measure = Callable[[Fitted, Replicate], dict[str, Any]]
@@ -23,6 +22,8 @@ def prediction_error(fit: Fitted, data: Replicate) -> dict[str, float]:
     # The delta method: PMSE is smooth in the posterior mean.
     gradient, parts = 2 * errors @ design, []
     if fit.posterior and not fit.exact:
+        from priorbench.numerics.diagnostics import mean_error
+
         parts.append(mean_error(np.tensordot(gradient, fit.posterior["coefficients"], 1)[None])[0])
     if fit.wobble is not None:
         parts.extend(gradient @ fit.wobble)
