@@ -12,6 +12,13 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from priorbench.study.config.own_files import OwnFiles
+from priorbench.study.config.resolve import resolve_config
+from priorbench.study.stages.simulation.cells import cells_of
+from priorbench.study.stages.simulation.choices import methods_of
+from priorbench.study.stages.simulation.compute import fit_replicate
+from priorbench.study.stages.simulation.plan import fit_spec
+
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "tests" / "reference"
 DATASETS = ROOT / "src" / "priorbench" / "study" / "datasets"
@@ -50,6 +57,27 @@ def small_study(**simulation):
     condition = {"beta": [3, 0, 1], "sigma": 1, "n_train": 15, "n_test": 10}
     defaults = {"replicates": 4, "methods": ["ridge", "lasso"], "conditions": {"a": condition}}
     return {"name": "small", "seed": 5, "simulation": defaults | simulation}
+
+
+def fit_of(config, method=0, replicate=1, cell=0, home=Path()):
+    """One fit of a resolved config, in this process."""
+    spec = fit_spec(config, cells_of(config)[cell], methods_of(config)[method])
+    return fit_replicate(spec, replicate, home)
+
+
+def resolved(config, folder):
+    """The config, and the user's files, whose `home` lasts as long as they are kept."""
+    files = OwnFiles(folder)
+    return resolve_config(config, files), files
+
+
+def fits_computed(folder):
+    """By the study in `folder`/out, since this was last called."""
+    logs = list(folder.glob("out/logs/packs/*.log"))
+    total = sum(int(n) for log in logs for n in re.findall(r"computed: (\d+)", log.read_text()))
+    for log in logs:
+        log.unlink()
+    return total
 
 
 def write_config(config, folder):

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from priorbench.core.errors import SamplingWarning as SamplingWarning
     from priorbench.data.reader import read_table as read_table
     from priorbench.inference.search.g_priors import log_bayes_factor as log_bayes_factor
+    from priorbench.study.results import StudyResults as StudyResults
+    from priorbench.study.results import load_study as load_study
 
 _HOMES = {
     "Comparison": "api.results.comparison",
@@ -28,9 +30,11 @@ _HOMES = {
     "SamplingWarning": "core.errors",
     "Selection": "api.results.selection",
     "ShrinkageRegressor": "api.regressor",
+    "StudyResults": "study.results",
     "compare": "api.compare",
     "fit": "api.fit",
     "load": "api.results.loading",
+    "load_study": "study.results",
     "log_bayes_factor": "inference.search.g_priors",
     "read_table": "data.reader",
     "select": "api.select",

@@ -1,10 +1,14 @@
 """Run by `make slurm-check`, inside the cluster that with_slurm.sh starts."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
-from helpers import cli, contents, edit, editable_copy, fail_blocks, run_study, small_study
+import yaml
+from helpers import ROOT, cli, contents, edit, editable_copy, fail_blocks, run_study, small_study
+
+import priorbench
 
 pytestmark = [
     pytest.mark.slurm,
@@ -31,8 +35,19 @@ def test_the_smoke_study_gives_the_tables_of_a_local_run(tmp_path):
     cli("verify", tmp_path / "cluster", "--recompute", 3)
 
 
+def test_a_thousand_cells_with_an_own_method_take_few_jobs(tmp_path):
+    config, before = yaml.safe_load((ROOT / "benchmarks/grid.yaml").read_text()), jobs()
+    shutil.copy(ROOT / "workflow/studies/template_parts.py", tmp_path / "mine.py")
+    own = {"name": "own", "function": "mine.py:threshold", "options": {"cut": 2}}
+    config["simulation"] |= {"replicates": 6, "methods": ["least_squares", own]}
+    _, said = run_study(config, tmp_path, *SLURM)
+    assert len(said.splitlines()) <= 40 and len(jobs()) - len(before) < 15
+    assert len(priorbench.load_study(tmp_path / "out").fits) == 12_000
+    cli("verify", tmp_path / "out", "--recompute", 20, "--trust")
+
+
 def one_job_a_block(copy):
-    edit(copy / "src/priorbench/study/stages/simulation/plan.py", "(4.0, 60.0)", "(0.0, 0.0)")
+    edit(copy / "src/priorbench/study/stages/simulation/plan.py", "(8.0, 120.0)", "(0.0, 0.0)")
 
 
 def test_under_a_users_profile_a_group_takes_one_core_and_keeps_its_finished_blocks(tmp_path):

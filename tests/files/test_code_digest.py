@@ -11,7 +11,6 @@ from priorbench.files import code_digest
 from priorbench.study.config.resolve import resolve_config
 from priorbench.study.stages.simulation import plan
 from priorbench.study.stages.simulation.compute import fit_replicate
-from priorbench.study.stages.simulation.methods import method_of
 
 OWN = 'def mine(p):\n    """Mine."""\n    return 1'
 BUILT_IN = ["ridge", "lasso", "elastic_net", "eb_lasso", "cv_lasso", "cv_ridge", "flat"]
@@ -21,7 +20,7 @@ EVERY = {*BUILT_IN, "by_nuts", "mine"}
 
 
 def paths(own=OWN):
-    for cached in (code_digest._index, code_digest._summary, plan._digest_of):
+    for cached in (code_digest._index, code_digest._summary, plan._digest_of, plan._plan_blocks):
         cached.cache_clear()
     methods = [*BUILT_IN, BY_NUTS, {"name": "mine", "prior": "mine.py:mine", "code": own}]
     blocks = plan.plan_blocks(resolve_config(small_study(methods=methods)))
@@ -59,6 +58,9 @@ def test_comments_and_docstrings_everywhere_redo_nothing(package):
         ("priors/lasso.py", '"Lasso"', '"Laplace"', set()),
         ("inference/gibbs/sampler.py", "cannot be trusted", "are doubtful", set()),
         ("numerics/rank.py", "no proper posterior", "none", set()),
+        ("assess/measures.py", "return fit.pmse", "return 2 * fit.pmse", set()),
+        ("data/reader.py", "MOST_BYTES = 500", "MOST_BYTES = 600", set()),
+        ("methods/command.py", "%.17g", "%.16g", set()),
         ("report/style.py", "WIDTH = 9.0", "WIDTH = 8.0", set()),
         ("priors/lasso.py", "exponential(2.0", "exponential(3.0", set()),
         ("priors/lasso.py", "squares[j])", "2 * squares[j])", {"lasso", "eb_lasso", "elastic_net"}),
@@ -68,7 +70,7 @@ def test_comments_and_docstrings_everywhere_redo_nothing(package):
         ("inference/nuts/sampler.py", "TUNING = 1000", "TUNING = 900", {"by_nuts", "mine"}),
         ("inference/empirical/__init__.py", "1e-4", "1e-3", {"eb_lasso"}),
         ("inference/conjugate/__init__.py", '"""\n', '"""\nprint(1)\n', {"flat"}),
-        ("data/scenarios.py", '"data"', '"other data"', EVERY),
+        ("data/simulated/scenarios.py", '"data"', '"other data"', EVERY),
     ],
 )
 def test_an_edit_redoes_just_the_blocks_that_use_it(package, file, old, new, expected):
@@ -102,7 +104,7 @@ def test_a_users_file_counts_but_for_its_comments():
 @pytest.mark.parametrize("name", [*BUILT_IN, "horseshoe"])
 def test_the_digest_covers_every_function_that_a_fit_runs(name):
     config = resolve_config(small_study(methods=[name]))
-    spec, ran = plan.fit_spec(config, "a", config["simulation"]["methods"][0]), set()
+    spec, ran = plan.plan_blocks(config)[0].spec, set()
     fit_replicate(spec, 1)
 
     def note(frame, event, _):
@@ -116,7 +118,7 @@ def test_the_digest_covers_every_function_that_a_fit_runs(name):
         assert fit_replicate(spec, 2)[0]["status"] == "ok"
     finally:
         sys.setprofile(None)
-    covered = code_digest.reached([plan._FITTING, *method_of(spec["method"]).code])
+    covered = code_digest.reached(plan.fit_roots(spec))
     # A lambda has no name to look up: it is covered by the definition that holds it.
     harmless = ("registry:", ":Description", "describe", "own:is_own", "<lambda>")
     assert not {ref for ref in ran - covered if not any(word in ref for word in harmless)}

@@ -5,13 +5,11 @@ import json
 import numpy as np
 import pytest
 import statsmodels.api as sm
-from helpers import simulated, small_study
+from helpers import fit_of, simulated, small_study
 
 import priorbench
 from priorbench.core.seeds import named_seed
 from priorbench.study.config.resolve import resolve_config
-from priorbench.study.stages.simulation.compute import fit_replicate
-from priorbench.study.stages.simulation.plan import fit_spec
 
 X, Y = simulated(40, [2, 0, -1, 0])
 NOT_SHRINKAGE = ["eb_ridge", "eb_lasso", "cv_lasso", "cv_ridge", "forward_bic", "least_squares"]
@@ -21,7 +19,7 @@ NOT_SHRINKAGE += ["robust_average", "flat", "g", "nig"]
 @pytest.mark.parametrize("name", NOT_SHRINKAGE)
 def test_a_study_and_a_user_get_the_same_fit(name, tmp_path):
     config = resolve_config(small_study(methods=[name]))
-    row, data, theirs = fit_replicate(fit_spec(config, "a", config["simulation"]["methods"][0]), 1)
+    row, data, theirs, _ = fit_of(config)
     assert row["status"] == "ok"
     seed = named_seed(config["seed"], "fit", "a", 1, name)
     fit = priorbench.fit(data.x, data.y, prior=name, seed=seed)

@@ -8,6 +8,22 @@ properties:
   version: {description: The format of the config., enum: [1], default: 1}
   name: {description: Names the report and the default folder., $ref: "#/$defs/name"}
   seed: {description: The root of all random numbers., type: integer, minimum: 0}
+  files:
+    description: Further files that your own code reads.
+    type: array
+    maxItems: 1000
+    items: {type: string}
+  report:
+    type: object
+    additionalProperties: false
+    properties:
+      title: {type: string, minLength: 1, maxLength: 300}
+      black_and_white: {type: boolean}
+      figures:
+        description: The simulation's figures; by default one for each measure and grid.
+        type: array
+        maxItems: 60
+        items: {$ref: "#/$defs/figure"}
 
 $defs:
   name: {type: string, minLength: 1, maxLength: 80}

@@ -54,10 +54,22 @@ def compare(
     roles = Roles(response, formula, None, None, drop, factors, drop_missing, full_rank=full_rank)
     design = Design(make_dataset(data, y, roles))
     design.check(design.response())
-    labels, frame = design.group_labels(groups), design.dataset.frame
+    labels = design.group_labels(groups)
     if priors is None and groups is None and len(set(labels)) == len(labels):
         methods = [method for method in methods if method.options or not method.grouped]
     named = {method.name: method for method in methods}
+    return cross_validate(named, design, labels, folds, seed, progress)
+
+
+def cross_validate(
+    named: Mapping[str, Method],
+    design: Design,
+    labels: Sequence[object],
+    folds: int,
+    seed: int,
+    progress: Progress | None = None,
+) -> Comparison:
+    frame = design.dataset.frame
     check_whole("folds", folds, 2, len(frame))
     if len(frame) + len(frame) // -folds < 3:
         raise InputError(f"Too few rows: {folds} folds of {len(frame)} leave under 3 to fit.")
@@ -70,11 +82,12 @@ def compare(
         with errors_at(f"In fold {fold + 1}"):
             train = Design(replace(design.dataset, frame=frame[fold_of != fold]), whole=design)
             x, observed = train.encode(test), train.response(test)
-        training = replace(observations_of(train, Family.named("normal")), groups=labels)
+        training = replace(observations_of(train, Family.named("normal")), groups=labels, x_new=x)
         for index, (name, method) in enumerate(named.items()):
             with errors_at(f"{name}, in fold {fold + 1}"):
                 fitted = fit_with_constants(method, training, named_seed(int(seed), fold, name))
-            errors.iloc[fold_of == fold, index] = (observed - fitted.predict(x)) ** 2
+            predicted = fitted.predict(x) if fitted.predictions is None else fitted.predictions
+            errors.iloc[fold_of == fold, index] = (observed - predicted) ** 2
             unconverged[name] += not fitted.converged
             if fitted.converged and fitted.warnings:
                 notes.append(f"{name}, in fold {fold + 1}: {fitted.warnings[0]}")
@@ -85,7 +98,7 @@ def compare(
         notes.append(
             f"{name} did not converge in {unconverged[name]} of {folds} folds, which are kept."
         )
-        warnings.warn(notes[-1], SamplingWarning, stacklevel=2)
+        warnings.warn(notes[-1], SamplingWarning, stacklevel=3)
     return Comparison(design.dataset, errors, fold_of, unconverged, constants, notes)
 
 

@@ -1,63 +1,192 @@
-"""How well a fit did. Each measure is a function of the fit and of its data."""
+"""How well a fit did. A measure is a function of a stored fit and of its data, and is NaN where
+the method does not give what it needs."""
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from priorbench.assess.selection import kept_predictors
-from priorbench.core.arrays import Floats
-from priorbench.core.fitted import Fitted
-from priorbench.data.scenarios import Replicate
+from priorbench.assess.estimate import ALPHA, Estimate
+from priorbench.assess.selection import selection_rates
+from priorbench.core.arrays import Flags, Floats
+from priorbench.data.simulated.replicate import Replicate
 
-# Gives the values of one or more columns.
-Measure = Callable[[Fitted, Replicate], dict[str, Any]]
-
-
-def prediction_error(fit: Fitted, data: Replicate) -> dict[str, float]:
-    """The mean squared error of the predictive mean on the test set, and its Monte Carlo error."""
-    design = data.test_factor[:, :-1]
-    errors = design @ fit.coefficients - data.test_factor[:, -1]
-    # The delta method: PMSE is smooth in the posterior mean.
-    gradient, parts = 2 * errors @ design, []
-    if fit.posterior and not fit.exact:
-        from priorbench.numerics.diagnostics import mean_error
-
-        parts.append(mean_error(np.tensordot(gradient, fit.posterior["coefficients"], 1)[None])[0])
-    if fit.wobble is not None:
-        parts.extend(gradient @ fit.wobble)
-    return {"pmse": float(errors @ errors), "pmse_mcse": math.hypot(*parts)}
+Function = Callable[[Estimate, Any], Any]
 
 
-def coefficient_error(fit: Fitted, data: Replicate) -> dict[str, float]:
-    return {"coefficient_error": float(np.mean((fit.coefficients[1:] - data.beta) ** 2))}
+class Measure(NamedTuple):
+    function: Function
+    label: str
+    definition: str
+    better: str = ""  # "lower", "higher", or neither
+    needs: str = ""  # of the data: "truth", or "binary" outcomes
+    aim: float = math.nan  # the value that it should have, if there is one
+
+    def of(self, fit: Estimate, data: Replicate) -> float:
+        if not self.suits(data.beta is not None, data.family.name):
+            return math.nan
+        return float(self.function(fit, data))
+
+    def suits(self, truth_is_known: bool, family: str) -> bool:
+        return {"truth": truth_is_known, "binary": family == "binomial"}.get(self.needs, True)
 
 
-def selection_counts(fit: Fitted, data: Replicate) -> dict[str, list[int]]:
-    """For a posterior, under each of the rules; else, of the slopes that are not zero."""
-    kept = fit.coefficients[None, 1:] != 0
-    if fit.posterior:
-        kept = kept_predictors(fit.posterior.pooled("slopes"))
-    return {
-        "kept_signals": kept[:, data.beta != 0].sum(axis=1).tolist(),
-        "kept_zeros": kept[:, data.beta == 0].sum(axis=1).tolist(),
-    }
+MEASURES: dict[str, Measure] = {}
 
 
-def slope_intervals(fit: Fitted, data: Replicate) -> dict[str, float]:
-    spread = fit.posterior.pooled("coefficients") if fit.posterior else fit.resampled
-    return {} if spread is None else intervals(spread[1:], data.beta)
+def _measure(*facts: Any, **more: Any) -> Callable[[Function], Function]:
+    def enter(function: Function) -> Function:
+        MEASURES[function.__name__] = Measure(function, *facts, **more)
+        return function
+
+    return enter
 
 
-def intervals(draws: Floats, beta: Floats) -> dict[str, float]:
-    """Of the slopes' central 95% intervals: the share that hold the truth, and the mean width."""
-    # Weibull's quantiles leave the right share outside on average, even with few resamples.
-    lower, upper = np.quantile(np.sort(draws), [0.025, 0.975], axis=1, method="weibull")
-    return {
-        "coverage": float(np.mean((lower <= beta) & (beta <= upper))),
-        "width": float(np.mean(upper - lower)),
-    }
+def _ratio(above: float, below: float) -> float:
+    return above / below if below else math.nan
 
 
-MEASURES: list[Measure] = [prediction_error, coefficient_error, selection_counts, slope_intervals]
+@_measure("PMSE", "Mean squared error in predicting the test responses", "lower")
+def pmse(fit: Estimate, data: Any) -> float:
+    return fit.pmse
+
+
+def _risk_and_signal(fit: Estimate, data: Any) -> tuple[float, float]:
+    if data.mean_square and data.family.is_linear and not math.isnan(fit.intercept):
+        risk = data.mean_square(fit.intercept - data.intercept, fit.slopes - data.beta)
+        return risk, data.mean_square(0.0, data.beta)
+    truth = data.family.rate(data.intercept + data.x_test @ data.beta)
+    gaps = fit.predictions - truth, data.family.rate(data.intercept) - truth
+    return np.mean(gaps[0] ** 2), np.mean(gaps[1] ** 2)
+
+
+@_measure(
+    "Excess risk",
+    "Mean squared error in predicting the true mean: exact, from Σ, for a linear fit where Σ is "
+    "known, and otherwise over the test rows",
+    *("lower", "truth"),
+)
+def excess_risk(fit: Estimate, data: Any) -> float:
+    return _risk_and_signal(fit, data)[0]
+
+
+@_measure(
+    "Relative risk",
+    "Mean squared error in predicting the true mean, over that of setting every slope to zero: "
+    "exact, from Σ, for a linear fit where Σ is known, and otherwise over the test rows",
+    *("lower", "truth"),
+)
+def relative_risk(fit: Estimate, data: Any) -> float:
+    return _ratio(*_risk_and_signal(fit, data))
+
+
+@_measure("Test R²", "One minus PMSE over that of the training mean", "higher")
+def r2(fit: Estimate, data: Any) -> float:
+    return 1 - _ratio(fit.pmse, np.mean((data.y_test - data.y.mean()) ** 2))
+
+
+@_measure(
+    "Bias",
+    "Mean error of the non-zero slopes, negative when they are pulled towards zero",
+    needs="truth",
+    aim=0.0,
+)
+def bias(fit: Estimate, data: Any) -> float:
+    return _ratio(np.sum((fit.slopes - data.beta) * np.sign(data.beta)), np.sum(data.beta != 0))
+
+
+@_measure("Coefficient error", "Mean squared error of the slopes", "lower", "truth")
+def coefficient_error(fit: Estimate, data: Any) -> float:
+    return float(np.mean((fit.slopes - data.beta) ** 2))
+
+
+def _share_inside(lower: Floats, upper: Floats, values: Floats) -> float:
+    values = values[: len(lower)]
+    return math.nan if np.isnan(lower[0]) else float(np.mean((lower <= values) & (values <= upper)))
+
+
+@_measure(
+    "Coverage", "Share of the slopes' 95% intervals that hold the truth", needs="truth", aim=0.95
+)
+def coverage(fit: Estimate, data: Any) -> float:
+    return _share_inside(fit.lower, fit.upper, data.beta)
+
+
+@_measure("Width", "Mean width of the slopes' 95% intervals")
+def width(fit: Estimate, data: Any) -> float:
+    return float(np.mean(fit.upper - fit.lower))
+
+
+@_measure(
+    "Prediction coverage", "Share of 95% prediction intervals that hold their response", aim=0.95
+)
+def prediction_coverage(fit: Estimate, data: Any) -> float:
+    return _share_inside(fit.prediction_lower, fit.prediction_upper, data.y_test)
+
+
+@_measure("Prediction width", "Mean width of the 95% prediction intervals")
+def prediction_width(fit: Estimate, data: Any) -> float:
+    return float(np.mean(fit.prediction_upper - fit.prediction_lower))
+
+
+@_measure(
+    "Interval score",
+    "Width of a 95% prediction interval, plus 40 times the distance by which it misses (Gneiting "
+    "and Raftery 2007)",
+    "lower",
+)
+def interval_score(fit: Estimate, data: Any) -> float:
+    lower, upper = fit.prediction_lower, fit.prediction_upper
+    y = data.y_test[: len(lower)]
+    return float(np.mean(upper - lower + 2 / ALPHA * np.abs(y - np.clip(y, lower, upper))))
+
+
+def _rates(fit: Estimate, data: Any) -> list[float]:
+    if math.isnan(fit.intercept):
+        return [math.nan] * 3
+    signals: Flags = data.beta != 0
+    counts = (np.array([np.sum(fit.selected & side)], float) for side in (signals, ~signals))
+    rates = selection_rates(next(counts), next(counts), int(signals.sum()), int((~signals).sum()))
+    return [rate[0] for rate in rates]
+
+
+@_measure("Correct inclusion", "Share of the non-zero slopes that are selected", "higher", "truth")
+def correct_inclusion(fit: Estimate, data: Any) -> float:
+    return _rates(fit, data)[0]
+
+
+@_measure("False inclusion", "Share of the zero slopes that are selected", "lower", "truth")
+def false_inclusion(fit: Estimate, data: Any) -> float:
+    return _rates(fit, data)[1]
+
+
+@_measure("Matthews correlation", "Between being selected and being non-zero", "higher", "truth")
+def mcc(fit: Estimate, data: Any) -> float:
+    return _rates(fit, data)[2]
+
+
+@_measure(
+    "Model size",
+    "Number of slopes selected: those that are not zero or, for a posterior, whose 95% interval "
+    "excludes zero",
+)
+def model_size(fit: Estimate, data: Any) -> float:
+    return math.nan if math.isnan(fit.intercept) else float(fit.selected.sum())
+
+
+@_measure("Log score", "Mean log predictive density of the test responses", "higher")
+def log_score(fit: Estimate, data: Any) -> float:
+    return fit.log_score
+
+
+@_measure("Brier score", "Mean squared error of the predicted chances", "lower", "binary")
+def brier(fit: Estimate, data: Any) -> float:
+    return fit.pmse
+
+
+@_measure("AUC", "Chance that an event is ranked above a non-event", "higher", "binary")
+def auc(fit: Estimate, data: Any) -> float:
+    events, others = fit.predictions[data.y_test == 1], np.sort(fit.predictions[data.y_test == 0])
+    wins = sum(np.searchsorted(others, events, side).sum() for side in ("left", "right")) / 2
+    return _ratio(wins, len(events) * len(others))

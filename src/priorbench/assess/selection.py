@@ -18,3 +18,16 @@ def kept_predictors(draws: Floats) -> Flags:
     tail = np.minimum((draws <= 0).mean(axis=1), (draws >= 0).mean(axis=1))
     near_zero = chance_near_zero(draws, draws.std(axis=1, ddof=1))
     return np.vstack([tail < (1 - LEVELS[:, None]) / 2, near_zero <= LEVELS[:, None]])
+
+
+def selection_rates(hits: Floats, false: Floats, signals: int, zeros: int) -> list[Floats]:
+    """Correct inclusion, false inclusion and the Matthews correlation of each replicate."""
+    kept, missing = hits + false, np.full(len(hits), np.nan)
+    scale = np.sqrt(kept * (signals + zeros - kept) * signals * zeros)
+    # Keeping all or nothing has no correlation with the truth.
+    matthews = (hits * zeros - false * signals) / np.where(scale > 0, scale, np.inf)
+    return [
+        hits / signals if signals else missing,
+        false / zeros if zeros else missing,
+        matthews if signals and zeros else missing,
+    ]

@@ -1,5 +1,6 @@
 """Commands that run and audit a study."""
 
+import re
 import secrets
 import shlex
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Context, Exit, Option
 
 Folder = Annotated[Path, Argument(help="A study's folder.")]
-Trust = Annotated[bool, Option("--trust", help="Allow the study's own priors to run as code.")]
+Trust = Annotated[bool, Option("--trust", help="Allow the study's own code to run.")]
 
 
 def run(
@@ -38,12 +39,17 @@ def run(
 
 
 def init(path: Annotated[Path, Argument(help="The file to write.")] = Path("study.yaml")) -> None:
-    """Write a commented config to start a study from."""
-    from priorbench.files.writing import create_file
+    """Write a small working study to start from: a config, and a file of Python beside it."""
+    from priorbench.files.writing import create_files
     from priorbench.study.config.locations import ROOT
 
-    create_file(path, (ROOT / "workflow/studies/template.yaml").read_text("utf-8"))
-    print(f"Wrote {path}. Edit it, then: priorbench run {shlex.quote(str(path))}")
+    parts = path.parent / (re.sub(r"[^\w-]", "_", path.stem) + "_parts.py")
+    config, code = (
+        (ROOT / "workflow/studies" / name).read_text("utf-8")
+        for name in ("template.yaml", "template_parts.py")
+    )
+    create_files({path: config.replace("PARTS", parts.name), parts: code})
+    print(f"Wrote {path} and {parts}. Edit them, then: priorbench run {shlex.quote(str(path))}")
 
 
 def verify(

@@ -13,6 +13,14 @@ class ExactFitError(InputError):
     """The data are free of noise, so σ has no proper posterior."""
 
 
+class OwnCodeError(InputError):
+    """A user's own code raised an error or crashed, as it may on some data and not on other."""
+
+
+class ContractError(InputError):
+    """A user's own code does not take or give what it must, which no other data would mend."""
+
+
 class SamplingWarning(UserWarning):
     """A result is returned, but its diagnostics say not to rely on it."""
 
@@ -22,7 +30,7 @@ def errors_at(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from error
+        raise type(error)(f"{place}: {error}") from error
 
 
 def is_machine_fault(error: BaseException | None) -> bool:

@@ -12,13 +12,14 @@ from priorbench.core.posterior import Posterior
 
 @dataclass(frozen=True)
 class Fitted:
-    coefficients: Floats  # the intercept, then the slopes
+    coefficients: Floats  # the intercept, then the slopes; NaN from a method that only predicts
     statement: Sequence[str] = ()  # the model in words
     posterior: Posterior | None = None
     exact: Any = None  # the posterior in closed form, if it has one
     resampled: Floats | None = None  # coefficient x bootstrap resample
     at_bound: bool = False  # empirical Bayes ran into the end of its range
     wobble: Floats | None = None  # a square root of the Monte Carlo covariance that tuning adds
+    predictions: Floats | None = None  # from such a method: the response's mean at `x_new`
 
     @classmethod
     def posterior_mean(cls, posterior: Posterior, statement: Sequence[str]) -> "Fitted":

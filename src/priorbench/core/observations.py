@@ -16,6 +16,7 @@ class Observations:
     names: Sequence[str]
     groups: Sequence[object]  # a label for each column
     scale: Floats  # each row's exposure or number of trials, or else 1
+    x_new: Floats | None = None  # the rows to predict, for a method that gives no coefficients
 
     @classmethod
     def of(cls, x: Floats, y: Floats, groups: Sequence[object] | None = None) -> "Observations":
@@ -24,4 +25,6 @@ class Observations:
 
     def with_columns(self, wanted: Flags) -> "Observations":
         names, groups = [*compress(self.names, wanted)], [*compress(self.groups, wanted)]
-        return replace(self, x=self.x[:, np.flatnonzero(wanted)], names=names, groups=groups)
+        kept = np.flatnonzero(wanted)
+        x_new = None if self.x_new is None else self.x_new[:, kept]
+        return replace(self, x=self.x[:, kept], names=names, groups=groups, x_new=x_new)

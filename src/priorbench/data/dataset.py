@@ -63,9 +63,9 @@ def as_table(data: Any, missing: Sequence[str] | None = None) -> Table:
     return table.stating(missing=missing) if table.missing is None else table
 
 
-def make_dataset(data: Any, y: Any, roles: Roles) -> Dataset:
+def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -> Dataset:
     table, roles = _attach_response(as_table(data), as_pandas(y), roles)
-    if (roles.response is None) == (roles.formula is None):
+    if needs_response and (roles.response is None) == (roles.formula is None):
         raise InputError("Give either a response or a formula, and not both.")
     named = {role: getattr(roles, role) for role in ("response", "exposure", "trials")}
     found: dict[str, Any] = {

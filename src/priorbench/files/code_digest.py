@@ -31,9 +31,9 @@ def code_digest(roots: Iterable[str], wording: bool = False) -> str:
     return value_digest(sorted(_summary(found, wording)[0] for found in reached(roots, wording)))
 
 
-def text_digest(source: str) -> str:
-    """Of a user's own file: all of it but its comments and docstrings."""
-    return value_digest(_outline(ast.parse(source), wording=True, errors=True))
+def tree_digest(statements: list[ast.stmt]) -> str:
+    """Of a user's own code: all of it but its comments and docstrings."""
+    return value_digest(_outline(statements, wording=True, errors=True))
 
 
 def reached(roots: Iterable[str], wording: bool = False) -> set[str]:

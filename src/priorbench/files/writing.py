@@ -98,11 +98,13 @@ def write_text(path: Path, text: str) -> None:
         temporary.write_bytes(text.encode())
 
 
-def create_file(path: Path, text: str) -> None:
-    target = writable_folder(path.parent) / path.name
-    if os.path.lexists(target):
-        raise InputError(f"{path} already exists; name another file.")
-    write_text(target, text)
+def create_files(texts: Mapping[Path, str]) -> None:
+    targets = {path: writable_folder(path.parent) / path.name for path in texts}
+    for path, target in targets.items():
+        if os.path.lexists(target):
+            raise InputError(f"{path} already exists; name another file.")
+    for path, target in targets.items():
+        write_text(target, texts[path])
 
 
 def remove_partial_files(folder: Path) -> None:

@@ -37,6 +37,7 @@ class Method(ABC):
     engine: ClassVar[str | None] = None
     any_family: ClassVar[bool] = False
     needs_predictors: ClassVar[bool] = True
+    takes_constants: ClassVar[bool] = False  # as columns
 
     @property
     def prior(self) -> str:
@@ -94,8 +95,10 @@ def describe_constants(constants: Mapping[str, Any]) -> list[str]:
 
 def fit_with_constants(method: Method, data: Observations, seed: int) -> Fitted:
     """For training rows that the user did not choose: a constant column gets coefficient 0."""
+    if method.takes_constants:
+        return method.fit(data, seed)
     varying = data.x.min(axis=0) < data.x.max(axis=0)
-    if varying.any() and data.y.min() < data.y.max():
+    if not method.family.is_linear or (varying.any() and data.y.min() < data.y.max()):
         fitted = method.fit(data.with_columns(varying), seed)
     else:
         varying[:] = False
@@ -107,4 +110,9 @@ def fit_with_constants(method: Method, data: Observations, seed: int) -> Fitted:
     posterior = fitted.posterior and replace(
         fitted.posterior, values=np.insert(fitted.posterior.values, places, 0.0, axis=0)
     )
-    return Fitted(np.insert(fitted.coefficients, places, 0.0), fitted.statement, posterior)
+    padded: dict[str, Any] = {
+        name: np.insert(values, places, 0.0, axis=0)
+        for name in ("coefficients", "resampled", "wobble")
+        if (values := getattr(fitted, name)) is not None
+    }
+    return replace(fitted, posterior=posterior, exact=None, **padded)

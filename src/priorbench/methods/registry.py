@@ -7,7 +7,16 @@ from priorbench import priors
 from priorbench.core.errors import InputError, listing, unknown
 from priorbench.core.posterior import Sampling
 from priorbench.families.parts.family import Family
-from priorbench.methods import averaging, conjugate, glm, penalised, shrinkage, subsets
+from priorbench.methods import (
+    averaging,
+    command,
+    conjugate,
+    glm,
+    own,
+    penalised,
+    shrinkage,
+    subsets,
+)
 from priorbench.methods.method import Method
 from priorbench.priors.parts.own import is_own, load_prior
 from priorbench.priors.parts.prior import prior_named
@@ -26,6 +35,11 @@ METHODS: dict[str, tuple[type[Method], ...]] = {
     **dict.fromkeys(("forward_bic", "forward_adjusted_r2", "forward_cp"), (subsets.Forward,)),
     "least_squares": (subsets.LeastSquares,),
     "robust_average": (averaging.RobustAverage,),
+}
+OWN_METHODS: dict[str, Any] = {
+    "function": own.Function,
+    "estimator": own.Estimator,
+    "command": command.Command,
 }
 
 
@@ -48,9 +62,9 @@ def make_method(
 ) -> Method:
     """`name` may also be a user's own prior: FILE.py:FUNCTION, or the function."""
     check_name(name)
-    own: dict[str, Any] = {"own": load_prior(name)} if is_own(name) else {}
-    name, family = str(own.get("own", name)), family or Family.named("normal")
-    kinds = (shrinkage.Own,) if own else METHODS[name]
+    theirs: dict[str, Any] = {"own": load_prior(name)} if is_own(name) else {}
+    name, family = str(theirs.get("own", name)), family or Family.named("normal")
+    kinds = (shrinkage.Own,) if theirs else METHODS[name]
     if not (able := [kind for kind in kinds if kind.any_family or family.name == "normal"]):
         others = (other for other, kinds in METHODS.items() if kinds[-1].any_family)
         raise InputError(
@@ -65,7 +79,7 @@ def make_method(
             "prior has a choice, of numba or pymc, and an exact fit needs none."
         )
     settings = (dict(options or {}), family, standardize, sampling or Sampling(), resamples)
-    method = chosen[0](name, *settings, **own)
+    method = chosen[0](name, *settings, **theirs)
     if method.kind == "empirical" and not prior_named(method.prior).tuned:
         raise InputError(f"Unknown prior {name!r}: {method.prior} has no global parameter to tune.")
     return method

@@ -5,10 +5,17 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from cycler import cycler
 from matplotlib import font_manager
+from matplotlib.artist import getp
 from matplotlib.axes import Axes
+from matplotlib.collections import Collection, LineCollection
+from matplotlib.colors import to_hex, to_rgba, to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.text import Text
 
 from priorbench import priors
 from priorbench.priors.parts.prior import prior_named
@@ -18,6 +25,16 @@ PALETTE = (
     *("#332288", "#CC6677", "#117733", "#88CCEE", "#999933"),
     *("#AA4499", "#882255", "#44AA99", "#DDCC77"),
 )
+DASHES: tuple[Any, ...] = (
+    "-",
+    "--",
+    ":",
+    "-.",
+    (0, (6, 1.5, 1, 1.5, 1, 1.5)),
+    (0, (8, 3)),
+    (0, (2, 3)),
+)
+MARKERS = "os^DvP*X<>h"
 INK, GREY, FAINT = "#222222", "#777777", "#E4E4E4"
 WIDTH = 9.0
 # DejaVu comes with matplotlib but has no Chinese, Japanese or Korean.
@@ -65,6 +82,37 @@ def panels(
     for unused in axes[count:]:
         unused.set_axis_off()
     return figure, axes[:count]
+
+
+def drain_colour(figure: Figure) -> None:
+    """For print. Curves that only colour told apart get dashes."""
+    dashes: dict[str, Any] = {}
+    for line in figure.findobj(Line2D):
+        colour, curve = to_hex(line.get_color()), len(np.ravel(line.get_xdata())) > 2
+        if (
+            curve
+            and not _is_grey(colour)
+            and line.get_linestyle() == "-"
+            and line.get_marker() == "None"
+        ):
+            line.set_linestyle(dashes.setdefault(colour, DASHES[len(dashes) % len(DASHES)]))
+        for part in ("markerfacecolor", "markeredgecolor", "color"):
+            if not _is_grey(getp(line, part)):
+                line.set(**{part: INK})
+    for shape in figure.findobj(lambda artist: isinstance(artist, Collection | Patch)):
+        for part in ("facecolor", "edgecolor"):
+            colours = to_rgba_array(getp(shape, part))
+            if not all(map(_is_grey, colours)):
+                light = 0.0 if isinstance(shape, LineCollection) else 1.0
+                colours[:, :3] = light * colours[:, :3] @ np.array([[0.3], [0.59], [0.11]])
+                shape.set(**{part: colours if isinstance(shape, Collection) else colours[0]})
+    for text in figure.findobj(Text):
+        if not _is_grey(text.get_color()):
+            text.set_color(INK)
+
+
+def _is_grey(colour: Any) -> bool:
+    return len(set(to_rgba(colour)[:3])) == 1
 
 
 def save_figure(figure: Figure, path: Path) -> None:

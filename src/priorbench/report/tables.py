@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import cache, partial
 from typing import Any
 
 import pandas as pd
@@ -12,15 +13,16 @@ Tables = Mapping[str, pd.DataFrame]
 
 
 def labels(tables: Tables, kind: str) -> dict[str, str]:
-    """The printed name of each "method" or "condition"."""
+    """The printed name of each "method", "condition" or "measure"."""
     return dict(zip(tables[f"{kind}s"][kind], tables[f"{kind}s"]["label"], strict=True))
 
 
 def condition_and_method(tables: Tables) -> dict[str, Callable[[Any], object]]:
-    """Labels are looked up row by row, as a study with no simulation has no table of them."""
+    """Labels are looked up on first use, as a study with no simulation has no table of them."""
+    named = cache(partial(labels, tables))
     return {
-        "Condition": lambda row: labels(tables, "condition")[row.condition],
-        "Method": lambda row: labels(tables, "method")[row.method],
+        "Condition": lambda row: named("condition")[row.condition],
+        "Method": lambda row: named("method")[row.method],
     }
 
 

@@ -117,6 +117,7 @@ def test_a_published_copy_verifies_and_replays(study, tmp_path):
         "figures",
         "report.html",
         "manifest.json",
+        "config.yaml",
     }
     assert cli("verify", public, "--recompute", 99).stdout.count("identical") == 8
     assert "published copy" in cli("run", "smoke", "--out", public, code=2).stderr

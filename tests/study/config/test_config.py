@@ -3,7 +3,7 @@ import pytest
 from helpers import PRIORS, cli, small_study, write_config
 
 from priorbench import InputError
-from priorbench.data.scenarios import Scenario
+from priorbench.data.simulated.scenarios import Scenario
 from priorbench.study.config.resolve import load_config, resolve_config
 from priorbench.study.stages.simulation.plan import plan_blocks
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import cli, contents, run_study, small_study
+from helpers import cli, contents, fit_of, run_study, small_study
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,8 +14,6 @@ from priorbench import InputError
 from priorbench.study.config.resolve import resolve_config
 from priorbench.study.run.folder import check_folder
 from priorbench.study.run.plan import plan_jobs
-from priorbench.study.stages.simulation.compute import fit_replicate
-from priorbench.study.stages.simulation.plan import fit_spec
 
 CONFIG = small_study(methods=["ridge", "least_squares"], block_size=2)
 JOBS = plan_jobs(resolve_config(CONFIG))
@@ -96,7 +94,7 @@ def test_a_method_with_no_usable_fit_is_named_and_fails_the_run(tmp_path):
 def own_prior_fit(code):
     entry = {"name": "mine", "prior": "mine.py:mine", "code": code}
     config = resolve_config(small_study(methods=[entry], sampling={"ess": 10}))
-    return fit_replicate(fit_spec(config, "a", config["simulation"]["methods"][0]), 1)[0]
+    return fit_of(config).row
 
 
 @pytest.mark.parametrize("fault", ["MemoryError", "OSError(28, 'No space left')", "ImportError"])

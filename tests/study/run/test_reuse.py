@@ -5,18 +5,9 @@ import shutil
 
 import pandas as pd
 import pytest
-from helpers import ROOT, contents, edit, editable_copy, run_study, small_study
+from helpers import ROOT, contents, edit, editable_copy, fits_computed, run_study, small_study
 
 TABLE = "tables/pmse.csv"
-
-
-def fits_computed(folder):
-    """Since this was last called."""
-    logs = list(folder.glob("out/logs/packs/*.log"))
-    total = sum(int(n) for log in logs for n in re.findall(r"computed: (\d+)", log.read_text()))
-    for log in logs:
-        log.unlink()
-    return total
 
 
 def test_a_growing_study_computes_only_what_is_new_and_ends_as_a_fresh_one(tmp_path):
@@ -35,6 +26,11 @@ def test_a_growing_study_computes_only_what_is_new_and_ends_as_a_fresh_one(tmp_p
         _, log = run_study(config, grown, TABLE)
         assert fits_computed(grown) == expected
         assert f"of which {expected} are still to do" in log
+        assert (
+            len(list(grown.glob("out/fits/a/ridge*/*")))
+            == len(list(grown.glob("out/packs/*")))
+            == 1
+        )
     section["block_size"] = 4
     run_study(config, tmp_path / "fresh", TABLE, "--cores", 1)
     assert contents(grown / "out", "tables/*") == contents(tmp_path / "fresh/out", "tables/*")
@@ -53,7 +49,7 @@ def test_nothing_stale_is_trusted_in_a_copy_without_hidden_files(tmp_path):
 
 def test_a_dry_run_gives_the_cost_and_computes_nothing(tmp_path):
     _, log = run_study(small_study(replicates=5000), tmp_path, "--dry-run")
-    assert re.search(r"10,000 fits.*roughly [\d.]+ CPU hours", log)
+    assert re.search(r"10,000 fits.*roughly [\d.]+ CPU minutes", log)
     assert not (tmp_path / "out/fits").exists()
 
 
@@ -75,7 +71,7 @@ def test_an_edit_reruns_what_depends_on_it(tmp_path):
         file.write_text(f"# A comment.\n{file.read_text()}# And another.\n")
     assert not run()
 
-    edit(library / "study/stages/simulation/figures.py", '"Median PMSE"', '"Typical PMSE"')
+    edit(library / "study/stages/simulation/median_figures.py", '"Median PMSE"', '"Typical PMSE"')
     assert set(run()) == {"draw_figure", "write_report", "write_manifest", "all"}
 
     before = pd.read_csv(tmp_path / "out" / TABLE)["median_pmse"]

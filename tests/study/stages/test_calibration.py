@@ -2,10 +2,12 @@ import pytest
 from helpers import PRIORS
 
 from priorbench.study.stages.calibration.compute import FALSE_ALARM, calibrate, summarise
+from priorbench.study.stages.parts.methods import listed_methods
 
 
 def outcome(prior, **wrong_options):
-    return summarise([calibrate(prior, 150, seed=1, **wrong_options)])["calibration"]
+    (entry,) = listed_methods({}, [prior])
+    return summarise([calibrate(entry, 150, seed=1, **wrong_options)])["calibration"]
 
 
 @pytest.mark.parametrize("prior", PRIORS)

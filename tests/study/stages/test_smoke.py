@@ -5,13 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import cli
+from helpers import cli, fit_of
 
 from priorbench.study import stages
 from priorbench.study.config.resolve import load_config
 from priorbench.study.run.plan import plan_jobs
-from priorbench.study.stages.simulation.compute import fit_replicate
-from priorbench.study.stages.simulation.plan import fit_spec
 
 CONFIG = load_config("smoke")
 
@@ -36,9 +34,9 @@ def test_the_table_holds_only_this_studys_conditions(study):
 
 
 def test_the_median_is_that_of_errors_on_the_raw_test_sets(study):
-    section, errors = CONFIG["simulation"], []
+    errors = []
     for replicate in range(1, 5):
-        _, data, fit = fit_replicate(fit_spec(CONFIG, "wide", section["methods"][1]), replicate)
+        _, data, fit, _ = fit_of(CONFIG, 1, replicate, cell=1)
         intercept, *slopes = fit.coefficients
         errors.append(np.mean((data.y_test - intercept - data.x_test @ slopes) ** 2))
     pmse = pd.read_csv(study / "tables/pmse.csv").set_index(["condition", "method"])

@@ -9,6 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, unknown
 
 _SUPPLIED = ("sigma", "n", "p")
@@ -61,6 +64,24 @@ class OwnPrior:
         if getattr(getattr(beta, "type", None), "shape", None) not in ((p,), (None,)):
             raise InputError(f"{self.name} must return the slopes, as a PyMC vector of length p.")
         return beta
+
+
+def draw_own_slopes(
+    prior: OwnPrior, options: Mapping[str, Any], n: int, p: int, sigmas: Floats, seed: int
+) -> Floats:
+    """From the prior: one row of slopes for each σ."""
+    from priorbench.numerics.pymc_bridge import pm
+
+    with pm.Model() as model:
+        sigma = pm.Data("given_sigma", 1.0)
+        slopes = prior.slopes(sigma, n, p, options)
+    if model.potentials:
+        raise InputError(f"{prior} has a Potential, which PyMC leaves out of draws from a prior.")
+    try:
+        draw = pm.compile([], slopes, random_seed=seed)
+        return np.array([sigma.set_value(value) or np.copy(draw()) for value in sigmas], float)
+    except NotImplementedError:
+        raise InputError(f"{prior} is improper, so nothing can be drawn from it.") from None
 
 
 def load_prior(prior: Any, folder: Path = Path()) -> OwnPrior:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from priorbench.files.csv_text import read_csv
-from priorbench.study.audit.checks import DATA_TOLERANCE, Finding, check_files
-from priorbench.study.config.resolve import resolve_config
+from priorbench.study.audit.checks import Finding, check_files, config_of
 from priorbench.study.run.manifest import read_manifest
+from priorbench.study.stages.simulation.measuring import DATA_TOLERANCE
 
 _CELL = ["condition", "method"]
 
@@ -20,7 +20,7 @@ def compare_runs(folder: Path, other: Path) -> Iterator[Finding]:
         if not (first := check_files(place, manifest)[0]).passed:
             yield Finding(False, f"{place} does not match its own manifest ({first.text}).")
             return
-    if resolve_config(ours["config"]) != resolve_config(theirs["config"]):
+    if config_of(ours) != config_of(theirs):
         yield Finding(False, f"{other} was run with a different config.")
         return
     shared = sorted(ours["outputs"].keys() & theirs["outputs"].keys())
@@ -29,7 +29,8 @@ def compare_runs(folder: Path, other: Path) -> Iterator[Finding]:
     ]
     yield Finding(True, f"{len(shared) - len(different)} of {len(shared)} files are identical.")
     # Other processors round differently, and their chains then part.
-    for name, check in (("fits", _same_data), ("pmse", _same_medians), ("claims", _same_verdicts)):
+    centres = ("pmse", _same_medians) if "tables/pmse.csv" in shared else ("summary", _same_means)
+    for name, check in (("fits", _same_data), centres, ("claims", _same_verdicts)):
         if (path := f"tables/{name}.csv") in different:
             yield check(read_csv(folder / path), read_csv(other / path))
 
@@ -37,15 +38,23 @@ def compare_runs(folder: Path, other: Path) -> Iterator[Finding]:
 def _same_data(ours: pd.DataFrame, theirs: pd.DataFrame) -> Finding:
     both = ours.merge(theirs, on=[*_CELL, "replicate"], how="outer")
     same = np.isclose(both["fingerprint_x"], both["fingerprint_y"], rtol=DATA_TOLERANCE, atol=0)
+    same |= both[["fingerprint_x", "fingerprint_y"]].isna().all(axis=1)
     return Finding(bool(same.all()), f"{same.sum():,} of {len(same):,} fits saw the same data.")
 
 
 def _same_medians(ours: pd.DataFrame, theirs: pd.DataFrame) -> Finding:
-    both = ours.merge(theirs, on=_CELL, how="outer")
-    gaps = (both["median_pmse_x"] - both["median_pmse_y"]).abs()
-    unusable = both[["median_pmse_x", "median_pmse_y"]].isna().all(axis=1)
+    return _agree(ours.merge(theirs, on=_CELL, how="outer"), "median_pmse", "median PMSEs")
+
+
+def _same_means(ours: pd.DataFrame, theirs: pd.DataFrame) -> Finding:
+    return _agree(ours.merge(theirs, on=[*_CELL, "measure"], how="outer"), "mean", "means")
+
+
+def _agree(both: pd.DataFrame, column: str, what: str) -> Finding:
+    gaps = (both[f"{column}_x"] - both[f"{column}_y"]).abs()
+    unusable = both[[f"{column}_x", f"{column}_y"]].isna().all(axis=1)
     apart = both[~(unusable | (gaps <= np.hypot(both["se_x"], both["se_y"]).fillna(0)))]
-    text = f"{len(both) - len(apart)} of {len(both)} median PMSEs agree within one combined SE."
+    text = f"{len(both) - len(apart)} of {len(both)} {what} agree within one combined SE."
     places = [f"\n  not condition {row.condition}, {row.method}" for row in apart.itertuples()]
     return Finding(not places, text + "".join(places))
 

@@ -1,25 +1,31 @@
 """Check a study's folder against its manifest, and redo fits from their seeds."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from statistics import NormalDist
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from priorbench.core.errors import InputError
 from priorbench.core.seeds import named_rng
 from priorbench.files.csv_text import read_csv
 from priorbench.files.digests import file_digest
-from priorbench.study.config.resolve import resolve_config
+from priorbench.study.config.file import validated
+from priorbench.study.config.own_files import OWN, OwnFiles, own_facts
 from priorbench.study.run.manifest import Manifest
+from priorbench.study.stages.parts.methods import own_key
 from priorbench.study.stages.parts.stage import Config
+from priorbench.study.stages.simulation.cells import cells_of
+from priorbench.study.stages.simulation.choices import methods_of
 from priorbench.study.stages.simulation.compute import fit_replicate
+from priorbench.study.stages.simulation.measuring import DATA_TOLERANCE
 from priorbench.study.stages.simulation.plan import fit_digest, fit_spec
 
 FITS = "tables/fits.csv"
 _FALSE_ALARM = 0.001
-# The table keeps ten digits, and an optimiser stops at about four.
-DATA_TOLERANCE, _SOLVER_TOLERANCE = 1e-8, 1e-4
+_SOLVER_TOLERANCE = 1e-4  # an optimiser stops at about four digits
 
 
 class Finding(NamedTuple):
@@ -54,14 +60,15 @@ def stored_fits(folder: Path, manifest: Manifest) -> list[dict[str, Any]]:
 def recompute(
     folder: Path, manifest: Manifest, count: int, seed: int, trust: bool = False
 ) -> Iterator[Finding]:
-    config, rows = resolve_config(manifest["config"]), stored_fits(folder, manifest)
-    check_trust(config["simulation"]["methods"], trust)
+    config, rows = config_of(manifest), stored_fits(folder, manifest)
+    check_trust(config["simulation"]["methods"], (cell.design for cell in cells_of(config)), trust)
+    files = own_copy(folder, manifest)
     chosen = named_rng(seed, "audit").choice(len(rows), min(count, len(rows)), replace=False)
     exact = 0
     for index in sorted(chosen):
         row = rows[index]
         spec = spec_of(config, row)
-        redone = fit_replicate(spec, row["replicate"])[0]
+        redone = fit_replicate(spec, row["replicate"], files.home).row
         finding = compare_fit(row, redone, fit_digest(spec), manifest, len(chosen))
         exact += finding.exact
         where = f"condition {row['condition']}, {row['method']}, replicate {row['replicate']}"
@@ -73,26 +80,45 @@ def recompute(
     )
 
 
-def check_trust(methods: list[dict[str, Any]], trust: bool) -> None:
-    if not trust and any("code" in method for method in methods):
+def config_of(manifest: Manifest) -> Config:
+    """It is resolved already. Resolving it again would run its author's code."""
+    config = manifest["config"]
+    return validated(config) | ({"own": config["own"]} if "own" in config else {})
+
+
+def own_copy(folder: Path, manifest: Manifest) -> OwnFiles:
+    """A scratch copy of the study's own files, so that their code cannot litter its folder."""
+    files = OwnFiles(folder if manifest.get("published") else folder / OWN)
+    for name, checksum in own_facts(manifest["config"], "files").items():
+        if file_digest(files.home / files.add(name)) != checksum:
+            raise InputError(f"{files.folder / name} is not as the study had it.")
+    return files
+
+
+def check_trust(
+    methods: list[Config], conditions: Iterable[Mapping[str, Any]], trust: bool
+) -> None:
+    has_code = any("code" in method or own_key(method) for method in methods)
+    if not trust and (has_code or any("generator" in cell for cell in conditions)):
         raise InputError(
-            "This study has a prior of its author's own, and redoing fits runs that Python code. "
+            "This study has code of its author's own, and redoing fits runs it. "
             "Read it in manifest.json, then add --trust."
         )
 
 
 def spec_of(config: Config, row: dict[str, Any]) -> dict[str, Any]:
-    section = config["simulation"]
-    methods = {method["name"]: method for method in section["methods"]}
-    if row["method"] not in methods or row["condition"] not in section["conditions"]:
+    methods = {method["name"]: method for method in methods_of(config)}
+    cells = {cell.name: cell for cell in cells_of(config)}
+    if row["method"] not in methods or row["condition"] not in cells:
         raise InputError(f"{FITS} has fits that the manifest's config does not.")
-    return fit_spec(config, row["condition"], methods[row["method"]])
+    return fit_spec(config, cells[row["condition"]], methods[row["method"]])
 
 
 def compare_fit(
     old: dict[str, Any], new: dict[str, Any], code: str, manifest: Manifest, tests: int
 ) -> Finding:
-    if not math.isclose(old["fingerprint"], new["fingerprint"], rel_tol=DATA_TOLERANCE):
+    fingerprints = old["fingerprint"], new.get("fingerprint", math.nan)
+    if not np.isclose(*fingerprints, rtol=DATA_TOLERANCE, atol=0, equal_nan=True):
         return Finding(False, "different data: the regenerated data set is not the one fitted")
     if "failed" in (old["status"], new["status"]):
         if old["status"] == new["status"]:

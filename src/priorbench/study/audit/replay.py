@@ -11,7 +11,6 @@ from priorbench.files.writing import Target, checksums, write_json
 from priorbench.numerics.summary import summarise_draws
 from priorbench.report.text_table import text_table
 from priorbench.study.audit import checks as audit
-from priorbench.study.config.resolve import resolve_config
 from priorbench.study.run.manifest import read_manifest
 from priorbench.study.stages.simulation.compute import fit_replicate
 from priorbench.study.stages.simulation.plan import fit_digest
@@ -34,10 +33,12 @@ def replay(
     stored = next((row for row in rows if row["replicate"] == replicate), None)
     if stored is None:
         raise InputError(f"The replicates run from 1 to {len(rows)}; there is no {replicate}.")
-    config = resolve_config(manifest["config"])
-    spec = audit.spec_of(config, stored)
-    audit.check_trust([spec["method"]], trust)
-    redone, data, fit = fit_replicate(spec, replicate)
+    spec = audit.spec_of(audit.config_of(manifest), stored)
+    audit.check_trust([spec["method"]], [spec["design"]], trust)
+    own = audit.own_copy(folder, manifest)
+    redone, data, fit, _ = fit_replicate(spec, replicate, own.home)
+    if data is None:
+        raise InputError(f"There are no data to replay: {redone['error']}")
     names = [f"x{j + 1}" for j in range(data.x.shape[1])]
     files = {
         name: pd.DataFrame(np.column_stack(part), columns=["y", *names])
@@ -46,19 +47,24 @@ def replay(
     lines = [f"Condition {condition}, replicate {replicate}, method {method}", ""]
     if fit is None:
         lines.append(f"The fit fails: {redone['error']}")
+    elif fit.predictions is not None:
+        files["test"].insert(1, "prediction", fit.predictions)
     else:
         table = pd.DataFrame({"estimate": fit.coefficients})
-        parameters = ["Intercept", *names, "sigma"]
+        parameters = ["Intercept", *names]
         if fit.posterior is not None:
             draws = fit.posterior.values
+            parameters += filter(None, [fit.posterior.dispersion])
             table = summarise_draws(draws, 0.95)
             files["draws"] = pd.DataFrame(draws.reshape(len(draws), -1).T, columns=parameters)
             files["draws"].insert(0, "chain", np.repeat(np.arange(draws.shape[1]), draws.shape[2]))
-        truth = [0, *data.beta, data.sigma]
-        table.insert(0, "truth", np.array(truth[: len(table)], float))
-        table.index = pd.Index(parameters[: len(table)], name="parameter")
+        if data.beta is not None:
+            truth = [data.intercept, *data.beta, spec["design"].get("dispersion", data.sigma)]
+            table.insert(0, "truth", np.array(truth[: len(table)], float))
+        table.index = pd.Index(parameters, name="parameter")
         files["summary"] = table.reset_index()
         lines += [text_table(table, {"mcse": ".2g", "ess": ".0f", "rhat": ".3f"}), ""]
+    if fit is not None:
         lines.append(f"PMSE {redone['pmse']:.10g} ± {redone['pmse_mcse']:.2g}, {redone['status']}")
     finding = audit.compare_fit(stored, redone, fit_digest(spec), manifest, 1)
     lines.append(f"Against the study: {finding.text}")

@@ -23,7 +23,9 @@ _TOO_DEEP = f"A config may be nested at most {_MOST_DEPTH} levels deep."
 # These arrive as text when quoted or given with --config, and YAML 1.1 never reads 1e-3.
 _NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
 _TRUTHS = {"true": True, "false": False}
-_TEXT_KEYS = {"name", "reference", "conditions", "methods", "source", "differs"}
+_TEXT_KEYS = {"name", "reference", "conditions", "methods", "source", "differs", "label", "title"}
+_TEXT_KEYS |= {"command", "path", "response", "formula", "drop", "factors", "sheet", "grid"}
+_TEXT_KEYS |= {"priors", "missing"}
 
 
 class _Loader(yaml.SafeLoader):
@@ -107,22 +109,27 @@ def read_yaml(path: Path) -> Any:
 
 
 def validated(raw: Any) -> dict[str, Any]:
-    """The config with its shorthands expanded and its defaults filled in."""
+    """The config with its shorthands expanded, its defaults filled in, and nothing computed."""
     if not isinstance(raw, dict):
         raise InputError("A config must be a mapping with at least the keys name and seed.")
     _check_size(raw, _parts_of_value)
-    config: dict[str, Any] = _expand(raw, ())
+    config: dict[str, Any] = _expand({key: raw[key] for key in raw if key != "own"}, ())
     _check_size(config, _parts_of_value)
     for stage in schema()["properties"]:
         if stage in config and config[stage] is None:
             config[stage] = {}
-    errors = jsonschema.Draft202012Validator(schema()).iter_errors(config)
-    # A mistyped key also makes a required one go missing; the first is the better message.
-    error = min(errors, key=lambda e: e.validator != "additionalProperties", default=None)
-    if error is not None:
-        raise InputError(f"{_place(error.absolute_path)}: {_describe(error)}")
+    check_against(schema(), config)
     _fill_defaults(config, schema())
     return config
+
+
+def check_against(part: dict[str, Any], value: Any, place: tuple[str, ...] = ()) -> None:
+    validator = jsonschema.Draft202012Validator({"$defs": schema()["$defs"], **part})
+    # A mistyped key also makes a required one go missing; the first is the better message.
+    errors = validator.iter_errors(value)
+    error = min(errors, key=lambda e: e.validator != "additionalProperties", default=None)
+    if error is not None:
+        raise InputError(f"{_place([*place, *error.absolute_path])}: {_describe(error)}")
 
 
 @cache
@@ -156,7 +163,12 @@ def _expand(value: Any, path: tuple[Any, ...]) -> Any:
             else:
                 entries.append(item)
         return entries
-    if key in _TEXT_KEYS:
+    # Own code may tell 1.0 from 1, as scikit-learn's max_features does.
+    of_code = any(str(part).partition(".")[0] == "options" for part in path[2:])
+    of_code |= path[:2] == ("simulation", "methods") and "vary" in path
+    if of_code and isinstance(value, float) and math.isfinite(value):
+        return value
+    if key in _TEXT_KEYS and not of_code:
         return str(value) if isinstance(value, int | float) else value
     if isinstance(value, str) and "groups" not in path[3:]:
         if value.lower() in _TRUTHS:
@@ -181,7 +193,7 @@ def _describe(error: Any) -> str:
     if error.validator == "additionalProperties":
         known = error.schema["properties"]
         return str(unknown("key", next(key for key in error.instance if key not in known), known))
-    if error.validator == "maxItems":
+    if error.validator in ("maxItems", "maxProperties"):
         return f"at most {error.validator_value} entries are allowed."
     message = error.message if len(error.message) < 200 else f"… {error.message[-200:]}"
     return f"{message}."

@@ -6,24 +6,36 @@ from typing import Any
 from priorbench.core.errors import InputError, errors_at, unknown
 from priorbench.study.config.file import read_yaml, validated
 from priorbench.study.config.locations import BUILT_IN_STUDIES
+from priorbench.study.config.own_files import OwnFiles
 from priorbench.study.stages.parts.stage import Config, stages_of
 
 
-def load_config(study: str | Path) -> Config:
+def config_path(study: str | Path) -> Path:
     """`study` is a config file or the name of a built-in study."""
     path = BUILT_IN_STUDIES.get(str(study), Path(study))
     if not path.exists() and not path.suffix:
         raise unknown("study", str(study), BUILT_IN_STUDIES)
+    return path
+
+
+def load_config(study: str | Path, files: OwnFiles | None = None) -> Config:
+    path = config_path(study)
     with errors_at(str(study)):
-        return resolve_config(read_yaml(path), path.parent)
+        return resolve_config(read_yaml(path), files or OwnFiles(path.parent))
 
 
-def resolve_config(raw: Any, folder: Path = Path()) -> Config:
-    """Files are looked for in `folder`. Resolving a resolved config changes nothing."""
+def resolve_config(raw: Any, files: OwnFiles | None = None) -> Config:
+    """This may run the user's code. Resolving a resolved config changes nothing."""
+    files = files or OwnFiles()
     config = validated(raw)
     if not (stages := stages_of(config)):
         raise InputError("The study has no stage to run; add a section such as simulation.")
+    if "figures" in config.get("report", {}) and "simulation" not in config:
+        raise InputError("report.figures: they show a simulation, and the study has none.")
+    if "files" in config:
+        with errors_at("files"):
+            config["files"] = files.listed = [files.add(path) for path in config["files"]]
     for stage in stages:
         if stage.resolve:
-            stage.resolve(config, folder)
-    return config
+            stage.resolve(config, files)
+    return config | ({"own": files.facts} if files.facts else {})

@@ -13,6 +13,7 @@ from priorbench.study.run.workflow import Study
 
 _STEPS = re.compile(r"(\d+) of (\d+) steps")
 _MOST_ERROR_LINES, _MOST_PROGRESS_LINES = 12, 12
+_FEWEST_STEPS = 5
 
 
 class Console:
@@ -67,23 +68,26 @@ class Console:
             self.say(f"The full log is {self._log}")
 
     def _watch(self) -> None:
-        started, printed, first = time.monotonic(), 0, None
+        started, printed = time.monotonic(), 0
+        history: list[tuple[float, float]] = []
         while not self._ended.wait(1.0):
-            if not (Study.latest and Study.latest.is_running):
+            if not (Study.latest and Study.latest.has_begun):
                 continue
             now, left = time.monotonic(), [status.left() for status in Study.latest.statuses]
             fits, cost = sum(count for count, _ in left), sum(seconds for _, seconds in left)
-            if not first or cost > first[1]:
-                first = now, cost
+            if not history or cost != history[-1][1]:
+                history.append((now, cost))
             steps = _STEPS.findall(self._logged())
-            parts = [f"{steps[-1][0]} of {steps[-1][1]} jobs done" if steps else "Starting"]
+            parts = [f"{done} of {total} jobs done" for done, total in steps[-1:]]
             if fits:
                 parts.append(f"{fits:,} fits to do")
-            # The guessed costs only weigh the fits; the pace is the one seen so far.
-            if fits and cost < 0.95 * first[1]:
-                pace = (now - first[0]) / (first[1] - cost)
+            # The guessed costs only weigh the fits. The pace is the one seen, but not at the start,
+            # which includes compiling.
+            if fits and len(history) > _FEWEST_STEPS:
+                then, before = history[len(history) // 3]
+                pace = (now - then) / (before - cost)
                 parts.append(f"about {_duration(pace * cost)} of fitting left")
-            line = f"{_duration(now - started)}: {', '.join(parts)}"
+            line = f"{_duration(now - started)}: {', '.join(parts) or 'working'}"
             if self._live:
                 self.say(line, end="")
             elif printed < _MOST_PROGRESS_LINES and now - started > 10 * 2**printed:

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import os
 import sys
 import time
 from collections.abc import Mapping
@@ -13,6 +14,7 @@ import pandas as pd
 
 from priorbench.core.modules import definition
 from priorbench.files.csv_text import read_csv, write_csv
+from priorbench.numerics.isolation import end_worker
 from priorbench.study.run.provenance import recorded_file
 
 
@@ -20,7 +22,12 @@ def execute(
     snakemake: Any, function: str, arguments: dict[str, Any], inputs: Any, code: str, key: str
 ) -> None:
     rule, log, outputs = snakemake.rule, snakemake.log[0], dict(snakemake.output.items())
-    logging.basicConfig(filename=log, filemode="w", level="INFO", encoding="utf-8")
+    # All that the job prints goes to its log, a user's own code included.
+    terminal = os.dup(2)
+    with Path(log).open("wb") as stream:
+        for descriptor in (1, 2):
+            os.dup2(stream.fileno(), descriptor)
+    logging.basicConfig(level="INFO")
     logging.captureWarnings(True)
     try:
         work = definition(function)
@@ -35,8 +42,10 @@ def execute(
     except Exception as error:
         logging.exception("The job failed")
         reason = " ".join(str(error).split()) or type(error).__name__
+        os.dup2(terminal, 2)
         sys.exit(f"Rule {rule} failed: {reason} (see {log})")
-    logging.info("CPU seconds: %.2f starting, %.2f working", started, time.process_time() - started)
+    end_worker()
+    logging.info("CPU seconds: %.2f starting, %.2f working", started, sum(os.times()[:4]) - started)
     gc.freeze()
 
 

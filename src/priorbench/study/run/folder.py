@@ -1,15 +1,23 @@
 """Making a study's folder ready for a run, without harm to any file that is not ours."""
 
-from collections.abc import Callable, Sequence
+import shutil
+from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
 import filelock
 
 from priorbench.core.errors import InputError, listing
-from priorbench.files.writing import refuse_to_replace, remove_partial_files
+from priorbench.files.writing import is_intact, refuse_to_replace, remove_partial_files
+from priorbench.study.config.own_files import OWN
 from priorbench.study.run.manifest import is_published
-from priorbench.study.run.provenance import RECORDS, is_as_recorded, record_path, recorded
+from priorbench.study.run.provenance import (
+    RECORDS,
+    record_path,
+    recorded,
+    recorded_file,
+    remove_recorded,
+)
 from priorbench.study.stages.parts.job import Job
 
 STATE = Path(".snakemake")
@@ -19,7 +27,7 @@ _LOGS_ARE_OURS = RECORDS / "logs"
 
 
 def _files_of(jobs: Sequence[Job]) -> list[str]:
-    return [path for job in jobs for path in (*job.outputs, *job.keeps)]
+    return list(dict.fromkeys(path for job in jobs for path in (*job.outputs, *job.keeps)))
 
 
 def _is_study(folder: Path) -> bool:
@@ -69,7 +77,8 @@ def repair(
     for folder in {Path(name).parent for name in files}:
         remove_partial_files(folder)
         remove_partial_files(RECORDS / folder)
-    damaged = [name for name in files if Path(name).exists() and not is_as_recorded(name)]
+    records = {name: recorded(name) for name in files if Path(name).exists()}
+    damaged = [n for n, facts in records.items() if not is_intact(Path(n), facts.get("sha256", ""))]
     # Damage cannot be told from an edit by hand, so these are kept.
     place = next(_SET_ASIDE / n for n in map(str, count(1)) if not (_SET_ASIDE / n).exists())
     for name in damaged:
@@ -78,6 +87,7 @@ def repair(
     for job in jobs:
         if is_forced(job):
             _remove(job.keeps)
+        _remove([name for name in job.keeps if records.get(name, {}).get("retry")])
         if not all(Path(name).exists() for name in job.keeps):
             _remove(job.outputs)
         # Without its own record of what an output was made from, Snakemake would keep it.
@@ -88,6 +98,17 @@ def repair(
     return [
         f"Repairing damaged or changed files: {listing(damaged, 4)}. The old ones are in {place}."
     ]
+
+
+def keep_own_files(checksums: Mapping[str, str], home: Path) -> None:
+    """Jobs read the user's files from the study's folder, where they cannot change during a run."""
+    for name, checksum in checksums.items():
+        if not is_intact(OWN / name, checksum):
+            with recorded_file(str(OWN / name), "own", "") as file:
+                shutil.copy(home / name, file)
+    for record in (RECORDS / OWN).rglob("*.json"):
+        if (old := record.relative_to(RECORDS / OWN).with_suffix("")).as_posix() not in checksums:
+            remove_recorded(OWN / old)
 
 
 def _remove(names: Sequence[str]) -> None:

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
-import yaml
 
 from priorbench.core.errors import InputError
 from priorbench.files.cache_folder import cache_folder, is_usable
@@ -23,7 +22,8 @@ from priorbench.files.digests import value_digest
 from priorbench.files.writing import writable_folder, write_text
 from priorbench.numerics.threads import available_cores
 from priorbench.study.config.locations import ROOT, default_folder
-from priorbench.study.config.resolve import load_config
+from priorbench.study.config.own_files import OwnFiles
+from priorbench.study.config.resolve import config_path, load_config
 from priorbench.study.run.console import Console
 from priorbench.study.run.folder import STATE, check_folder
 from priorbench.study.run.plan import plan_jobs
@@ -42,14 +42,17 @@ def launch(
     extra: Sequence[str],
 ) -> int:
     """Returns the exit status. Snakemake runs in this process, so signals reach it directly."""
-    config = load_config(study)
+    Study.own_files = OwnFiles(config_path(study).parent)
+    # What own code prints as it loads would crowd the terminal.
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        config = load_config(study, Study.own_files)
     if cores is not None and cores != "all" and not (cores.isdigit() and int(cores) > 0):
         raise InputError(f"--cores must be a positive whole number or 'all', not {cores!r}.")
     folder, jobs = writable_folder(out or default_folder(config["name"])), plan_jobs(config)
     check_folder(folder, jobs)
     # Cluster jobs read the config again, perhaps hours later: give them one that cannot change.
-    snapshot = folder / SNAPSHOTS / f"{value_digest(json.dumps(config))}.yaml"
-    write_text(snapshot, yaml.safe_dump(config, sort_keys=False))
+    snapshot = folder / SNAPSHOTS / f"{value_digest(json.dumps(config))}.json"
+    write_text(snapshot, json.dumps(config))
     if not is_usable(platformdirs.user_cache_path()):
         os.environ["XDG_CACHE_HOME"] = str(folder / STATE / "cache")
     sys.executable = _shell_safe_python()

@@ -11,9 +11,10 @@ from typing import Any
 from priorbench.core.errors import InputError
 from priorbench.files.writing import write_json
 from priorbench.study.config.locations import ROOT
+from priorbench.study.config.own_files import CODE, OWN, own_facts
 from priorbench.study.run.provenance import recorded
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 Manifest = dict[str, Any]
 
@@ -31,6 +32,11 @@ def build_manifest(config: dict[str, Any], files: Iterable[str]) -> Callable[[Pa
         "source": source_state(),
         "environments": environments,
         "outputs": outputs,
+        "code": {
+            name: (OWN / name).read_text("utf-8", "replace")
+            for name in own_facts(config, "files")
+            if name.lower().endswith(CODE)
+        },
     }
     return partial(write_json, manifest)
 
@@ -68,7 +74,14 @@ def read_manifest(folder: Path) -> Manifest:
         raise InputError(f"{path} has format {version}; upgrade priorbench to read it.")
     if not all(isinstance(manifest.get(key), dict) for key in ("config", "outputs")):
         raise InputError(f"{path} is damaged: it lacks its config or its outputs.")
-    for name in map(Path, [*manifest["outputs"], *manifest.get("omitted", {})]):
+    for name in map(
+        Path,
+        [
+            *manifest["outputs"],
+            *manifest.get("omitted", {}),
+            *own_facts(manifest["config"], "files"),
+        ],
+    ):
         if name.is_absolute() or ".." in name.parts:
             raise InputError(f"{path} is damaged: {name} lies outside its folder.")
     return manifest

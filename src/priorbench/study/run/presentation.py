@@ -15,26 +15,30 @@ from priorbench.study.stages.parts.stage import Config, stages_of
 Tables = Mapping[str, pd.DataFrame]
 
 
-def draw_figure(draw: str, tables: Tables, caption: str) -> dict[str, Any]:
-    from priorbench.report.style import house_style, save_figure
+def draw_figure(
+    draw: str, tables: Tables, options: Mapping[str, Any], in_colour: bool
+) -> dict[str, Any]:
+    from priorbench.report.style import drain_colour, house_style, save_figure
 
     with house_style():
-        figure = definition(draw)(**tables)
+        figure = definition(draw)(**tables, **options)
+        if not in_colour:
+            drain_colour(figure)
     return dict.fromkeys(("png", "pdf"), partial(save_figure, figure))
 
 
-def _printed(rules: Mapping[str, str], tables: Tables) -> dict[str, PrintedTable]:
+def _printed(config: Config, rules: Mapping[str, str], tables: Tables) -> dict[str, PrintedTable]:
     return {
         name: PrintedTable(table.caption, table.layout(tables).astype(str), rules[stage.name])
-        for stage in stages_of(rules)
+        for stage in stages_of(config)
         for name, table in stage.tables.items()
         if table.layout
     }
 
 
-def typeset_tables(rules: Mapping[str, str], tables: Tables) -> dict[str, str]:
+def typeset_tables(config: Config, rules: Mapping[str, str], tables: Tables) -> dict[str, str]:
     """`rules` gives, for each stage, the rule that makes its tables."""
-    printed = _printed(rules, tables)
+    printed = _printed(config, rules, tables)
     return {name: to_latex(table.cells, name, table.caption) for name, table in printed.items()}
 
 
@@ -48,9 +52,7 @@ def write_report(
         for name, plot in stage.figures.items()
     }
     templates = {
-        file: {"findings": stage.module("findings")}
-        for stage in stages
-        for file in sorted(stage.folder.glob("*.html"))
+        file: {"findings": stage.module("findings")} for stage in stages for file in stage.templates
     }
-    printed = _printed(rules, tables)
+    printed = _printed(config, rules, tables)
     return render_page(templates, config=config, tables=tables, printed=printed, figures=figures)

@@ -41,5 +41,12 @@ def recorded(output: str | Path) -> dict[str, Any]:
         return {}
 
 
+def remove_recorded(output: Path) -> None:
+    """Unless it is not ours, or was changed."""
+    if is_as_recorded(output):
+        output.unlink()
+        record_path(output).unlink()
+
+
 def is_as_recorded(output: str | Path) -> bool:
     return is_intact(Path(output), recorded(output).get("sha256", ""))

@@ -1,5 +1,6 @@
 """What the Snakefile needs. Reading the workflow changes no file; only a real run does."""
 
+import json
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -11,6 +12,7 @@ from typing import Any, ClassVar
 from priorbench.core.errors import InputError, errors_at
 from priorbench.study.config.file import read_yaml
 from priorbench.study.config.locations import BUILT_IN_STUDIES, default_folder
+from priorbench.study.config.own_files import OWN, OwnFiles, own_facts
 from priorbench.study.config.resolve import resolve_config
 from priorbench.study.run import folder
 from priorbench.study.run.plan import plan_jobs
@@ -22,6 +24,7 @@ SNAPSHOTS = folder.STATE / "configs"
 
 class Study:
     latest: ClassVar["Study | None"] = None
+    own_files: ClassVar[OwnFiles | None] = None  # as `priorbench run` found them
     has_console = False  # under `priorbench run`, which then ends the run itself
     say: Callable[[str], None] = partial(print, file=sys.stderr, flush=True)
 
@@ -30,12 +33,17 @@ class Study:
         from snakemake.utils import update_config
 
         files = [*map(Path, workflow.config_settings.configfiles)] or [BUILT_IN_STUDIES["quick"]]
-        with self._stopping(), errors_at(files[0].name):
-            raw = read_yaml(files[0]) if len(files) == 1 else merged
-            update_config(raw, dict(workflow.config_settings.config))
-            self.config = resolve_config(raw, files[0].parent)
         # Job steps lose --directory, but their config lies in the folder.
         snapshots = [file.absolute() for file in files if file.parent.match(str(SNAPSHOTS))]
+        home = snapshots[0].parents[2] / OWN if snapshots else files[0].parent
+        self._own, changes = Study.own_files or OwnFiles(home), workflow.config_settings.config
+        with self._stopping(), errors_at(files[0].name):
+            if snapshots and len(files) == 1 and not changes:
+                self.config = json.loads(snapshots[0].read_bytes())
+            else:
+                raw = merged if snapshots or len(files) > 1 else read_yaml(files[0])
+                update_config(raw, dict(changes))
+                self.config = resolve_config(raw, self._own)
         self.folder = snapshots[0].parents[2] if snapshots else default_folder(self.config["name"])
         self.workflow, self.jobs = workflow, plan_jobs(self.config)
         self.rules: dict[str, dict[str, Job]] = {}
@@ -45,7 +53,7 @@ class Study:
         self.captions = {name: table.caption for own in tables for name, table in own.items()}
         self.statuses: list[Any] = []
         self._lock: Any = None
-        self._looked = False
+        self._looked = self.has_begun = False
         Study.latest = self
 
     @contextmanager
@@ -55,6 +63,7 @@ class Study:
         except (InputError, OSError) as error:
             # Snakemake would wrap any exception in a traceback.
             Study.say(f"Error: {error}")
+            self._own.discard()
             os._exit(2)
 
     @property
@@ -82,10 +91,14 @@ class Study:
                 self._lock = folder.lock_folder()
                 for line in folder.repair(self.jobs, self._is_forced, self._is_tracked):
                     Study.say(line)
-        modules = (stage.module("status") for stage in stages_of(self.config))
-        self.statuses = [module.Status(self.config) for module in modules if module]
-        for status in self.statuses:
-            Study.say(status.describe_work())
+            modules = (stage.module("status") for stage in stages_of(self.config))
+            self.statuses = [module.Status(self.config) for module in modules if module]
+            for status in self.statuses:
+                for line in [*status.try_out(self._own.home), *status.describe_work()]:
+                    Study.say(line)
+            if not workflow.dryrun:
+                folder.keep_own_files(own_facts(self.config, "files"), self._own.home)
+                self.has_begun = True
 
     def _is_forced(self, job: Job) -> bool:
         settings = self.workflow.dag_settings
@@ -98,7 +111,7 @@ class Study:
 
     def conclude(self) -> bool:
         """Name the fits that went wrong. False if some method has no usable one."""
-        outcomes = [status.outcome() for status in self.statuses]
+        outcomes = [status.conclude() for status in self.statuses]
         for line in (line for lines, _ in outcomes for line in lines):
             Study.say(line)
         return all(usable for _, usable in outcomes)

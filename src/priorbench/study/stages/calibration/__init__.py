@@ -1,35 +1,42 @@
-"""Simulation-based calibration of the compiled samplers."""
+"""Simulation-based calibration of samplers."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
+from priorbench import priors
 from priorbench.core.errors import errors_at
-from priorbench.priors.parts.prior import all_priors, prior_named, reference_to
+from priorbench.files.digests import value_digest
+from priorbench.priors.parts.prior import all_priors
+from priorbench.study.config.own_files import OwnFiles
 from priorbench.study.stages.parts.job import Job
+from priorbench.study.stages.parts.methods import listed_methods, method_of, resolve_listed
+from priorbench.study.stages.parts.prior_draws import check_has_prior, code_of_draws
 from priorbench.study.stages.parts.stage import Config, Stage
 
 
 def plan(config: Config) -> Iterator[Job]:
     section, ranks = config["calibration"], []
     arguments = {"replicates": section["replicates"], "seed": config["seed"]}
-    for prior in section["priors"]:
+    for entry in listed_methods(config, section["priors"]):
+        built_in = entry["name"] in priors.NAMES
         job = Job(
-            *("calibrate_prior", "compute:calibrate", arguments | {"prior": prior}),
+            *("calibrate_prior", "compute:calibrate", arguments | {"entry": entry}),
             patterns={"ranks": "calibration/{part}.csv"},
-            part=prior,
-            uses=[reference_to(prior, part) for part in ("PRIOR", "SAMPLER", "draw")],
+            part=entry["name"] if built_in else value_digest(entry["name"]),
+            uses=[*method_of(entry).code, *code_of_draws(entry)],
             wording=False,
-            minutes=30,
+            minutes=30 if built_in else 240,
         )
         ranks += job.outputs
         yield job
     yield Job("summarise_calibration", "compute:summarise", inputs={"parts": ranks})
 
 
-def resolve(config: Config, folder: Path) -> None:
+def resolve(config: Config, files: OwnFiles) -> None:
     with errors_at("calibration.priors"):
-        for prior in config["calibration"].setdefault("priors", list(all_priors())):
-            prior_named(prior)
+        listed = config["calibration"].setdefault("priors", list(all_priors()))
+        resolve_listed(config, listed, files)
+        for entry in listed_methods(config, listed):
+            check_has_prior(entry)
 
 
 STAGE = Stage(__name__, 90, plan, resolve)

@@ -4,8 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from scipy import stats
 
-from priorbench.priors.parts.prior import prior_named
-from priorbench.report.style import FAINT, colour_of, panels
+from priorbench.report.style import FAINT, colour_of, panels, plain
 from priorbench.study.stages.calibration.tables import CALIBRATED
 from priorbench.study.stages.parts.stage import Plot
 
@@ -23,7 +22,7 @@ def calibration(calibration_ranks: pd.DataFrame) -> Figure:
         if index < across:
             axes.set_title(f"{CALIBRATED[quantity]}, {shape}", loc="center")
         if index % across == 0:
-            axes.set_ylabel(prior_named(prior).words.label, rotation=0, ha="right", va="center")
+            axes.set_ylabel(plain(rows["label"].iloc[0]), rotation=0, ha="right", va="center")
     figure.supxlabel("Rank of the true value among the posterior draws", fontsize=9)
     return figure
 

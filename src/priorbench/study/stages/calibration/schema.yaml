@@ -8,4 +8,4 @@ properties:
     type: array
     minItems: 1
     uniqueItems: true
-    items: {type: string}
+    items: {$ref: "#/$defs/listed_method"}

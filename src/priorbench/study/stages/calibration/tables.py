@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from priorbench.priors.parts.prior import prior_named
+from priorbench.report.numbers import MISSING, fixed
 from priorbench.report.tables import Tables
 from priorbench.study.stages.parts.stage import Table
 
@@ -11,11 +11,12 @@ CALIBRATED = {"sigma": "σ", "slope": "Slope", "fit": "Fit"}
 
 def _calibration(tables: Tables) -> pd.DataFrame:
     rows = []
-    for (prior, shape), cell in tables["calibration"].groupby(["prior", "shape"], sort=False):
+    for (_, shape), cell in tables["calibration"].groupby(["prior", "shape"], sort=False):
         first = cell.iloc[0]
         rows.append(
-            {"Prior": prior_named(prior).words.label, "Shape": shape}
-            | {CALIBRATED[row.quantity]: f"{row.p_value:.3f}" for row in cell.itertuples()}
+            {"Prior": first["label"], "Shape": shape}
+            | dict.fromkeys(CALIBRATED.values(), MISSING)
+            | {CALIBRATED[row.quantity]: fixed(row.p_value, 3) for row in cell.itertuples()}
             | {"Unconverged": first["unconverged"], "Refused": first["failed"]}
             | {"Verdict": "pass" if cell["passed"].all() else "fail"}
         )
@@ -25,7 +26,7 @@ def _calibration(tables: Tables) -> pd.DataFrame:
 TABLES = {
     "calibration": Table(
         "p-values of the tests of uniform ranks. A fit is refused when the prior has drawn data "
-        "that are free of noise to rounding error.",
+        "that are free of noise to rounding error, or when own code fails.",
         _calibration,
     ),
     "calibration_ranks": Table("The rank histograms of simulation-based calibration."),

@@ -1,9 +1,9 @@
 """Verdicts on the claims that the other stages hold."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from priorbench.core.errors import InputError
+from priorbench.study.config.own_files import OwnFiles
 from priorbench.study.stages.parts.job import Job, csv_paths
 from priorbench.study.stages.parts.stage import Config, Stage, stages_of
 
@@ -16,9 +16,14 @@ def plan(config: Config) -> Iterator[Job]:
     yield Job("judge_claims", "compute:judge_claims", arguments, {"tables": tables}, uses=judges)
 
 
-def resolve(config: Config, folder: Path) -> None:
+def resolve(config: Config, files: OwnFiles) -> None:
     if not any(stage.evidence for stage in stages_of(config)):
         raise InputError("claims: they need a simulation, criteria or aircraft section.")
+    if any(set(stage.evidence) - set(stage.tables) for stage in stages_of(config)):
+        raise InputError(
+            "claims: they are about plain conditions, which list beta and give sigma. Leave this "
+            "section out."
+        )
     if not config["claims"]["alike"][0] < 1 < config["claims"]["alike"][1]:
         raise InputError("claims.alike: give a ratio below 1, then one above.")
 

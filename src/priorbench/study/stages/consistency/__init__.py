@@ -1,10 +1,10 @@
 """The posterior probability of the true model as the sample grows."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from priorbench.core.errors import InputError, errors_at
-from priorbench.data.scenarios import check_predictors
+from priorbench.data.simulated.predictors import check_predictors
+from priorbench.study.config.own_files import OwnFiles
 from priorbench.study.stages.parts.job import Job
 from priorbench.study.stages.parts.stage import Config, Stage
 
@@ -16,7 +16,7 @@ def plan(config: Config) -> Iterator[Job]:
     )
 
 
-def resolve(config: Config, folder: Path) -> None:
+def resolve(config: Config, files: OwnFiles) -> None:
     section = config["consistency"]
     with errors_at("consistency"):
         check_predictors(section["predictors"], len(section["beta"]))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from priorbench.core.seeds import named_rng
-from priorbench.data.scenarios import draw_sample
+from priorbench.data.simulated.predictors import draw_predictors
 from priorbench.inference.search.g_priors import GPrior
 from priorbench.inference.search.model_priors import ModelPrior
 from priorbench.inference.search.names import G_PRIORS
@@ -23,7 +23,8 @@ def check_consistency(section: Mapping[str, Any], seed: int) -> pd.DataFrame:
         for n in sorted(section["sample_sizes"]):
             for replicate in range(1, section["replicates"] + 1):
                 rng = named_rng(seed, "consistency", truth, n, replicate)
-                x, y = draw_sample(rng, n, {**section, "beta": coefficients})
+                x = draw_predictors(rng, n, len(beta), section["predictors"])
+                y = (x * coefficients).sum(axis=1) + section["sigma"] * rng.standard_normal(n)
                 models = AllModels(x, y, [[j] for j in range(len(beta))])
                 is_true = (models.models == (coefficients != 0)).all(axis=1)
                 for name, prior in PRIORS.items():

@@ -6,7 +6,7 @@ properties:
     type: array
     minItems: 1
     uniqueItems: true
-    items: {type: string}
+    items: {$ref: "#/$defs/listed_method"}
     default:
       [ridge, student_t, lasso, elastic_net, group_lasso, hyperlasso, horseshoe,
        regularized_horseshoe, spike_slab]

@@ -13,5 +13,5 @@ properties:
     type: array
     minItems: 2
     uniqueItems: true
-    items: {type: string}
+    items: {$ref: "#/$defs/listed_method"}
   folds: {type: integer, minimum: 2, maximum: 100, default: 5}

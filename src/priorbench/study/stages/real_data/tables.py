@@ -2,7 +2,6 @@
 
 import pandas as pd
 
-from priorbench.priors.parts.prior import prior_named
 from priorbench.report.numbers import MISSING, with_error
 from priorbench.report.tables import Tables, listing
 from priorbench.study.stages.parts.stage import Table
@@ -13,7 +12,7 @@ def _real_data(tables: Tables) -> pd.DataFrame:
         tables["real_data"],
         {
             "Data": lambda row: f"{row.dataset}, {row.n} × {row.p}",
-            "Prior": lambda row: prior_named(row.prior).words.label,
+            "Prior": lambda row: row.label,
             "Squared error": lambda row: with_error(row.mse, row.se, 1),
             "Against the first": lambda row: (
                 with_error(row.difference, row.difference_se, 1) if row.difference else MISSING

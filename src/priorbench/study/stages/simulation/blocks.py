@@ -1,17 +1,26 @@
 """The files that hold fits. They are not Snakemake's outputs, so no failure deletes one."""
 
-import json
+import csv
 import logging
+import os
 import time
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
-from priorbench.files.digests import file_digest
+from priorbench.data.simulated.replicate import Replicate
+from priorbench.study.results import TIMINGS
 from priorbench.study.run import provenance
-from priorbench.study.stages.simulation.compute import Row, fit_block
+from priorbench.study.stages.simulation.compute import Maker, Row, Spec, fit_block, scenario_of
+from priorbench.study.stages.simulation.measuring import Wanted, measured, schema_of
+
+_MOST_KEPT_VALUES = 20_000_000
+_write = partial(pq.write_table, compression="zstd", use_dictionary=False, write_statistics=False)
 
 
 def replicates_of(block: str | Path) -> range:
@@ -19,37 +28,97 @@ def replicates_of(block: str | Path) -> range:
     return range(int(first), int(last) + 1)
 
 
+def _blocks_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[0-9]*-[0-9]*.parquet"))
+
+
 def overlapping(block: str) -> Iterator[Path]:
     """Whole blocks that share replicates with this one, in its folder, whose name fixes the
     settings and the code. They let a block grow, or change size, without repeating a fit."""
     wanted = set(replicates_of(block))
-    for other in sorted(Path(block).parent.glob("[0-9]*-[0-9]*.parquet")):
-        if provenance.is_as_recorded(other) and not wanted.isdisjoint(replicates_of(other)):
+    for other in _blocks_in(Path(block).parent):
+        if not wanted.isdisjoint(replicates_of(other)) and provenance.is_as_recorded(other):
             yield other
 
 
-def fill_blocks(blocks: Sequence[tuple[str, dict[str, Any], str]]) -> str:
-    """Make those that are missing, and list them all. One's fault does not stop the others."""
-    faults = []
-    for path, spec, code in blocks:
-        if not Path(path).exists():
-            try:
-                _fill(path, spec, code)
-            except Exception as error:
-                logging.exception("%s failed", path)
-                faults.append(error)
+def _remembering(spec: Spec) -> Maker:
+    """A cell's data sets are made once for all its methods and measures, if they fit in memory."""
+    scenario = scenario_of(spec)
+    kept: dict[int, Replicate] = {}
+
+    def make(replicate: int) -> Replicate:
+        data = kept.get(replicate) or scenario.make(replicate)
+        if (len(kept) + 1) * (data.x.size + 2 * data.x_test.size) <= _MOST_KEPT_VALUES:
+            kept[replicate] = data
+        return data
+
+    return make
+
+
+def fill_pack(
+    blocks: Sequence[tuple[str, Spec, str, str]], wanted: Wanted
+) -> Callable[[Path], None]:
+    """Make the blocks that are missing, and measure all. One's fault does not stop the others."""
+    faults, tables, schema, current = [], [], schema_of(wanted), None
+    timings = TIMINGS / f"{time.time_ns()}.csv"
+    for path, spec, code, cell in blocks:
+        names = {"condition": cell, "method": spec["method"]["name"]}
+        if cell != current:
+            current, make = cell, _remembering(spec)
+        try:
+            if Path(path).exists():
+                stored = pq.ParquetFile(path).read(use_threads=False)
+            else:
+                stored, seconds = _fill(path, spec, code, make)
+                _append(timings, ([*names.values(), *timed] for timed in seconds.items()))
+            started = _cpu_seconds()
+            rows = [names | measured(row, make, wanted) for row in stored.to_pylist()]
+            tables.append(pa.Table.from_pylist(rows, schema))
+            logging.info("Measured %s in %.4f s", path, _cpu_seconds() - started)
+        except Exception as error:
+            logging.exception("%s failed", path)
+            faults.append(error)
     if faults:
         raise faults[0]
-    return json.dumps({path: file_digest(Path(path)) for path, *_ in blocks}, indent=1)
+    return partial(_write, pa.concat_tables(tables).combine_chunks())
 
 
-def _fill(path: str, spec: dict[str, Any], code: str) -> None:
-    started = time.process_time()
+def _fill(path: str, spec: Spec, code: str, make: Maker) -> tuple[Any, dict[int, float]]:
     done: dict[int, Row] = {}
     for other in overlapping(path):
-        done |= {row["replicate"]: row for row in pq.read_table(other).to_pylist()}
-    table = fit_block(spec, replicates_of(path), done)
-    with provenance.recorded_file(path, "fit_block", code) as file:
-        pq.write_table(table, file)
-    computed, seconds = len(set(replicates_of(path)) - set(done)), time.process_time() - started
-    logging.info("Fits computed: %d, for %s in %.3f s", computed, path, seconds)
+        done |= {row["replicate"]: row for row in pq.ParquetFile(other).read().to_pylist()}
+    started = _cpu_seconds()
+    table, seconds = fit_block(spec, replicates_of(path), done, make)
+    computed, spent = len(set(replicates_of(path)) - set(done)), _cpu_seconds() - started
+    # A program may fail for want of a library of its own, which no digest covers.
+    doubtful = "command" in spec["method"] and set(table["status"].to_pylist()) == {"failed"}
+    with provenance.recorded_file(
+        path, "fit_block", code, **{"retry": "yes"} if doubtful else {}
+    ) as file:
+        _write(table, file)
+    logging.info("Fits computed: %d, for %s in %.4f s", computed, path, spent)
+    return table, seconds
+
+
+def _cpu_seconds() -> float:
+    """With those of a command, but not of the process that runs a user's Python, until it ends."""
+    return time.process_time() + sum(os.times()[2:4])
+
+
+def _append(file: Path, rows: Iterable[Sequence[object]]) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("a", encoding="utf-8", newline="") as stream:
+        csv.writer(stream).writerows(rows)
+
+
+def remove_replaced(blocks: Iterable[str], packs: Iterable[Path]) -> None:
+    """Packs of earlier plans, and blocks whose every fit is in a block of this plan."""
+    planned = defaultdict(set)
+    for block in map(Path, blocks):
+        planned[block.parent].add(block)
+    old = set(Path("packs").glob("*.parquet")) - set(packs)
+    for folder, own in planned.items():
+        held = {number for block in own if block.exists() for number in replicates_of(block)}
+        old |= {b for b in _blocks_in(folder) if b not in own and held >= set(replicates_of(b))}
+    for file in old:
+        provenance.remove_recorded(file)

@@ -1,65 +1,116 @@
 """The checks of a simulation's section that a schema cannot express."""
 
-from pathlib import Path
-
+from priorbench.assess.measures import MEASURES
 from priorbench.core.errors import InputError, errors_at, unknown
-from priorbench.data.scenarios import check_predictors
-from priorbench.priors.parts.own import is_own, load_prior
+from priorbench.files.own_code import own_definition
+from priorbench.study.config.own_files import OwnFiles
+from priorbench.study.stages.parts.methods import method_of, resolve_entry
 from priorbench.study.stages.parts.stage import Config
-from priorbench.study.stages.simulation.methods import method_of, method_spec, runs_in
+from priorbench.study.stages.simulation.cells import cells_of
+from priorbench.study.stages.simulation.check_conditions import resolve_conditions
+from priorbench.study.stages.simulation.choices import (
+    measures_of,
+    methods_of,
+    pairings,
+    spec_in,
+    varied_keys,
+)
+from priorbench.study.stages.simulation.figure_choices import resolve_figures
 
-_MOST_CELLS = 50_000_000
+_MOST_BLOCKS = 200_000
+# The results have these columns already.
+_TAKEN = {"condition", "grid", "method", "replicate", "status", "error", "environment", "measure"}
+_TAKEN |= {"fingerprint", "pmse_mcse", "divergences", "iterations", "rhat", "ess", "at_bound"}
+_TAKEN |= {"mean", "se", "lower", "upper", "usable", "replicates", "wanted", "needed", "label"}
+_TAKEN |= {"reference", "difference", "pairs", "kept_signals", "kept_zeros"}
 
 
-def resolve(config: Config, folder: Path) -> None:
+def resolve(config: Config, files: OwnFiles) -> None:
     section = config["simulation"]
-    conditions, methods = section["conditions"], section["methods"]
-    for name, condition in conditions.items():
-        with errors_at(f"simulation.conditions.{name}"):
-            _check_condition(condition)
-    for method in methods:
+    resolve_conditions(config, files)
+    for method in section["methods"]:
         with errors_at(f"simulation.methods.{method['name']}"):
-            _embed_own_prior(method, folder)
-    names = [method["name"] for method in methods]
-    for name, condition in conditions.items():
-        with errors_at(f"simulation.conditions.{name}"):
-            for wanted in [*condition.get("methods", []), *condition.get("published", {})]:
-                if wanted not in names:
-                    raise unknown("method", wanted, names)
+            resolve_entry(method, files)
+    with errors_at("simulation.measures"):
+        _resolve_measures(section, files)
+    known = config | {"own": files.facts}
+    _check_names(known)
+    _check_pairings(known)
+    _check_columns(known)
+    resolve_figures(known, files)
+
+
+def _resolve_measures(section: Config, files: OwnFiles) -> None:
+    listed = section.get("measures", [])
+    for index, given in enumerate(listed):
+        entry = given if isinstance(given, dict) else {"function": given}
+        if ":" in entry["function"]:
+            entry["function"] = files.add_code(entry["function"])
+            own_definition(entry["function"], files.home)
+        elif isinstance(given, dict) or given not in MEASURES:
+            raise unknown("measure", entry["function"], MEASURES)
+        listed[index] = entry if isinstance(given, dict) else entry["function"]
+    own = [m["function"] if isinstance(m, dict) else m for m in listed]
+    names = [reference.rpartition(":")[2] for reference in own]
+    for name, reference in zip(names, own, strict=True):
+        if names.count(name) > 1 or (name != reference and name in {*_TAKEN, *MEASURES}):
+            raise InputError(f"the results have a column {name!r} already. Give it another name.")
+
+
+def _check_names(config: Config) -> None:
+    section, cells, methods = config["simulation"], cells_of(config), methods_of(config)
+    bases = [method["name"] for method in section["methods"]]
+    variants = [method["name"] for method in methods]
+    names = dict.fromkeys([*bases, *variants])
+    conditions = dict.fromkeys(name for cell in cells for name in (cell.grid, cell.name))
+    for cell in cells:
+        for wanted in [*cell.condition.get("methods", []), *cell.condition.get("published", {})]:
+            if wanted not in names:
+                raise InputError(
+                    f"simulation.conditions.{cell.grid}: {unknown('method', wanted, names)}"
+                )
     for method in methods:
-        with errors_at(f"simulation.methods.{method['name']}"):
-            if names.count(method["name"]) > 1:
+        with errors_at(f"simulation.methods.{method['base']}"):
+            if bases.count(method["base"]) > 1 or variants.count(method["name"]) > 1:
                 raise InputError("the name is used twice.")
             for name in method.get("conditions", []):
                 if name not in conditions:
                     raise unknown("condition", name, conditions)
-            used = [c for name, c in conditions.items() if runs_in(method, name, c)]
-            if not used:
-                raise InputError("it can run in no condition. Does it need `groups`, or p < n - 1?")
-            for condition in used:
-                shape = condition["n_train"], len(condition["beta"])
-                method_of(method_spec(method, condition)).check(*shape)
-    section.setdefault("reference", "lasso" if "lasso" in names else names[0])
+    section.setdefault("reference", "lasso" if "lasso" in bases else bases[0])
     if section["reference"] not in names:
         raise InputError(f"simulation.reference: {unknown('method', section['reference'], names)}")
 
 
-def _embed_own_prior(method: Config, folder: Path) -> None:
-    """The file's text joins the config, and so the digests, cluster jobs and the manifest."""
-    named = method.setdefault("prior", method["name"])
-    if is_own(named) and "code" not in method:
-        prior = load_prior(named, folder)
-        method.update(prior=prior.name, code=prior.definition)
-        if method["name"] == named:
-            method["name"] = prior.name.rpartition(":")[2]
+def _check_pairings(config: Config) -> None:
+    section = config["simulation"]
+    blocks = len(cells_of(config)) * len(methods_of(config))
+    blocks *= -(-section["replicates"] // section["block_size"])
+    if blocks > _MOST_BLOCKS:
+        raise InputError(
+            f"simulation: cells times methods times blocks of replicates is {blocks:,}, and the "
+            f"limit is {_MOST_BLOCKS:,}. Raise block_size, or split the study."
+        )
+    found, checked = pairings(config), set()
+    for cell, method, reason in found:
+        n, _, p = cell.shape
+        case = method["name"], n, p, cell.family, cell.condition.get("p0")
+        if not reason and case not in checked:
+            checked.add(case)
+            with errors_at(f"simulation.methods.{method['base']}"):
+                method_of(spec_in(config, method, cell), cell.family).check(n, p)
+    if not checked:
+        why = "".join(f" {method['name']}: {reason}" for _, method, reason in found[:1])
+        raise InputError(f"simulation.methods: none can run in any condition.{why}")
 
 
-def _check_condition(condition: Config) -> None:
-    p = len(condition["beta"])
-    check_predictors(condition["predictors"], p)
-    if "groups" in condition and len(condition["groups"]) != p:
-        raise InputError(f"groups has {len(condition['groups'])} labels, but beta has {p} entries.")
-    if condition.get("p0", 0) >= p:
-        raise InputError(f"p0 must be below the number of predictors, {p}.")
-    if max(condition["n_train"], condition["n_test"]) * p > _MOST_CELLS:
-        raise InputError(f"n_train or n_test times the predictors exceeds {_MOST_CELLS:,} cells.")
+def _check_columns(config: Config) -> None:
+    measures, precision = measures_of(config), config["simulation"].get("precision")
+    for name in precision.keys() - measures.keys() if isinstance(precision, dict) else ():
+        raise InputError(f"simulation.precision: {unknown('measure', name, measures)}")
+    keys = [key for side in varied_keys(config) for key in side]
+    for key in keys:
+        if key in {*_TAKEN, *measures, "pmse"} or keys.count(key) > 1:
+            raise InputError(
+                f"simulation: the results have a column {key!r} already. Vary it under another "
+                f"name, as in vary: {{NAME: {{LEVEL: {{{key}: …}}}}}}."
+            )

@@ -4,14 +4,19 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from priorbench.study.stages.simulation.methods import method_of
+from priorbench.study.stages.parts.methods import method_of, own_key
+from priorbench.study.stages.simulation.cells import Cell
+
+_OWN_SECONDS = {"function": 2e-3, "estimator": 2e-2, "command": 0.5}
 
 
-def seconds_for_a_fit(spec: Mapping[str, Any]) -> float:
-    n, p, method = spec["design"]["n_train"], len(spec["design"]["beta"]), method_of(spec["method"])
-    if method.kind == "unpenalised":
-        return 1e-3 + n * p * p / 1e8
-    iterations = (8000 if p > 1.5 * n else 2400) * max(spec["sampling"]["ess"] / 400, 0.5)
+def seconds_for_a_fit(entry: Mapping[str, Any], cell: Cell, sampling: Mapping[str, Any]) -> float:
+    (n, _, p), method = cell.shape, method_of(entry, cell.family)
+    if "seconds" in entry:
+        return float(entry["seconds"])
+    if method.kind in ("unpenalised", "own"):
+        return _OWN_SECONDS.get(own_key(entry) or "", 1e-3) + n * p * min(n, p) / 1e8
+    iterations = (8000 if p > 1.5 * n else 2400) * max(sampling["ess"] / 400, 0.5)
     compiled = iterations * (2e-6 + p * (3e-7 + min(n, p) ** 2 / 4e9)) + n * p * p / 5e9
     slower = 100 if method.engine == "pymc" else 1 if method.kind == "full" else 5
     return float(compiled * slower)
@@ -22,7 +27,7 @@ def minutes(seconds: float) -> int:
     return 10 + math.ceil(10 * seconds / 60)
 
 
-def megabytes(spec: Mapping[str, Any]) -> int:
-    design, p = spec["design"], len(spec["design"]["beta"])
-    values = 6 * max(design["n_train"], design["n_test"]) * p + 3 * min(16_000 * p, 32_000_000)
+def megabytes(cell: Cell) -> int:
+    n, n_test, p = cell.shape
+    values = 6 * max(n, n_test) * p + 3 * min(16_000 * p, 32_000_000)
     return int(1500 + 8 * values // 10**6)

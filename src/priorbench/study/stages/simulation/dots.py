@@ -59,5 +59,5 @@ def by_condition(
         axes.locator_params(axis="x", nbins=5)
         if mark:
             axes.axvline(mark(condition), color=GREY, linewidth=0.8, linestyle="--")
-    figure.supxlabel(label if len(rows) else "There is nothing to compare.", fontsize=9)
+    figure.supxlabel(plain(label) if len(rows) else "There is nothing to compare.", fontsize=9)
     return figure

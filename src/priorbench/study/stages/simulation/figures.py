@@ -1,100 +1,71 @@
-"""Prediction error in the simulation."""
+"""The simulation's figures, as the config chooses them."""
 
-from itertools import cycle
+import math
+from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, NullFormatter
-
-from priorbench.report.style import GREY, INK, panels, plain
+from priorbench.study.config.own_files import digest_of
 from priorbench.study.stages.parts.stage import Plot
-from priorbench.study.stages.simulation import inference_figures
-from priorbench.study.stages.simulation.dots import by_condition, draw_dots, label_rows
+from priorbench.study.stages.simulation import measure_figures, median_figures
+from priorbench.study.stages.simulation.cells import cells_of
+from priorbench.study.stages.simulation.choices import measures_of, methods_of
+from priorbench.study.stages.simulation.figure_choices import Choice, chosen_figures
+from priorbench.study.stages.simulation.plan import slug
 
 
-def _reference(paired: pd.DataFrame, methods: pd.DataFrame) -> str:
-    return plain("".join(methods.loc[methods["method"].isin(paired["reference"]), "label"]))
+def _figures(config: Mapping[str, Any]) -> dict[str, Plot]:
+    figures: dict[str, Plot] = {}
+    for choice in chosen_figures(config):
+        if "median" in choice:
+            name, plot = choice["median"], median_figures.FIGURES[choice["median"]]
+        elif "function" in choice:
+            function = choice["function"]
+            options = {"function": function, "digest": digest_of(config, function)}
+            name = f"own-{slug(function.rpartition(':')[2])}"
+            plot = Plot(f"Drawn by {function}.", measure_figures.own, options)
+        else:
+            name = "-".join(
+                ["mean", *(slug(choice[k]) for k in ("measure", "grid") if k in choice)]
+            )
+            plot = _of_measure(config, choice)
+        name += f"-{len(figures) + 1}" * (name in figures)
+        figures[name] = plot._replace(caption=choice.get("caption", plot.caption))
+    return figures
 
 
-def _priors(methods: pd.DataFrame) -> pd.DataFrame:
-    """The full-Bayes methods; in a study that has none, all."""
-    full = methods[methods["kind"] == "full"]
-    return full if len(full) else methods
+def _of_measure(config: Mapping[str, Any], choice: Choice) -> Plot:
+    wanted = choice.get("methods")
+    shown = [
+        m["name"] for m in methods_of(config) if not wanted or {m["name"], m["base"]} & {*wanted}
+    ]
+    what = measures_of(config)[choice["measure"]]["label"]
+    what += ", less that of the reference method on the same data" * choice.get("paired", False)
+    caption = f"{what}: means over replicates, with 95% Monte Carlo intervals"
+    options = {"measure": choice["measure"], "shown": shown, "paired": choice.get("paired", False)}
+    if "grid" in choice:
+        count = math.prod(map(len, choice["panels"].values()))
+        label = config["simulation"]["conditions"][choice["grid"]].get("label", choice["grid"])
+        caption += f", against {choice['x']} in “{label}”."
+        cells = {
+            cell.name: dict(cell.levels)
+            for cell in cells_of(config)
+            if cell.grid == choice["grid"]
+            and all(cell.levels[key] in levels for key, levels in choice["panels"].items())
+            and cell.levels[choice["x"]] in choice["levels"]
+        }
+        draw: Any = measure_figures.lines
+        options |= {
+            "cells": cells,
+            "layout": {k: choice.get(k) for k in ("x", "levels", "panels", "log")},
+        }
+    else:
+        count, draw, caption = len(choice["conditions"]), measure_figures.dots, f"{caption}."
+        options["places"] = choice["conditions"]
+    if count < choice["of"]:
+        caption += (
+            f" Of {choice['of']:,} panels, {count} are shown; report.figures can choose others."
+        )
+    return Plot(caption, draw, options)
 
 
-def pmse(pmse: pd.DataFrame, conditions: pd.DataFrame, methods: pd.DataFrame) -> Figure:
-    columns = ("median_pmse", "lower", "upper")
-    return by_condition(pmse, conditions, _priors(methods), columns, "Median PMSE")
-
-
-def paired(paired: pd.DataFrame, conditions: pd.DataFrame, methods: pd.DataFrame) -> Figure:
-    columns = ("difference", "difference_lower", "difference_upper")
-    label = f"Median paired difference in PMSE from {_reference(paired, methods)} (left is better)"
-    return by_condition(paired, conditions, _priors(methods), columns, label, lambda _: 0.0)
-
-
-def rivals(paired: pd.DataFrame, conditions: pd.DataFrame, methods: pd.DataFrame) -> Figure:
-    columns = ("ratio", "ratio_lower", "ratio_upper")
-    label = f"Median paired ratio of PMSE to {_reference(paired, methods)} (left is better)"
-    shown = methods[~methods["kind"].isin(["full", "empirical"])]
-    figure = by_condition(paired, conditions, shown, columns, label, lambda _: 1.0)
-    for axes in figure.axes:
-        # Least squares can be several times worse, which would squeeze the rest together.
-        if axes.get_xlim()[1] > 2:
-            axes.set_xscale("log")
-            axes.xaxis.set_major_locator(LogLocator(subs=(1, 1.5, 2, 3, 5)))
-            axes.xaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
-    return figure
-
-
-def regimes(paired: pd.DataFrame, conditions: pd.DataFrame, methods: pd.DataFrame) -> Figure:
-    reference = _reference(paired, methods)
-    methods = _priors(methods[methods["method"].isin(paired["method"])])
-    sides = list(conditions.groupby(conditions["p"] >= conditions["n_train"]))
-    most = max(len(side) for _, side in sides)
-    height = 1.2 + len(methods) * (0.15 + 0.06 * most)
-    figure, grid = panels(len(sides), 2, height, sharex=True, sharey=True)
-    for axes, (_, side) in zip(grid, sides, strict=True):
-        shifts = (np.arange(len(side)) - (len(side) - 1) / 2) * 0.7 / most
-        keys = []
-        for condition, shift, marker in zip(side.itertuples(), shifts, cycle("os^DvP*X")):
-            rows = paired[paired["condition"] == condition.condition]
-            columns = ("ratio", "ratio_lower", "ratio_upper")
-            draw_dots(axes, rows, methods, columns, shift, marker=marker, markersize=4)
-            keys.append(Line2D([], [], color=INK, marker=marker, markersize=4, linestyle=""))
-        label_rows(axes, methods)
-        axes.axvline(1.0, color=GREY, linewidth=0.8, linestyle="--")
-        axes.set_title(" and ".join(side["regime"].unique()), fontweight="bold")
-        axes.set_xlabel(f"Median paired ratio of PMSE to {reference}")
-        labels = [plain(label) for label in side["label"]]
-        below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.55 / height)}
-        axes.legend(keys, labels, ncols=3, fontsize=8, handletextpad=0, columnspacing=0.6, **below)
-    return figure
-
-
-FIGURES = {
-    "pmse": Plot(
-        "Median PMSE over replicates, with 95% bootstrap intervals. These include the variation "
-        "between data sets, so their overlap does not show that two methods are alike.",
-        pmse,
-    ),
-    "paired": Plot(
-        "Median paired difference in PMSE from the reference method, with 95% bootstrap intervals.",
-        paired,
-    ),
-    "regimes": Plot(
-        "Median paired ratio of PMSE to the reference method, with 95% bootstrap intervals, for "
-        "fewer and for more predictors than observations. Both panels have one scale; left of "
-        "the dashed line is better.",
-        regimes,
-    ),
-    "rivals": Plot(
-        "The classical methods and model averaging: median paired ratio of PMSE to the "
-        "reference method, with 95% bootstrap intervals. Wide axes are logarithmic.",
-        rivals,
-    ),
-    **inference_figures.FIGURES,
-}
+FIGURES = _figures

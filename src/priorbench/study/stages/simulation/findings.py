@@ -3,6 +3,7 @@
 from typing import Any
 
 from priorbench.assess import bootstrap
+from priorbench.assess.means import RELATIVE_PRECISION
 from priorbench.report.tables import Tables, labels
 
 RESAMPLES, FEWEST_FOR_INTERVAL = bootstrap.RESAMPLES, bootstrap.FEWEST_FOR_INTERVAL
@@ -55,3 +56,40 @@ def ranges(tables: Tables, table: str, column: str, kinds: list[str]) -> list[An
     rows["place"] = rows["condition"].map(labels(tables, "condition"))
     ordered = list(rows.sort_values(column).itertuples())
     return [ordered[0], ordered[-1]] if ordered else []
+
+
+def standings(tables: Tables) -> list[dict[str, Any]]:
+    """For each measure with a direction: where methods clearly differ from the reference."""
+    names, found = labels(tables, "method"), []
+    for measure in tables["measures"].query("better in ['lower', 'higher']").itertuples():
+        rows = tables["differences"].dropna(subset="lower")
+        rows = rows[rows["measure"] == measure.measure]
+        below, above = rows["upper"] < 0, rows["lower"] > 0
+        better, worse = (below, above) if measure.better == "lower" else (above, below)
+        for reference, own in rows.assign(gain=better, loss=worse).groupby("reference", sort=False):
+            counts = own.groupby("method", sort=False).agg(
+                cells=("gain", "size"), better=("gain", "sum"), worse=("loss", "sum")
+            )
+            methods = list(counts.assign(label=counts.index.map(names)).itertuples())
+            found.append(
+                {"measure": measure.label, "reference": names[reference], "methods": methods}
+            )
+    return found
+
+
+def precision(tables: Tables, wanted: Any) -> list[dict[str, Any]]:
+    """For each measure, the replicates that half of its means would need, and that all would."""
+    found, absolute = [], wanted if isinstance(wanted, dict) else {}
+    for measure, rows in tables["summary"].dropna(subset="needed").groupby("measure", sort=False):
+        share = RELATIVE_PRECISION if wanted is None or isinstance(wanted, dict) else wanted
+        found.append(
+            {
+                "label": labels(tables, "measure")[measure],
+                "error": f"{absolute[measure]:g}"
+                if measure in absolute
+                else f"{100 * share:g}% of the mean",
+                "typical": int(rows["needed"].quantile(0.5, interpolation="higher")),
+                "most": int(rows["needed"].max()),
+            }
+        )
+    return found

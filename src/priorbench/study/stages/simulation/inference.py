@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from priorbench.assess.bootstrap import bootstrap_median
-from priorbench.assess.selection import RULES
-from priorbench.core.arrays import Floats
+from priorbench.assess.selection import RULES, selection_rates
 
 _FIXED_LEVEL = 0.5
 _CELL = ["condition", "method"]
@@ -38,7 +37,7 @@ def intervals(fits: pd.DataFrame) -> pd.DataFrame:
 def selection_levels(fits: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFrame:
     """Mean rates under every rule and level. Without true zeros or signals, some are NaN."""
     sizes, rows = conditions.set_index("condition"), []
-    for (condition, method), cell in fits.dropna(subset="pmse").groupby(_CELL, sort=False):
+    for (condition, method), cell in fits.dropna(subset="kept_zeros").groupby(_CELL, sort=False):
         signals, p = sizes.loc[condition, ["signals", "p"]]
         hits, false = (np.stack(cell[name]).T for name in ("kept_signals", "kept_zeros"))
         rules = RULES if len(hits) > 1 else [("nonzero", np.nan)]
@@ -47,19 +46,6 @@ def selection_levels(fits: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFra
             summary = [part for rate in map(pd.Series, rates) for part in (rate.mean(), rate.sem())]
             rows.append((condition, method, *rule, *summary, len(cell)))
     return pd.DataFrame(rows, columns=[*_CELL, "rule", "level", *_RATES, "replicates"])
-
-
-def selection_rates(hits: Floats, false: Floats, signals: int, zeros: int) -> list[Floats]:
-    """Correct inclusion, false inclusion and the Matthews correlation of each replicate."""
-    kept, missing = hits + false, np.full(len(hits), np.nan)
-    scale = np.sqrt(kept * (signals + zeros - kept) * signals * zeros)
-    # Keeping all or nothing has no correlation with the truth.
-    matthews = (hits * zeros - false * signals) / np.where(scale > 0, scale, np.inf)
-    return [
-        hits / signals if signals else missing,
-        false / zeros if zeros else missing,
-        matthews if signals and zeros else missing,
-    ]
 
 
 def selection(levels: pd.DataFrame) -> pd.DataFrame:

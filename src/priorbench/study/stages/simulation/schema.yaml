@@ -25,11 +25,29 @@ properties:
     properties:
       replicates: {$ref: "#/$defs/replicates", default: 100}
       resamples: {type: integer, minimum: 40, maximum: 10000, default: 200}
-  methods: {$ref: "#/$defs/methods"}
+  methods: {type: array, minItems: 1, maxItems: 100, items: {$ref: "#/$defs/method"}}
+  measures:
+    description: Built-in names, or FILE.py:FUNCTION. By default a few that suit the conditions.
+    type: array
+    minItems: 1
+    maxItems: 60
+    items:
+      type: [string, object]
+      additionalProperties: false
+      required: [function]
+      properties:
+        function: {type: string}
+        label: {$ref: "#/$defs/name"}
+        better: {enum: [lower, higher]}
+  precision:
+    description: The Monte Carlo error wanted, as a share of each mean or in each measure's units.
+    type: [number, object]
+    exclusiveMinimum: 0
+    additionalProperties: {$ref: "#/$defs/positive"}
   conditions:
     type: object
     minProperties: 1
-    maxProperties: 100
+    maxProperties: 20000
     propertyNames: {$ref: "#/$defs/name"}
     additionalProperties: {$ref: "#/$defs/condition"}
 
@@ -45,37 +63,125 @@ $defs:
         type: integer
         minimum: 20
         maximum: 1000000000
-  methods:
-    type: array
-    minItems: 1
-    maxItems: 100
-    items:
-      description: A bare name stands for that method with its defaults.
-      type: object
-      additionalProperties: false
-      required: [name]
-      properties:
-        name: {$ref: "#/$defs/name"}
-        prior: {description: "A built-in method or FILE.py:FUNCTION; by default the name.", type: string}
-        code: {description: "The text of that file, filled in by priorbench.", type: string}
-        options: {type: object, default: {}}
-        engine: {enum: [numba, pymc], default: numba}
-        replicates: {description: Fewer than the study's., $ref: "#/$defs/replicates"}
-        conditions:
-          description: Run only in these conditions.
-          type: array
-          minItems: 1
-          items: {$ref: "#/$defs/name"}
+  vary:
+    description: For each key, its values as a list or by name.
+    type: object
+    minProperties: 1
+    maxProperties: 20
+    additionalProperties: {type: [array, object], minItems: 1, minProperties: 1}
+  method:
+    description: A bare name stands for that method with its defaults.
+    type: object
+    additionalProperties: false
+    required: [name]
+    properties:
+      name: {$ref: "#/$defs/name"}
+      label: {$ref: "#/$defs/name"}
+      prior: {description: "A built-in method or FILE.py:FUNCTION; by default the name.", type: string}
+      code: {description: "The text of that file, filled in by priorbench.", type: string}
+      function: {description: FILE.py:FUNCTION, type: string}
+      estimator: {description: "MODULE:CLASS, or FILE.py:NAME", type: string}
+      command: {type: array, minItems: 1, items: {type: string}}
+      options: {type: object, default: {}}
+      vary: {$ref: "#/$defs/vary"}
+      engine: {enum: [numba, pymc], default: numba}
+      timeout: {description: Seconds for one fit., type: number, exclusiveMinimum: 0, maximum: 2000000}
+      seconds: {description: "A guess at one fit's time, to size jobs.", $ref: "#/$defs/positive"}
+      families: {description: The only ones that it is for., type: array, minItems: 1, items: {type: string}}
+      replicates: {description: Fewer than the study's., $ref: "#/$defs/replicates"}
+      conditions:
+        description: Run only in these conditions.
+        type: array
+        minItems: 1
+        items: {$ref: "#/$defs/name"}
+  listed_method:
+    description: A name, FILE.py:FUNCTION for a prior, or a method as in a simulation.
+    if: {type: object}
+    then: {$ref: "#/$defs/method"}
+    else: {type: string}
+  pattern:
+    type: object
+    additionalProperties: false
+    properties:
+      pattern: {enum: [spaced, first, linear, decaying, random]}
+      p: {type: integer, minimum: 1, maximum: 20000}
+      signals: {type: integer, minimum: 0}
+      size: {description: A factor on all the slopes., $ref: "#/$defs/positive"}
+  errors:
+    type: object
+    additionalProperties: false
+    properties:
+      kind: {enum: [normal, student, contaminated, skewed, heteroscedastic]}
+      df: {$ref: "#/$defs/positive"}
+      share: {type: number, minimum: 0, maximum: 1}
+      scale: {$ref: "#/$defs/positive"}
+      skewness: {type: number, minimum: -100, maximum: 100, not: {const: 0}}
+  real_predictors:
+    type: object
+    additionalProperties: false
+    properties:
+      kind: {const: table}
+      standardize: {type: boolean}
+      <<: &table
+        path: {type: string}
+        response: {type: string}
+        formula: {type: string}
+        drop: {type: [array, string], items: {type: string}}
+        factors: {type: [array, string], items: {type: string}}
+        drop_missing: {type: boolean}
+        missing: {type: [array, string], items: {type: string}}
+        separator: {type: string}
+        decimal: {enum: [".", ","]}
+        encoding: {type: string}
+        sheet: {type: string}
+        header_row: {type: integer, minimum: 0}
+  figure:
+    type: [string, object]
+    additionalProperties: false
+    properties:
+      measure: {type: string}
+      grid: {type: string}
+      x: {description: A varied key., type: string}
+      where: {description: The levels to show of other varied keys., type: object}
+      methods: {type: array, minItems: 1, items: {type: string}}
+      paired: {description: Show differences from the reference., type: boolean}
+      log: {type: boolean}
+      function: {description: FILE.py:FUNCTION, type: string}
+      caption: {type: string}
   condition:
     type: object
     additionalProperties: false
-    required: [beta, sigma, n_train, n_test]
     properties:
-      beta: {$ref: "#/$defs/numbers"}
+      label: {$ref: "#/$defs/name"}
+      vary: {$ref: "#/$defs/vary"}
+      beta:
+        if: {type: object}
+        then: {$ref: "#/$defs/pattern"}
+        else: {$ref: "#/$defs/numbers"}
       sigma: {$ref: "#/$defs/positive"}
+      snr: {description: βᵀΣβ/σ²; in place of sigma., $ref: "#/$defs/positive"}
+      errors:
+        if: {type: object}
+        then: {$ref: "#/$defs/errors"}
+        else: {$ref: "#/$defs/errors/properties/kind"}
+      family: {type: string}
+      link: {type: string}
+      intercept: {type: number}
+      dispersion: {description: A gamma's shape or a negative binomial's size., $ref: "#/$defs/positive"}
+      generator: {description: FILE.py:FUNCTION, type: string}
+      options: {description: The generator's., type: object}
+      data:
+        type: object
+        additionalProperties: false
+        properties:
+          <<: *table
+          train_share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
       n_train: {type: integer, minimum: 3, maximum: 1000000}
       n_test: {type: integer, minimum: 1, maximum: 1000000}
-      predictors: {$ref: "#/$defs/predictors", default: {kind: independent}}
+      predictors:
+        if: {type: object, required: [kind], properties: {kind: {const: table}}}
+        then: {$ref: "#/$defs/real_predictors"}
+        else: {$ref: "#/$defs/predictors"}
       groups:
         description: One label for each predictor, for the group lasso.
         type: array

@@ -1,63 +1,100 @@
-"""How far the fits are, and how they went, from the blocks in the working directory."""
+"""How far the fits are, and how they went, from the files in the working directory."""
 
+from collections import Counter
+from contextlib import chdir
 from pathlib import Path
 
 import pandas as pd
 import pyarrow.parquet as pq
 
 from priorbench.study.stages.parts.stage import Config
-from priorbench.study.stages.simulation.blocks import overlapping, replicates_of
-from priorbench.study.stages.simulation.plan import plan_blocks
+from priorbench.study.stages.simulation import trial
+from priorbench.study.stages.simulation.blocks import overlapping, remove_replaced, replicates_of
+from priorbench.study.stages.simulation.choices import pairings
+from priorbench.study.stages.simulation.plan import Block, plan_blocks, plan_simulation
 
-_MOST_NAMED = 8
+_MOST_NAMED, _MOST_NOTES = 6, 3
 
 
 class Status:
     def __init__(self, config: Config) -> None:
-        self._blocks, self._folder = plan_blocks(config), Path.cwd()
+        self._config, self._blocks, self._folder = config, plan_blocks(config), Path.cwd()
         self.total = sum(len(block.replicates) for block in self._blocks)
-        self._wanted = {}
+        self._wanted: list[tuple[Block, int]] = []
+        self._slowness: dict[str, float] = {}
         for block in self._blocks:
-            there = {number for other in overlapping(block.path) for number in replicates_of(other)}
-            if missing := len(set(block.replicates) - there):
-                self._wanted[block.path] = missing, block.seconds * missing / len(block.replicates)
+            if not Path(block.path).exists():
+                there = {n for other in overlapping(block.path) for n in replicates_of(other)}
+                if missing := len(set(block.replicates) - there):
+                    self._wanted.append((block, missing))
+
+    def try_out(self, home: Path) -> list[str]:
+        """Run the user's code once, which also tells how long it takes."""
+        trial.try_measures(self._config, home)
+        self._slowness, notes = trial.try_methods([block for block, _ in self._wanted], home)
+        return _first(notes, _MOST_NOTES, "as the results will show")
 
     def left(self) -> tuple[int, float]:
         """The fits that are still to do, and a guess at their CPU seconds."""
-        wanted = {p: work for p, work in self._wanted.items() if not (self._folder / p).exists()}
-        self._wanted = wanted
-        return sum(fits for fits, _ in wanted.values()), sum(time for _, time in wanted.values())
-
-    def describe_work(self) -> str:
-        fits, seconds = self.left()
-        return (
-            f"The simulation has {self.total:,} fits, of which {fits:,} are still to do: "
-            f"roughly {seconds / 3600:.2g} CPU hours. {self.total - fits:,} are reused."
+        self._wanted = [pair for pair in self._wanted if not (self._folder / pair[0].path).exists()]
+        seconds = sum(
+            block.seconds
+            * count
+            / len(block.replicates)
+            * self._slowness.get(block.spec["method"]["name"], 1)
+            for block, count in self._wanted
         )
+        return sum(count for _, count in self._wanted), seconds
 
-    def outcome(self) -> tuple[list[str], bool]:
-        """Lines on failed and unconverged fits, and whether every method has a usable one."""
+    def describe_work(self) -> list[str]:
+        fits, seconds = self.left()
+        unit, size = ("hours", 3600) if seconds > 5400 else ("minutes", 60)
+        rounded = float(f"{seconds / size:.2g}")
+        shapes = self._config.get("own", {}).get("shapes", {})
+        notes = {note: name for name, seen in shapes.items() for note in seen["notes"]}
+        unsuited = Counter((p.method["base"], p.reason) for p in pairings(self._config) if p.reason)
+        skipped = [
+            f"{name} does not apply in {count:,} {'case' if count == 1 else 'cases'}. {reason}"
+            for (name, reason), count in unsuited.items()
+        ]
+        return [
+            *_first(
+                [f"{name}: {note}" for note, name in notes.items()], _MOST_NOTES, "see the report"
+            ),
+            *_first(skipped, _MOST_NOTES, "see tables/not_applicable.csv"),
+            f"The simulation has {self.total:,} fits, of which {fits:,} are still to do: "
+            f"roughly {rounded:,g} CPU {unit}. {self.total - fits:,} are reused.",
+        ]
+
+    def conclude(self) -> tuple[list[str], bool]:
+        """Lines on what went wrong, and whether every method has a usable fit."""
+        *jobs, _ = plan_simulation(self._config)
+        packs = [Path(path) for job in jobs for path in job.outputs]
+        with chdir(self._folder):
+            remove_replaced((block.path for block in self._blocks), packs)
         columns = ["condition", "method", "replicate", "status", "error"]
-        there = [path for block in self._blocks if (path := self._folder / block.path).exists()]
+        there = [self._folder / pack for pack in packs if (self._folder / pack).exists()]
         if not there:
             return [], True
         fits = pd.concat(pq.ParquetFile(path).read(columns).to_pandas() for path in there)
         useless: list[str] = []
         others: list[str] = []
-        for method, own in fits.groupby("method", sort=False):
-            counts = own["status"].value_counts()
+        for method, own in fits[fits["error"].notna()].groupby("method", sort=False):
+            counts, total = own["status"].value_counts(), (fits["method"] == method).sum()
             failed, unconverged = counts.get("failed", 0), counts.get("unconverged", 0)
-            if not failed + unconverged:
-                continue
-            first = own[own["status"] == ("failed" if failed else "unconverged")].iloc[0]
+            first = own.sort_values("status", key=lambda s: s != "failed", kind="stable").iloc[0]
+            what = f"{failed:,} failed and {unconverged:,} unconverged"
+            what += f", and a measure failed in {counts['ok']:,}," if "ok" in counts else ""
             line = (
-                f"{method}: {failed:,} failed and {unconverged:,} unconverged of {len(own):,} "
-                f"fits. First in {first['condition']}, replicate {first['replicate']}: "
-                + " ".join(str(first["error"]).split())
+                f"{method}: {what} of {total:,} fits. First in {first['condition']}, replicate "
+                f"{first['replicate']}: {' '.join(str(first['error']).split())}"
             )
-            (useless if failed == len(own) else others).append(line)
+            (useless if failed == total else others).append(line)
         lines = [f"Error: no usable fit of {line}" for line in useless]
         lines += [f"Warning: {line}" for line in others]
-        if len(lines) > _MOST_NAMED:
-            lines[_MOST_NAMED:] = [f"{len(lines) - _MOST_NAMED} more: see tables/convergence.csv."]
+        lines = _first(lines, _MOST_NAMED, "see tables/failures.csv and convergence.csv")
         return lines or [f"None of {len(fits):,} fits failed or stayed unconverged."], not useless
+
+
+def _first(lines: list[str], most: int, where: str) -> list[str]:
+    return [*lines[:most], f"{len(lines) - most} more: {where}."] if len(lines) > most else lines

@@ -1,37 +1,17 @@
-"""The simulation's tables."""
+"""The tables of every simulation."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
-from priorbench.report.numbers import MISSING, decimals_for, with_error, with_interval
-from priorbench.report.tables import (
-    SIDE_BY_SIDE,
-    Tables,
-    condition_and_method,
-    labels,
-    listing,
-    medians,
-    methods_by_conditions,
-)
+from priorbench.report.numbers import MISSING, with_error, with_interval
+from priorbench.report.tables import Tables, condition_and_method, labels, listing
 from priorbench.study.stages.parts.stage import Table
-from priorbench.study.stages.simulation import inference_tables
+from priorbench.study.stages.simulation import median_tables
+from priorbench.study.stages.simulation.cells import is_plain
 
-_AS_GOOD, _CLEARLY_WORSE = 1.02, 1.05
-
-
-def _conditions(tables: Tables) -> pd.DataFrame:
-    return listing(
-        tables["conditions"],
-        {
-            "Name": lambda row: row.label,
-            "Train / test": lambda row: f"{row.n_train} / {row.n_test}",
-            "p": lambda row: row.p,
-            "Signals": lambda row: row.signals,
-            "σ": lambda row: f"{row.sigma:g}",
-            "p₀": lambda row: MISSING if pd.isna(row.p0) else f"{row.p0:g}",
-            "Predictors": lambda row: row.predictors,
-            "Known from": lambda row: row.source or MISSING,
-        },
-    )
+_MOST_ACROSS = 12
 
 
 def _methods(tables: Tables) -> pd.DataFrame:
@@ -45,59 +25,82 @@ def _methods(tables: Tables) -> pd.DataFrame:
     )
 
 
-def _pmse(tables: Tables) -> pd.DataFrame:
-    return medians(tables, tables["pmse"].rename(columns={"median_pmse": "median"}))
-
-
-def _paired(tables: Tables) -> pd.DataFrame:
-    decimals = tables["paired"].groupby("condition")["difference_se"].median().map(decimals_for)
-    return methods_by_conditions(
-        tables,
-        tables["paired"],
-        lambda row: with_interval(
-            row.difference, row.difference_lower, row.difference_upper, decimals[row.condition]
-        ),
-    )
-
-
-def _empirical(tables: Tables) -> pd.DataFrame:
-    return methods_by_conditions(
-        tables,
-        tables["empirical"],
-        lambda row: f"{with_error(row.ratio, row.ratio_se, 3)} [{row.at_bound} / {row.fits}]",
-    )
-
-
-def _guide(tables: Tables) -> pd.DataFrame:
-    names, conditions = labels(tables, "method"), tables["conditions"]
-    best = tables["guide"].drop_duplicates("condition")[["condition", "reference"]]
-    others = tables["guide"].query("method != reference").sort_values("ratio")
-
-    def named(rows: pd.DataFrame, condition: str) -> str:
-        rows = rows[rows["condition"] == condition]
-        each = (
-            f"{names[r.method]} {with_error(r.ratio, r.ratio_se, 3)}" for r in rows.itertuples()
-        )
-        return ", ".join(each) or "none"
-
-    near = others[others["ratio_upper"] <= _AS_GOOD]
-    far = others[others["ratio_lower"] > _CLEARLY_WORSE]
+def _measures(tables: Tables) -> pd.DataFrame:
     return listing(
-        conditions.merge(best),
+        tables["measures"],
         {
-            "Data like": lambda row: row.label,
-            "n": lambda row: row.n_train,
-            "Signals": lambda row: f"{row.signals} / {row.p}",
-            "Best": lambda row: names[row.reference],
-            f"Within {_AS_GOOD - 1:.0%}": lambda row: named(near, row.condition),
-            f"Over {_CLEARLY_WORSE - 1:.0%} worse": lambda row: named(far, row.condition),
+            "Measure": lambda row: row.label,
+            "Definition": lambda row: row.definition,
+            "Better": lambda row: (
+                row.better if isinstance(row.better, str) and row.better else MISSING
+            ),
+        },
+    )
+
+
+def _across_methods(tables: Tables, rows: pd.DataFrame, cells: list[str]) -> pd.DataFrame:
+    """A row for each measure and condition, and a column for each method if there is room."""
+    names = {kind: labels(tables, kind) for kind in ("measure", "condition", "method")}
+    order = rows["measure"].map({name: place for place, name in enumerate(names["measure"])})
+    rows = rows.assign(cell=cells, order=order).sort_values("order", kind="stable")
+    methods = [name for name in names["method"] if name in set(rows["method"])]
+    keys = ["measure", "condition", *["method"] * (len(methods) > _MOST_ACROSS)]
+    body: dict[tuple[str, ...], dict[str, str]] = {}
+    for row in rows[[*keys[:2], "method", "cell"]].itertuples(index=False):
+        body.setdefault(row[: len(keys)], {})[row.method] = row.cell
+    columns = [] if "method" in keys else methods
+    lines = [
+        [names[kind][name] for kind, name in zip(keys, key, strict=True)]
+        + [found.get(method, MISSING) for method in columns or found]
+        for key, found in body.items()
+    ]
+    headings = [names["method"][method] for method in columns] or ["Estimate"]
+    return pd.DataFrame(lines, columns=[*map(str.capitalize, keys), *headings])
+
+
+def _summary(tables: Tables) -> pd.DataFrame:
+    rows = tables["summary"].query("usable > 0")
+    most = rows.groupby("condition")["replicates"].transform("max")
+    cells = [
+        with_error(mean, se) + f", {usable} of {count}" * (usable < count)
+        for mean, se, usable, count in zip(
+            rows["mean"], rows["se"], rows["usable"], most, strict=True
+        )
+    ]
+    return _across_methods(tables, rows, cells)
+
+
+def _differences(tables: Tables) -> pd.DataFrame:
+    rows = tables["differences"].query("pairs > 0")
+    ends = rows[["difference", "lower", "upper"]].itertuples(index=False)
+    return _across_methods(tables, rows, [with_interval(*row) for row in ends])
+
+
+def _not_applicable(tables: Tables) -> pd.DataFrame:
+    groups = tables["not_applicable"].groupby(["method", "reason"], sort=False)["condition"]
+    places = labels(tables, "condition")
+    return listing(
+        groups.agg(first="first", cells="size").reset_index(),
+        {
+            "Method": lambda row: labels(tables, "method")[row.method],
+            "Condition": lambda row: (
+                places[row.first] + f" and {row.cells - 1:,} more" * (row.cells > 1)
+            ),
+            "Reason": lambda row: row.reason,
         },
     )
 
 
 def _convergence(tables: Tables) -> pd.DataFrame:
-    return methods_by_conditions(
-        tables, tables["convergence"], lambda row: f"{row.unconverged} / {row.failed} / {row.fits}"
+    totals = tables["convergence"].groupby("method", sort=False)[["fits", "unconverged", "failed"]]
+    return listing(
+        totals.sum().reset_index(),
+        {
+            "Method": lambda row: labels(tables, "method")[row.method],
+            "Fits": lambda row: f"{row.fits:,}",
+            "Unconverged": lambda row: f"{row.unconverged:,}",
+            "Failed": lambda row: f"{row.failed:,}",
+        },
     )
 
 
@@ -113,60 +116,37 @@ def _failures(tables: Tables) -> pd.DataFrame:
     )
 
 
-def _published(tables: Tables) -> pd.DataFrame:
-    return listing(
-        tables["published"],
-        {
-            **condition_and_method(tables),
-            **SIDE_BY_SIDE,
-            "Why it need not": lambda row: row.note if isinstance(row.note, str) else "",
-        },
-    )
-
-
-TABLES = {
-    "conditions": Table(
-        "The simulated conditions. Signals counts the non-zero coefficients; p₀ is the guess at "
-        "that number given to the regularized horseshoe.",
-        _conditions,
-    ),
+_OF_ALL = {
+    "design": Table("Each condition of the config, in words."),
+    "conditions": Table("Each cell's sizes and levels."),
     "methods": Table(
         "The methods. N takes a variance, IG a shape and a scale, and C⁺(s) is the half-Cauchy "
         "with scale s.",
         _methods,
     ),
-    "fits": Table(
-        "The PMSE of every fit, with its Monte Carlo error and a fingerprint of its data."
+    "measures": Table("The measures. Each is taken once for every fit.", _measures),
+    "fits": Table("Every fit's measures, with its status and a fingerprint of its data."),
+    "summary": Table(
+        "Means over replicates, with Monte Carlo errors in brackets, and the count of usable "
+        "replicates where that is not all. A dash marks a method that does not apply, has no "
+        "usable fit, or does not give what the measure needs.",
+        _summary,
     ),
-    "pmse": Table(
-        "Median PMSE over replicates, with its bootstrap standard error in brackets. A dash "
-        "marks a method that does not apply or has no usable fit. A star marks fewer replicates "
-        "than the rest of its column: compare such a method by its paired ratio.",
-        _pmse,
+    "differences": Table(
+        "Mean difference from the reference method on the same data, with its 95% Monte Carlo "
+        "interval. Where the reference does not run, the first method that does takes its place.",
+        _differences,
     ),
-    "paired": Table(
-        "Median over replicates of a method's PMSE minus the reference method's on the same "
-        "data, with a 95% bootstrap interval. Negative is better.",
-        _paired,
+    "not_applicable": Table("Methods that do not apply.", _not_applicable),
+    "convergence": Table(
+        "Unconverged and failed fits. The CSV file has them by condition.", _convergence
     ),
-    "empirical": Table(
-        "Median paired ratio of PMSE under empirical Bayes to that under full Bayes, with its "
-        "standard error. In square brackets: the fits whose estimate reached a bound, of all "
-        "fits.",
-        _empirical,
-    ),
-    "guide": Table(
-        "Each prior against the best of its condition, which has the least mean log PMSE: the "
-        "median paired ratio of PMSE (standard error). A prior is listed only if the whole 95% "
-        "interval of that ratio fits the heading.",
-        _guide,
-    ),
-    "published": Table(
-        "Our median PMSE beside a published one, each with its bootstrap standard error. The "
-        "gap is in combined standard errors, and up to three count as agreement.",
-        _published,
-    ),
-    "convergence": Table("Unconverged fits / failed fits / all fits.", _convergence),
-    "failures": Table("Fits that raised an error.", _failures),
-    **inference_tables.TABLES,
+    "failures": Table("Errors in a fit, or in a measure of it.", _failures),
 }
+
+
+def _tables(config: Mapping[str, Any]) -> dict[str, Table]:
+    return _OF_ALL | (median_tables.TABLES if is_plain(config) else {})
+
+
+TABLES = _tables

@@ -6,7 +6,7 @@ from scipy.linalg import toeplitz
 
 from priorbench.assess.bootstrap import bootstrap_median
 from priorbench.assess.outside import COLUMNS, side_by_side
-from priorbench.data.scenarios import Scenario
+from priorbench.data.simulated.scenarios import Scenario
 from priorbench.inference.penalised.paths import Lasso, Penalty, Ridge
 from priorbench.inference.penalised.tuning import fit_path, squared_errors
 

@@ -1,0 +1,147 @@
+"""What a study keeps of a fit: enough for any measure, and far less than its draws."""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.special import logsumexp
+
+from priorbench.assess.selection import RULES, kept_predictors
+from priorbench.core.arrays import Flags, Floats
+from priorbench.core.fitted import Fitted
+from priorbench.core.posterior import Posterior
+from priorbench.core.seeds import named_rng
+from priorbench.data.simulated.replicate import Replicate
+
+ALPHA = 0.05
+ROWS_WITH_INTERVALS = 500
+_PREDICTIVE_DRAWS = 500
+_LEAST_RATE = 1e-12
+
+
+def central_interval(draws: Floats) -> Floats:
+    """The two ends, for each row of draws."""
+    # Weibull's quantiles leave the right share outside on average, even with few draws.
+    ordered, count = np.sort(draws), draws.shape[1]
+    places = np.clip(np.array([ALPHA / 2, 1 - ALPHA / 2]) * (count + 1) - 1, 0, count - 1)
+    below, above = ordered[:, np.floor(places).astype(int)], ordered[:, np.ceil(places).astype(int)]
+    return np.asarray((below + (above - below) * (places % 1)).T)
+
+
+def stored_form(fit: Fitted, data: Replicate, seed: int) -> dict[str, Any]:
+    """All that needs the draws is worked out here, as they are not kept."""
+    row: dict[str, Any] = {"predictions": fit.predictions}
+    if fit.predictions is None:
+        row["coefficients"] = fit.coefficients
+    spread = fit.posterior.pooled("coefficients") if fit.posterior else fit.resampled
+    if spread is not None:
+        row["lower"], row["upper"] = central_interval(spread[1:]).astype(np.float32)
+    if fit.posterior:
+        row["kept"] = np.packbits(kept_predictors(fit.posterior.pooled("slopes"))).tobytes()
+        row |= _predictive(fit.posterior, data, seed)
+    if "log_score" not in row and not data.family.dispersion:
+        row["log_score"] = _plug_in_score(Estimate(row, data).predictions, data)
+    if data.family.is_linear and fit.predictions is None:
+        return row | _linear_error(fit, data)
+    errors = data.y_test - Estimate(row, data).predictions
+    return {"pmse_mcse": 0.0} | row | {"pmse": float(np.mean(errors**2))}
+
+
+def _linear_error(fit: Fitted, data: Replicate) -> dict[str, float]:
+    """The mean squared error of the predictive mean on the test set, and its Monte Carlo error."""
+    design = data.test_factor[:, :-1]
+    errors = design @ fit.coefficients - data.test_factor[:, -1]
+    # The delta method: PMSE is smooth in the posterior mean.
+    gradient, parts = 2 * errors @ design, []
+    if fit.posterior and not fit.exact:
+        parts.append(_mean_error(np.tensordot(gradient, fit.posterior["coefficients"], 1)))
+    if fit.wobble is not None:
+        parts.extend(gradient @ fit.wobble)
+    return {"pmse": float(errors @ errors), "pmse_mcse": math.hypot(*parts)}
+
+
+def _mean_error(chains: Floats) -> float:
+    from priorbench.numerics.diagnostics import mean_error
+
+    if chains.shape[1] < 10:
+        return float(chains.std() / math.sqrt(chains.size))
+    return float(mean_error(chains[None])[0])
+
+
+def _predictive(posterior: Posterior, data: Replicate, seed: int) -> dict[str, Any]:
+    family, count = data.family, posterior.values[0].size
+    picked = np.linspace(0, count - 1, min(count, _PREDICTIVE_DRAWS)).astype(int)
+    draws, dispersions = posterior.pooled("coefficients")[:, picked], posterior.dispersions[picked]
+    complete = bool(posterior.dispersion or not family.dispersion)
+    row: dict[str, Any] = {}
+    means, scores, wobble = [], [], np.zeros(len(picked))
+    for first in range(0, len(data.y_test), ROWS_WITH_INTERVALS):
+        rows = slice(first, first + ROWS_WITH_INTERVALS)
+        eta, y = draws[0] + data.x_test[rows] @ draws[1:], data.y_test[rows]
+        if not family.is_linear:
+            means.append(family.rate(eta).mean(axis=1))
+            wobble += 2 * (means[-1] - y) @ family.rate(eta) / len(data.y_test)
+        if complete:
+            each = family.log_likelihood(y[:, None], eta, np.ones(1), dispersions)
+            scores.append(logsumexp(each, axis=1) - math.log(len(picked)))
+        if complete and not first:
+            # Two responses for each draw steady the ends.
+            twice = np.tile(eta, 2), np.ones(1), np.tile(dispersions, 2)
+            ends = central_interval(family.simulate(named_rng(seed, "predictive"), *twice))
+            row["prediction_lower"], row["prediction_upper"] = ends.astype(np.float32)
+    if means:
+        row |= {"predictions": np.concatenate(means), "pmse_mcse": _mean_error(wobble[None])}
+    return row | ({"log_score": float(np.concatenate(scores).mean())} if scores else {})
+
+
+def _plug_in_score(means: Floats, data: Replicate) -> float:
+    """A forest's chance of exactly 0 would score minus infinity."""
+    most = 1 - _LEAST_RATE if data.family.scale_role == "trials" else np.inf
+    eta = data.family.linear_predictor(np.clip(means, _LEAST_RATE, most))
+    return float(np.mean(data.family.log_likelihood(data.y_test, eta, np.ones(1), None)))
+
+
+class Estimate:
+    """A stored fit, as a measure sees it. What its method does not give is NaN."""
+
+    def __init__(self, row: Mapping[str, Any], data: Replicate) -> None:
+        self._row, self._data, p = row, data, data.x.shape[1]
+        self.coefficients = self._array("coefficients", p + 1)
+        self.intercept, self.slopes = float(self.coefficients[0]), self.coefficients[1:]
+        self.lower, self.upper = self._array("lower", p), self._array("upper", p)
+        rows = min(len(data.y_test), ROWS_WITH_INTERVALS)
+        self.prediction_lower = self._array("prediction_lower", rows)
+        self.prediction_upper = self._array("prediction_upper", rows)
+        self.pmse, self.log_score = self._number("pmse"), self._number("log_score")
+
+    def _array(self, name: str, size: int) -> Floats:
+        stored = self._row.get(name)
+        return np.full(size, np.nan) if stored is None else np.array(stored, float)
+
+    def _number(self, name: str) -> float:
+        return math.nan if self._row.get(name) is None else float(self._row[name])
+
+    @cached_property
+    def predictions(self) -> Floats:
+        """The response's mean at each test row."""
+        if self._row.get("predictions") is not None:
+            return self._array("predictions", 0)
+        return np.asarray(self._data.family.rate(self.intercept + self._data.x_test @ self.slopes))
+
+    @property
+    def selected(self) -> Flags:
+        """As `Fit.selected` has it: for a posterior, the slopes whose interval excludes zero."""
+        if self._row.get("kept") is None:
+            return np.abs(self.slopes) > 0
+        return np.asarray((self.lower > 0) | (self.upper < 0))
+
+    @property
+    def selected_by_rule(self) -> Flags:
+        """For a posterior, one row for each of RULES; else the one row of `selected`."""
+        if self._row.get("kept") is None:
+            return self.selected[None]
+        bits = np.frombuffer(self._row["kept"], np.uint8)
+        shape = len(RULES), len(self.slopes)
+        return np.unpackbits(bits, count=math.prod(shape)).reshape(shape).astype(bool)

@@ -1,0 +1,102 @@
+"""Scenarios on a real table, which is read as `fit` would read it."""
+
+import json
+from contextlib import chdir
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError
+from priorbench.data.dataset import Roles, make_dataset
+from priorbench.data.design import Design
+from priorbench.data.reader import read_table
+from priorbench.data.simulated.replicate import Replicate
+from priorbench.data.simulated.scenarios import PARTS, Scenario, check_response
+
+_READING = ("decimal", "encoding", "sheet", "separator", "header_row", "missing")
+_ROLES = ("response", "formula", "drop", "factors", "drop_missing")
+
+
+class _Numbers(NamedTuple):
+    x: Floats
+    y: Floats
+    notes: list[str]
+
+
+@lru_cache(2)
+def _read(home: Path, settings: str, as_predictors: bool, two_classes: bool) -> _Numbers:
+    spec = json.loads(settings)
+    roles = Roles(**{key: spec[key] for key in _ROLES if key in spec})
+    try:
+        with chdir(home):
+            table = read_table(spec["path"], **{key: spec[key] for key in _READING if key in spec})
+        design = Design(make_dataset(table, None, roles, needs_response=not as_predictors))
+        rows = np.arange(len(design.x), dtype=float)
+        y = rows if as_predictors else design.response(two_classes=two_classes)
+        design.check(y)
+    except InputError as error:
+        advice = "\nIn a config, a flag is a key beside path, as in drop: [id]." * (
+            "--" in str(error)
+        )
+        raise InputError(f"{error}{advice}") from error
+    return _Numbers(design.x, y, design.dataset.notes)
+
+
+class _OnTable(Scenario):
+    key = ""  # of the design, under which the table is named
+
+    @cached_property
+    def table(self) -> _Numbers:
+        settings, two_classes = (
+            json.dumps(self.design[self.key]),
+            self.family.scale_role == "trials",
+        )
+        return _read(self.home.absolute(), settings, self.key == "predictors", two_classes)
+
+    @property
+    def notes(self) -> list[str]:
+        return self.table.notes
+
+
+class OnRealPredictors(_OnTable):
+    """Responses simulated on rows of a table, whose columns are centred and by default scaled."""
+
+    key = "predictors"
+
+    @cached_property
+    def rows(self) -> Floats:
+        spec, x = self.design[self.key], self.table.x
+        return (x - x.mean(axis=0)) / (x.std(axis=0) if spec.get("standardize", True) else 1.0)
+
+    def _predictors(self, streams: list[np.random.Generator], p: int) -> tuple[Any, ...]:
+        n, n_test = (self.design[part] for part in PARTS)
+        if n > len(self.rows):
+            raise InputError(f"n_train is {n}, but the table has {len(self.rows)} rows.")
+        if p != self.rows.shape[1]:
+            raise InputError(f"beta has {p} slopes, but the table {self.rows.shape[1]} predictors.")
+        shuffled = self.rows[streams[0].permutation(len(self.rows))]
+        # When training takes every row, the design is fixed and only the responses are new.
+        new = shuffled[n:] if n < len(shuffled) else shuffled
+        x_test = new[np.resize(streams[1].permutation(len(new)), n_test)]
+        return shuffled[:n], x_test, lambda shift, slopes: np.mean((shift + new @ slopes) ** 2)
+
+    def _variance_along(self, slopes: Floats) -> float:
+        return float(np.mean((self.rows @ slopes) ** 2))
+
+
+class RealSplits(_OnTable):
+    """A table, split at random."""
+
+    key = "data"
+
+    def make(self, replicate: int) -> Replicate:
+        spec, (x, y, _) = self.design[self.key], self.table
+        check_response(self.family, y, f"The response in {spec['path']}")
+        n = round(spec["train_share"] * len(y))
+        if not 3 <= n < len(y):
+            raise InputError(f"train_share gives {n} of the {len(y)} rows to training.")
+        train, test = np.split(self.rng(replicate, "split").permutation(len(y)), [n])
+        return Replicate(x[train], y[train], x[test], y[test], self.family)

@@ -1,0 +1,92 @@
+"""Where a study's data come from. A data set depends only on the study's seed, the scenario's name
+and the replicate."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import ContractError
+from priorbench.core.seeds import named_rng
+from priorbench.data.simulated.errors import draw_errors
+from priorbench.data.simulated.predictors import draw_predictors, variance_along
+from priorbench.data.simulated.replicate import Replicate
+from priorbench.data.simulated.slopes import true_slopes
+
+PARTS = ("n_train", "n_test")
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """Responses simulated on normal predictors."""
+
+    seed: int
+    name: str
+    design: Mapping[str, Any]
+    family: Any = None  # by default the normal
+    home: Path = Path()  # of the user's files
+
+    @property
+    def notes(self) -> list[str]:
+        """What the user should know of how their file was read."""
+        return []
+
+    def rng(self, replicate: int, part: str) -> np.random.Generator:
+        return named_rng(self.seed, "data", self.name, replicate, part)
+
+    def make(self, replicate: int) -> Replicate:
+        design = self.design
+        beta = true_slopes(design["beta"], self.rng(replicate, "beta"))
+        streams = [self.rng(replicate, part) for part in PARTS]
+        x, x_test, mean_square = self._predictors(streams, len(beta))
+        sigma = design.get("sigma", math.nan)
+        if "snr" in design:
+            sigma = math.sqrt(self._variance_along(beta) / design["snr"])
+        y, y_test = map(partial(self._respond, beta, sigma), streams, (x, x_test))
+        truth = beta, design.get("intercept", 0.0), sigma, mean_square
+        return Replicate(x, y, x_test, y_test, self.family, *truth)
+
+    def _predictors(self, streams: list[np.random.Generator], p: int) -> tuple[Any, ...]:
+        spec, sizes = self.design["predictors"], (self.design[part] for part in PARTS)
+        x, x_test = (
+            draw_predictors(rng, n, p, spec) for rng, n in zip(streams, sizes, strict=True)
+        )
+        return x, x_test, lambda shift, slopes: shift**2 + variance_along(spec, slopes)
+
+    def _variance_along(self, slopes: Floats) -> float:
+        return variance_along(self.design["predictors"], slopes)
+
+    def _respond(self, beta: Floats, sigma: float, rng: np.random.Generator, x: Floats) -> Floats:
+        eta = (x * beta).sum(axis=1) + self.design.get("intercept", 0)
+        if self.family and not self.family.is_linear:
+            dispersion = self.design.get("dispersion")
+            return np.asarray(self.family.simulate(rng, eta, np.ones(len(x)), dispersion), float)
+        errors = self.design.get("errors", {"kind": "normal"})
+        first = x[:, 0] / self._first_sd(len(beta)) if "errors" in self.design else x[:, 0]
+        return np.asarray(eta + sigma * draw_errors(rng, errors, first))
+
+    def _first_sd(self, p: int) -> float:
+        return math.sqrt(self._variance_along(np.eye(1, p)[0]))
+
+
+def reference_to(design: Mapping[str, Any]) -> str:
+    """The kind of scenario, by name, so that a block's digest covers that kind alone."""
+    kind = "scenarios:Scenario"
+    if "data" in design or "generator" in design:
+        kind = "real:RealSplits" if "data" in design else "generated:Generated"
+    elif design["predictors"]["kind"] == "table":
+        kind = "real:OnRealPredictors"
+    return f"priorbench.data.simulated.{kind}"
+
+
+def check_response(family: Any, y: Floats, what: str) -> None:
+    possible, wanted = family.possible(y, np.ones(len(y)))
+    if not possible.all():
+        raise ContractError(
+            f"{what} must be {wanted} in the {family.name} family, not {y[possible.argmin()]:.10g}."
+        )

@@ -1,0 +1,153 @@
+"""Methods of a user's own, in Python: a function, or a scikit-learn estimator."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import ContractError, OwnCodeError
+from priorbench.core.fitted import Fitted
+from priorbench.core.observations import Observations
+from priorbench.core.posterior import Posterior
+from priorbench.core.seeds import named_rng
+from priorbench.files.own_code import call_own, numbers, own_definition, running
+from priorbench.methods.method import Description, Method
+from priorbench.numerics.isolation import isolated
+from priorbench.numerics.threads import workers
+
+ANSWERS = ("coefficients", "sigma", "predictions")
+
+
+@dataclass(frozen=True)
+class OwnMethod(Method):
+    """It gets the data as they are, and scales them itself if it wants to."""
+
+    source: Any = field(kw_only=True)  # what the config names
+    home: Path = field(kw_only=True)  # of the user's files
+    timeout: float | None = field(kw_only=True, default=None)
+
+    kind, prior = "own", ""
+    any_family, takes_constants = True, True
+
+    def check(self, n: int, p: int) -> None:
+        """Only a call can tell whether the options are right."""
+
+    @property
+    def title(self) -> str:
+        return str(self.source)
+
+    def fitted(self, answer: Mapping[str, Any], data: Observations) -> Fitted:
+        if set(answer) not in ({"coefficients"}, {"coefficients", "sigma"}, {"predictions"}):
+            raise ContractError(
+                f"{self.title} must give coefficients, with sigma if they are draws, or else "
+                f"predictions. It gave {' and '.join(map(str, answer)) or 'neither'}."
+            )
+        parts = {key: numbers(value, f"The {key} of {self.title}") for key, value in answer.items()}
+        size = data.x.shape[1] + 1
+        if "predictions" in parts:
+            found = self._predicted(parts["predictions"].ravel(), data)
+        else:
+            found = self._estimated(parts["coefficients"], parts.get("sigma"), size)
+        for key, values in parts.items():
+            if not np.isfinite(values).all():
+                raise OwnCodeError(f"The {key} of {self.title} are not all finite.")
+        return found
+
+    def _predicted(self, values: Floats, data: Observations) -> Fitted:
+        wanted = 0 if data.x_new is None else len(data.x_new)
+        if len(values) != wanted:
+            raise ContractError(f"{self.title} gave {len(values)} predictions for {wanted} rows.")
+        if self.family.scale_role == "trials" and (np.abs(values - 0.5) > 0.5).any():
+            raise OwnCodeError(f"The predictions of {self.title} must be chances, from 0 to 1.")
+        return Fitted(np.full(data.x.shape[1] + 1, np.nan), predictions=values)
+
+    def _estimated(self, values: Floats, sigma: Floats | None, size: int) -> Fitted:
+        if values.size == size and max(values.shape) == size:
+            return Fitted(values.ravel())
+        if values.ndim != 2 or values.shape[1] != size or not len(values):
+            raise ContractError(
+                f"{self.title} must give {size} numbers, the intercept and then {size - 1} slopes, "
+                f"or draws of them with one row a draw. It gave the shape {values.shape}."
+            )
+        if sigma is not None and sigma.size != len(values):
+            raise ContractError(f"{self.title} gave {len(values)} draws but {sigma.size} of sigma.")
+        draws = np.vstack([values.T, *([] if sigma is None else [sigma.ravel()])])
+        dispersion = None if sigma is None else "sigma"
+        return Fitted.posterior_mean(Posterior(draws[:, None], dispersion=dispersion), [])
+
+    def describe(self) -> Description:
+        statement = f"The {type(self).__name__.lower()} {self.title}"
+        return Description(self.name, statement, self.options)
+
+
+class _InPython(OwnMethod):
+    def estimate(self, data: Observations, seed: int) -> Fitted:
+        if self.timeout:
+            isolated(self.title, None, self._load)
+        fitted: Fitted = isolated(self.title, self.timeout, self._estimate, data, seed)
+        return fitted
+
+    def _load(self) -> None:
+        """Imports do not count against the time limit."""
+        own_definition(self.source, self.home)
+
+    def _estimate(self, data: Observations, seed: int) -> Fitted:
+        with workers(1):
+            return self.fitted(self.answer(data, seed), data)
+
+    @abstractmethod
+    def answer(self, data: Observations, seed: int) -> Mapping[str, Any]: ...
+
+
+class Function(_InPython):
+    def answer(self, data: Observations, seed: int) -> Mapping[str, Any]:
+        given = {"x": data.x, "y": data.y, "rng": named_rng(seed)}
+        offered = {"x_test": data.x_new, "family": self.family.name}
+        found = call_own(self.source, self.home, given, self.options, offered, seed)
+        return found if isinstance(found, dict) else {"coefficients": found}
+
+
+class Estimator(_InPython):
+    def build(self) -> Any:
+        model = call_own(self.source, self.home, {}, self.options)
+        if not (hasattr(model, "fit") and hasattr(model, "predict")):
+            raise ContractError(f"{self.source} gives no estimator: it lacks fit or predict.")
+        return model
+
+    def answer(self, data: Observations, seed: int) -> Mapping[str, Any]:
+        model, rows = self.build(), data.x if data.x_new is None else data.x_new
+        with running(self.source, self.home, seed):
+            for key, value in getattr(model, "get_params", dict)().items():
+                if key.endswith("random_state") and value is None:
+                    model.set_params(**{key: seed % 2**32})
+            model.fit(data.x, data.y)
+            predictions = self._predict(model, rows)
+            coefficients = self._linear_form(model, rows, predictions)
+        if coefficients is None:
+            return {"predictions": predictions}
+        return {"coefficients": coefficients}
+
+    def _predict(self, model: Any, rows: Floats) -> Floats:
+        if self.family.scale_role != "trials":
+            return np.ravel(model.predict(rows))
+        events = np.asarray(getattr(model, "classes_", [0, 1])) == 1
+        return np.asarray(model.predict_proba(rows)[:, events].sum(axis=1))
+
+    def _linear_form(self, model: Any, rows: Floats, predictions: Floats) -> Floats | None:
+        """The coefficients, if some give its predictions, even through a pipeline or a search."""
+        p, close = rows.shape[1], {"rtol": 0.0, "atol": 1e-9 * np.abs(predictions).max()}
+        if np.size(getattr(model, "coef_", [])) == p:
+            found = np.append(getattr(model, "intercept_", 0.0), model.coef_)
+        elif self.family.is_linear and np.allclose(
+            self._predict(model, rows.mean(axis=0)[None]), predictions.mean(), **close
+        ):
+            found = self._predict(model, np.eye(p + 1, p, -1)).astype(float)
+            found[1:] -= found[0]
+        else:
+            return None
+        same = np.allclose(self.family.rate(found[0] + rows @ found[1:]), predictions, **close)
+        return found if same else None

@@ -1,0 +1,89 @@
+"""`priorbench.load_study`."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from priorbench.assess import means
+from priorbench.core.errors import InputError
+from priorbench.files.csv_text import read_csv
+from priorbench.files.writing import is_intact
+from priorbench.study.run.manifest import read_manifest
+
+TIMINGS = Path("logs", "timings")
+_FIT = ["condition", "method", "replicate"]
+
+
+class StudyResults:
+    """A study's results as frames. `tables` has every table by name."""
+
+    def __init__(
+        self,
+        tables: Mapping[str, pd.DataFrame],
+        config: Mapping[str, Any] | None = None,
+        folder: Path | None = None,
+    ) -> None:
+        self.tables, self.config, self._folder = dict(tables), dict(config or {}), folder
+
+    def _table(self, name: str) -> pd.DataFrame:
+        if name not in self.tables:
+            raise InputError(f"This study has no simulation, and so no {name}. See its tables.")
+        return self.tables[name]
+
+    @property
+    def fits(self) -> pd.DataFrame:
+        """One row a fit: condition, method, replicate, status, each measure and each varied key."""
+        return self._table("fits")
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """One row for each condition, method and measure: the mean and its Monte Carlo error."""
+        return self._table("summary")
+
+    @property
+    def differences(self) -> pd.DataFrame:
+        """The same for the paired difference from the reference method."""
+        return self._table("differences")
+
+    @property
+    def conditions(self) -> pd.DataFrame:
+        return self._table("conditions")
+
+    @property
+    def methods(self) -> pd.DataFrame:
+        return self._table("methods")
+
+    @property
+    def timings(self) -> pd.DataFrame:
+        """The seconds that each fit took when last it was made. A published copy has none."""
+        files = sorted((self._folder / TIMINGS).glob("*.csv")) if self._folder else []
+        options: Any = {"dtype": dict.fromkeys(_FIT[:2], str), "keep_default_na": False}
+        names = [*_FIT, "seconds"]
+        parts = [pd.read_csv(file, names=names, **options) for file in files if file.stat().st_size]
+        found = pd.concat(parts or [self.fits[_FIT][:0].assign(seconds=0.0)])
+        return self.fits[_FIT].merge(found.drop_duplicates(_FIT, keep="last"))
+
+    def __repr__(self) -> str:
+        return f"<priorbench study {self.config.get('name', '')!r}: {', '.join(self.tables)}>"
+
+
+def load_study(folder: str | os.PathLike[str]) -> StudyResults:
+    """Open a study's folder, or a published copy. None of the study's own code is run."""
+    folder = Path(folder).absolute()
+    manifest, tables = read_manifest(folder), {}
+    for name, facts in manifest["outputs"].items():
+        if name.startswith("tables/") and name.endswith(".csv") and facts.get("rule") != "own":
+            if not is_intact((folder / name).resolve(), facts.get("sha256", "")):
+                raise InputError(f"{folder / name} is missing, or is not as the study wrote it.")
+            tables[Path(name).stem] = read_csv(folder / name)
+    if "fits" in tables and manifest["format_version"] == 1:
+        reference = manifest["config"]["simulation"]["reference"]
+        tables["summary"] = means.means(tables["fits"], ["pmse"], means.RELATIVE_PRECISION)
+        tables["differences"] = means.differences(tables["fits"], ["pmse"], reference)
+    for name in {"fits", "summary", "differences"} & tables.keys():
+        # A key that a row's grid does not vary is missing, in text as in numbers.
+        tables[name] = tables[name].mask(tables[name].eq(""))
+    return StudyResults(tables, manifest["config"], folder)

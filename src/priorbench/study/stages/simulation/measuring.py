@@ -1,0 +1,71 @@
+"""From stored fits to their measures. Nothing here can change a fit."""
+
+import logging
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from priorbench.assess.estimate import Estimate
+from priorbench.assess.measures import MEASURES
+from priorbench.core.errors import ContractError, InputError, is_machine_fault
+from priorbench.data.simulated.replicate import Replicate
+from priorbench.files.own_code import call_own, numbers
+from priorbench.study.config.own_files import OWN
+from priorbench.study.stages.simulation.compute import FACTS, Maker, Row
+
+Wanted = Mapping[str, Any]  # see plan.measuring
+DATA_TOLERANCE = 1e-8
+_SIDE_BY_SIDE = ("coefficient_error", "coverage", "width")
+_COUNTS = ("kept_signals", "kept_zeros")
+
+
+def _measures(wanted: Wanted) -> dict[str, str | None]:
+    return dict.fromkeys(_SIDE_BY_SIDE * wanted["plain"]) | dict(wanted["measures"])
+
+
+def schema_of(wanted: Wanted) -> Any:
+    fields = dict.fromkeys(("condition", "method"), pa.string()) | dict(FACTS)
+    fields |= dict.fromkeys(_measures(wanted), pa.float64())
+    fields |= dict.fromkeys(_COUNTS * wanted["plain"], pa.list_(pa.int32()))
+    return pa.schema(fields.items(), metadata={"priorbench_format": "2"})
+
+
+def measured(stored: Row, make: Maker, wanted: Wanted) -> Row:
+    row = {name: stored[name] for name, _ in FACTS}
+    if stored["status"] == "failed":
+        return row
+    data = make(stored["replicate"])
+    if not math.isclose(data.fingerprint, stored["fingerprint"], rel_tol=DATA_TOLERANCE):
+        raise InputError(
+            "A data set is not the one that was fitted. A generator must depend only on its rng, "
+            "its options and the study's files. To fit again, add --forcerun fit_block."
+        )
+    fit = Estimate(stored, data)
+    for name, own in _measures(wanted).items():
+        try:
+            row[name] = own_measure(own, stored, data) if own else MEASURES[name].of(fit, data)
+        except InputError as error:
+            if is_machine_fault(error):
+                raise
+            logging.getLogger(__name__).info("A measure failed", exc_info=True)
+            row["error"] = row["error"] or str(error)[:400]
+    if wanted["plain"] and not math.isnan(fit.intercept):
+        kept = fit.selected_by_rule
+        for name, side in zip(_COUNTS, (data.beta != 0, data.beta == 0), strict=True):
+            row[name] = kept[:, side].sum(axis=1).tolist()
+    return row
+
+
+def own_measure(reference: str, stored: Row, data: Replicate, home: Path = OWN) -> float:
+    """It gets copies, so that it cannot change what the next measure or method sees."""
+    arrays = {key: getattr(data, key) for key in ("x", "y", "x_test", "y_test", "beta")}
+    data = replace(data, **{key: part.copy() for key, part in arrays.items() if part is not None})
+    found = call_own(reference, home, {"fit": Estimate(stored, data), "data": data})
+    value = numbers(math.nan if found is None else found, f"The value of {reference}")
+    if value.size != 1:
+        raise ContractError(f"{reference} must return one number, not the shape {value.shape}.")
+    return float(value.item())
