@@ -23,7 +23,7 @@ from priorbench.core.posterior import Sampling
 from priorbench.core.seeds import named_rng
 from priorbench.files.writing import write_text
 from priorbench.inference.gibbs.chains import start_chains
-from priorbench.inference.gibbs.sampler import Run
+from priorbench.inference.gibbs.running import Run
 from priorbench.inference.nuts import sampler as nuts
 from priorbench.inference.nuts import shrinkage as pymc_engine
 from priorbench.numerics.diagnostics import mean_error
@@ -60,7 +60,7 @@ def run_ours(train, setting, seed, draws):
 def run_peer(train, setting, seed, centred, long_run):
     regression = reduce_regression(train.x, train.y, standardize=False)
     data = pymc_engine.model_data(regression, setting.sigma_scale(regression.y_sd))
-    compiled = pymc_engine.compile_built_in(setting, data, centred)
+    compiled = pymc_engine.compile_built_in(setting, regression.degrees, data, centred)
     sample = partial(nuts.draw, compiled, data, sampling=Sampling(cores=1), seed=seed)
     sample(draws=4, target_accept=PEER_TARGET, tuning=4)  # finishes any lazy compiling
     draws, tuning = (WIDE_PEER_DRAWS,) * 2 if setting.p > 100 else (DRAWS, PEER_TUNING)

@@ -9,7 +9,7 @@ from shapes import problem, sparse
 
 from priorbench.core.seeds import named_rng
 from priorbench.inference.gibbs.chains import start_chains
-from priorbench.inference.gibbs.sampler import Run
+from priorbench.inference.gibbs.running import Run
 from priorbench.numerics.regression import reduce_regression
 from priorbench.numerics.threads import workers
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from priorbench.api.response import check_roles, observations_of
@@ -10,6 +11,7 @@ from priorbench.core.errors import InputError, SamplingWarning
 from priorbench.core.posterior import Progress, Sampling, check_whole
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
+from priorbench.data.numbers import label_of
 from priorbench.families.parts.family import Family
 from priorbench.methods.registry import make_method
 
@@ -29,6 +31,9 @@ def fit(
     link: str | None = None,
     exposure: str | None = None,
     trials: str | None = None,
+    weights: str | None = None,
+    event: object = None,
+    keep: Sequence[str] = (),
     drop: Sequence[str] = (),
     factors: Sequence[str] = (),
     drop_missing: bool = False,
@@ -43,13 +48,13 @@ def fit(
 
     `data` is a DataFrame, an array or the path of a file. Name the response with `response`, give
     its values as `y`, or state the model as a `formula`. The prior is the horseshoe by default, or
-    "normal" for a family other than the normal.
+    "normal" for a binomial, count or gamma response.
     """
     check_whole("seed", seed, 0, 2**64 - 1)
     sampling = Sampling(ess, chains, max_iterations, cores, progress)
     model = Family.named(family, link)
     method = make_method(
-        prior or ("horseshoe" if family == "normal" else "normal"),
+        prior or ("horseshoe" if model.is_linear else "normal"),
         options,
         family=model,
         engine=engine,
@@ -59,12 +64,16 @@ def fit(
     if groups is not None and not method.grouped:
         raise InputError(f"Groups conflict with the {method.name} prior, which would ignore them.")
     columns = (response, formula, exposure, trials, drop, factors, drop_missing)
-    roles = Roles(*columns, full_rank=method.needs_full_rank)
+    level = None if event is None else label_of(event)
+    roles = Roles(*columns, full_rank=method.needs_full_rank, weights=weights, event=level)
     check_roles(model, roles)
     design = Design(make_dataset(data, y, roles))
-    observed = observations_of(design, model, groups)
+    observed = observations_of(design, model, groups, keep)
     design.check(observed.y / observed.scale)
     found = method.fit(observed, int(seed))
+    if keep:
+        names = ", ".join(design.find_terms(keep))
+        found = replace(found, statement=[*found.statement, f"kept, and not shrunk: {names}"])
     for message in found.warnings:
         warnings.warn(message, SamplingWarning, stacklevel=2)
-    return Fit(design, model, found)
+    return Fit(design, method.family, found)

@@ -10,6 +10,7 @@ from priorbench.core.errors import InputError
 from priorbench.core.observations import Observations
 from priorbench.data.dataset import Roles
 from priorbench.data.design import Design
+from priorbench.data.numbers import label_of
 from priorbench.families.parts.family import Family
 
 
@@ -18,6 +19,10 @@ def check_roles(family: Family, roles: Roles) -> None:
         raise InputError(f"An exposure is for counts; it conflicts with the {family.name} family.")
     if roles.trials and family.scale_role != "trials":
         raise InputError(f"Trials are for the binomial family, not the {family.name}.")
+    if roles.event is not None and (family.scale_role != "trials" or roles.trials):
+        raise InputError(
+            "An event is one of a response's two values, for --family binomial without trials."
+        )
 
 
 def scale_of(design: Design, frame: pd.DataFrame) -> Floats:
@@ -37,7 +42,7 @@ def scale_of(design: Design, frame: pd.DataFrame) -> Floats:
 
 
 def observations_of(
-    design: Design, family: Family, groups: Sequence[object] | None = None
+    design: Design, family: Family, groups: Sequence[object] | None = None, keep: Sequence[str] = ()
 ) -> Observations:
     frame, one_trial = design.dataset.frame, not design.dataset.roles.trials
     y = design.response(two_classes=family.scale_role == "trials" and one_trial)
@@ -49,4 +54,14 @@ def observations_of(
             f"Column {design.response_name!r}, {design.dataset.row_word} {frame.index[row]}: "
             f"a {family.name} response must be {wanted}, not {y[row]:.10g}."
         )
-    return Observations(design.x, y, design.names, design.group_labels(groups), scale)
+    weights = design.dataset.roles.weights
+    terms, kept = design.find_terms(keep), np.zeros(len(design.names), bool)
+    kept[[j for term in design.terms if term.name in terms for j in term.columns]] = True
+    given = (design.x, y, design.names, design.group_labels(groups), scale)
+    return Observations(*given, frame[weights].to_numpy(float) if weights else None, kept)
+
+
+def event_of(design: Design, family: Family) -> str | None:
+    """The level that is modelled, if the response is one of two."""
+    two_classes = family.scale_role == "trials" and not design.dataset.roles.trials
+    return label_of(design.classes[1]) if two_classes and design.classes else None

@@ -11,7 +11,7 @@ from priorbench.core.posterior import Posterior
 from priorbench.families.parts.family import Family
 from priorbench.numerics.diagnostics import mean_error
 
-_VALUES_AT_ONCE = 2_000_000
+_VALUES_AT_ONCE = 200_000
 
 
 class Likelihood:
@@ -19,6 +19,7 @@ class Likelihood:
 
     def __init__(self, family: Family, data: Observations) -> None:
         self.family, self.y, self.scale = family, data.y, data.scale
+        self.weights = np.ones(len(data.y)) if data.weights is None else data.weights
         self.design = np.column_stack([np.ones(len(data.y)), data.x])
 
     def blocks(self, posterior: Posterior) -> Iterator[Floats]:
@@ -33,7 +34,11 @@ class Likelihood:
             )
 
     def deviance(self, posterior: Posterior) -> Floats:
-        return np.asarray(sum(-2 * block.sum(axis=0) for block in self.blocks(posterior)))
+        total, start = np.zeros(len(posterior.dispersions)), 0
+        for block in self.blocks(posterior):
+            total -= 2 * self.weights[start : start + len(block)] @ block
+            start += len(block)
+        return total
 
 
 def _plug_in(posterior: Posterior) -> Posterior:

@@ -1,28 +1,73 @@
-"""Leave-one-out cross-validation by Pareto-smoothed importance sampling (Vehtari et al. 2017)."""
+"""Leave-one-out cross-validation by Pareto-smoothed importance sampling (Vehtari et al. 2017).
+
+ArviZ smooths one row at a time, which took longer than the fit. The tests hold this to its values.
+"""
+
+import math
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import logsumexp, softmax
 
 from priorbench.assess.criteria import Likelihood
+from priorbench.core.arrays import Floats
 from priorbench.core.posterior import Posterior
-from priorbench.numerics.arviz_bridge import pointwise_loo
 from priorbench.numerics.diagnostics import rhat_and_ess
 
 UNRELIABLE_K = 0.7
+_FEWEST_IN_TAIL = 5
 
 
 def loo(likelihood: Likelihood, posterior: Posterior) -> dict[str, float]:
-    draws = posterior.values
+    """Of a row that was seen several times, one copy is left out."""
+    draws, weights = posterior.values, likelihood.weights
     relative_ess = float(np.nanmean(rhat_and_ess(draws[:50])[1])) / draws[0].size
-    parts = []
-    for block in likelihood.blocks(posterior):
-        by_chain = block.T.reshape(*draws.shape[1:], len(block))
-        within_sample = logsumexp(block, axis=1) - np.log(block.shape[1])
-        parts.append([*pointwise_loo(by_chain, relative_ess), within_sample])
+    parts = [pointwise_loo(block, relative_ess) for block in likelihood.blocks(posterior)]
     left_out, pareto_k, within_sample = np.hstack(parts)
     return {
-        "elpd_loo": float(left_out.sum()),
-        "elpd_loo_se": float(np.sqrt(len(left_out) * left_out.var())),
-        "p_loo": float(np.sum(within_sample - left_out)),
-        "unreliable_rows": int(np.sum(pareto_k > UNRELIABLE_K)),
+        "elpd_loo": float(weights @ left_out),
+        "elpd_loo_se": math.sqrt(weights @ (left_out - np.average(left_out, weights=weights)) ** 2),
+        "p_loo": float(weights @ (within_sample - left_out)),
+        "unreliable_rows": int(np.sum(~(pareto_k <= UNRELIABLE_K))),
     }
+
+
+def pointwise_loo(log_likelihood: Floats, relative_ess: float) -> Floats:
+    """From rows x draws: each row's log density when left out, its Pareto k, and when not."""
+    count = log_likelihood.shape[1]
+    length = math.ceil(min(0.2 * count, 3 * math.sqrt(count / relative_ess)))
+    ordered = np.sort(log_likelihood)
+    least, most = ordered[:, :1], ordered[:, -1:]
+    within_sample = np.log(np.exp(ordered - most).mean(axis=1)) + most[:, 0]
+    ratios = np.exp(least - ordered)
+    tail, cut = ratios[:, length - 1 :: -1], ratios[:, length, None]
+    with np.errstate(all="ignore"):
+        shape, scale = _fit_pareto(tail - cut)
+        chances = -np.log1p(-np.arange(0.5, length) / length)
+        smoothed = np.minimum(
+            cut + scale[:, None] * np.expm1(shape[:, None] * chances) / shape[:, None], 1
+        )
+        usable = np.isfinite(smoothed.sum(axis=1)) & (length >= _FEWEST_IN_TAIL)
+        smoothed = np.where(usable[:, None], smoothed, tail)
+        # Outside the tail, a weight times its likelihood is the least likelihood.
+        gains = np.where(
+            usable[:, None], np.log(smoothed) + ordered[:, length - 1 :: -1] - least, 0.0
+        )
+    above = np.logaddexp(logsumexp(gains, axis=1), math.log(count - length))
+    below = np.log(ratios[:, length:].sum(axis=1) + smoothed.sum(axis=1))
+    # Equal weights have no tail to fit, and need none.
+    shape = np.where(usable, shape, np.where(cut[:, 0] > 0.5, 0.0, np.inf))
+    return np.array([least[:, 0] + above - below, shape, within_sample])
+
+
+def _fit_pareto(excesses: Floats) -> tuple[Floats, Floats]:
+    """Each sorted row's shape and scale (Zhang and Stephens 2009), the shape drawn towards 1/2."""
+    n = excesses.shape[1]
+    points = 30 + int(math.sqrt(n))
+    grid = 1 - np.sqrt(points / (np.arange(points) + 0.5))
+    rates = grid / (3 * excesses[:, int(n / 4 + 0.5) - 1, None]) + 1 / excesses[:, -1:]
+    shapes = np.stack(
+        [np.log1p(-rate[:, None] * excesses).mean(axis=1) for rate in rates.T], axis=1
+    )
+    rate = (softmax(n * (np.log(-rates / shapes) - shapes - 1), axis=1) * rates).sum(axis=1)
+    shape = np.log1p(-rate[:, None] * excesses).mean(axis=1)
+    return (n * shape + 5) / (n + 10), -shape / rate

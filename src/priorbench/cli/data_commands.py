@@ -71,18 +71,26 @@ def fit(
         str | None,
         Option(
             help=f"Shrinkage: {', '.join(priors.NAMES)}, or your own as FILE.py:FUNCTION; the "
-            "horseshoe by default. Empirical Bayes: eb_ridge and the like. Exact: flat, nig, g. "
-            "For any family: normal, t, cauchy, flat. Classical: cv_lasso, forward_bic and more."
+            "horseshoe by default, or normal for a binomial, count or gamma response. "
+            "Empirical Bayes: eb_ridge and the like. Exact: flat, nig, g. "
+            "Fixed: normal, t, cauchy, flat. Classical: cv_lasso, forward_bic and more."
         ),
     ] = None,
     option: shared.PriorOptions = None,
     groups: shared.Groups = None,
     standardize: shared.Standardize = True,
-    engine: Annotated[str | None, Option(help="For a shrinkage prior: numba or pymc.")] = None,
+    engine: Annotated[str | None, Option(help="numba, or pymc as a check on it.")] = None,
     family: Annotated[str, Option(help=f"{', '.join(families.NAMES)}.")] = "normal",
     link: Annotated[str | None, Option(help="logit, probit or cloglog; log or inverse.")] = None,
     exposure: Annotated[str | None, Option(help="For counts, the column of exposures.")] = None,
     trials: Annotated[str | None, Option(help="For the binomial, the column of trials.")] = None,
+    event: Annotated[
+        str | None, Option(help="Of a response's two values, the one to model.")
+    ] = None,
+    weights: Annotated[
+        str | None, Option(help="The column of how often each row was seen.")
+    ] = None,
+    keep: Annotated[list[str] | None, Option(help="Terms to leave unshrunk, as dose,age.")] = None,
     level: shared.Level = 0.95,
     select: Annotated[Rule, Option(help="The rule that selects variables.")] = Rule.interval,
     threshold: shared.Threshold = None,
@@ -126,6 +134,9 @@ def fit(
             link=link,
             exposure=exposure,
             trials=trials,
+            weights=weights,
+            event=event,
+            keep=shared.names(keep),
             drop=shared.names(drop),
             factors=shared.names(factors),
             drop_missing=drop_missing,

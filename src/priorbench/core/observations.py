@@ -16,6 +16,8 @@ class Observations:
     names: Sequence[str]
     groups: Sequence[object]  # a label for each column
     scale: Floats  # each row's exposure or number of trials, or else 1
+    weights: Floats | None = None  # how many times each row was seen
+    kept: Flags | None = None  # the columns that are not to be shrunk
     x_new: Floats | None = None  # the rows to predict, for a method that gives no coefficients
 
     @classmethod
@@ -23,8 +25,24 @@ class Observations:
         names = [f"x{j + 1}" for j in range(x.shape[1])]
         return cls(x, y, names, names if groups is None else groups, np.ones(len(y)))
 
+    @property
+    def count(self) -> int:
+        """Of the rows, each as often as it was seen."""
+        return len(self.y) if self.weights is None else int(self.weights.sum())
+
+    @property
+    def shrunk(self) -> Flags:
+        return np.ones(self.x.shape[1], bool) if self.kept is None else ~self.kept
+
+    def written_out(self) -> "Observations":
+        if self.weights is None:
+            return self
+        rows = np.repeat(np.arange(len(self.y)), self.weights.astype(int))
+        return replace(self, x=self.x[rows], y=self.y[rows], scale=self.scale[rows], weights=None)
+
     def with_columns(self, wanted: Flags) -> "Observations":
         names, groups = [*compress(self.names, wanted)], [*compress(self.groups, wanted)]
-        kept = np.flatnonzero(wanted)
-        x_new = None if self.x_new is None else self.x_new[:, kept]
-        return replace(self, x=self.x[:, kept], names=names, groups=groups, x_new=x_new)
+        places = np.flatnonzero(wanted)
+        columns = {name: getattr(self, name) for name in ("x", "kept", "x_new")}
+        parts = {name: part[..., places] for name, part in columns.items() if part is not None}
+        return replace(self, names=names, groups=groups, **parts)

@@ -40,6 +40,12 @@ def flag(name: str, values: Iterable[str]) -> str:
     return name + shlex.quote(",".join(quoted))
 
 
+def loose_meaning(label: str) -> str | float:
+    """What a label typed in an option has in common with its spellings in a table."""
+    number, word = parse(label.strip(), "."), label.strip().casefold()
+    return _TRUTH.get(word, word) if number is None else number
+
+
 class Columns:
     """Interprets a table's columns one at a time, so that unused ones may hold anything."""
 

@@ -16,6 +16,7 @@ from priorbench.data.stray_rows import refuse_summaries, without_second_headers
 from priorbench.data.table import Table, as_pandas, from_array, from_frame
 
 _MOST_PROBLEMS = 50
+_MOST_WEIGHT = 10**10
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(.*[ _.-])?(id|idx|index|key|row|rownames?|obs)|unnamed: \d+|no\.?|nr|#|编号|序号)"
     r"|.*[a-z]I[Dd]"
@@ -41,6 +42,13 @@ class Roles:
     drop_missing: bool = False
     full_rank: bool = False  # whether the method needs linearly independent columns
     missing: Sequence[str] | None = None  # the table's codes, which new rows share
+    weights: str | None = None
+    event: str | None = None  # of a response with two values; by default the second
+
+    @property
+    def counts_many(self) -> bool:
+        """Whether a row stands for many observations."""
+        return bool(self.trials or self.exposure or self.weights)
 
 
 @dataclass(frozen=True)
@@ -67,14 +75,16 @@ def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -
     table, roles = _attach_response(as_table(data), as_pandas(y), roles)
     if needs_response and (roles.response is None) == (roles.formula is None):
         raise InputError("Give either a response or a formula, and not both.")
-    named = {role: getattr(roles, role) for role in ("response", "exposure", "trials")}
+    named = {role: getattr(roles, role) for role in ("response", "exposure", "trials", "weights")}
     found: dict[str, Any] = {
         role: table.find(name) for role, name in named.items() if name is not None
     }
     dropped = [table.find(name) for name in _names(roles.drop)]
     factors = {table.find(name) for name in _names(roles.factors)}
     if len({*found.values()} - {*dropped}) < len(found):
-        raise InputError("One column cannot be two of response, exposure, trials and dropped.")
+        raise InputError(
+            "One column cannot be two of response, exposure, trials, weights and dropped."
+        )
     roles = replace(roles, drop=(), factors=(), missing=table.missing, **found)
     predictors = [name for name in table.columns if name not in {*dropped, *found.values()}]
     others = list(found.values())
@@ -96,10 +106,11 @@ def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -
     typed = _typed(columns, [*others, *predictors], {*predictors}, factors, roles)
     notes = [*table.notes, *columns.notes]
     frame = _complete_rows(columns, typed, notes)
+    if roles.weights:
+        frame = _seen_rows(frame, roles.weights, table.row_word)
     for name, values in frame.select_dtypes("category").items():
         frame[name] = values.cat.remove_unused_categories()
-    # A row of counts stands for many observations.
-    fewest = 2 if roles.trials or roles.exposure else 3
+    fewest = 2 if roles.counts_many else 3
     if len(frame) < fewest:
         raise InputError(
             f"Too few rows: the table has {len(frame)}, and a fit needs at least {fewest}."
@@ -123,7 +134,7 @@ def _typed(
         if roles.formula is None:
             leave_out = f"use {flag('--drop ', [name])}"
         try:
-            values = columns.infer(name, name in factors)
+            values = _inferred(columns, name, name in factors, name not in predictors)
             if len(values) > 1 and pd.isna(values).all():
                 raise InputError(f"Column {name!r} has no values.")
             if name in predictors and name not in factors and _is_identifier(name, values, roles):
@@ -146,6 +157,29 @@ def _typed(
             problems.append(f"Constant column {listing(constant)}. To leave it out, use {advice}")
         raise _all_of([*problems, *gaps])
     return typed
+
+
+def _inferred(columns: Columns, name: str, is_factor: bool, is_response: bool) -> Any:
+    try:
+        return columns.infer(name, is_factor)
+    except DoubtfulColumnError:
+        # Two labels such as 0_no and 1_yes are classes, however much they look like numbers.
+        if is_response and len((factor := columns.factor(name)).categories) == 2:
+            return factor
+        raise
+
+
+def _seen_rows(frame: pd.DataFrame, name: str, row_word: str) -> pd.DataFrame:
+    """Without those of weight 0."""
+    weights = pd.to_numeric(frame[name].astype(object), errors="coerce")
+    if not (valid := (weights >= 0) & (weights % 1 == 0) & (weights <= _MOST_WEIGHT)).all():
+        row = int(valid.to_numpy().argmin())
+        raise InputError(
+            f"Column {name!r}, {row_word} {frame.index[row]}: a weight is how often the row was "
+            f"seen, a whole number from 0 to {_MOST_WEIGHT:,}, not {frame[name].iloc[row]}. Survey "
+            "and precision weights are not supported."
+        )
+    return frame.assign(**{name: weights.astype(float)})[weights > 0].copy()
 
 
 def typed_like(
@@ -258,7 +292,7 @@ def _is_identifier(name: str, values: Any, roles: Roles) -> bool:
     if isinstance(values, pd.Categorical):
         levels, rows = given.nunique(), len(given)
         # A few rows of counts, such as a trial's arms, each have their own level.
-        few_suffice = not (roles.trials or roles.exposure) and rows > 2
+        few_suffice = not roles.counts_many and rows > 2
         return (levels == rows and few_suffice) or (levels > 20 and levels > 0.9 * rows)
     if roles.formula is not None or len(given) < 3:
         return False

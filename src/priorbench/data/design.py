@@ -5,6 +5,7 @@ import io
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +13,9 @@ import pandas as pd
 
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, listing, unknown
+from priorbench.data.columns import loose_meaning
 from priorbench.data.dataset import Dataset, as_table, typed_like
+from priorbench.data.numbers import label_of
 from priorbench.data.table import MOST_CELLS, MOST_COLUMNS
 
 if TYPE_CHECKING:
@@ -90,22 +93,40 @@ class Design:
                 blocks.append(values.to_numpy()[:, None])
         return np.hstack(blocks, dtype=float)
 
-    def response(self, frame: pd.DataFrame | None = None, two_classes: bool = False) -> Floats:
-        """The response as numbers. With `two_classes`, a factor's second level counts as 1."""
-        frame = self.dataset.frame if frame is None else frame
+    def _response_as_given(self, frame: pd.DataFrame) -> pd.Series:
         if self._formula and self._formula.computes_response:
-            return self._finite(self._formula.response(frame), [self.response_name], frame)[:, 0]
-        column = frame[self.response_name]
-        levels = _levels(column)
-        if not levels:
-            return np.asarray(column, float)
-        if not two_classes or len(levels) != 2:
+            values = self._finite(self._formula.response(frame), [self.response_name], frame)
+            return pd.Series(values[:, 0])
+        return frame[self.response_name]
+
+    def response(self, frame: pd.DataFrame | None = None, two_classes: bool = False) -> Floats:
+        """The response as numbers. With `two_classes`, the event counts as 1."""
+        column = self._response_as_given(self.dataset.frame if frame is None else frame)
+        if two_classes and self.classes:
+            return np.asarray(column == self.classes[1], float)
+        if levels := _levels(column):
             wanted = "two classes" if two_classes else "numbers, or two classes for a binomial fit"
             raise InputError(
                 f"The response {self.response_name!r} holds {listing(levels, 5)}; "
                 f"it needs {wanted}."
             )
-        return np.asarray(column.cat.codes, float)
+        return np.asarray(column, float)
+
+    @cached_property
+    def classes(self) -> tuple[Any, ...]:
+        """If the response has two values: the other one, and then the event."""
+        column, event = self._response_as_given(self.dataset.frame), self.dataset.roles.event
+        values = _levels(column) or np.unique(column).tolist()
+        if len(values) != 2:
+            return ()
+        if event is None:
+            return tuple(values)
+        labels = [label_of(value) for value in values]
+        meant = [label for label in labels if label == event]
+        meant = meant or [label for label in labels if loose_meaning(label) == loose_meaning(event)]
+        if len(meant) != 1:
+            raise InputError(f"The event must be {labels[0]!r} or {labels[1]!r}, not {event!r}.")
+        return tuple(values if meant == labels[1:] else values[::-1])
 
     def _finite(self, values: Floats, names: list[str], frame: pd.DataFrame) -> Floats:
         if not np.isfinite(values).all():

@@ -1,12 +1,16 @@
 """Events out of trials, of which there is one by default."""
 
+import math
 from typing import Any
 
 import numpy as np
 from scipy import special
 
 from priorbench.core.arrays import Flags, Floats
+from priorbench.families.parts import kernels
 from priorbench.families.parts.family import Family
+from priorbench.numerics import elementary
+from priorbench.numerics.jit import kernel
 from priorbench.numerics.pymc_bridge import pm, pt
 
 
@@ -55,3 +59,65 @@ class Binomial(Family):
 
 
 FAMILY = Binomial
+
+
+@kernels.likelihood
+def under_logit(
+    eta: Floats, rows: Floats, dispersion: float, constants: Floats, scores: Floats
+) -> float:
+    y, trials, weights, total = rows[0], rows[1], rows[2], 0.0
+    for i in range(len(eta)):
+        softplus, chance = elementary.softplus_and_slope(eta[i])
+        scores[i] = weights[i] * (y[i] - trials[i] * chance)
+        total += weights[i] * (y[i] * eta[i] - trials[i] * softplus)
+    return total
+
+
+@kernel
+def _log_normal_cdf(x: float) -> tuple[float, float]:
+    """And its derivative. Far out, where erfc underflows, by a continued fraction."""
+    log_density = -0.5 * x * x - 0.5 * math.log(2.0 * math.pi)
+    if x < -30.0:
+        slope = -x - 1.0 / (x + 2.0 / (x + 3.0 / (x + 4.0 / x)))
+        return log_density - math.log(slope), slope
+    chance = 0.5 * math.erfc(-x / math.sqrt(2.0))
+    return math.log(chance), math.exp(log_density) / chance
+
+
+@kernels.likelihood
+def under_probit(
+    eta: Floats, rows: Floats, dispersion: float, constants: Floats, scores: Floats
+) -> float:
+    y, trials, weights, total = rows[0], rows[1], rows[2], 0.0
+    for i in range(len(eta)):
+        scores[i] = 0.0
+        for sign, count in ((1.0, y[i]), (-1.0, trials[i] - y[i])):
+            if count:
+                value, slope = _log_normal_cdf(sign * eta[i])
+                scores[i] += weights[i] * count * sign * slope
+                total += weights[i] * count * value
+    return total
+
+
+@kernels.likelihood
+def under_cloglog(
+    eta: Floats, rows: Floats, dispersion: float, constants: Floats, scores: Floats
+) -> float:
+    y, trials, weights, total = rows[0], rows[1], rows[2], 0.0
+    for i in range(len(eta)):
+        hazard = elementary.exp(eta[i])
+        value = score = -(trials[i] - y[i]) * hazard
+        if y[i]:
+            chance = -math.expm1(-hazard)
+            value += y[i] * (math.log(chance) if eta[i] > -30.0 else eta[i])
+            score += y[i] * hazard * (1.0 - chance) / chance
+        scores[i] = weights[i] * score
+        total += weights[i] * value
+    return total
+
+
+KERNELS = {
+    "logit": kernels.Kernels(under_logit),
+    "probit": kernels.Kernels(under_probit),
+    "cloglog": kernels.Kernels(under_cloglog),
+}

@@ -1,12 +1,15 @@
 """Positive amounts whose sd is proportional to their mean."""
 
+import math
 from typing import Any
 
 import numpy as np
 from scipy import special
 
 from priorbench.core.arrays import Flags, Floats
+from priorbench.families.parts import kernels
 from priorbench.families.parts.family import Family
+from priorbench.numerics import elementary
 from priorbench.numerics.pymc_bridge import pm, pt
 
 
@@ -15,6 +18,7 @@ class Gamma(Family):
     dispersion = "shape"
     dispersion_prior = "shape ~ Exp(1)"
     variance_has_free_factor = True
+    dispersion_power = 1
 
     def variance(self, eta: Floats, scale: Floats, dispersion: Any) -> Any:
         return (scale * self.rate(eta)) ** 2
@@ -41,3 +45,39 @@ class Gamma(Family):
 
 
 FAMILY = Gamma
+
+
+@kernels.likelihood
+def under_log(eta: Floats, rows: Floats, shape: float, constants: Floats, scores: Floats) -> float:
+    log_y, weights, total = rows[1], rows[2], 0.0
+    for i in range(len(eta)):
+        ratio = elementary.exp(log_y[i] - eta[i])
+        scores[i] = weights[i] * shape * (ratio - 1.0)
+        total += weights[i] * (log_y[i] - eta[i] - ratio)
+    return shape * total
+
+
+@kernels.likelihood
+def under_inverse(
+    eta: Floats, rows: Floats, shape: float, constants: Floats, scores: Floats
+) -> float:
+    y, _, weights, total = rows[0], rows[1], rows[2], 0.0
+    for i in range(len(eta)):
+        scores[i] = weights[i] * shape * (1.0 / eta[i] - y[i])
+        log_ratio = elementary.log(y[i] * eta[i]) if eta[i] > 0.0 else -math.inf
+        total += weights[i] * (log_ratio - y[i] * eta[i])
+    return shape * total
+
+
+@kernels.of_dispersion
+def of_shape(tally: Floats, shape: float) -> float:
+    count = 0.0
+    for weight in tally[1]:
+        count += weight
+    return count * (shape * math.log(shape) - math.lgamma(shape)) + math.log(shape) - shape
+
+
+KERNELS = {
+    "log": kernels.Kernels(under_log, of_shape, lambda y, scale: np.log(y)),
+    "inverse": kernels.Kernels(under_inverse, of_shape),
+}

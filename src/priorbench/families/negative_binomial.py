@@ -1,12 +1,15 @@
 """Counts that vary more than the Poisson allows."""
 
+import math
 from typing import Any
 
 import numpy as np
 from scipy import special
 
 from priorbench.core.arrays import Floats
+from priorbench.families.parts import kernels
 from priorbench.families.poisson import Poisson, draw_counts
+from priorbench.numerics import elementary
 from priorbench.numerics.pymc_bridge import pm, pt
 
 
@@ -41,3 +44,33 @@ class NegativeBinomial(Poisson):
 
 
 FAMILY = NegativeBinomial
+
+
+@kernels.likelihood
+def log_likelihood(
+    eta: Floats, rows: Floats, size: float, constants: Floats, scores: Floats
+) -> float:
+    y, offsets, weights, total = rows[0], rows[1], rows[2], 0.0
+    log_size = math.log(size)
+    for i in range(len(eta)):
+        softplus, share = elementary.softplus_and_slope(eta[i] + offsets[i] - log_size)
+        scores[i] = weights[i] * (y[i] - (y[i] + size) * share)
+        total += weights[i] * (y[i] * eta[i] - (y[i] + size) * softplus)
+    return total
+
+
+@kernels.of_dispersion
+def of_size(tally: Floats, size: float) -> float:
+    total = -0.5 * math.log(size) - 1.0 / math.sqrt(size)
+    for i in range(tally.shape[1]):
+        y = tally[0, i]
+        if size < 1e4:
+            ways = math.lgamma(y + size) - math.lgamma(size) - y * math.log(size)
+        else:
+            # Stirling's series, as that difference loses its digits.
+            ways = (y + size - 0.5) * math.log1p(y / size) - y - y / (12.0 * size * (y + size))
+        total += tally[1, i] * ways
+    return total
+
+
+KERNELS = {"log": kernels.Kernels(log_likelihood, of_size, lambda y, scale: np.log(scale))}

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.families.parts import kernels
 from priorbench.families.parts.family import Family
-from priorbench.numerics.pymc_bridge import pm, pt
+from priorbench.numerics.pymc_bridge import pt
 
 
 class Normal(Family):
@@ -14,6 +15,7 @@ class Normal(Family):
     dispersion = "sigma"
     dispersion_prior = "p(σ²) ∝ 1/σ²"
     variance_has_free_factor = True
+    dispersion_power = -2
 
     def variance(self, eta: Floats, scale: Floats, dispersion: Any) -> Any:
         return np.ones_like(eta)
@@ -28,8 +30,21 @@ class Normal(Family):
         return rng.normal(eta, dispersion)
 
     def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
-        sigma = scale * pt.exp(pm.Flat("log_sigma"))
-        return -0.5 * ((y - eta) / sigma) ** 2 - pt.log(sigma), sigma
+        return -0.5 * ((y - eta) / scale) ** 2 - pt.log(scale), scale
 
 
 FAMILY = Normal
+
+
+@kernels.likelihood
+def log_likelihood(
+    eta: Floats, rows: Floats, sigma: float, constants: Floats, scores: Floats
+) -> float:
+    y, _, weights, total = rows[0], rows[1], rows[2], 0.0
+    for i in range(len(eta)):
+        scores[i] = weights[i] * (y[i] - eta[i]) * (1.0 / (sigma * sigma))
+        total -= 0.5 * scores[i] * (y[i] - eta[i])
+    return total
+
+
+KERNELS = {"identity": kernels.Kernels(log_likelihood, kernels.of_sigma)}

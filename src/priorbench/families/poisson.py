@@ -6,7 +6,9 @@ import numpy as np
 from scipy import special
 
 from priorbench.core.arrays import Flags, Floats
+from priorbench.families.parts import kernels
 from priorbench.families.parts.family import Family
+from priorbench.numerics import elementary
 from priorbench.numerics.pymc_bridge import pt
 
 
@@ -44,3 +46,18 @@ class Poisson(Family):
 
 
 FAMILY = Poisson
+
+
+@kernels.likelihood
+def log_likelihood(
+    eta: Floats, rows: Floats, dispersion: float, constants: Floats, scores: Floats
+) -> float:
+    y, offsets, weights, total = rows[0], rows[1], rows[2], 0.0
+    for i in range(len(eta)):
+        mean = elementary.exp(eta[i] + offsets[i])
+        scores[i] = weights[i] * (y[i] - mean)
+        total += weights[i] * (y[i] * eta[i] - mean)
+    return total
+
+
+KERNELS = {"log": kernels.Kernels(log_likelihood, extra=lambda y, scale: np.log(scale))}

@@ -1,17 +1,19 @@
 """A generalised linear model of any family, with independent priors on its coefficients."""
 
+from abc import abstractmethod
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from priorbench.core.arrays import Floats
-from priorbench.core.errors import InputError, listing
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
+from priorbench.core.posterior import Posterior
+from priorbench.families.parts.family import reference_to
+from priorbench.inference.glm.problem import KEPT_SCALE, Problem, make_problem
+from priorbench.methods.identification import check_identified, check_kept
 from priorbench.methods.method import Description, Method
-from priorbench.numerics.rank import first_dependent_column, refuse_exact_fit
-from priorbench.numerics.scaling import centre_and_spread
 
 DEFAULTS: dict[str, dict[str, float]] = {
     "normal": {"scale": 2.5},
@@ -21,8 +23,30 @@ DEFAULTS: dict[str, dict[str, float]] = {
 }
 
 
-class Glm(Method):
-    engine, any_family, needs_predictors = "pymc", True, False
+def describe_others(problem: Problem) -> list[str]:
+    """The priors of all but the shrunk slopes, in the user's units."""
+    family, unit, lines = problem.family, problem.unit, []
+    if problem.fixed > 1:
+        lines.append(
+            "kept slopes " + (f"~ N(0, {KEPT_SCALE:g}²)" if problem.precisions[1] else "are flat")
+        )
+    if problem.precisions[0]:
+        centre, width = (
+            problem.origin + unit * problem.location,
+            unit / problem.precisions[0] ** 0.5,
+        )
+        at = " at the mean of x" * bool(problem.x_centre.any() or problem.location)
+        lines.append(f"intercept ~ N({centre:g}, {width:g}²){at}")
+    else:
+        lines.append("flat on the intercept")
+    if family.dispersion:
+        of_sigma = f"σ ~ C⁺({problem.sigma_scale * unit:g})"
+        lines.append(of_sigma if problem.sigma_scale else family.dispersion_prior)
+    return lines + [f"errors with {key} = {value:g}" for key, value in family.constants.items()]
+
+
+class _Independent(Method):
+    any_family, needs_predictors, takes_kept, takes_weights = True, False, True, True
 
     @property
     def constants(self) -> dict[str, float]:
@@ -38,74 +62,60 @@ class Glm(Method):
         return self.name == "flat"
 
     def suits(self, n: int, p: int) -> bool:
-        return p < n - 1 or not (self.family.is_linear or self.name == "flat")
+        return p < n - 1 or not (self.family.name == "normal" or self.name == "flat")
+
+    @abstractmethod
+    def sample(self, problem: Problem, scale: float, nu: float, seed: int) -> Posterior: ...
 
     def estimate(self, data: Observations, seed: int) -> Fitted:
-        from priorbench.inference.nuts.glm import CoefficientPrior, sample_glm
-
-        family, p, options = self.family, data.x.shape[1], {**self.constants, **self.options}
-        x, centre, spread = centre_and_spread(data.x)
-        notes = self._check_identified(data, np.column_stack([np.ones(len(x)), x]))
-        # The linear predictor has the units of y under the identity link, of 1/y under the inverse.
-        origin, unit = 0.0, 1.0
-        if self.standardize or self.name == "flat":
-            origin = float(family.linear_predictor(data.y.sum() / data.scale.sum()))
-            units = {"identity": float(centre_and_spread(data.y)[2]), "inverse": origin}
-            unit = units.get(family.link, 1.0)
-        else:
-            x, centre, spread = data.x, np.zeros(p), np.ones(p)
-        scales = [options.get("intercept_scale", np.inf), *[options.get("scale", np.inf)] * p]
+        options, flat = {**self.constants, **self.options}, self.name == "flat"
         nu = {"cauchy": 1.0, "t": options.get("nu")}.get(self.name) or np.inf
-        prior = CoefficientPrior(
-            np.append(origin, np.zeros(p)), unit * np.array(scales), np.array([np.inf, *[nu] * p])
+        if self.family.name == "normal":
+            check_kept(data)
+        notes = check_identified(
+            data, self.family, "flat" if flat else "heavy" if nu <= 2 else "light"
         )
-        posterior = sample_glm(family, replace(data, x=x), prior, self.sampling, seed)
-        intercept, slopes = posterior["intercept"], posterior["slopes"]
-        slopes /= spread[:, None, None]
-        intercept -= np.tensordot(centre, slopes, 1)
-        posterior = replace(posterior, warnings=[*notes, *posterior.warnings])
-        return Fitted.posterior_mean(posterior, self.describe_model(options, origin, unit, nu))
-
-    def _check_identified(self, data: Observations, design: Floats) -> list[str]:
-        """Refuse an improper posterior; return a warning where only the prior keeps it proper."""
-        from priorbench.families.parts.separation import separating_columns
-
-        names, flat = ["Intercept", *data.names], self.name == "flat"
-        if (self.family.extremes(data.y, data.scale) > 0).all():
-            raise InputError("Every trial is a success, so there is nothing to explain.")
-        if self.family.is_linear:
-            refuse_exact_fit(design, centre_and_spread(data.y)[0])
-        if flat and (dependent := first_dependent_column(design)) is not None:
-            raise InputError(
-                f"Column {names[dependent]!r} is a combination of those before it, so the flat "
-                "prior has no proper posterior. Use the normal prior."
-            )
-        columns = separating_columns(self.family, design, data.y, data.scale)
-        if not (separating := [names[j] for j in columns if j]):
-            return []
-        cause = f"Separation: some outcomes are predicted perfectly by {listing(separating)}"
+        scaled, width = self.standardize or flat, options.get("intercept_scale", np.inf)
+        problem = make_problem(data, self.family, scaled, scaled, width)
         if flat:
-            raise InputError(
-                f"{cause}, so the flat prior has no proper posterior. Use the normal prior."
-            )
-        return [f"{cause}. Only the prior limits how large these coefficients are."]
+            problem = replace(problem, precisions=np.zeros(len(problem.columns)))
+        posterior = self.sample(problem, options.get("scale", 1.0), nu, seed)
+        posterior = replace(posterior, warnings=[*notes, *posterior.warnings])
+        return Fitted.posterior_mean(posterior, self.describe_model(problem, options, nu))
 
     def describe(self) -> Description:
         label = {"t": "Student t", "flat": "Flat"}.get(self.name, self.name.capitalize())
         statement = f"Independent {label} priors on the slopes, with no shared parameter"
         return Description(f"{label} (fixed)", statement, {**self.constants, **self.options})
 
-    def describe_model(
-        self, options: dict[str, float], origin: float, unit: float, nu: float
-    ) -> list[str]:
-        of_dispersion = [self.family.dispersion_prior] * bool(self.family.dispersion)
+    def describe_model(self, problem: Problem, options: dict[str, Any], nu: float) -> list[str]:
         if self.name == "flat":
-            return ["Flat on all coefficients", *of_dispersion]
-        width = unit * options["scale"]
+            others = describe_others(replace(problem, precisions=np.zeros(1)))
+            return ["Flat on all coefficients", *others[1:]]
+        width = problem.unit * options["scale"]
         law = f"N(0, {width:g}²)" if nu == np.inf else f"Student t({nu:g} df, 0, scale {width:g})"
-        return [
-            f"slopes ~ {law}, for {'standardised' if self.standardize else 'the given'} x",
-            f"intercept ~ N({origin:g}, {unit * options['intercept_scale']:g}²)"
-            + " at the mean of x" * self.standardize,
-            *of_dispersion,
-        ]
+        units = "standardised" if self.standardize else "the given"
+        return [f"slopes ~ {law}, for {units} x", *describe_others(problem)]
+
+
+class Compiled(_Independent):
+    engine = "numba"
+
+    @property
+    def code(self) -> list[str]:
+        return [*super().code, reference_to(self.family.name, "KERNELS")]
+
+    def sample(self, problem: Problem, scale: float, nu: float, seed: int) -> Posterior:
+        from priorbench.inference.glm.sampler import independent_slopes, sample
+
+        slopes = independent_slopes(len(problem.columns) - problem.fixed, scale, nu)
+        return sample(problem, slopes, self.sampling, seed)
+
+
+class ByNuts(_Independent):
+    engine = "pymc"
+
+    def sample(self, problem: Problem, scale: float, nu: float, seed: int) -> Posterior:
+        from priorbench.inference.nuts.glm import sample_independent
+
+        return sample_independent(problem, scale, nu, self.sampling, seed)

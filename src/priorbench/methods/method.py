@@ -15,6 +15,8 @@ from priorbench.core.posterior import Posterior, Sampling
 from priorbench.families.parts import family as families
 from priorbench.numerics.threads import workers
 
+_MOST_CELLS = 50_000_000
+
 
 class Description(NamedTuple):
     label: str
@@ -38,6 +40,12 @@ class Method(ABC):
     any_family: ClassVar[bool] = False
     needs_predictors: ClassVar[bool] = True
     takes_constants: ClassVar[bool] = False  # as columns
+    takes_kept: ClassVar[bool] = False
+    takes_weights: ClassVar[bool] = False  # otherwise it gets each row as often as it was seen
+
+    @classmethod
+    def can_fit(cls, family: families.Family) -> bool:
+        return cls.any_family or family.name == "normal"
 
     @property
     def prior(self) -> str:
@@ -71,9 +79,18 @@ class Method(ABC):
 
     def fit(self, data: Observations, seed: int) -> Fitted:
         """A seed and not a generator, as each chain and fold derives its own stream by name."""
-        if self.needs_predictors and not data.x.shape[1]:
-            raise InputError("There are no predictors to shrink.")
-        self.check(*data.x.shape)
+        if self.needs_predictors and not data.shrunk.any():
+            raise InputError("There are no predictors to shrink. Use the normal or the flat prior.")
+        if not (self.takes_kept or data.shrunk.all()):
+            raise InputError(f"{self.name} cannot keep terms unshrunk. A shrinkage prior can.")
+        if not self.takes_weights:
+            if data.count * (data.x.shape[1] + 1) > _MOST_CELLS and data.weights is not None:
+                raise InputError(
+                    f"{self.name} needs each row written out as often as its weight says, and the "
+                    f"limit is {_MOST_CELLS:,} cells. A shrinkage prior has no such limit."
+                )
+            data = data.written_out()
+        self.check(data.count, int(data.shrunk.sum()))
         with workers(1):
             return self.estimate(data, seed)
 

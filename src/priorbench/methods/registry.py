@@ -15,6 +15,7 @@ from priorbench.methods import (
     own,
     penalised,
     shrinkage,
+    shrinkage_glm,
     subsets,
 )
 from priorbench.methods.method import Method
@@ -23,10 +24,13 @@ from priorbench.priors.parts.prior import prior_named
 
 # Of the kinds that a name has, the first that can do the family and the engine is taken.
 METHODS: dict[str, tuple[type[Method], ...]] = {
-    **dict.fromkeys(priors.NAMES, (shrinkage.Compiled, shrinkage.ByNuts)),
+    **dict.fromkeys(
+        priors.NAMES,
+        (shrinkage.Compiled, shrinkage.ByNuts, shrinkage_glm.Compiled, shrinkage_glm.ByNuts),
+    ),
     **dict.fromkeys(conjugate.OPTIONS, (conjugate.Conjugate,)),
-    **dict.fromkeys(glm.DEFAULTS, (glm.Glm,)),
-    "flat": (conjugate.Conjugate, glm.Glm),
+    **dict.fromkeys(glm.DEFAULTS, (glm.Compiled, glm.ByNuts)),
+    "flat": (conjugate.Conjugate, glm.Compiled, glm.ByNuts),
     **{shrinkage.EMPIRICAL + name: (shrinkage.EmpiricalBayes,) for name in priors.NAMES},
     "cv_ridge": (penalised.Ridge,),
     "cv_lasso": (penalised.Lasso,),
@@ -64,21 +68,24 @@ def make_method(
     check_name(name)
     theirs: dict[str, Any] = {"own": load_prior(name)} if is_own(name) else {}
     name, family = str(theirs.get("own", name)), family or Family.named("normal")
-    kinds = (shrinkage.Own,) if theirs else METHODS[name]
-    if not (able := [kind for kind in kinds if kind.any_family or family.name == "normal"]):
+    kinds = (shrinkage.Own, shrinkage_glm.Own) if theirs else METHODS[name]
+    if not (able := [kind for kind in kinds if kind.can_fit(family)]):
         others = (other for other, kinds in METHODS.items() if kinds[-1].any_family)
         raise InputError(
             f"The {name} prior is only for the normal family. For {family.name} use "
-            f"{listing(others)}."
+            f"{listing(others, 20)}."
         )
     # An exact posterior is never traded for a sampled one.
     able = able if able[0].engine else able[:1]
     if not (chosen := [kind for kind in able if engine in (None, kind.engine)]):
         raise InputError(
-            f"{name} cannot take the engine {engine!r}: only full Bayes under a built-in shrinkage "
+            f"{name} cannot take the engine {engine!r}: only full Bayes under a built-in "
             "prior has a choice, of numba or pymc, and an exact fit needs none."
         )
-    settings = (dict(options or {}), family, standardize, sampling or Sampling(), resamples)
+    options = dict(options or {})
+    if of_family := {key: options.pop(key) for key in family.defaults if key in options}:
+        family = Family.named(family.name, family.link, of_family)
+    settings = (options, family, standardize, sampling or Sampling(), resamples)
     method = chosen[0](name, *settings, **theirs)
     if method.kind == "empirical" and not prior_named(method.prior).tuned:
         raise InputError(f"Unknown prior {name!r}: {method.prior} has no global parameter to tune.")

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import Any
 
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
 from priorbench.inference.empirical import BOUNDS
+from priorbench.methods.identification import check_kept
 from priorbench.methods.method import Description, Method, describe_constants
 from priorbench.numerics.regression import Regression, reduce_regression
 from priorbench.priors.parts.own import OwnPrior
@@ -16,19 +18,26 @@ EMPIRICAL = "eb_"
 
 
 def _describe_model(
-    method: Method, label: str, lines: list[str], sigma_scale: float | None
+    method: Method, data: Observations, label: str, lines: list[str], sigma_scale: float | None
 ) -> list[str]:
     return [
         f"{label}, for {'standardised' if method.standardize else 'centred'} x and y",
         *lines,
+        *["kept slopes are flat"] * (not data.shrunk.all()),
         f"{f'σ ~ C⁺({sigma_scale:g})' if sigma_scale else 'p(σ²) ∝ 1/σ²'}; flat on the intercept",
     ]
 
 
-class _BuiltIn(Method):
+def reduced(method: Method, data: Observations) -> Regression:
+    check_kept(data)
+    return reduce_regression(data.x, data.y, method.standardize, data.weights, data.kept)
+
+
+class BuiltIn(Method):
     """`part` is what the engine takes from the prior's file."""
 
     part = "SAMPLER"
+    takes_kept, takes_weights = True, True
 
     @property
     def known_options(self) -> Collection[str]:
@@ -45,24 +54,31 @@ class _BuiltIn(Method):
     def check(self, n: int, p: int) -> None:
         make_setting(self.prior, self.options, n, p)
 
+    def setting(self, data: Observations, information: float | None = None) -> Setting:
+        groups = [*compress(data.groups, data.shrunk)]
+        return make_setting(self.prior, self.options, data.count, len(groups), groups, information)
+
     def prepare(self, data: Observations) -> tuple[Regression, Setting]:
-        n, p = data.x.shape
-        setting = make_setting(self.prior, self.options, n, p, data.groups)
-        return reduce_regression(data.x, data.y, self.standardize), setting
+        return reduced(self, data), self.setting(data)
 
     def describe(self) -> Description:
         prior = prior_named(self.prior)
         given = {**prior.defaults, **self.options}
         return Description(prior.words.label, prior.words.statement, given)
 
+    def describe_slopes(self, data: Observations, setting: Setting) -> list[str]:
+        groups = [
+            f"groups: {', '.join(map(str, compress(data.groups, data.shrunk)))}"
+        ] * self.grouped
+        statement = prior_named(self.prior).words.statement
+        return [statement, *describe_constants(setting.options), *groups]
+
     def describe_model(self, data: Observations, y_sd: float, setting: Setting) -> list[str]:
-        words = prior_named(self.prior).words
-        groups = [f"groups: {', '.join(map(str, data.groups))}"] * self.grouped
-        lines = [words.statement, *describe_constants(setting.options), *groups]
-        return _describe_model(self, words.label, lines, setting.sigma_scale(y_sd))
+        label, lines = prior_named(self.prior).words.label, self.describe_slopes(data, setting)
+        return _describe_model(self, data, label, lines, setting.sigma_scale(y_sd))
 
 
-class Compiled(_BuiltIn):
+class Compiled(BuiltIn):
     engine = "numba"
 
     def estimate(self, data: Observations, seed: int) -> Fitted:
@@ -73,7 +89,7 @@ class Compiled(_BuiltIn):
         return Fitted.posterior_mean(posterior, self.describe_model(data, regression.y_sd, setting))
 
 
-class ByNuts(_BuiltIn):
+class ByNuts(BuiltIn):
     engine, part = "pymc", "in_pymc"
 
     def estimate(self, data: Observations, seed: int) -> Fitted:
@@ -84,7 +100,7 @@ class ByNuts(_BuiltIn):
         return Fitted.posterior_mean(posterior, self.describe_model(data, regression.y_sd, setting))
 
 
-class EmpiricalBayes(_BuiltIn):
+class EmpiricalBayes(BuiltIn):
     kind, engine = "empirical", "numba"
 
     @property
@@ -125,7 +141,7 @@ class EmpiricalBayes(_BuiltIn):
 class Own(Method):
     own: OwnPrior = field(kw_only=True)
 
-    engine = "pymc"
+    engine, takes_kept, takes_weights = "pymc", True, True
 
     def check(self, n: int, p: int) -> None:
         self.own.check(self.options)
@@ -133,10 +149,10 @@ class Own(Method):
     def estimate(self, data: Observations, seed: int) -> Fitted:
         from priorbench.inference.nuts.shrinkage import sample_own
 
-        regression = reduce_regression(data.x, data.y, self.standardize)
+        regression = reduced(self, data)
         posterior = sample_own(regression, self.own, self.options, self.sampling, seed)
         scale = self.options.get("sigma_scale", regression.y_sd)
-        statement = _describe_model(self, self.name, describe_constants(self.options), scale)
+        statement = _describe_model(self, data, self.name, describe_constants(self.options), scale)
         return Fitted.posterior_mean(posterior, statement)
 
     def describe(self) -> Description:

@@ -1,25 +1,25 @@
-"""A regression reduced to what the samplers need: no intercept, and at most p rows."""
+"""A regression reduced to what the samplers need: only the shrunk columns, and at most p rows."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from priorbench.core.arrays import Floats, qr_triangle
+from priorbench.core.arrays import Flags, Floats, qr_triangle
 from priorbench.core.errors import InputError
-from priorbench.numerics.rank import refuse_exact_fit
-from priorbench.numerics.scaling import centre_and_spread
-
-_UNSTANDARDISED_RANGE = 1e15
+from priorbench.numerics.rank import EXACT_FIT, refuse_exact_fit
+from priorbench.numerics.scaling import centre_and_spread, check_representable, check_unscaled
 
 
 @dataclass(frozen=True)
 class Regression:
-    """For any β, the residual sum of squares is |response - design β|² + leftover."""
+    """For any β, the least residual sum of squares is |response - design β|² + leftover."""
 
     design: Floats
     response: Floats
     leftover: float
     n: int
+    kept: Flags  # of all the predictors, those under a flat prior
+    kept_rows: Floats  # their rows of the triangle of [kept, shrunk, y]
     x_centre: Floats
     x_unit: Floats
     y_centre: float
@@ -31,43 +31,70 @@ class Regression:
         return self.design.shape[1]
 
     @property
+    def degrees(self) -> int:
+        return self.n - 1 - len(self.kept_rows)
+
+    @property
     def total(self) -> float:
         return float(self.response @ self.response + self.leftover)
 
+    def with_kept(self, slopes: Floats, targets: Floats | float = 0.0) -> Floats:
+        """Every predictor's slope, given the shrunk ones and what the kept rows should come to."""
+        own, others = np.split(self.kept_rows[:, :-1], [len(self.kept_rows)], axis=1)
+        every = np.empty((len(self.kept), *slopes.shape[1:]))
+        every[~self.kept] = slopes
+        gaps = targets - np.tensordot(others, slopes, 1)
+        every[self.kept] = np.tensordot(np.linalg.inv(own), gaps, 1)
+        return every
+
     def to_user_units(self, draws: Floats, rng: np.random.Generator) -> Floats:
         """Turn (slopes, σ) x chain x draw into (intercept, slopes, σ) x chain x draw."""
-        result = np.empty((self.p + 2, *draws.shape[1:]))
+        if self.kept.any():
+            noise = draws[-1] * rng.standard_normal((len(self.kept_rows), *draws.shape[1:]))
+            slopes = self.with_kept(draws[:-1], self.kept_rows[:, -1, None, None] + noise)
+            draws = np.concatenate([slopes, draws[-1:]])
+        result = np.empty((len(draws) + 1, *draws.shape[1:]))
         with np.errstate(over="ignore", invalid="ignore"):
             units = self.y_unit / np.append(self.x_unit, 1.0)
             np.multiply(draws, units[:, None, None], out=result[1:])
             noise = result[-1] / np.sqrt(self.n) * rng.standard_normal(draws.shape[1:])
             result[0] = self.y_centre + noise - np.tensordot(self.x_centre, result[1:-1], 1)
-        if not np.isfinite(result[0]).all() or units.min() < 1e-303:
-            raise InputError(
-                "The coefficients are too large or too small for floating point in these units. "
-                "Rescale the response or the predictors."
-            )
+        check_representable(result[0], units)
         return result
 
 
-def reduce_regression(x: Floats, y: Floats, standardize: bool) -> Regression:
-    n, p = x.shape
-    table, centre, spread = centre_and_spread(np.column_stack([x, y]))
+def reduce_regression(
+    x: Floats,
+    y: Floats,
+    standardize: bool,
+    weights: Floats | None = None,
+    kept: Flags | None = None,
+) -> Regression:
+    kept = np.zeros(x.shape[1], bool) if kept is None else kept
+    table, centre, spread = centre_and_spread(np.column_stack([x, y]), weights)
     unit = spread
     if not standardize:
-        if spread.max() > _UNSTANDARDISED_RANGE or spread.min() < 1 / _UNSTANDARDISED_RANGE:
-            raise InputError(
-                "Without standardising, every column's standard deviation must lie between "
-                "1e-15 and 1e15. Rescale the data, or let priorbench standardise it."
-            )
-        table, unit = table * spread, np.ones(p + 1)
+        check_unscaled(spread)
+        table, unit = table * spread, np.ones(len(spread))
+    roots = np.ones(len(y)) if weights is None else np.sqrt(weights)
+    n, k, p = round(float(roots @ roots)), int(kept.sum()), int((~kept).sum())
     # The Householder reflection that sends the intercept to the first row, on centred columns.
-    table = table[1:] - table[0] / (np.sqrt(n) + 1)
-    leftover = 0.0
-    if n - 1 > p:
+    table = (table[1:] - roots[0] * table[0] / (np.sqrt(n) + roots[0])) * roots[1:, None]
+    if k:
+        table = table[:, np.argsort(np.append(~kept, True), kind="stable")]
+    if k or len(table) > p:
         table = qr_triangle(table)
-        table, leftover = table[:p], float(table[p, p] ** 2)
-    design, response = np.ascontiguousarray(table[:, :p]), table[:, p].copy()
-    refuse_exact_fit(design / np.linalg.norm(design, axis=0), response, leftover, n - 1)
-    of_y = (float(values[p]) for values in (centre, unit, spread))
-    return Regression(design, response, leftover, n, centre[:p], unit[:p], *of_y)
+    if len(table) <= k:
+        raise InputError(f"Too few rows: {len(y)} cannot inform {k} kept columns and the others.")
+    leftover = float(table[k + p, -1] ** 2) if len(table) > k + p else 0.0
+    design, response = np.ascontiguousarray(table[k : k + p, k:-1]), table[k : k + p, -1].copy()
+    norms = np.linalg.norm(table[:, k:-1], axis=0)
+    refuse_exact_fit(
+        design / norms,
+        response,
+        leftover,
+        n - 1 - k,
+        EXACT_FIT**2 * (table[: k + p, -1] ** 2).sum(),
+    )
+    of_y = (float(values[-1]) for values in (centre, unit, spread))
+    return Regression(design, response, leftover, n, kept, table[:k], centre[:-1], unit[:-1], *of_y)

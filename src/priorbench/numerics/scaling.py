@@ -3,9 +3,14 @@
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError
+
+_UNSTANDARDISED_RANGE = 1e15
 
 
-def centre_and_spread(columns: Floats) -> tuple[Floats, Floats, Floats]:
+def centre_and_spread(
+    columns: Floats, weights: Floats | None = None
+) -> tuple[Floats, Floats, Floats]:
     """Standardised columns, their means and their sample sds. A constant column becomes zeros."""
     # Dividing by a power of two is exact, and keeps the squares below from overflowing.
     magnitude = np.ldexp(0.5, np.frexp(np.abs(columns).max(axis=0))[1])
@@ -13,8 +18,27 @@ def centre_and_spread(columns: Floats) -> tuple[Floats, Floats, Floats]:
     # Subtracting one row first keeps every digit of a column with a large offset.
     origin = scaled[0].copy()
     scaled -= origin
-    mean = scaled.mean(axis=0)
+    mean = np.average(scaled, axis=0, weights=weights)
     scaled -= mean
-    spread = np.sqrt(np.einsum("i...,i...->...", scaled, scaled) / max(len(scaled) - 1, 1))
+    weighted, count = (
+        (scaled, len(scaled)) if weights is None else ((scaled.T * weights).T, weights.sum())
+    )
+    spread = np.sqrt(np.einsum("i...,i...->...", weighted, scaled) / max(count - 1, 1))
     scaled /= np.where(spread > 0, spread, 1.0)
     return scaled, (origin + mean) * magnitude, spread * magnitude
+
+
+def check_unscaled(spreads: Floats) -> None:
+    if spreads.max() > _UNSTANDARDISED_RANGE or spreads.min() < 1 / _UNSTANDARDISED_RANGE:
+        raise InputError(
+            "Without standardising, every column's standard deviation must lie between "
+            "1e-15 and 1e15. Rescale the data, or let priorbench standardise it."
+        )
+
+
+def check_representable(intercepts: Floats, units: Floats) -> None:
+    if not np.isfinite(intercepts).all() or units.min(initial=1.0) < 1e-303:
+        raise InputError(
+            "The coefficients are too large or too small for floating point in these units. "
+            "Rescale the response or the predictors."
+        )

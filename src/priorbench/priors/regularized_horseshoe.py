@@ -30,13 +30,14 @@ PRIOR = Prior(
     defaults={"nu": 4.0, "s": 2.0, "lambda_scale": 1.0},
     defaults_by_shape={"p0": lambda n, p: min(p / 2, n / 5)},
     check=check,
+    light_tails=True,
     tuned={"λ/σ": (1, 2)},
 )
 
 
 def constants(setting: Setting) -> list[float]:
     options = setting.options
-    global_scale = options["p0"] / (setting.p - options["p0"]) / math.sqrt(setting.n)
+    global_scale = options["p0"] / (setting.p - options["p0"]) / math.sqrt(setting.information)
     return [options["lambda_scale"] * global_scale, options["nu"], options["s"]]
 
 
@@ -49,10 +50,16 @@ def log_density(local: Floats, scale: float, cap: float, sigma: float, constants
 
 @steps.gibbs_step
 def update_locals(
-    rng: np.random.Generator, local: Floats, squares: Floats, ratio: float, constants: Floats
+    rng: np.random.Generator,
+    local: Floats,
+    squares: Floats,
+    scale: float,
+    cap: float,
+    constants: Floats,
 ) -> None:
     # The precision h has density ∝ √(1 + ratio/h) exp(-rate h). Rejection from the envelope
     # (1 + √(ratio/h)) exp(-rate h), a mixture of two gammas, accepts over 70%.
+    ratio = scale / cap
     for j in range(len(local)):
         rate = horseshoe.draw_precision_rate(rng, local[j], squares[j])
         relative = ratio * rate
@@ -73,7 +80,9 @@ SAMPLER = steps.Sampler(constants, log_density, update_locals, horseshoe.draw_lo
 
 def in_pymc(setting: Setting, sigma: Any, centred: bool) -> Any:
     nu, s, p0 = (setting.options[name] for name in ("nu", "s", "p0"))
-    overall = global_scale(setting) * sigma * p0 / ((setting.p - p0) * math.sqrt(setting.n))
+    overall = (
+        global_scale(setting) * sigma * p0 / ((setting.p - p0) * math.sqrt(setting.information))
+    )
     local = pm.HalfCauchy("local", 1.0, shape=setting.p)
     slab = pm.InverseGamma("slab", nu / 2, nu * s**2 / 2)
     sd = overall * local * pt.sqrt(slab / (slab + overall**2 * local**2))
@@ -82,6 +91,6 @@ def in_pymc(setting: Setting, sigma: Any, centred: bool) -> Any:
 
 def draw(d: Draws) -> Floats:
     p0, s = (d.setting.options[name] for name in ("p0", "s"))
-    guess = p0 / (d.setting.p - p0) / np.sqrt(d.setting.n)
+    guess = p0 / (d.setting.p - p0) / np.sqrt(d.setting.information)
     uncapped = (d.sigma * guess * d.global_scale() * d.half_cauchy(d.each)) ** 2
     return d.normal(1 / (1 / uncapped + 1 / d.inverse_gamma(d.sigma.shape, s)))

@@ -52,7 +52,7 @@ class ExactSampler:
         left, singular, self.right = np.linalg.svd(regression.design, full_matrices=False)
         self.singular = np.where(singular > 1e-14 * singular[0], singular, 0.0)
         self.rotated = left.T @ regression.response
-        self.leftover, self.degrees = regression.leftover, regression.n - 1
+        self.leftover, self.degrees = regression.leftover, regression.degrees
         self.prior_mode = -math.log(options["lambda_scale"])
         self.sigma_scale, self.held_scale = sigma_scale, held_scale
         envelopes = [self._envelope(power) for power in ((1, -1) if sigma_scale else (0,))]
@@ -127,7 +127,15 @@ class ExactSampler:
         return np.exp(log_scale[accepted]), sigma[accepted]
 
 
-SAMPLER = steps.Direct(ExactSampler)
+@steps.log_density
+def log_density(local: Floats, scale: float, cap: float, sigma: float, constants: Floats) -> float:
+    return steps.log_half_cauchy(1.0 / scale, constants[0])
+
+
+SAMPLER = steps.Direct(
+    ExactSampler,
+    steps.Sampler(lambda setting: [setting.options["lambda_scale"]], log_density, None),
+)
 
 
 def in_pymc(setting: Setting, sigma: Any, centred: bool) -> Any:

@@ -33,15 +33,14 @@ PRIOR = Prior(
 )
 
 
-@steps.log_density
-def log_density(local: Floats, scale: float, cap: float, sigma: float, constants: Floats) -> float:
-    # No move that uses this density changes the locals.
-    return 0.0
-
-
 @steps.gibbs_step
 def update_locals(
-    rng: np.random.Generator, local: Floats, squares: Floats, ratio: float, constants: Floats
+    rng: np.random.Generator,
+    local: Floats,
+    squares: Floats,
+    scale: float,
+    cap: float,
+    constants: Floats,
 ) -> None:
     inclusion, spike, nu, slab_scale = constants[0], constants[1], constants[2], constants[3]
     spread = nu * slab_scale**2
@@ -66,7 +65,7 @@ def draw_locals(rng: np.random.Generator, local: Floats, constants: Floats) -> N
 
 SAMPLER = steps.Sampler(
     lambda setting: [setting.options[name] for name in ("inclusion", "spike_variance", "nu", "s")],
-    log_density,
+    steps.no_density,
     update_locals,
     draw_locals,
     free_scale=False,

@@ -35,7 +35,12 @@ def log_density(local: Floats, scale: float, cap: float, sigma: float, constants
 
 @steps.gibbs_step
 def update_locals(
-    rng: np.random.Generator, local: Floats, squares: Floats, ratio: float, constants: Floats
+    rng: np.random.Generator,
+    local: Floats,
+    squares: Floats,
+    scale: float,
+    cap: float,
+    constants: Floats,
 ) -> None:
     nu = constants[1]
     for j in range(len(local)):

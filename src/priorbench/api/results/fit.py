@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priorbench.api.response import observations_of, scale_of
+from priorbench.api.response import event_of, observations_of, scale_of
 from priorbench.api.results import storage
 from priorbench.api.results.fit_output import fit_dict, fit_text
 from priorbench.api.results.prediction import COLUMNS, predict_from_draws
 from priorbench.assess.criteria import Likelihood, dic
+from priorbench.assess.loo import loo
 from priorbench.assess.residuals import residual_table
 from priorbench.assess.selection import chance_near_zero
 from priorbench.core.arrays import Floats
@@ -38,6 +39,7 @@ class Fit:
         self._data = observations_of(design, family)
         self._summaries: dict[float, pd.DataFrame] = {}
         self.names = [INTERCEPT, *design.names]
+        self.event = event_of(design, family)
         self.prior = list(fitted.statement)
         self.converged = fitted.converged
         self.warnings = [*design.dataset.notes, *fitted.warnings]
@@ -114,15 +116,13 @@ class Fit:
         return table.set_axis(self._design.dataset.frame.index)
 
     def deviance(self) -> float:
-        return float(np.sum(self.residuals()["deviance"] ** 2))
+        return float(self._likelihood.weights @ self.residuals()["deviance"] ** 2)
 
     def dic(self) -> dict[str, float]:
         return dic(self._likelihood, self._posterior)
 
     def loo(self) -> dict[str, float]:
         """PSIS-LOO. `unreliable_rows` counts those with a Pareto k above 0.7."""
-        from priorbench.assess.loo import loo
-
         return loo(self._likelihood, self._posterior)
 
     def _exact_parts(self) -> tuple[ExactPosterior, Floats, Floats]:
@@ -152,6 +152,8 @@ class Fit:
         if posterior.dispersion:
             groups["posterior"][posterior.dispersion] = posterior[posterior.dispersion]
         if log_likelihood:
+            if self._data.weights is not None:
+                raise InputError("ArviZ would count each row once, whatever its weight. Use loo().")
             pooled = np.vstack(list(self._likelihood.blocks(posterior))).T
             groups["log_likelihood"] = {"y": pooled.reshape(*posterior["intercept"].shape, -1)}
         return from_groups(
@@ -164,7 +166,7 @@ class Fit:
 
         summary = self.summary(level)
         if kind == "intervals":
-            spreads = centre_and_spread(self._design.x)[2]
+            spreads = centre_and_spread(self._design.x, self._data.weights)[2]
             return plots.interval_figure(summary.iloc[1 : len(self.names)], spreads, level)
         if kind == "traces":
             return plots.trace_figure(

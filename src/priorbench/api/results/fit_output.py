@@ -8,10 +8,11 @@ _LIKELY_OUTLIER = 0.5
 
 
 def _criteria(fit: Any) -> dict[str, float] | None:
-    """Given unasked only for GLMs: elsewhere, importing ArviZ would take longer than the fit."""
-    if fit._family.is_linear:
-        return None
-    return dict({"deviance": fit.deviance()} | fit.dic() | fit.loo())
+    return (
+        None
+        if fit._family.is_linear
+        else dict({"deviance": fit.deviance()} | fit.dic() | fit.loo())
+    )
 
 
 def fit_dict(fit: Any, level: float, rule: str, threshold: float) -> dict[str, Any]:
@@ -24,6 +25,7 @@ def fit_dict(fit: Any, level: float, rule: str, threshold: float) -> dict[str, A
         "converged": fit.converged,
         "family": family.name,
         "link": family.link,
+        "event": fit.event,
         "prior": fit.prior,
         "level": level,
         "selected": fit.selected(rule, level, threshold),
@@ -36,8 +38,8 @@ def fit_dict(fit: Any, level: float, rule: str, threshold: float) -> dict[str, A
 def fit_text(fit: Any, level: float, rule: str, threshold: float) -> str:
     design, summary = fit._design, fit.summary(level).dropna(axis=1, how="all")
     roles, response = design.dataset.roles, design.response_name
-    if hasattr(design.dataset.frame.get(response), "cat"):
-        response += f" = {design.dataset.frame[response].cat.categories[1]}"
+    response += f" = {fit.event}" * (fit.event is not None)
+    seen = f", seen {fit._data.count:,} times in all" * bool(roles.weights)
     extra = f", exposure {roles.exposure}" if roles.exposure else ""
     extra += f", out of {roles.trials}" if roles.trials else ""
     how = (
@@ -49,7 +51,7 @@ def fit_text(fit: Any, level: float, rule: str, threshold: float) -> str:
     if "lower" not in summary:
         bounds, how = "This method gives an estimate, with no interval.", "a non-zero estimate"
     lines = [
-        f"Response: {response} ({len(design.x)} rows, {len(design.names)} predictors)",
+        f"Response: {response} ({len(design.x)} rows{seen}, {len(design.names)} predictors)",
         f"Family:   {fit._family.name}, {fit._family.link} link{extra}",
         "Prior:    " + "\n          ".join(fit.prior),
         "",

@@ -63,8 +63,8 @@ class Scenario:
 
     def _respond(self, beta: Floats, sigma: float, rng: np.random.Generator, x: Floats) -> Floats:
         eta = (x * beta).sum(axis=1) + self.design.get("intercept", 0)
-        if self.family and not self.family.is_linear:
-            dispersion = self.design.get("dispersion")
+        if self.family and self.family.name != "normal" and "errors" not in self.design:
+            dispersion = self.design.get("dispersion", sigma)
             return np.asarray(self.family.simulate(rng, eta, np.ones(len(x)), dispersion), float)
         errors = self.design.get("errors", {"kind": "normal"})
         first = x[:, 0] / self._first_sd(len(beta)) if "errors" in self.design else x[:, 0]

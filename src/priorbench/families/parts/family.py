@@ -9,6 +9,7 @@ import numpy as np
 from priorbench.core.arrays import Flags, Floats
 from priorbench.core.errors import InputError, listing, unknown
 from priorbench.core.modules import definition
+from priorbench.core.options import check_options
 from priorbench.families import NAMES
 from priorbench.families.parts.links import LINKS
 
@@ -19,6 +20,7 @@ class Family(ABC):
 
     name: str
     link: str
+    options: tuple[tuple[str, float], ...] = ()
 
     links: ClassVar[tuple[str, ...]]  # the first is the default
     scale_role: ClassVar[str | None] = None  # "exposure" or "trials"
@@ -26,9 +28,12 @@ class Family(ABC):
     dispersion_prior: ClassVar[str] = ""
     dispersion_has_moments: ClassVar[bool] = True
     variance_has_free_factor: ClassVar[bool] = False
+    dispersion_power: ClassVar[int] = 0  # the information is in proportion to this power of it
+    needs_proper_sigma: ClassVar[bool] = False
+    defaults: ClassVar[dict[str, float]] = {}  # of its options
 
     @staticmethod
-    def named(name: str, link: str | None = None) -> "Family":
+    def named(name: str, link: str | None = None, options: Any = ()) -> "Family":
         if name not in NAMES:
             raise unknown("family", name, NAMES)
         kind: type[Family] = definition(reference_to(name))
@@ -36,7 +41,18 @@ class Family(ABC):
             raise InputError(
                 f"The {name} family takes the link {listing(kind.links)}, not {link!r}."
             )
-        return kind(name, link or kind.links[0])
+        check_options(name, dict(options), kind.defaults)
+        given = tuple((key, float(value)) for key, value in sorted(dict(options).items()))
+        return kind(name, link or kind.links[0], given)
+
+    @property
+    def constants(self) -> dict[str, float]:
+        return self.defaults | dict(self.options)
+
+    def information(self, eta: Floats, scale: Floats, dispersion: Any) -> Any:
+        """Each row's Fisher information on its linear predictor."""
+        variance = np.maximum(self.variance(eta, scale, dispersion), 1e-300)
+        return (scale * self.slope(eta)) ** 2 / variance * dispersion**self.dispersion_power
 
     @property
     def is_linear(self) -> bool:
@@ -82,9 +98,9 @@ class Family(ABC):
     def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
         """Each row's log likelihood, up to terms in y alone, and the dispersion or None.
 
-        A linear family has no exposure, and gets a guess at its dispersion as the scale.
+        A linear family has no exposure, and gets σ as the scale.
         """
 
 
-def reference_to(family: str) -> str:
-    return f"priorbench.families.{family}:FAMILY"
+def reference_to(family: str, part: str = "FAMILY") -> str:
+    return f"priorbench.families.{family}:{part}"

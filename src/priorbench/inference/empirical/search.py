@@ -17,7 +17,7 @@ from priorbench.core.seeds import named_rng
 from priorbench.inference.empirical import BOUNDS
 from priorbench.inference.empirical.reweighting import Reweighting
 from priorbench.inference.gibbs.chains import Held, relative_sigma_scale, start_chains
-from priorbench.inference.gibbs.sampler import Run
+from priorbench.inference.gibbs.running import Run
 from priorbench.numerics.regression import Regression
 from priorbench.priors.parts.prior import Setting, prior_named
 from priorbench.priors.parts.steps import Direct
@@ -60,7 +60,7 @@ def maximise_marginal(regression: Regression, setting: Setting, seed: int) -> Ma
             break
     slopes = [draws.mean(_climb(draws.of_chain(chain), best)) for chain in range(_CHAINS)]
     spread = (slopes - np.mean(slopes, axis=0)).T / np.sqrt(_CHAINS * (_CHAINS - 1))
-    spread *= (regression.y_unit / regression.x_unit)[:, None]
+    spread = regression.with_kept(spread) * (regression.y_unit / regression.x_unit)[:, None]
     wobble = np.vstack([-regression.x_centre @ spread, spread])
     return _maximum(setting, best)._replace(settled=settled, wobble=wobble)
 

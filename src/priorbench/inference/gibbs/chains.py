@@ -1,20 +1,19 @@
 """Start the chains of one fit, and advance them."""
 
 import math
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from priorbench.core.arrays import Floats
 from priorbench.inference.gibbs.gaussian import is_wide, make_gaussian
+from priorbench.inference.gibbs.running import WARMUP, Chain
 from priorbench.inference.gibbs.swaps import Partners, find_partners, no_partners
 from priorbench.inference.gibbs.sweep import TRIES, make_sweep
 from priorbench.inference.gibbs.transition import Model, State, advance
 from priorbench.numerics.regression import Regression
 from priorbench.priors.parts.prior import Setting
-from priorbench.priors.parts.steps import Direct, Sampler, no_draws
-
-WARMUP = 100
+from priorbench.priors.parts.steps import Direct, Sampler, no_draws, no_update
 
 
 class Held(NamedTuple):
@@ -22,11 +21,6 @@ class Held(NamedTuple):
 
     scale: float
     cap: float | None = None
-
-
-class Chain(Protocol):
-    def fill(self, draws: Floats, first: int, last: int, thin: int) -> int:
-        """Fill draws[:, first:last] with (β, σ, scale, cap); count steps short of precision."""
 
 
 class ExactChain:
@@ -53,7 +47,11 @@ class MarkovChain:
         self.state = _dispersed_start(regression, sampler, model, held, rng)
         self.arguments = (
             *(rng, gaussian, make_sweep(gaussian), partners, model, self.state),
-            *(sampler.log_density(), sampler.update_locals(), (sampler.draw_locals or no_draws)()),
+            *(
+                sampler.log_density(),
+                (sampler.update_locals or no_update)(),
+                (sampler.draw_locals or no_draws)(),
+            ),
         )
         self.warm = False
 
@@ -85,7 +83,7 @@ def start_chains(
     model = Model(
         constants=np.array(sampler.constants(setting), float),
         groups=np.array(setting.groups, np.int64),
-        degrees=regression.n - 1,
+        degrees=regression.degrees,
         sigma_scale=float(scale_of_sigma),
         sweeps=sampler.draw_locals is not None,
         free_scale=free_scale,

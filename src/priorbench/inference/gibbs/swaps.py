@@ -26,7 +26,7 @@ class Partners(NamedTuple):
 
 def find_partners(design: Floats) -> Partners:
     p = design.shape[1]
-    unit = design / np.linalg.norm(design, axis=0)
+    unit = design / np.maximum(np.linalg.norm(design, axis=0), 1e-300)
     most = min(_MOST_PARTNERS, p)
     index, correlation = np.zeros((p, most), np.int64), np.zeros((p, most))
     for start in range(0, p, _ROWS_AT_ONCE):

@@ -153,7 +153,7 @@ def log_prior(
 
 
 @kernel
-def _step(rng: np.random.Generator, size: float) -> float:
+def draw_step(rng: np.random.Generator, size: float) -> float:
     """A factor away from 1 (Yang and Rodríguez 2013), now and then far, for the long tails."""
     choice = rng.random()
     length = size * (0.95 + 0.31 * rng.standard_normal()) * (3.0 if 0.4 < choice < 0.6 else 1.0)
@@ -161,7 +161,7 @@ def _step(rng: np.random.Generator, size: float) -> float:
 
 
 @kernel
-def _accept(rng: np.random.Generator, gain: float, steps: Floats, move: int, rate: float) -> bool:
+def accept(rng: np.random.Generator, gain: float, steps: Floats, move: int, rate: float) -> bool:
     accepted = gain > -rng.standard_exponential()
     if rate:
         chance = math.exp(min(gain, 0.0)) if gain > -math.inf else 0.0
@@ -189,7 +189,7 @@ def _move_sigma(
             proposal = math.sqrt(0.5 * evidence.quadratic / rng.standard_gamma(0.5 * model.degrees))
             gain = 0.0
         else:
-            proposal = sigma * _step(rng, 1.0 / math.sqrt(model.degrees))
+            proposal = sigma * draw_step(rng, 1.0 / math.sqrt(model.degrees))
             gain = log_evidence(model, evidence, proposal, True)
             gain -= log_evidence(model, evidence, sigma, True)
         new_prior = log_prior(model, log_density, state.local, shared[SCALE], shared[CAP], proposal)
@@ -229,7 +229,7 @@ def _move_globals(
     slot, multiple = 0, 1.0
     for index in range(model.level_moves + model.free_cap):
         move = LEVEL_MOVE if index < model.level_moves else SHAPE_MOVE
-        factor = _step(rng, state.steps[move])
+        factor = draw_step(rng, state.steps[move])
         new_scale, new_cap = scale * factor, cap * factor
         if move == SHAPE_MOVE and model.free_scale:
             # Keeps 1/scale + 1/cap, with unit Jacobian on the log scale.
@@ -252,7 +252,7 @@ def _move_globals(
             new_sigma = sigma * math.sqrt(trial.quadratic / evidence.quadratic)
         new_prior = log_prior(model, log_density, local, new_scale, new_cap, new_sigma)
         new_likelihood = log_evidence(model, trial, new_sigma, tied)
-        if _accept(rng, new_prior + new_likelihood - prior - likelihood, state.steps, move, rate):
+        if accept(rng, new_prior + new_likelihood - prior - likelihood, state.steps, move, rate):
             scale, cap, sigma, prior = new_scale, new_cap, new_sigma, new_prior
             evidence, likelihood, slot = trial, new_likelihood, 1 - slot
             multiple *= factor
@@ -283,13 +283,13 @@ def _move_given_coefficients(
     unit = 1.0 / (sigma * sigma * scale)
     for j in range(len(state.beta)):
         work[model.groups[j]] += state.beta[j] ** 2 * unit
-    update_locals(rng, local, work, scale / cap, model.constants)
+    update_locals(rng, local, work, scale, cap, model.constants)
     if model.free_scale:
-        factor = _step(rng, state.steps[CENTRED_MOVE])
+        factor = draw_step(rng, state.steps[CENTRED_MOVE])
         for group in range(len(work)):
             work[group] = local[group] / factor
         gain = log_prior(model, log_density, work, scale * factor, cap, sigma)
         gain -= log_prior(model, log_density, local, scale, cap, sigma)
-        if _accept(rng, gain - len(local) * math.log(factor), state.steps, CENTRED_MOVE, rate):
+        if accept(rng, gain - len(local) * math.log(factor), state.steps, CENTRED_MOVE, rate):
             shared[SCALE] = scale * factor
             _copy(local, work)

@@ -1,105 +1,98 @@
-"""Any of the generalised linear models, in PyMC.
+"""Any of the generalised linear models, in PyMC."""
 
-NUTS moves in coordinates whitened by a Laplace approximation. That is only a change of variables,
-but it makes the units and offsets of the predictors irrelevant.
-"""
-
-import math
-from dataclasses import dataclass, replace
-from functools import cache
+from collections.abc import Callable, Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from priorbench.core.arrays import Floats
-from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior, Sampling
-from priorbench.families.parts.family import Family
+from priorbench.inference.glm.mode import find_mode
+from priorbench.inference.glm.problem import Problem
 from priorbench.inference.nuts import sampler as nuts
 from priorbench.numerics.pymc_bridge import pm, pt
 
-_TARGET_ACCEPT = 0.9
+_compiled: dict[Hashable, Any] = {}
+Given = dict[str, Any]
+# The coefficients, from the model's data and σ. Besides the fixed ones' prior, it states their own.
+Statement = Callable[[Given, Any], Any]
 
 
-@dataclass(frozen=True)
-class CoefficientPrior:
-    """Independent priors on the intercept and the slopes."""
+def given_by(problem: Problem, sigma_unit: float = 1.0, **more: Any) -> Given:
+    given = {"design": problem.columns.T, "y": problem.y, "weights": problem.weights, **more}
+    given["scale"] = sigma_unit if problem.family.is_linear else problem.scale
+    given["location"] = np.append(problem.location, np.zeros(problem.fixed - 1))
+    given["precisions"] = problem.precisions
+    given |= {"sigma_scale": problem.sigma_scale} if problem.sigma_scale else {}
+    return {name: np.array(value, float, order="C") for name, value in given.items()}
 
-    location: Floats
-    scale: Floats  # infinite for a flat prior
-    nu: Floats  # Student t degrees of freedom; infinite for a normal prior
+
+def compile_glm(problem: Problem, data: Given, key: Hashable, statement: Statement) -> Any:
+    """Once for each key, family and shape of data."""
+    key = key, problem.family, *((name, value.shape) for name, value in data.items())
+    if key not in _compiled:
+        with pm.Model() as model:
+            given = {name: pm.Data(name, value, shape=value.shape) for name, value in data.items()}
+            scale, sigma = given["scale"], pt.as_tensor(1.0)
+            if problem.family.is_linear:
+                scale = sigma = scale * pt.exp(pm.Flat("log_sigma"))
+            beta = statement(given, sigma)
+            each, dispersion = problem.family.in_pymc(given["y"], given["design"] @ beta, scale)
+            pm.Potential("likelihood", pt.sum(given["weights"] * each))
+            distances = beta[: problem.fixed] - given["location"]
+            pm.Potential("fixed", -0.5 * pt.sum(given["precisions"] * distances**2))
+            if "sigma_scale" in given:
+                relative = dispersion / given["sigma_scale"]
+                pm.Potential("of_sigma", pt.log(relative) - pt.log1p(relative**2))
+            parts = [beta] if dispersion is None else [beta, dispersion[None]]
+            pm.Deterministic("parameters", pt.concatenate(parts))
+        _compiled[key] = nuts.compile_model(model)
+    return _compiled[key]
 
 
-def sample_glm(
-    family: Family, data: Observations, prior: CoefficientPrior, sampling: Sampling, seed: int
+def _run(
+    problem: Problem, compiled: Any, data: Given, sampling: Sampling, seed: int, accept: float
 ) -> Posterior:
-    design = np.column_stack([np.ones(len(data.y)), data.x])
-    mode, root, dispersion_unit = _laplace(family, design, data.y, data.scale, prior)
-    given = {
-        "design": design @ root,
-        "eta_at_mode": design @ mode,
-        "y": data.y,
-        "mode": mode,
-        "root": root,
-        "location": prior.location,
-        "inverse_scale": 1 / prior.scale,
-        # A Student t with this many degrees of freedom is a normal to rounding error.
-        "nu": np.minimum(prior.nu, 1e18),
-        "scale": dispersion_unit if family.is_linear else data.scale,
-    }
-    given = {name: np.array(value, float, order="C") for name, value in given.items()}
-    compiled = _compile(family, tuple((name, value.shape) for name, value in given.items()))
-    posterior = nuts.sample_until_converged(
-        compiled, given, sampling, seed, _TARGET_ACCEPT, lambda draws: draws
+    found = nuts.sample_until_converged(
+        compiled, data, sampling, seed, accept, problem.to_user_units
     )
-    return replace(posterior, dispersion=family.dispersion)
+    return replace(found, dispersion=problem.family.dispersion)
 
 
-def _laplace(
-    family: Family, design: Floats, y: Floats, scale: Floats, prior: CoefficientPrior
-) -> tuple[Floats, Floats, float]:
-    """Fisher scoring under a normal stand-in for the prior: a mode and a root of its covariance."""
-    beta = np.zeros(design.shape[1])
-    beta[0] = family.linear_predictor(y.sum() / scale.sum())
-    noise = float(y.var()) if family.is_linear else 1.0
+def compile_shrunk(
+    problem: Problem, key: Hashable, slopes: Callable[[Any], Any]
+) -> tuple[Any, Given]:
+    def statement(given: Given, sigma: Any) -> Any:
+        fixed = given["location"] + pm.Flat("fixed_coefficients", shape=problem.fixed)
+        return pt.concatenate([fixed, slopes(sigma)])
 
-    def objective(beta: Floats) -> float:
-        with np.errstate(all="ignore"):
-            deviance = family.unit_deviance(y, design @ beta, scale, 1.0).sum() / noise
-        return float(deviance + np.sum(((beta - prior.location) / prior.scale) ** 2))
-
-    for _ in range(30):
-        eta = design @ beta
-        variance = np.maximum(family.variance(eta, scale, 1.0), 1e-300)
-        pearson = (y - scale * family.rate(eta)) / np.sqrt(variance)
-        if family.variance_has_free_factor:
-            noise = max(float(np.mean(pearson**2)), 1e-6 * noise, 1e-24)
-        weights = scale * family.slope(eta) / np.sqrt(variance * noise)
-        stacked = np.vstack([design * weights[:, None], np.diag(1 / prior.scale)])
-        target = np.concatenate([pearson / math.sqrt(noise), (prior.location - beta) / prior.scale])
-        orthogonal, triangle = np.linalg.qr(stacked)
-        step, before = np.linalg.solve(triangle, orthogonal.T @ target), objective(beta)
-        while not objective(beta + step) <= before and np.abs(triangle @ step).max() > 1e-6:
-            step /= 2
-        beta = beta + step
-        if np.abs(triangle @ step).max() < 1e-3:
-            break
-    return beta, np.linalg.inv(triangle), math.sqrt(noise)
+    data = given_by(problem, float(problem.y.std()))
+    return compile_glm(problem, data, key, statement), data
 
 
-@cache
-def _compile(family: Family, shapes: tuple[tuple[str, tuple[int, ...]], ...]) -> Any:
-    with pm.Model() as model:
-        given = {name: pm.Data(name, np.ones(shape), shape=shape) for name, shape in shapes}
-        whitened = pm.Flat("whitened", shape=dict(shapes)["mode"])
-        beta = given["mode"] + given["root"] @ whitened
-        distance = (beta - given["location"]) * given["inverse_scale"]
-        nu = given["nu"]
-        pm.Potential("prior", -0.5 * pt.sum((nu + 1) * pt.log1p(distance**2 / nu)))
-        eta = given["eta_at_mode"] + given["design"] @ whitened
-        log_likelihood, dispersion = family.in_pymc(given["y"], eta, given["scale"])
-        pm.Potential("likelihood", pt.sum(log_likelihood))
-        pm.Deterministic(
-            "parameters", pt.concatenate([beta] if dispersion is None else [beta, dispersion[None]])
-        )
-    return nuts.compile_model(model)
+def sample_shrunk(
+    problem: Problem, key: Hashable, slopes: Callable[[Any], Any], sampling: Sampling, seed: int
+) -> Posterior:
+    """`slopes` states a shrinkage prior, given σ."""
+    return _run(problem, *compile_shrunk(problem, key, slopes), sampling, seed, 0.95)
+
+
+def sample_independent(
+    problem: Problem, scale: float, nu: float, sampling: Sampling, seed: int
+) -> Posterior:
+    """Under Student t priors. NUTS moves in coordinates whitened by a Laplace approximation, which
+    is only a change of variables, but makes the units and offsets of the predictors irrelevant."""
+    size, fixed = len(problem.columns), problem.fixed
+    precisions = np.append(problem.precisions, np.full(size - fixed, scale**-2.0))
+    mode = find_mode(problem, np.arange(size), precisions)
+    # A Student t with this many degrees of freedom is a normal to rounding error.
+    more = {"mode": mode.beta, "root": np.linalg.inv(mode.triangle), "nu": min(nu, 1e18)}
+    data = given_by(problem, mode.dispersion, inverse_scale=1 / scale, **more)
+
+    def statement(given: Given, sigma: Any) -> Any:
+        beta = given["mode"] + given["root"] @ pm.Flat("whitened", shape=size)
+        squares = (beta[fixed:] * given["inverse_scale"]) ** 2
+        pm.Potential("slopes", -0.5 * (given["nu"] + 1) * pt.sum(pt.log1p(squares / given["nu"])))
+        return beta
+
+    return _run(problem, compile_glm(problem, data, "t", statement), data, sampling, seed, 0.9)

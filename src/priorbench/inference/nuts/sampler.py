@@ -85,7 +85,7 @@ def sample_until_converged(
     length = min(max(_FIRST_DRAWS, 2 * sampling.ess // sampling.chains), cap)
     while True:
         if sampling.progress:
-            sampling.progress(f"NUTS: {length:,} draws a chain", length / cap)
+            sampling.progress(f"NUTS: {length:,} draws a chain", 0.0)
         trace = draw(compiled, data, length, sampling, seed, target_accept)
         draws = finish(trace.draws)
         rhat, ess = rhat_and_ess(draws)

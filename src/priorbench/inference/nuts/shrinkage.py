@@ -32,10 +32,10 @@ def model_data(regression: Regression, scale_of_sigma: float | None) -> dict[str
 
 
 def compile_regression(
-    key: Hashable, slopes: Callable[[Any], Any], n: int, data: dict[str, Any]
+    key: Hashable, slopes: Callable[[Any], Any], degrees: int, data: dict[str, Any]
 ) -> Any:
     """Compile the model with these slopes, once for each key and shape of data."""
-    key = (key, n, data["design"].shape, *sorted(data))
+    key = (key, degrees, data["design"].shape, *sorted(data))
     if key not in _compiled:
         with pm.Model() as model:
             given = {name: pm.Data(name, value, shape=value.shape) for name, value in data.items()}
@@ -45,16 +45,16 @@ def compile_regression(
                 sigma = pt.exp(pm.Flat("log_sigma"))
             beta = slopes(sigma)
             misfit = pt.sum((given["response"] - given["design"] @ beta) ** 2) + given["leftover"]
-            pm.Potential("likelihood", -(n - 1) * pt.log(sigma) - misfit / (2 * sigma**2))
+            pm.Potential("likelihood", -degrees * pt.log(sigma) - misfit / (2 * sigma**2))
             pm.Deterministic("parameters", pt.concatenate([beta, sigma[None]]))
         _compiled[key] = nuts.compile_model(model)
     return _compiled[key]
 
 
-def compile_built_in(setting: Setting, data: dict[str, Any], centred: bool) -> Any:
+def compile_built_in(setting: Setting, degrees: int, data: dict[str, Any], centred: bool) -> Any:
     statement = setting.part("in_pymc")
     return compile_regression(
-        repr((setting, centred)), lambda sigma: statement(setting, sigma, centred), setting.n, data
+        repr((setting, centred)), lambda sigma: statement(setting, sigma, centred), degrees, data
     )
 
 
@@ -73,7 +73,13 @@ def run(
 
 def sample(regression: Regression, setting: Setting, sampling: Sampling, seed: int) -> Posterior:
     data = model_data(regression, setting.sigma_scale(regression.y_sd))
-    return run(compile_built_in(setting, data, centred=False), data, regression, sampling, seed)
+    return run(
+        compile_built_in(setting, regression.degrees, data, centred=False),
+        data,
+        regression,
+        sampling,
+        seed,
+    )
 
 
 def sample_own(
@@ -89,9 +95,9 @@ def sample_own(
     data, n = model_data(regression, scale), regression.n
     try:
         compiled = compile_regression(
-            (prior, repr(options)),
+            (prior, repr(options), n),
             lambda sigma: prior.slopes(sigma, n, regression.p, options),
-            n,
+            regression.degrees,
             data,
         )
         return run(compiled, data, regression, sampling, seed)

@@ -28,6 +28,7 @@ class Setting:
     n: int
     p: int
     groups: tuple[int, ...]
+    information: float  # Fisher's, on the intercept alone; n in a linear model
 
     def part(self, name: str) -> Any:
         """Something that the prior's file defines."""
@@ -47,6 +48,7 @@ class Prior:
     check: Callable[[Setting], None] | None = None
     needs_proper_sigma: bool = False  # under 1/σ² the posterior is improper once p ≥ n-1
     grouped: bool = False
+    light_tails: bool = False  # the slopes have a mean and a variance, whatever the data
     # What empirical Bayes fixes. At σ = 1, the sampler's scale (then cap) is factor · value^power.
     tuned: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
@@ -72,7 +74,12 @@ def all_priors() -> dict[str, Prior]:
 
 
 def make_setting(
-    name: str, options: Mapping[str, float], n: int, p: int, groups: Sequence[object] | None = None
+    name: str,
+    options: Mapping[str, float],
+    n: int,
+    p: int,
+    groups: Sequence[object] | None = None,
+    information: float | None = None,
 ) -> Setting:
     prior = prior_named(name)
     check_options(name, options, prior.options)
@@ -86,7 +93,9 @@ def make_setting(
         raise InputError(f"There are {p} predictors but {len(groups)} group labels.")
     labels = groups if prior.grouped and groups is not None else range(p)
     codes = {label: code for code, label in enumerate(dict.fromkeys(labels))}
-    setting = Setting(name, resolved, n, p, tuple(codes[label] for label in labels))
+    setting = Setting(
+        name, resolved, n, p, tuple(codes[label] for label in labels), information or n
+    )
     if prior.check:
         prior.check(setting)
     return setting

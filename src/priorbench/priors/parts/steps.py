@@ -9,8 +9,8 @@ a `cap` that is infinite for most. A prior supplies up to three compiled functio
 
 - log_density(local, scale, cap, sigma, constants): the joint prior density of the locals and of
   log scale and log cap, given σ, up to a constant;
-- update_locals(rng, local, squares, ratio, constants): a Gibbs step, where `squares` holds each
-  group's sum of β² / (σ² scale), and ratio = scale / cap;
+- update_locals(rng, local, squares, scale, cap, constants): a Gibbs step, where `squares` holds
+  each group's sum of β² / (σ² scale);
 - draw_locals(rng, local, constants): independent draws from the prior. Heavy-tailed priors give
   it, and their locals are then also updated with β integrated out.
 """
@@ -29,7 +29,7 @@ from priorbench.priors.parts.prior import Setting
 
 _REAL, _VECTOR, _RNG = types.float64, types.float64[::1], types.npy_rng
 log_density = callback(_REAL(_VECTOR, _REAL, _REAL, _REAL, _VECTOR))
-gibbs_step = callback(types.none(_RNG, _VECTOR, _VECTOR, _REAL, _VECTOR))
+gibbs_step = callback(types.none(_RNG, _VECTOR, _VECTOR, _REAL, _REAL, _VECTOR))
 prior_draws = callback(types.none(_RNG, _VECTOR, _VECTOR))
 
 
@@ -37,7 +37,7 @@ prior_draws = callback(types.none(_RNG, _VECTOR, _VECTOR))
 class Sampler:
     constants: Callable[[Setting], list[float]]
     log_density: Callable[[], Any]
-    update_locals: Callable[[], Any]
+    update_locals: Callable[[], Any] | None  # without it, every local is 1
     draw_locals: Callable[[], Any] | None = None
     capped: bool = False
     free_scale: bool = True
@@ -47,9 +47,10 @@ class Sampler:
 
 @dataclass(frozen=True)
 class Direct:
-    """In place of a `Sampler`, for a posterior that can be drawn from exactly. See ridge."""
+    """In place of a `Sampler`, for a normal model that can be drawn from exactly. See ridge."""
 
     start: Callable[..., Any]
+    otherwise: Sampler  # outside the normal family
 
 
 @kernel
@@ -84,6 +85,24 @@ def draw_chi_square(rng: np.random.Generator, degrees: float) -> float:
     if degrees == 1.0:
         return rng.standard_normal() ** 2
     return 2.0 * rng.standard_gamma(0.5 * degrees)
+
+
+@log_density
+def no_density(local: Floats, scale: float, cap: float, sigma: float, constants: Floats) -> float:
+    """For a prior with no global parameter: no move that uses a density changes its locals."""
+    return 0.0
+
+
+@gibbs_step
+def no_update(
+    rng: np.random.Generator,
+    local: Floats,
+    squares: Floats,
+    scale: float,
+    cap: float,
+    constants: Floats,
+) -> None:
+    """Fills the argument for priors without `update_locals`."""
 
 
 @prior_draws

@@ -12,7 +12,7 @@ from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.core.seeds import named_rng, named_seed
 from priorbench.families.parts.family import Family
-from priorbench.inference.nuts.glm import CoefficientPrior, sample_glm
+from priorbench.methods.glm import Compiled
 from priorbench.numerics.diagnostics import mean_error, rhat_and_ess
 from priorbench.study.config.locations import STUDY_DATA
 
@@ -50,15 +50,12 @@ def analyse(ess: int, seed: int) -> dict[str, pd.DataFrame]:
 def _fit(
     data: pd.DataFrame, included: tuple[str, ...], ess: int, seed: int
 ) -> tuple[Observations, Posterior]:
-    # A predictor is left out by zeroing its column, so one compiled model serves all eight.
-    x = np.column_stack([data[name] * float(name in included) for name in PREDICTORS])
-    observed = Observations.of(x, data["damage"].to_numpy(float))
-    each = np.ones(1 + len(PREDICTORS))
-    prior = CoefficientPrior(0 * each, _PRIOR_VARIANCE**0.5 * each, np.inf * each)
-    sampling = Sampling(ess=ess, cores=1)
-    return observed, sample_glm(
-        _POISSON, observed, prior, sampling, named_seed(seed, "aircraft", included)
-    )
+    observed = Observations.of(data[list(included)].to_numpy(float), data["damage"].to_numpy(float))
+    options = dict.fromkeys(("scale", "intercept_scale"), _PRIOR_VARIANCE**0.5)
+    method = Compiled("normal", options, _POISSON, False, Sampling(ess=ess, cores=1))
+    posterior = method.fit(observed, named_seed(seed, "aircraft", included)).posterior
+    assert posterior
+    return observed, posterior
 
 
 def _summarise(beta: Floats) -> pd.DataFrame:

@@ -25,6 +25,18 @@ def own_key(entry: Entry) -> str | None:
     return next((key for key in ("function", "estimator", "command") if key in entry), None)
 
 
+def family_for(entry: Entry, of_data: Family) -> Family:
+    """The one that the method assumes. A method of normal errors can be tried on any others."""
+    if "family" in entry:
+        return Family.named(entry["family"], of_data.link)
+    return Family.named("normal") if of_data.is_linear and not is_general(entry) else of_data
+
+
+def is_general(entry: Entry) -> bool:
+    kinds = METHODS.get(entry.get("prior", ""), ())
+    return bool(own_key(entry) or "code" in entry or any(kind.any_family for kind in kinds))
+
+
 def method_of(
     entry: Entry,
     family: Family | None = None,
@@ -33,7 +45,10 @@ def method_of(
     sampling: Sampling | None = None,
     resamples: int = 0,
 ) -> Method:
-    family, sampling = family or Family.named("normal"), sampling or Sampling(cores=1)
+    family, sampling = (
+        family_for(entry, family or Family.named("normal")),
+        sampling or Sampling(cores=1),
+    )
     if key := own_key(entry):
         own = {"source": entry[key], "home": home, "timeout": entry.get("timeout")}
         method: Method = OWN_METHODS[key](
@@ -53,6 +68,10 @@ def resolve_entry(entry: dict[str, Any], files: OwnFiles) -> None:
         raise InputError(f"give one of function, estimator and command, not {' and '.join(keys)}.")
     if size_of(entry.get("vary", {})) > _MOST_VARIANTS:
         raise InputError(f"vary may give at most {_MOST_VARIANTS} variants of a method.")
+    if "family" in entry and keys:
+        raise InputError("family is for a built-in method or a prior. Did you mean families?")
+    for name in [*entry.get("families", []), entry.get("family", "normal")]:
+        Family.named(name)
     if not keys:
         if "timeout" in entry:
             raise InputError("timeout is for a function, an estimator or a command.")
@@ -105,7 +124,11 @@ def variants_of(entry: Entry) -> list[dict[str, Any]]:
 def method_spec(config: Mapping[str, Any], entry: Entry) -> dict[str, Any]:
     """All of an entry that its fits depend on."""
     key = own_key(entry)
-    keys = ("name", "options", *((key, "timeout") if key else ("prior", "engine", "code")))
+    keys = (
+        "name",
+        "options",
+        *((key, "timeout") if key else ("prior", "engine", "code", "family")),
+    )
     digest = digest_of(config, entry[key or "prior"])
     return {name: entry[name] for name in keys if name in entry} | {"digest": digest}
 
@@ -121,10 +144,10 @@ def describe(entry: Entry, family: Family | None = None) -> dict[str, Any]:
         "kind": method.kind,
         "prior": method.prior,
         "label": ", ".join([label, *varied]),
-        "statement": statement,
+        "statement": statement + f"; in the {entry.get('family')} family" * ("family" in entry),
         "options": ", ".join(
             f"{key} = {value}".removesuffix(".0")
-            for key, value in constants.items()
+            for key, value in {**constants, **method.family.constants}.items()
             if value or method.kind == "own"
         ),
     }

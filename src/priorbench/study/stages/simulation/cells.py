@@ -46,7 +46,9 @@ class Cell:
         if law := design.pop("errors", None):
             law = {"kind": law} if isinstance(law, str) else law
             design |= (
-                {"errors": errors.DEFAULTS[law["kind"]] | law} if law["kind"] != "normal" else {}
+                {"errors": errors.DEFAULTS[law["kind"]] | law}
+                if law["kind"] != "normal" or "family" in design
+                else {}
             )
         if "data" in design:
             design["data"] = {"train_share": 0.75} | design["data"]

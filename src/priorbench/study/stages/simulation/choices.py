@@ -4,8 +4,13 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from priorbench.assess.measures import MEASURES
-from priorbench.methods.registry import METHODS
-from priorbench.study.stages.parts.methods import method_of, method_spec, own_key, variants_of
+from priorbench.families.parts.family import Family
+from priorbench.study.stages.parts.methods import (
+    is_general,
+    method_of,
+    method_spec,
+    variants_of,
+)
 from priorbench.study.stages.simulation.cells import Cell, cells_of
 
 Config = Mapping[str, Any]
@@ -39,8 +44,11 @@ def pairings(config: Config) -> list[Pairing]:
 
 def _why_not(entry: Entry, cell: Cell) -> str:
     family, (n, _, p) = cell.family.name, cell.shape
-    general = own_key(entry) or any(kind.any_family for kind in METHODS.get(entry["prior"], ()))
-    families = entry.get("families", [family]) if general else ["normal"]
+    families = entry.get("families", [family])
+    if "family" in entry or not is_general(entry):
+        assumed = Family.named(entry.get("family", "normal"))
+        alike = cell.family.link in assumed.links and cell.family.scale_role == assumed.scale_role
+        families = families if alike else [assumed.name]
     if family not in families:
         return f"It is for the {' or '.join(families)} family, not the {family}."
     method = method_of(entry, cell.family)

@@ -86,7 +86,9 @@ def fit_replicate(
         row["fingerprint"], started = data.fingerprint, time.perf_counter()
         fit = _fit(method, data, entry.get("groups"), seed)
         row["seconds"] = time.perf_counter() - started
-        row |= stored_form(fit, data, seed)
+        # Its predictive law is that of the family which it assumed.
+        own = method.family == data.family
+        row |= stored_form(fit, data if own else replace(data, family=method.family), seed)
     except Exception as error:
         if is_machine_fault(error):
             # It is no result: fail the job, so that it is run again.

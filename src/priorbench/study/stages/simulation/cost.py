@@ -18,6 +18,8 @@ def seconds_for_a_fit(entry: Mapping[str, Any], cell: Cell, sampling: Mapping[st
         return _OWN_SECONDS.get(own_key(entry) or "", 1e-3) + n * p * min(n, p) / 1e8
     iterations = (8000 if p > 1.5 * n else 2400) * max(sampling["ess"] / 400, 0.5)
     compiled = iterations * (2e-6 + p * (3e-7 + min(n, p) ** 2 / 4e9)) + n * p * p / 5e9
+    if method.family.name != "normal":
+        compiled = iterations * (1e-5 + n * (1e-7 + p * 5e-9))
     slower = 100 if method.engine == "pymc" else 1 if method.kind == "full" else 5
     return float(compiled * slower)
 

@@ -23,6 +23,7 @@ _PREDICTORS = {
 }
 _ERRORS = {
     "normal": "normal",
+    "own": "those of the family",
     "student": "Student t with {df} degrees of freedom",
     "contaminated": "normal, with a share of {share} that are {scale} times as large",
     "skewed": "gamma with skewness {skewness}",
@@ -94,7 +95,12 @@ def _describe(cells: list[Cell]) -> Iterator[str]:
         more = f" and dispersion {design['dispersion']}" * design.has("dispersion")
         yield "The response is {family}, with the {link} link".format_map(family) + f"{more}."
     if design.has("sigma") or design.has("snr"):
-        laws = _Varied([{"errors": {"kind": "normal"}} | cell.design for cell in cells])
+        laws = _Varied(
+            [
+                {"errors": {"kind": "own" if "family" in c.design else "normal"}} | c.design
+                for c in cells
+            ]
+        )
         size = "σ = {sigma}" if design.has("sigma") else "a signal-to-noise ratio βᵀΣβ/σ² of {snr}"
         law = laws.worded("errors", "kind", _ERRORS)
         yield f"The errors are {law}, with {size.format_map(design)}."

@@ -12,6 +12,7 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 from priorbench.data.simulated import scenarios
+from priorbench.families.parts import family as families
 from priorbench.files.code_digest import code_digest, tree_digest
 from priorbench.files.digests import value_digest
 from priorbench.files.own_source import statements_behind
@@ -56,7 +57,8 @@ def fit_spec(config: Config, cell: Cell, entry: Config) -> dict[str, Any]:
 
 def fit_roots(spec: dict[str, Any]) -> list[str]:
     method = method_of(spec["method"], family_of(spec["design"]))
-    return [_FITTING, *method.code, scenarios.reference_to(spec["design"])]
+    of_data = families.reference_to(family_of(spec["design"]).name)
+    return [_FITTING, *method.code, scenarios.reference_to(spec["design"]), of_data]
 
 
 def fit_digest(spec: dict[str, Any]) -> str:

@@ -87,6 +87,7 @@ $defs:
       engine: {enum: [numba, pymc], default: numba}
       timeout: {description: Seconds for one fit., type: number, exclusiveMinimum: 0, maximum: 2000000}
       seconds: {description: "A guess at one fit's time, to size jobs.", $ref: "#/$defs/positive"}
+      family: {description: "The one that it assumes, if not the condition's.", type: string}
       families: {description: The only ones that it is for., type: array, minItems: 1, items: {type: string}}
       replicates: {description: Fewer than the study's., $ref: "#/$defs/replicates"}
       conditions:

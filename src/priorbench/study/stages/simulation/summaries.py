@@ -73,6 +73,7 @@ def _condition(cell: Cell) -> dict[str, object]:
     return {
         "condition": cell.name,
         "label": label + f": {varied}" * bool(varied) + " †" * beyond,
+        "family": cell.family.name,
         "n_train": n,
         "n_test": n_test,
         "p": p,

@@ -1,0 +1,57 @@
+"""Errors with heavy tails: σ times a Student t."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy import special
+
+from priorbench.core.arrays import Floats
+from priorbench.families.normal import Normal
+from priorbench.families.parts import kernels
+from priorbench.numerics import elementary
+from priorbench.numerics.pymc_bridge import pm
+
+
+class Student(Normal):
+    defaults: ClassVar = {"df": 4.0}
+    needs_proper_sigma = True
+
+    @property
+    def df(self) -> float:
+        return self.constants["df"]
+
+    def information(self, eta: Floats, scale: Floats, dispersion: Any) -> Any:
+        return super().information(eta, scale, dispersion) * (self.df + 1) / (self.df + 3)
+
+    def half_deviance(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Any:
+        return dispersion**2 * (self.df + 1) / 2 * np.log1p(((y - eta) / dispersion) ** 2 / self.df)
+
+    def log_likelihood(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Any:
+        peak = -special.betaln(self.df / 2, 0.5) - np.log(dispersion * np.sqrt(self.df))
+        return peak - (self.df + 1) / 2 * np.log1p(((y - eta) / dispersion) ** 2 / self.df)
+
+    def simulate(self, rng: np.random.Generator, eta: Any, scale: Any, dispersion: Any) -> Any:
+        return eta + dispersion * rng.standard_t(self.df, np.shape(eta))
+
+    def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
+        return pm.logp(pm.StudentT.dist(nu=self.df, mu=eta, sigma=scale), y), scale
+
+
+FAMILY = Student
+
+
+@kernels.likelihood
+def log_likelihood(
+    eta: Floats, rows: Floats, sigma: float, constants: Floats, scores: Floats
+) -> float:
+    y, _, weights, total = rows[0], rows[1], rows[2], 0.0
+    df = constants[0]
+    spread = df * sigma * sigma
+    for i in range(len(eta)):
+        gap = y[i] - eta[i]
+        scores[i] = weights[i] * (df + 1.0) * gap / (spread + gap * gap)
+        total -= weights[i] * elementary.log(1.0 + gap * gap * (1.0 / spread))
+    return 0.5 * (df + 1.0) * total
+
+
+KERNELS = {"identity": kernels.Kernels(log_likelihood, kernels.of_sigma)}

@@ -1,0 +1,1 @@
+"""One compiled sampler for every family, link and prior. docs/models.md gives its steps."""

@@ -1,0 +1,217 @@
+"""Start the chains of one fit, tune them, and advance them."""
+
+import math
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from priorbench.core.arrays import Floats
+from priorbench.core.modules import definition
+from priorbench.families.parts.family import reference_to
+from priorbench.inference.gibbs.swaps import Partners, find_partners, no_partners
+from priorbench.inference.glm import scales, single
+from priorbench.inference.glm import state as s
+from priorbench.inference.glm.curvature import curvature_at, negligible_variance
+from priorbench.inference.glm.hamiltonian import move_coefficients
+from priorbench.inference.glm.mode import find_mode
+from priorbench.inference.glm.problem import Problem
+from priorbench.inference.glm.state import Curvature, Data, Model, State
+from priorbench.numerics.elimination import padded
+from priorbench.numerics.jit import entry_point
+from priorbench.priors.parts.steps import Sampler, no_draws, no_update
+
+_MOST_IN_MODE = 200
+
+
+class Slopes(NamedTuple):
+    """The prior of the shrunk slopes."""
+
+    sampler: Sampler
+    constants: list[float]
+    groups: tuple[int, ...]
+    scale: float = 1.0  # at σ = 1, unless the sampler's is free
+
+
+@entry_point
+def advance(
+    rng: np.random.Generator,
+    data: Data,
+    partners: Partners,
+    model: Model,
+    state: State,
+    likelihood: Any,
+    of_dispersion: Any,
+    log_density: Any,
+    update_locals: Any,
+    draw_locals: Any,
+    curvature: Curvature,
+    draws: Floats,
+    first: int,
+    last: int,
+    thin: int,
+    age: int,
+) -> None:
+    """Fill draws[:, first:last] with (β, dispersion, scale, cap). Step sizes adapt only at a
+    positive `age`, so the draws that are kept come from a fixed kernel."""
+    shared, size = state.shared, len(state.beta)
+    if age:
+        s.multiply(data.columns, state.beta, state.eta[1 - state.current[0]])
+        s.take_trial(state, s.trial_likelihood(data, state, likelihood, shared[s.DISPERSION]))
+    for iteration in range((last - first) * thin):
+        rate = 2.0 / math.sqrt(age + iteration) if age else 0.0
+        if model.has_dispersion:
+            scales.move_dispersion(
+                rng, data, model, state, likelihood, of_dispersion, log_density, rate
+            )
+        scales.move_given_coefficients(rng, model, state, log_density, update_locals, rate)
+        s.refresh_precisions(model, state)
+        move_coefficients(rng, data, curvature, model, state, likelihood, rate)
+        for move in (s.LEVEL, s.RADIAL):
+            if model.free_scale or move == s.RADIAL:
+                scales.rescale(
+                    rng, data, curvature, model, state, likelihood, log_density, move, rate
+                )
+        if model.sweeps:
+            single.switch_slopes(rng, data, curvature, model, state, likelihood, draw_locals)
+            single.swap_slopes(rng, data, curvature, partners, model, state, likelihood)
+        single.stretch_slope(rng, data, curvature, model, state, likelihood)
+        if (iteration + 1) % thin == 0:
+            column = first + iteration // thin
+            for j in range(size):
+                draws[j, column] = state.beta[j]
+            draws[size, column] = shared[s.DISPERSION]
+            draws[size + 1, column], draws[size + 2, column] = shared[s.SCALE], shared[s.CAP]
+
+
+class Chain:
+    def __init__(self, arguments: Any, curvature: Curvature) -> None:
+        self._advance: Any = partial(advance, *arguments)
+        self.curvature = curvature
+
+    def tune(self, iterations: int, age: int) -> Floats:
+        draws = np.empty((len(self.curvature.diagonal) + 3, iterations))
+        self._advance(self.curvature, draws, 0, iterations, 1, age)
+        return draws
+
+    def fill(self, draws: Floats, first: int, last: int, thin: int) -> int:
+        self._advance(self.curvature, draws, first, last, thin, 0)
+        return 0
+
+
+def start_chains(problem: Problem, slopes: Slopes, rngs: list[np.random.Generator]) -> list[Chain]:
+    family, sampler = problem.family, slopes.sampler
+    kernels = definition(reference_to(family.name, "KERNELS"))[family.link]
+    values, places = np.unique(problem.y, return_inverse=True)
+    data = Data(
+        problem.columns,
+        np.array([problem.y, kernels.extra(problem.y, problem.scale), problem.weights], float),
+        np.array([values, np.bincount(places, problem.weights)], float),
+        np.array([*family.constants.values()], float),
+    )
+    model = Model(
+        constants=np.array(slopes.constants, float),
+        groups=np.array(slopes.groups, np.int64),
+        fixed=problem.fixed,
+        location=float(problem.location),
+        sigma_scale=float(problem.sigma_scale),
+        has_locals=sampler.update_locals is not None,
+        sweeps=sampler.draw_locals is not None,
+        free_scale=sampler.free_scale,
+        free_cap=sampler.capped,
+        has_dispersion=bool(family.dispersion),
+        dispersion_power=family.dispersion_power,
+        uses_sigma=family.is_linear,
+        absorbs_sigma=family.is_linear and (sampler.free_scale or sampler.sigma_power == -1),
+    )
+    partners = find_partners(problem.columns[problem.fixed :].T) if model.sweeps else no_partners()
+    callbacks = [kernels.likelihood, kernels.of_dispersion, sampler.log_density]
+    callbacks += [sampler.update_locals or no_update, sampler.draw_locals or no_draws]
+    compiled = [callback() for callback in callbacks]
+    beta, dispersion = _centre(problem, slopes)
+    curvature = curvature_at(
+        problem, np.append(beta, dispersion)[:, None], negligible_variance(problem)
+    )
+    states = (_dispersed(problem, slopes, model, curvature, beta, dispersion, rng) for rng in rngs)
+    return [
+        Chain((rng, data, partners, model, state, *compiled), curvature)
+        for rng, state in zip(rngs, states, strict=True)
+    ]
+
+
+def _centre(problem: Problem, slopes: Slopes) -> tuple[Floats, float]:
+    """A mode of the fixed coefficients and of as many of the likeliest others as the rows bear."""
+    fixed, shrunk = problem.fixed, problem.columns[problem.fixed :]
+    gaps = problem.weights * (
+        problem.y - problem.scale * problem.family.rate(problem.null_intercept)
+    )
+    spreads = np.einsum("ji,ji->j", shrunk, shrunk) / len(gaps)
+    room = min(max(len(gaps) // 2 - fixed, 1), _MOST_IN_MODE)
+    likeliest = np.argsort(-np.abs(shrunk @ gaps) / np.sqrt(spreads), kind="stable")[:room]
+    loose = slopes.sampler.free_scale or slopes.sampler.update_locals
+    unit = problem.y.var() if problem.family.is_linear else 1.0
+    precisions = spreads[likeliest] / unit if loose else np.full(len(likeliest), 1 / slopes.scale)
+    used = np.append(np.arange(fixed), fixed + likeliest)
+    mode, beta = (
+        find_mode(problem, used, np.append(problem.precisions, precisions)),
+        np.zeros(len(problem.columns)),
+    )
+    beta[used] = mode.beta
+    return beta, mode.dispersion
+
+
+def _dispersed(
+    problem: Problem,
+    slopes: Slopes,
+    model: Model,
+    curvature: Curvature,
+    centre: Floats,
+    dispersion: float,
+    rng: np.random.Generator,
+) -> State:
+    (size, n), sampler, groups = problem.columns.shape, slopes.sampler, len(set(slopes.groups))
+    shrunk, root = size - model.fixed, math.sqrt(problem.weights.sum())
+    dispersion *= math.exp(2 * rng.standard_normal() / root) if model.has_dispersion else 1.0
+    information = curvature.diagonal * dispersion**model.dispersion_power
+    noise, eta = 2 * rng.standard_normal(size) / np.sqrt(information), centre @ problem.columns
+    # Never so far that a mean changes out of recognition, or leaves the range of its link.
+    reach = (
+        np.abs(eta) / 2
+        if problem.family.link == "inverse"
+        else 2 * problem.y.std()
+        if model.uses_sigma
+        else 2.0
+    )
+    beta = centre + noise / max(np.max(np.abs(noise @ problem.columns) / reach), 1.0)
+    sigma = dispersion if model.uses_sigma else 1.0
+    squares = (beta[model.fixed :] / sigma) ** 2
+    scale = slopes.scale * sigma ** (2 * sampler.sigma_power)
+    if sampler.free_scale:
+        scale = squares.mean() * math.exp(rng.uniform(-3.0, 1.0))
+    cap = (
+        max(squares.max(), sigma**-2) * math.exp(rng.uniform(0, 2)) if sampler.capped else math.inf
+    )
+    local = (
+        np.bincount(model.groups, squares, groups) / scale + 0.1
+        if model.has_locals
+        else np.ones(groups)
+    )
+    steps = np.full(s.MOVES, 0.5)
+    steps[[s.RADIAL, s.SPREAD]] = 2 / root
+    block = min(size, max(3 * n, 100, model.fixed))
+    return State(
+        shared=np.array([scale, cap, dispersion, 0.0]),
+        local=local.astype(float),
+        beta=beta,
+        precisions=np.append(problem.precisions, np.zeros(shrunk)),
+        steps=steps,
+        current=np.zeros(1, np.int64),
+        eta=np.zeros((2, n)),
+        scores=np.zeros((2, n)),
+        by_row=np.zeros(n),
+        by_coefficient=np.zeros((5, size)),
+        by_slope=np.zeros(shrunk),
+        by_group=np.zeros((single.TRIES, groups)),
+        order=np.zeros(size, np.int64),
+        matrices=padded(2, block, block),
+    )

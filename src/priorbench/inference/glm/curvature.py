@@ -1,0 +1,46 @@
+"""The likelihood's curvature, averaged over draws. It shapes proposals and decides nothing."""
+
+import numpy as np
+
+from priorbench.core.arrays import Floats
+from priorbench.inference.glm.problem import Problem
+from priorbench.inference.glm.state import Curvature
+
+_LARGEST_GRAM = 2000
+_MOST_VALUES, _FEWEST_DRAWS = 60_000, 4
+
+
+def negligible_variance(problem: Problem) -> float:
+    """Slopes held below this add at most 1 to the whitened curvature, however correlated they are:
+    it is one over the largest eigenvalue of the columns' correlations, by power iteration."""
+    columns = problem.columns
+    norms, vector = np.linalg.norm(columns, axis=1), np.cos(np.arange(len(columns)))
+    for _ in range(8):
+        vector = columns @ (vector / np.linalg.norm(vector) / norms @ columns) / norms
+    return 1 / max(float(np.linalg.norm(vector)), 4.0)
+
+
+def curvature_at(problem: Problem, draws: Floats, negligible: float) -> Curvature:
+    """`draws` is (coefficients, dispersion) x draw."""
+    family, columns, size = problem.family, problem.columns, len(problem.columns)
+    count = min(draws.shape[1], max(_MOST_VALUES // len(problem.y), _FEWEST_DRAWS))
+    draws = draws[:, np.linspace(0, draws.shape[1] - 1, count).astype(int)]
+    with np.errstate(all="ignore"):
+        each = family.information(columns.T @ draws[:size], problem.scale[:, None], draws[size])
+        each = np.nan_to_num(each / draws[size] ** family.dispersion_power, posinf=0.0)
+    weights = problem.weights * each.mean(axis=1)
+    weights += 1e-10 * weights.mean() + 1e-100
+    weighted = columns * weights
+    diagonal, shifts = (
+        np.einsum("ji,ji->j", weighted, columns),
+        weighted.sum(axis=1) / weights.sum(),
+    )
+    # Where one value holds nearly all the weight, a slope moves only the rows of the others.
+    heaviest = columns[:, weights.argmax()]
+    shifts = np.where(
+        (columns == heaviest[:, None]) @ weights > 0.9 * weights.sum(), heaviest, shifts
+    )
+    shifts[0] = 0.0
+    gram = weighted @ columns.T if size <= _LARGEST_GRAM else np.zeros((0, 0))
+    centred = (columns - shifts[:, None]) ** 2 @ weights
+    return Curvature(weights, gram, diagonal, shifts, centred, negligible)

@@ -1,0 +1,106 @@
+"""A generalised linear model in the units that its prior is stated in, as both engines take it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from priorbench.core.arrays import Floats, Integers
+from priorbench.core.observations import Observations
+from priorbench.families.parts.family import Family
+from priorbench.numerics.scaling import centre_and_spread, check_representable, check_unscaled
+
+KEPT_SCALE, INTERCEPT_SCALE = 2.5, 10.0
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The first coefficients are `fixed`, the intercept and the kept ones, under normal priors."""
+
+    family: Family
+    columns: Floats  # coefficient x row
+    y: Floats
+    scale: Floats
+    weights: Floats
+    location: float  # of the intercept's prior; the others' is 0
+    precisions: Floats  # of the fixed coefficients' priors; 0 is flat
+    sigma_scale: float  # of σ's half-Cauchy prior in a linear family; 0 for p(σ) ∝ 1/σ
+    order: Integers  # the user's column for each slope
+    x_centre: Floats
+    x_unit: Floats
+    origin: float  # the user's linear predictor is origin + unit · ours
+    unit: float
+
+    @property
+    def fixed(self) -> int:
+        return len(self.precisions)
+
+    @property
+    def null_intercept(self) -> float:
+        rate = (self.weights @ self.y) / (self.weights @ self.scale)
+        return float(self.family.linear_predictor(rate))
+
+    @property
+    def information(self) -> float:
+        """On the intercept alone, at a dispersion that adds nothing to the variance function."""
+        if self.family.is_linear:
+            return float(self.weights.sum())
+        eta = np.full(len(self.y), self.null_intercept)
+        dispersion = 1.0 if self.family.variance_has_free_factor else np.inf
+        return float(self.weights @ self.family.information(eta, self.scale, dispersion))
+
+    def to_user_units(self, draws: Floats) -> Floats:
+        """For (coefficients, any dispersion) x chain x draw."""
+        result, p = np.array(draws, order="C"), len(self.order)
+        with np.errstate(over="ignore", invalid="ignore"):
+            units = self.unit / self.x_unit
+            result[1 + self.order] = draws[1 : p + 1] * units[self.order, None, None]
+            shift = np.tensordot(self.x_centre, result[1 : p + 1], 1)
+            result[0] = self.origin + self.unit * draws[0] - shift
+            result[p + 1 :] *= self.unit if self.family.is_linear else 1.0
+        check_representable(result[0], units)
+        return result
+
+
+def make_problem(
+    data: Observations,
+    family: Family,
+    standardize: bool,
+    centre: bool = True,
+    intercept_scale: float | None = None,
+    sigma_scale: float | None = None,
+) -> Problem:
+    """`sigma_scale` is in the units of y. By default a linear family's intercept is flat."""
+    weights = np.ones(len(data.y)) if data.weights is None else data.weights
+    x, x_centre, x_unit = centre_and_spread(data.x, data.weights)
+    if not standardize:
+        check_unscaled(np.append(x_unit, 1.0))
+        x, x_unit = x * x_unit if centre else data.x, np.ones(len(x_unit))
+    elif not family.is_linear:
+        half_gaps = _half_gaps(x)
+        x, x_unit = x / half_gaps, x_unit * half_gaps
+    y, origin, unit, y_sd = data.y, 0.0, 1.0, 1.0
+    if family.is_linear:
+        scaled, mean, spread = centre_and_spread(y, data.weights)
+        y_sd = float(spread)
+        origin, unit = float(mean) * centre, y_sd if standardize else 1.0
+        y = scaled if standardize else y - origin
+    elif family.link == "inverse" and standardize:
+        unit = 1 / float(np.average(y, weights=weights))
+        y = y * unit
+    order, kept = np.argsort(data.shrunk, kind="stable"), int((~data.shrunk).sum())
+    columns = np.empty((len(order) + 1, len(y)))
+    columns[0], columns[1:] = 1.0, x.T[order]
+    intercept_scale = intercept_scale or (np.inf if family.is_linear else INTERCEPT_SCALE)
+    kept_scale = np.inf if family.name == "normal" else KEPT_SCALE
+    precisions = np.array([intercept_scale, *[kept_scale] * kept]) ** -2.0
+    rate = (weights @ y) / (weights @ data.scale)
+    location = float(family.linear_predictor(rate)) if centre else 0.0
+    of_sigma = (sigma_scale or y_sd * family.needs_proper_sigma) / unit
+    given = (family, columns, y, data.scale, weights, location, precisions, float(of_sigma))
+    return Problem(*given, order, x_centre * centre, x_unit, origin, unit)
+
+
+def _half_gaps(x: Floats) -> Floats:
+    """Of two-valued columns, and else 1. By its sd, a rare level would get a huge prior."""
+    low, high = x.min(axis=0), x.max(axis=0)
+    return np.where(((x == low) | (x == high)).all(axis=0) & (low < high), (high - low) / 2, 1.0)

@@ -1,0 +1,63 @@
+"""A generalised linear model under any built-in prior."""
+
+from operator import methodcaller
+
+import numpy as np
+
+from priorbench.core.posterior import Posterior, Sampling
+from priorbench.core.seeds import named_rng
+from priorbench.inference.gibbs.running import Map, run_until_converged
+from priorbench.inference.glm.chains import Chain, Slopes, start_chains
+from priorbench.inference.glm.curvature import curvature_at
+from priorbench.inference.glm.problem import Problem
+from priorbench.numerics.threads import workers
+from priorbench.priors import student_t
+from priorbench.priors.parts import steps
+from priorbench.priors.parts.prior import Setting
+
+# After each window but the last, the chains pool what they have seen of the curvature.
+_WINDOWS = (10, 20, 40, 80, 50)
+_SHORT_WINDOWS = (5, 10, 15, 20)  # with many rows a coefficient, the mode's is nearly right
+_MANY_ROWS = 500
+
+
+def shrunk_slopes(setting: Setting) -> Slopes:
+    sampler = setting.part("SAMPLER")
+    sampler = sampler.otherwise if isinstance(sampler, steps.Direct) else sampler
+    return Slopes(sampler, sampler.constants(setting), setting.groups)
+
+
+def independent_slopes(p: int, scale: float, nu: float) -> Slopes:
+    """Student t, or normal if nu is infinite, with a scale that does not follow σ."""
+    update = student_t.update_locals if nu < np.inf else None
+    sampler = steps.Sampler(
+        lambda _: [], steps.no_density, update, free_scale=False, sigma_power=-1
+    )
+    return Slopes(sampler, [1.0, nu], tuple(range(p)), scale**2)
+
+
+def warm_up(problem: Problem, chains: list[Chain], sampling: Sampling, each: Map = map) -> None:
+    size, n = problem.columns.shape
+    windows, done = _SHORT_WINDOWS if n > _MANY_ROWS * size else _WINDOWS, 0
+    for length in windows:
+        draws = list(each(methodcaller("tune", length, 4 + done), chains))
+        done += length
+        if done < sum(windows):
+            pooled = np.hstack([part[:, length // 4 :] for part in draws])
+            curvature = curvature_at(problem, pooled, chains[0].curvature.negligible)
+            for chain in chains:
+                chain.curvature = curvature
+        if sampling.progress:
+            sampling.progress("Warming up", done / sum(windows))
+
+
+def sample(problem: Problem, slopes: Slopes, sampling: Sampling, seed: int) -> Posterior:
+    (size, n), dispersion = problem.columns.shape, problem.family.dispersion
+    watched, operations = size + bool(dispersion), (40.0 * size + 500) * n + min(size, 3 * n) ** 3
+    with workers(sampling.cores) as each:
+        rngs = [named_rng(seed, "chain", chain) for chain in range(sampling.chains)]
+        chains = start_chains(problem, slopes, rngs)
+        warm_up(problem, chains, sampling, each)
+        run, found = run_until_converged(chains, size, watched, operations, sampling, each)
+        draws = problem.to_user_units(run.draws[:watched])
+    return Posterior(draws, not found["warnings"], **found, dispersion=dispersion)

@@ -1,0 +1,62 @@
+"""What the data alone cannot settle in a generalised linear model."""
+
+import numpy as np
+
+from priorbench.core.errors import InputError, listing
+from priorbench.core.observations import Observations
+from priorbench.families.parts.family import Family
+from priorbench.families.parts.separation import separating_columns
+from priorbench.numerics.rank import first_dependent_column, refuse_exact_fit
+from priorbench.numerics.scaling import centre_and_spread
+
+_MOST_NAMED = 40
+
+
+def check_kept(data: Observations) -> None:
+    """Under their flat prior in the normal family, kept columns must be independent."""
+    if data.shrunk.all():
+        return
+    kept = data.with_columns(~data.shrunk)
+    design = np.column_stack([np.ones(len(kept.y)), centre_and_spread(kept.x)[0]])
+    if (dependent := first_dependent_column(design)) is not None:
+        raise InputError(
+            f"The kept column {kept.names[dependent - 1]!r} is a combination of those before it. "
+            "Keep fewer terms."
+        )
+
+
+def check_identified(data: Observations, family: Family, tails: str) -> list[str]:
+    """Refuse an improper posterior; return a warning where only the prior keeps it proper.
+
+    The prior's `tails` are "flat", "heavy" or "light".
+    """
+    (n, p), signs = data.x.shape, family.extremes(data.y, data.scale)
+    if (signs == signs[0]).all() and signs[0]:
+        outcome = "a success" if signs[0] > 0 else "without an event"
+        raise InputError(f"Every trial is {outcome}, so there is nothing to explain.")
+    design = np.column_stack([np.ones(n), centre_and_spread(data.x)[0]])
+    if family.is_linear and (p < n - 1 or family.name == "normal"):
+        refuse_exact_fit(design, centre_and_spread(data.y)[0])
+    if tails == "flat" and (dependent := first_dependent_column(design)) is not None:
+        raise InputError(
+            f"Column {data.names[dependent - 1]!r} is a combination of those before it, so the "
+            "flat prior has no proper posterior. Use the normal prior."
+        )
+    if p >= n and signs.any():
+        cause = "Separation: with as many predictors as rows, outcomes can be predicted perfectly"
+    elif columns := separating_columns(design, signs):
+        names = listing((data.names[j - 1] for j in columns), _MOST_NAMED)
+        cause = f"Separation: some outcomes are predicted perfectly by {names}"
+    else:
+        return []
+    if tails == "flat":
+        raise InputError(
+            f"{cause}, so the flat prior has no proper posterior. Use the normal prior."
+        )
+    advice = "Drop a column that gives the outcome away, and merge rare levels."
+    if tails == "heavy":
+        advice += (
+            " The posterior has this prior's heavy tails, and may have no mean: rely on the "
+            "intervals, or use the regularized horseshoe, --prior regularized_horseshoe"
+        )
+    return [f"{cause}. Only the prior limits how large these coefficients are. {advice}"]

@@ -1,0 +1,98 @@
+"""A shrinkage prior outside the normal family."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+
+from priorbench.core.errors import InputError
+from priorbench.core.fitted import Fitted
+from priorbench.core.observations import Observations
+from priorbench.core.posterior import Posterior
+from priorbench.families.parts.family import Family, reference_to
+from priorbench.inference.glm.problem import Problem, make_problem
+from priorbench.methods import shrinkage
+from priorbench.methods.glm import describe_others
+from priorbench.methods.identification import check_identified
+from priorbench.methods.method import Method, describe_constants
+from priorbench.priors.parts.prior import Setting, prior_named
+
+
+class _OfOtherFamilies(Method):
+    any_family = True
+
+    @classmethod
+    def can_fit(cls, family: Family) -> bool:
+        return family.name != "normal"
+
+    def problem(self, data: Observations) -> Problem:
+        if "sigma_scale" in self.options and not self.family.is_linear:
+            raise InputError(f"The {self.family.name} family has no σ, and so no sigma_scale.")
+        of_sigma = self.options.get("sigma_scale")
+        return make_problem(data, self.family, self.standardize, sigma_scale=of_sigma)
+
+    def fitted(
+        self, problem: Problem, posterior: Posterior, notes: list[str], lines: list[str]
+    ) -> Fitted:
+        units = f"for {'standardised' if self.standardize else 'centred'} x"
+        units += " and y" if self.family.is_linear else ", with σ = 1"
+        statement = [f"{self.describe().label}, {units}", *lines, *describe_others(problem)]
+        return Fitted.posterior_mean(
+            replace(posterior, warnings=[*notes, *posterior.warnings]), statement
+        )
+
+
+class _BuiltIn(_OfOtherFamilies, shrinkage.BuiltIn):
+    @abstractmethod
+    def sample(self, problem: Problem, setting: Setting, seed: int) -> Posterior: ...
+
+    def estimate(self, data: Observations, seed: int) -> Fitted:
+        tails = "light" if prior_named(self.prior).light_tails else "heavy"
+        notes, problem = check_identified(data, self.family, tails), self.problem(data)
+        setting = self.setting(data, problem.information)
+        lines = self.describe_slopes(data, setting)
+        if "p0" in setting.options and not self.family.is_linear:
+            lines.append(f"and the Fisher information, {setting.information:.4g}, in place of n")
+        return self.fitted(problem, self.sample(problem, setting, seed), notes, lines)
+
+
+class Compiled(_BuiltIn):
+    engine = "numba"
+
+    @property
+    def code(self) -> list[str]:
+        return [*super().code, reference_to(self.family.name, "KERNELS")]
+
+    def sample(self, problem: Problem, setting: Setting, seed: int) -> Posterior:
+        from priorbench.inference.glm.sampler import sample, shrunk_slopes
+
+        return sample(problem, shrunk_slopes(setting), self.sampling, seed)
+
+
+class ByNuts(_BuiltIn):
+    engine, part = "pymc", "in_pymc"
+
+    def sample(self, problem: Problem, setting: Setting, seed: int) -> Posterior:
+        from priorbench.inference.nuts.glm import sample_shrunk
+
+        statement = setting.part("in_pymc")
+        # Only one prior's constants depend on the responses, so the others compile once.
+        key = setting if "p0" in setting.options else replace(setting, information=0.0)
+        return sample_shrunk(
+            problem, repr(key), lambda sigma: statement(setting, sigma, False), self.sampling, seed
+        )
+
+
+@dataclass(frozen=True)
+class Own(_OfOtherFamilies, shrinkage.Own):
+    def estimate(self, data: Observations, seed: int) -> Fitted:
+        from priorbench.inference.nuts.glm import sample_shrunk
+
+        notes, problem = check_identified(data, self.family, "light"), self.problem(data)
+        given = data.count, int(data.shrunk.sum()), self.options
+        posterior = sample_shrunk(
+            problem,
+            (self.own, repr(given)),
+            lambda sigma: self.own.slopes(sigma, *given),
+            self.sampling,
+            seed,
+        )
+        return self.fitted(problem, posterior, notes, describe_constants(self.options))
