@@ -109,7 +109,12 @@ if __name__ == "__main__":
         rows = pd.DataFrame(cells, columns=columns)
     rows["ratio"] = rows["ours"] / rows["peer"]
     print(rows.round(3).to_string(index=False))
-    for name, some in (("all", rows), ("with the peer's R-hat ≤ 1.05", rows.query("peer_rhat <= 1.05"))):
+    for name, some in (
+        ("all", rows),
+        ("with the peer's R-hat ≤ 1.05", rows.query("peer_rhat <= 1.05")),
+    ):
         mean = np.exp(np.log(some["ratio"]).mean())
-        print(f"{len(some)} cells, {name}: geometric mean {mean:.0f}, least {some['ratio'].min():.1f}")
+        print(
+            f"{len(some)} cells, {name}: geometric mean {mean:.0f}, least {some['ratio'].min():.1f}"
+        )
     print(*list(time_whole_fits())[1:], sep="\n")

@@ -119,6 +119,7 @@ def test_a_crash_costs_one_fit_and_keeps_its_message(fit, entry, message):
     [
         (code("np.ones(3)"), "must give 4 numbers"),
         (code("np.ones((4, 50))"), "one row a draw"),
+        (code("np.ones(4), np.ones(4)"), "20 or more draws"),
         (code("None"), "must be numbers"),
         (code("(1.0, np.ones(3))"), "must be numbers"),
         (code("{'predictions': y}"), "15 predictions for 10 rows"),
@@ -148,3 +149,15 @@ def test_a_fault_of_the_machine_in_own_code_is_no_result(fit):
 def test_random_methods_are_seeded(fit, entry):
     first, _, again = (fit(entry, replicate).row["pmse"] for replicate in (1, 2, 1))
     assert first == again and np.isfinite(first)
+
+
+def test_own_code_is_told_the_link(tmp_path):
+    (tmp_path / "a.py").write_text("def f(x, y, rng, link): return [link == 'probit', 0]")
+    (tmp_path / "b.sh").write_text(
+        "grep -q probit $1/settings.csv && printf 'b\\n1\\n0' > $1/coefficients.csv"
+    )
+    methods = [{"name": "a", "function": "a.py:f"}, {"name": "b", "command": ["sh", "b.sh"]}]
+    condition = {"beta": [1], "n_train": 9, "n_test": 9, "family": "binomial", "link": "probit"}
+    config, files = resolved(small_study(methods=methods, conditions={"c": condition}), tmp_path)
+    assert [fit_of(config, m, home=files.home).fit.coefficients[0] for m in (0, 1)] == [1, 1]
+    end_worker()

@@ -38,4 +38,5 @@ def bootstrap_median(values: Floats, *names: object) -> Median:
 
 def half_width(errors: pd.Series, replicates: pd.Series) -> pd.Series:
     """Of the 95% interval of a mean with this standard error, where there can be one."""
-    return (errors * stdtrit(replicates - 1, 0.975)).where(replicates >= FEWEST_FOR_INTERVAL)
+    quantiles = stdtrit(replicates.astype(float) - 1, 0.975)
+    return (errors * quantiles).where(replicates >= FEWEST_FOR_INTERVAL)

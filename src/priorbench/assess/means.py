@@ -36,9 +36,10 @@ def means(fits: pd.DataFrame, measures: Sequence[str], precision: Precision) -> 
 
 
 def differences(fits: pd.DataFrame, measures: Sequence[str], reference: str) -> pd.DataFrame:
-    """From the reference on the same data or, where that does not run, from the first that does."""
-    first = fits.groupby("condition", sort=False)["method"].transform("first")
-    has_it = (fits["method"] == reference).groupby(fits["condition"]).transform("any")
+    """From the reference on the same data or, where it has no usable fit, the first that has."""
+    usable = fits["method"].where(fits[list(measures)].notna().any(axis=1))
+    first = usable.groupby(fits["condition"]).transform("first").fillna(reference)
+    has_it = (usable == reference).groupby(fits["condition"]).transform("any")
     values = fits[[*_CELL, "replicate", *measures]].assign(reference=first.mask(has_it, reference))
     is_base, keys = values["method"] == values["reference"], ["condition", "replicate"]
     both = values[~is_base].merge(

@@ -21,6 +21,10 @@ class ContractError(InputError):
     """A user's own code does not take or give what it must, which no other data would mend."""
 
 
+class NothingToDraw(InputError):
+    """The results do not hold what a figure is to show."""
+
+
 class SamplingWarning(UserWarning):
     """A result is returned, but its diagnostics say not to rely on it."""
 

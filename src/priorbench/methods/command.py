@@ -33,8 +33,10 @@ class Command(OwnMethod):
             new = data.x[:0] if data.x_new is None else data.x_new
             _write(folder / "test.csv", [*data.names], new)
             # R's seeds are signed 32-bit numbers.
-            settings = {"seed": seed % 2**31, "family": self.family.name, **self.options}
-            pd.DataFrame([settings]).to_csv(folder / "settings.csv", index=False)
+            settings = {"seed": seed % 2**31, "family": self.family.name, "link": self.family.link}
+            pd.DataFrame([settings | dict(self.options)]).to_csv(
+                folder / "settings.csv", index=False
+            )
             self._run(folder)
             written = [name for name in ANSWERS if (folder / f"{name}.csv").exists()]
             if not written:

@@ -20,6 +20,8 @@ from priorbench.numerics.isolation import isolated
 from priorbench.numerics.threads import workers
 
 ANSWERS = ("coefficients", "sigma", "predictions")
+# Fewer rows are a table of estimates and errors, far more often than a posterior.
+_FEWEST_DRAWS = 20
 
 
 @dataclass(frozen=True)
@@ -68,10 +70,11 @@ class OwnMethod(Method):
     def _estimated(self, values: Floats, sigma: Floats | None, size: int) -> Fitted:
         if values.size == size and max(values.shape) == size:
             return Fitted(values.ravel())
-        if values.ndim != 2 or values.shape[1] != size or not len(values):
+        if values.ndim != 2 or values.shape[1] != size or len(values) < _FEWEST_DRAWS:
             raise ContractError(
                 f"{self.title} must give {size} numbers, the intercept and then {size - 1} slopes, "
-                f"or draws of them with one row a draw. It gave the shape {values.shape}."
+                f"or {_FEWEST_DRAWS} or more draws of them with one row a draw. It gave the shape "
+                f"{values.shape}."
             )
         if sigma is not None and sigma.size != len(values):
             raise ContractError(f"{self.title} gave {len(values)} draws but {sigma.size} of sigma.")
@@ -106,7 +109,7 @@ class _InPython(OwnMethod):
 class Function(_InPython):
     def answer(self, data: Observations, seed: int) -> Mapping[str, Any]:
         given = {"x": data.x, "y": data.y, "rng": named_rng(seed)}
-        offered = {"x_test": data.x_new, "family": self.family.name}
+        offered = {"x_test": data.x_new, "family": self.family.name, "link": self.family.link}
         found = call_own(self.source, self.home, given, self.options, offered, seed)
         return found if isinstance(found, dict) else {"coefficients": found}
 
@@ -116,6 +119,11 @@ class Estimator(_InPython):
         model = call_own(self.source, self.home, {}, self.options)
         if not (hasattr(model, "fit") and hasattr(model, "predict")):
             raise ContractError(f"{self.source} gives no estimator: it lacks fit or predict.")
+        if hasattr(model, "decision_function") and not hasattr(model, "predict_proba"):
+            raise ContractError(
+                f"{self.source} is a classifier that gives no chances. Build it in a function, "
+                "inside sklearn.calibration.CalibratedClassifierCV."
+            )
         return model
 
     def answer(self, data: Observations, seed: int) -> Mapping[str, Any]:

@@ -48,13 +48,14 @@ def line_panels(
     positions, geometric = _positions(levels)
     for axes, place in zip(grid, places, strict=True):
         here = [point for point in lines.points if place.items() <= point[1].items()]
-        for name in drawn:
+        for name, shift in zip(drawn, _shifts(len(drawn), positions, geometric), strict=True):
             found = {positions[levels.index(p[1][x])]: p[2:] for p in here if p[0] == name}
             # A gap in a line shows a cell with no result.
             at = sorted(positions)
             mean, lower, upper = np.array([found.get(spot, [np.nan] * 3) for spot in at]).T
-            axes.vlines(at, lower, upper, color=looks[name]["color"], linewidth=0.8)
-            axes.plot(at, mean, **looks[name])
+            spots = np.multiply(at, np.exp(shift)) if geometric else np.add(at, shift)
+            axes.vlines(spots, lower, upper, color=looks[name]["color"], linewidth=0.8)
+            axes.plot(spots, mean, **looks[name])
         width = 110 // across
         axes.set_title(_wrapped([f"{key} = {place[key]}" for key in titled], width), fontsize=8.5)
         _label_x(axes, levels, positions, geometric, across)
@@ -63,18 +64,22 @@ def line_panels(
             axes.axhline(lines.mark, color=GREY, linewidth=0.8, zorder=0)
     _scale_y(grid, [point[2] for point in lines.points], log)
     fixed = "".join(f", at {key} = {found[0]}" for key, found in panels.items() if len(found) == 1)
-    figure.supxlabel(
-        plain(x + fixed) if drawn else "No method gives this measure here.", fontsize=9
-    )
+    figure.supxlabel(plain(x + fixed), fontsize=9)
     figure.supylabel(_wrapped([lines.label], round(11 * figure.get_figheight())), fontsize=9)
     names = [_wrapped([lines.names[name]], 40) for name in drawn]
-    if names:
-        longest = max(len(line) for name in names for line in name.split("\n"))
-        columns = min(len(names), max(round(13 * figure.get_figwidth()) // (longest + 9), 1))
-        figure.set_figheight(figure.get_figheight() + 0.22 * math.ceil(len(names) / columns))
-        keys = [Line2D([], [], **looks[name]) for name in drawn]
-        figure.legend(keys, names, loc="outside upper center", ncols=columns, handlelength=3.2)
+    longest = max(len(line) for name in names for line in name.split("\n"))
+    columns = min(len(names), max(round(13 * figure.get_figwidth()) // (longest + 9), 1))
+    figure.set_figheight(figure.get_figheight() + 0.22 * math.ceil(len(names) / columns))
+    keys = [Line2D([], [], **looks[name]) for name in drawn]
+    figure.legend(keys, names, loc="outside upper center", ncols=columns, handlelength=3.2)
     return figure
+
+
+def _shifts(count: int, positions: list[float], geometric: bool) -> Any:
+    """Lines stand a little apart, so that no interval hides another."""
+    spots = np.sort(np.log(positions) if geometric else positions)
+    gap, span = (np.diff(spots).min(), np.ptp(spots)) if len(spots) > 1 else (1.0, 1.0)
+    return (np.arange(count) - (count - 1) / 2) * min(0.012 * span, 0.3 * gap / count)
 
 
 def _grid(counts: list[int]) -> tuple[Figure, list[Axes], int]:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import jinja2
 import pandas as pd
 from markupsafe import Markup
+from PIL import Image
 
 from priorbench.report import numbers
 from priorbench.report.tables import is_text
@@ -32,6 +33,16 @@ class PrintedFigure(NamedTuple):
     @property
     def encoded(self) -> str:
         return base64.b64encode(self.png.read_bytes()).decode()
+
+    @property
+    def reason(self) -> str:
+        return why_not_drawn(self.png)
+
+
+def why_not_drawn(png: Path) -> str:
+    """Empty if it was drawn."""
+    with Image.open(png) as image:
+        return " ".join(image.info.get("Warning", "").replace("\\$", "$").split())
 
 
 def render_page(templates: Mapping[Path, Mapping[str, Any]], **shared: Any) -> str:

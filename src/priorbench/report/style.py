@@ -1,5 +1,6 @@
 """The look of every figure."""
 
+import textwrap
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -37,6 +38,7 @@ DASHES: tuple[Any, ...] = (
 MARKERS = "os^DvP*X<>h"
 INK, GREY, FAINT = "#222222", "#777777", "#E4E4E4"
 WIDTH = 9.0
+_REASON = "reason"
 # DejaVu comes with matplotlib but has no Chinese, Japanese or Korean.
 _WIDE_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei")
 
@@ -115,8 +117,16 @@ def _is_grey(colour: Any) -> bool:
     return len(set(to_rgba(colour)[:3])) == 1
 
 
+def in_place_of_a_figure(reason: str) -> Figure:
+    """Its file carries the reason, which the report prints instead."""
+    figure = Figure(figsize=(WIDTH, 1.0))
+    figure.text(0.02, 0.5, plain(textwrap.fill(reason, 130)), va="center", gid=_REASON)
+    return figure
+
+
 def save_figure(figure: Figure, path: Path) -> None:
     # Without a date in the file, two runs give the same bytes.
-    metadata = {"CreationDate": None} if path.suffix == ".pdf" else {}
+    reason = next((text.get_text() for text in figure.texts if text.get_gid() == _REASON), None)
+    metadata = {"CreationDate": None} if path.suffix == ".pdf" else {"Warning": reason}
     with house_style():
         figure.savefig(path, dpi=170, metadata=metadata)

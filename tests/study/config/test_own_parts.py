@@ -11,6 +11,7 @@ from priorbench import InputError
 from priorbench.study.config.resolve import resolve_config
 from priorbench.study.stages.simulation.cells import cells_of
 from priorbench.study.stages.simulation.choices import methods_of, pairings
+from priorbench.study.stages.simulation.design_in_words import describe_conditions
 from priorbench.study.stages.simulation.figure_choices import chosen_figures
 from priorbench.study.stages.simulation.plan import plan_blocks
 
@@ -52,7 +53,7 @@ def folder(tmp_path):
     ("config", "message"),
     [
         (grid(vary={"snrr": [1, 2]}), r"conditions\.g: vary: .*Did you mean 'snr'"),
-        (grid(vary={"snr": [1, -2]}), r"conditions\.g: vary: snr: -2"),
+        (grid(vary={"snr": [1, -2]}), r"conditions\.g: vary\.snr: -2"),
         (grid(vary={"snr": [1, 1.0]}), "listed twice"),
         (grid(vary={"beta.signals": [2, 7]}), r"g\[beta.signals=7\]: beta has 7 signals"),
         (grid(vary={"predictors.rho": [0, 0.5]}), "'kind' is a required"),
@@ -92,6 +93,9 @@ def folder(tmp_path):
             "Cannot read absent.sh",
         ),
         (small_study(methods=[{"name": "student_t", "vary": {"nu": [3, -1]}}]), "nu must be"),
+        (small_study(methods=[{"name": "m", "command": "sh fit.R"}]), r"as in \[sh, fit.R\]"),
+        (small_study(methods=[{"name": "m", "estimator": "sklearn.svm:LinearSVC"}]), "no chances"),
+        (grid(label="a" * 81), "at most 80 characters"),
         (small_study(measures=["rmse"]), "simulation.measures: Unknown measure"),
         (small_study(precision={"r2": 1}), "simulation.precision"),
         (grid() | {"report": {"figures": ["auc"]}}, r"report.figures\[1\]: Unknown measure"),
@@ -180,3 +184,36 @@ def test_a_file_from_elsewhere_gets_a_name_that_holds_no_path(folder):
     config, _ = resolved(small_study(methods=[entry]), folder / "study")
     assert list(config["own"]["files"]) == [f"outside/{folder.name}/{n}.R" for n in ("fit", "more")]
     assert str(folder) not in str(config)
+
+
+@pytest.mark.parametrize(
+    ("entry", "text", "listed"),
+    [
+        ({"command": ["sh", "a.R"]}, 'source(file.path("lib", "u.py"))', []),
+        ({"command": ["sh", "a.sh"]}, "python $(dirname $0)/lib/u.py $1", []),
+        ({"command": ["sh", "a.sh"]}, 'python "$HERE/lib/u.py" $1', []),
+        ({"function": "a.py:f"}, "import sys; sys.path.append('lib')\ndef f(): import u", []),
+        ({"function": "a.py:f", "vary": {"k": ["lib/u.py"]}}, "def f(k): pass", []),
+        ({"function": "a.py:f"}, "def f(): pass", ["lib"]),
+    ],
+)
+def test_a_helper_is_copied_and_its_edit_refits(folder, entry, text, listed):
+    (folder / "lib").mkdir()
+    for name in ("a.R", "a.sh", "a.py"):
+        (folder / name).write_text(text)
+
+    def paths(helper):
+        (folder / "lib/u.py").write_text(helper)
+        config, files = resolved(
+            small_study(methods=[{"name": "m"} | entry]) | {"files": listed}, folder
+        )
+        assert (files.home / "lib/u.py").read_text() == helper
+        return [block.path for block in plan_blocks(config)]
+
+    assert paths("k = 1") == paths("k = 1  # one") != paths("k = 2")
+
+
+def test_named_levels_are_explained():
+    vary = {"errors": {"heavy": {"kind": "student", "df": 3}}, "beta.pattern": ["first", "linear"]}
+    (row,) = describe_conditions(resolve_config(grid(vary=vary))).itertuples()
+    assert "heavy (student, df 3)" in row.levels and "signals = 2" in row.words

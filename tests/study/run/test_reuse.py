@@ -25,7 +25,7 @@ def test_a_growing_study_computes_only_what_is_new_and_ends_as_a_fresh_one(tmp_p
         section.update(change)
         _, log = run_study(config, grown, TABLE)
         assert fits_computed(grown) == expected
-        assert f"of which {expected} are still to do" in log
+        assert f"Still to do: {expected}" in log
         assert (
             len(list(grown.glob("out/fits/a/ridge*/*")))
             == len(list(grown.glob("out/packs/*")))
@@ -49,7 +49,7 @@ def test_nothing_stale_is_trusted_in_a_copy_without_hidden_files(tmp_path):
 
 def test_a_dry_run_gives_the_cost_and_computes_nothing(tmp_path):
     _, log = run_study(small_study(replicates=5000), tmp_path, "--dry-run")
-    assert re.search(r"10,000 fits.*roughly [\d.]+ CPU minutes", log)
+    assert re.search(r"simulation: 10,000.*roughly [\d.]+ CPU minutes", log)
     assert not (tmp_path / "out/fits").exists()
 
 

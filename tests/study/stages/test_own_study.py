@@ -189,6 +189,20 @@ def test_the_store_is_compact_at_a_thousand_predictors(tmp_path):
     assert block.stat().st_size / 4 < 20_000
 
 
+def test_what_cannot_be_drawn_or_compared_costs_nothing_else(tmp_path):
+    (tmp_path / "mine.py").write_text("def never(x, y, rng): 1 / 0\ndef plot(study): study.absent")
+    methods = [{"name": "never", "function": "mine.py:never"}, "least_squares", "forward_bic"]
+    config = small_study(methods=methods, replicates=6)
+    config["report"] = {"figures": ["regimes", "coverage", "mine.py:plot"]}
+    said = run_study(config, tmp_path, code=1)[1]
+    page = (tmp_path / "out/report.html").read_text("utf-8")
+    assert "failed on line 2 of mine.py" in said and "failed on line 2 of mine.py" in page
+    assert page.count("<img") == 1 and "Least squares takes its place" in page
+    tables = priorbench.load_study(tmp_path / "out").tables
+    for name in ("differences", "paired"):
+        assert set(tables[name]["reference"]) == {"least_squares"}
+
+
 @pytest.mark.slow
 def test_what_init_writes_runs(tmp_path):
     cli("init", "my study.yaml", cwd=tmp_path)

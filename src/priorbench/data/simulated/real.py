@@ -38,9 +38,8 @@ def _read(home: Path, settings: str, as_predictors: bool, two_classes: bool) -> 
         y = rows if as_predictors else design.response(two_classes=two_classes)
         design.check(y)
     except InputError as error:
-        advice = "\nIn a config, a flag is a key beside path, as in drop: [id]." * (
-            "--" in str(error)
-        )
+        advice = "\nIn a config, a flag is a key beside path: drop: [id], or drop_missing: true."
+        advice *= "--" in str(error)
         raise InputError(f"{error}{advice}") from error
     return _Numbers(design.x, y, design.dataset.notes)
 

@@ -195,6 +195,10 @@ def _describe(error: Any) -> str:
         return str(unknown("key", next(key for key in error.instance if key not in known), known))
     if error.validator in ("maxItems", "maxProperties"):
         return f"at most {error.validator_value} entries are allowed."
+    if error.validator == "maxLength":
+        return f"at most {error.validator_value} characters are allowed."
+    if error.validator_value == "array" and isinstance(error.instance, str):
+        return f"write a list, as in [{', '.join(error.instance.split()[:6])}]."
     message = error.message if len(error.message) < 200 else f"… {error.message[-200:]}"
     return f"{message}."
 

@@ -5,9 +5,9 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from priorbench.files.own_source import files_named, parsed, statements_behind
 OWN = Path("own")  # where a study's folder keeps them
 CODE = (".py", ".r", ".jl", ".m", ".sh", ".stan")
 _FOLLOWED = (*CODE, ".csv", ".tsv", ".xlsx", ".parquet", ".npy", ".npz", ".rds", ".rda", ".rdata")
-_MOST_BYTES = 500_000_000
+_MOST_BYTES, _MOST_LISTED = 500_000_000, 1000
 
 
 class OwnFiles:
@@ -72,6 +72,26 @@ class OwnFiles:
             self._sources[name], self._checksums[name] = source, file_digest(self.home / name)
         return name
 
+    def add_listed(self, paths: Iterable[str]) -> list[str]:
+        """A folder stands for its files, but for hidden and compiled ones."""
+        for path in paths:
+            source = self._source(path)
+            inside = (f for f in source.rglob("*") if f.is_file() and f.suffix != ".pyc")
+            shown = (str(f) for f in inside if "/." not in f"/{f.relative_to(source)}")
+            found = sorted(islice(shown, _MOST_LISTED + 1)) if source.is_dir() else [path]
+            if len(self.listed) + len(found) > _MOST_LISTED:
+                raise InputError(
+                    f"with {path} there are over {_MOST_LISTED:,}, which is the limit."
+                )
+            self.listed += map(self.add, found)
+        return self.listed
+
+    def add_options(self, options: Any) -> None:
+        """An option of own code may name a file."""
+        for text in filter(_is_inward, _texts_in(options)):
+            if os.path.isfile(self.folder / text):
+                self._digests[text] = value_digest(self._used([self.add(text)]))
+
     def _names_for(self, source: Path) -> Iterable[str]:
         if source.is_relative_to(self.folder):
             yield source.relative_to(self.folder).as_posix()
@@ -113,11 +133,15 @@ class OwnFiles:
         return words
 
     def _beside(self, name: str, words: Iterable[str]) -> list[str]:
-        """The files of code or data that these words in a file of code may mean."""
-        paths = [Path(word) for word in words if word.lower().endswith(_FOLLOWED)]
-        inward = [path for path in paths if not path.is_absolute() and ".." not in path.parts]
-        places = (self._sources[name].parent, self.folder)
-        found = (str(place / path) for path in inward for place in places)
+        """The files of code or data that these words in a file of code may mean. A path may be
+        put together, so each is also looked for in the folders that the words name."""
+        paths = [*filter(_is_inward, {word.strip("/"): None for word in words})]
+        places = [self._sources[name].parent, self.folder]
+        places += [
+            place / path for path in paths for place in places if os.path.isdir(place / path)
+        ]
+        files = [path for path in paths if path.lower().endswith(_FOLLOWED)]
+        found = (str(place / path) for path in files for place in places)
         return [self.add(path) for path in found if os.path.isfile(path)]
 
     def _used(self, names: Iterable[str]) -> dict[str, str]:
@@ -133,16 +157,34 @@ class OwnFiles:
                 waiting += self._beside(name, files_named(statements))
             elif name.lower().endswith(CODE):
                 text = file.read_text(errors="replace")
-                waiting += self._beside(name, re.findall(r"""["']([^"'\n]+)["']""", text))
+                quoted = re.findall(r"""["']([^"'\n]+)["']""", text)
+                bare = re.findall(r"(?:\$\w+)?([\w./-]+)", text) if name.endswith(".sh") else []
+                waiting += self._beside(name, [*quoted, *bare])
         return used
+
+
+def _is_inward(path: str) -> bool:
+    return bool(path) and not os.path.isabs(path) and ".." not in Path(path).parts
+
+
+def _texts_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _texts_in(part)
 
 
 def own_facts(config: Mapping[str, Any], kind: str) -> dict[str, Any]:
     return dict(config.get("own", {}).get(kind, {}))
 
 
-def digest_of(config: Mapping[str, Any], source: str | list[str]) -> str | None:
-    """Of a file, a reference or a command. None for what is installed."""
+def digest_of(
+    config: Mapping[str, Any], source: str | list[str], options: Any = None
+) -> str | None:
+    """Of a file, a reference or a command, and any files that its options name. None for what is
+    installed."""
     own, key = config.get("own", {}), source if isinstance(source, str) else " ".join(source)
     found: str | None = own.get("digests", {}).get(key) or own.get("files", {}).get(key)
-    return found
+    named = [own["digests"][text] for text in _texts_in(options) if text in own.get("digests", {})]
+    return value_digest([found, named]) if named else found

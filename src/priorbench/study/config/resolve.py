@@ -34,7 +34,7 @@ def resolve_config(raw: Any, files: OwnFiles | None = None) -> Config:
         raise InputError("report.figures: they show a simulation, and the study has none.")
     if "files" in config:
         with errors_at("files"):
-            config["files"] = files.listed = [files.add(path) for path in config["files"]]
+            config["files"] = files.add_listed(config["files"])
     for stage in stages:
         if stage.resolve:
             stage.resolve(config, files)

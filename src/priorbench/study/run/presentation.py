@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from priorbench.core.errors import ContractError, NothingToDraw, OwnCodeError, is_machine_fault
 from priorbench.core.modules import definition
 from priorbench.report.latex import to_latex
 from priorbench.report.page import PrintedFigure, PrintedTable, render_page
@@ -18,10 +19,15 @@ Tables = Mapping[str, pd.DataFrame]
 def draw_figure(
     draw: str, tables: Tables, options: Mapping[str, Any], in_colour: bool
 ) -> dict[str, Any]:
-    from priorbench.report.style import drain_colour, house_style, save_figure
+    from priorbench.report.style import drain_colour, house_style, in_place_of_a_figure, save_figure
 
     with house_style():
-        figure = definition(draw)(**tables, **options)
+        try:
+            figure = definition(draw)(**tables, **options)
+        except (NothingToDraw, OwnCodeError, ContractError) as error:
+            if is_machine_fault(error):
+                raise
+            figure = in_place_of_a_figure(str(error))
         if not in_colour:
             drain_colour(figure)
     return dict.fromkeys(("png", "pdf"), partial(save_figure, figure))

@@ -21,7 +21,7 @@ def factors_of(vary: Mapping[str, Any], is_key: Callable[[str], bool]) -> dict[s
     factors = {}
     for key, given in vary.items():
         if isinstance(given, list):
-            levels = [Level(_shown(value), {key: value}) for value in given]
+            levels = [Level(in_short(value), {key: value}) for value in given]
         elif is_key(key) or not all(isinstance(value, dict) for value in given.values()):
             levels = [Level(name, {key: value}) for name, value in given.items()]
         else:
@@ -32,12 +32,12 @@ def factors_of(vary: Mapping[str, Any], is_key: Callable[[str], bool]) -> dict[s
     return factors
 
 
-def _shown(value: Any) -> Any:
+def in_short(value: Any) -> Any:
     if isinstance(value, dict):
         named = ("kind", "pattern")
-        parts = (f"{_shown(v)}" if k in named else f"{k} {_shown(v)}" for k, v in value.items())
+        parts = (f"{in_short(v)}" if k in named else f"{k} {in_short(v)}" for k, v in value.items())
     elif isinstance(value, list):
-        parts = (str(_shown(item)) for item in value)
+        parts = (str(in_short(item)) for item in value)
     else:
         return "none" if value is None else value
     text = ", ".join(parts)

@@ -81,6 +81,8 @@ def resolve_entry(entry: dict[str, Any], files: OwnFiles) -> None:
     else:
         entry[keys[0]] = files.add_code(entry[keys[0]])
         own_definition(entry[keys[0]], files.home)
+    if keys:
+        files.add_options([entry["options"], entry.get("vary")])
     if keys == ["estimator"]:
         _resolve_families(entry, files)
 
@@ -129,7 +131,7 @@ def method_spec(config: Mapping[str, Any], entry: Entry) -> dict[str, Any]:
         "options",
         *((key, "timeout") if key else ("prior", "engine", "code", "family")),
     )
-    digest = digest_of(config, entry[key or "prior"])
+    digest = digest_of(config, entry[key or "prior"], entry["options"])
     return {name: entry[name] for name in keys if name in entry} | {"digest": digest}
 
 

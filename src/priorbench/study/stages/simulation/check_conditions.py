@@ -55,12 +55,12 @@ def _check_levels(condition: Config) -> None:
     for key, levels in factors.items():
         for level in levels:
             merged = changed(base, *(first | {key: level}).values())
-            with errors_at("vary"):
-                check_against({"$ref": "#/$defs/condition"}, merged)
+            check_against({"$ref": "#/$defs/condition"}, merged, ("vary",))
 
 
 def _with_own_files(value: Any, key: str, files: OwnFiles) -> Any:
     if key.startswith("options"):
+        files.add_options(value)
         return value
     role = key.rpartition(".")[2]
     if isinstance(value, dict):

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from priorbench.study.stages.parts.grid import in_short
 from priorbench.study.stages.simulation.cells import Cell, cells_of, factors_in
 
 _PATTERNS = {
@@ -50,7 +51,9 @@ class _Varied(dict[str, Any]):
 
     def worded(self, key: str, kind: str, words: Mapping[str, str]) -> str:
         inner = _Varied([p[key] if isinstance(p.get(key), dict) else {} for p in self.parts])
-        return words[inner[kind]].format_map(inner) if kind in inner else "as the level says"
+        if kind in inner:
+            return words[inner[kind]].format_map(inner)
+        return "as the level says" + "".join(f", with {k} = {v}" for k, v in inner.items())
 
 
 def describe_conditions(config: Mapping[str, Any]) -> pd.DataFrame:
@@ -68,9 +71,10 @@ def describe_conditions(config: Mapping[str, Any]) -> pd.DataFrame:
 
 
 def _describe_level(key: str, shown: Any, changes: Mapping[str, Any]) -> str:
-    if key in changes and (shown == changes[key] or not isinstance(changes[key], int | float)):
-        return str(shown)
-    return f"{shown} ({', '.join(f'{name} = {value}' for name, value in changes.items())})"
+    if key in changes:
+        meaning = in_short(changes[key])
+        return str(shown) if shown == meaning else f"{shown} ({meaning})"
+    return f"{shown} ({', '.join(f'{name} = {in_short(v)}' for name, v in changes.items())})"
 
 
 def _describe(cells: list[Cell]) -> Iterator[str]:
@@ -93,7 +97,8 @@ def _describe(cells: list[Cell]) -> Iterator[str]:
     if design.has("family"):
         family = _Varied([{"family": c.family.name, "link": c.family.link} for c in cells])
         more = f" and dispersion {design['dispersion']}" * design.has("dispersion")
-        yield "The response is {family}, with the {link} link".format_map(family) + f"{more}."
+        link = f"the {family['link']}" if "link" in family or design.has("link") else "its usual"
+        yield f"The response is {family['family']}, with {link} link{more}."
     if design.has("sigma") or design.has("snr"):
         laws = _Varied(
             [

@@ -7,7 +7,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from priorbench.core.errors import NothingToDraw
 from priorbench.report.style import GREY, colour_of, panels, plain
+
+
+def with_results(rows: pd.DataFrame, methods: pd.DataFrame, column: str) -> pd.DataFrame:
+    rows = rows[rows["method"].isin(methods["method"])].dropna(subset=column)
+    if rows.empty:
+        raise NothingToDraw("No method gives what it shows.")
+    return rows
 
 
 def panel_height(methods: pd.DataFrame) -> float:
@@ -47,8 +55,8 @@ def by_condition(
     mark: Callable[[Any], float] | None = None,
     dots: bool = True,
 ) -> Figure:
+    rows = with_results(rows, methods, columns[0])
     methods = methods[methods["method"].isin(rows["method"])]
-    rows = rows[rows["method"].isin(methods["method"])]
     conditions = conditions[conditions["condition"].isin(rows["condition"])]
     figure, grid = panels(len(conditions), 3, panel_height(methods), sharey=True)
     for axes, condition in zip(grid, conditions.itertuples(), strict=True):
@@ -59,5 +67,5 @@ def by_condition(
         axes.locator_params(axis="x", nbins=5)
         if mark:
             axes.axvline(mark(condition), color=GREY, linewidth=0.8, linestyle="--")
-    figure.supxlabel(plain(label) if len(rows) else "There is nothing to compare.", fontsize=9)
+    figure.supxlabel(plain(label), fontsize=9)
     return figure

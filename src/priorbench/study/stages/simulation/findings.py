@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from priorbench import priors
 from priorbench.assess import bootstrap
 from priorbench.assess.means import RELATIVE_PRECISION
 from priorbench.report.tables import Tables, labels
 
+SHRINKAGE = priors.NAMES
 RESAMPLES, FEWEST_FOR_INTERVAL = bootstrap.RESAMPLES, bootstrap.FEWEST_FOR_INTERVAL
 
 
@@ -75,6 +77,13 @@ def standings(tables: Tables) -> list[dict[str, Any]]:
                 {"measure": measure.label, "reference": names[reference], "methods": methods}
             )
     return found
+
+
+def stand_ins(tables: Tables, reference: str) -> dict[str, int]:
+    """The methods that take the reference's place, and in how many conditions."""
+    used = tables["differences"].drop_duplicates("condition")["reference"]
+    others = used[(used != reference) & ~used.str.startswith(f"{reference}[")]
+    return dict(others.map(labels(tables, "method")).value_counts(sort=False))
 
 
 def precision(tables: Tables, wanted: Any) -> list[dict[str, Any]]:

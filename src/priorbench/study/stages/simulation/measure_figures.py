@@ -1,7 +1,7 @@
 """A measure's means: against a factor of a grid, or condition by condition."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -13,19 +13,30 @@ from priorbench.files.own_code import call_own
 from priorbench.report.lines import Lines, line_panels
 from priorbench.study.config.own_files import OWN
 from priorbench.study.results import StudyResults
-from priorbench.study.stages.simulation.dots import by_condition
+from priorbench.study.stages.simulation.dots import by_condition, with_results
 
 
 def _chosen(
-    summary: DataFrame, differences: DataFrame, measures: DataFrame, measure: str, paired: bool
+    rows: DataFrame,
+    measures: DataFrame,
+    methods: DataFrame,
+    measure: str,
+    shown: list[str],
+    places: Iterable[str],
 ) -> tuple[DataFrame, str, float]:
-    """The rows to draw, their axis label, and the value to mark."""
-    rows = differences.rename(columns={"difference": "mean"}) if paired else summary
-    rows = rows.loc[rows["measure"] == measure, ["condition", "method", "mean", "lower", "upper"]]
+    """Of means or of differences: the rows to draw, their axis label, and the value to mark."""
+    rows = rows[(rows["measure"] == measure) & rows["condition"].isin([*places])]
+    rows = rows.rename(columns={"difference": "mean"})
+    rows = with_results(rows, methods[methods["method"].isin(shown)], "mean")
     label, better = measures.set_index("measure").loc[measure, ["label", "better"]]
-    label += " less the reference’s" * paired + f" ({better} is better)" * bool(better)
-    aim = MEASURES[measure].aim if measure in MEASURES else math.nan
-    return rows.dropna(subset="mean"), label, 0.0 if paired else aim
+    mark = MEASURES[measure].aim if measure in MEASURES else math.nan
+    if "reference" in rows:
+        # Differences from two references cannot share an axis.
+        reference = rows["reference"].value_counts().idxmax()
+        rows, mark = rows[rows["reference"] == reference], 0.0
+        label += f" less that of {methods.set_index('method').loc[reference, 'label']}"
+    label += f" ({better} is better)" * bool(better)
+    return rows[["condition", "method", "mean", "lower", "upper"]], label, mark
 
 
 def lines(
@@ -39,11 +50,11 @@ def lines(
     cells: Mapping[str, Mapping[str, Any]],
     layout: Mapping[str, Any],
 ) -> Figure:
-    rows, label, mark = _chosen(summary, differences, measures, measure, paired)
+    table = differences if paired else summary
+    rows, label, mark = _chosen(table, measures, methods, measure, shown, cells)
     points = [
         (row.method, cells[row.condition], row.mean, row.lower, row.upper)
         for row in rows.itertuples()
-        if row.condition in cells and row.method in shown
     ]
     names = dict(zip(methods["method"], methods["label"], strict=True))
     return line_panels(Lines(points, names, label, mark), **layout)
@@ -60,8 +71,8 @@ def dots(
     shown: list[str],
     places: list[str],
 ) -> Figure:
-    rows, label, mark = _chosen(summary, differences, measures, measure, paired)
-    rows = rows[rows["condition"].isin(places) & rows["method"].isin(shown)]
+    table = differences if paired else summary
+    rows, label, mark = _chosen(table, measures, methods, measure, shown, places)
     marked = None if math.isnan(mark) else lambda _: mark
     return by_condition(rows, conditions, methods, ("mean", "lower", "upper"), label, marked)
 

@@ -12,7 +12,14 @@ from matplotlib.ticker import LogLocator, NullFormatter
 from priorbench.report.style import GREY, INK, panels, plain
 from priorbench.study.stages.parts.stage import Plot
 from priorbench.study.stages.simulation import inference_figures
-from priorbench.study.stages.simulation.dots import by_condition, draw_dots, label_rows
+from priorbench.study.stages.simulation.dots import (
+    by_condition,
+    draw_dots,
+    label_rows,
+    with_results,
+)
+
+_FEW_METHODS = 12
 
 
 def _reference(paired: pd.DataFrame, methods: pd.DataFrame) -> str:
@@ -20,9 +27,9 @@ def _reference(paired: pd.DataFrame, methods: pd.DataFrame) -> str:
 
 
 def _priors(methods: pd.DataFrame) -> pd.DataFrame:
-    """The full-Bayes methods and the user's own; in a study that has none, all."""
+    """Where there are many, only the full-Bayes methods and the user's own."""
     full = methods[methods["kind"].isin(["full", "own"])]
-    return full if len(full) else methods
+    return full if len(full) and len(methods) > _FEW_METHODS else methods
 
 
 def pmse(pmse: pd.DataFrame, conditions: pd.DataFrame, methods: pd.DataFrame) -> Figure:
@@ -51,7 +58,7 @@ def rivals(paired: pd.DataFrame, conditions: pd.DataFrame, methods: pd.DataFrame
 
 
 def regimes(paired: pd.DataFrame, conditions: pd.DataFrame, methods: pd.DataFrame) -> Figure:
-    reference = _reference(paired, methods)
+    reference, paired = _reference(paired, methods), with_results(paired, methods, "ratio")
     methods = _priors(methods[methods["method"].isin(paired["method"])])
     sides = list(conditions.groupby(conditions["p"] >= conditions["n_train"]))
     most = max(len(side) for _, side in sides)

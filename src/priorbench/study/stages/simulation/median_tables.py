@@ -19,7 +19,7 @@ _AS_GOOD, _CLEARLY_WORSE = 1.02, 1.05
 
 
 def _conditions(tables: Tables) -> pd.DataFrame:
-    return listing(
+    table = listing(
         tables["conditions"],
         {
             "Name": lambda row: row.label,
@@ -32,6 +32,7 @@ def _conditions(tables: Tables) -> pd.DataFrame:
             "Known from": lambda row: row.source or MISSING,
         },
     )
+    return table.loc[:, (table != MISSING).any()]
 
 
 def _pmse(tables: Tables) -> pd.DataFrame:

@@ -48,7 +48,7 @@ def fit_spec(config: Config, cell: Cell, entry: Config) -> dict[str, Any]:
         "seed": config["seed"],
         "condition": cell.stream,
         "design": design,
-        "source": source and digest_of(config, source),
+        "source": source and digest_of(config, source, design.get("options")),
         "bootstrap": section.get("bootstrap") if kind == "penalised" else None,
         "method": spec_in(config, entry, cell),
         **({key: section[key] for key in ("standardize", "sampling")} if kind != "own" else {}),

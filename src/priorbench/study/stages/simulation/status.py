@@ -7,11 +7,12 @@ from pathlib import Path
 import pandas as pd
 import pyarrow.parquet as pq
 
+from priorbench.report.page import why_not_drawn
 from priorbench.study.stages.parts.stage import Config
 from priorbench.study.stages.simulation import trial
 from priorbench.study.stages.simulation.blocks import overlapping, remove_replaced, replicates_of
 from priorbench.study.stages.simulation.choices import pairings
-from priorbench.study.stages.simulation.plan import Block, plan_blocks, plan_simulation
+from priorbench.study.stages.simulation.plan import Block, plan_blocks, plan_simulation, slug
 
 _MOST_NAMED, _MOST_NOTES = 6, 3
 
@@ -50,6 +51,7 @@ class Status:
         fits, seconds = self.left()
         unit, size = ("hours", 3600) if seconds > 5400 else ("minutes", 60)
         rounded = float(f"{seconds / size:.2g}")
+        time = f"roughly {rounded:,g} CPU {unit}" if seconds > 90 else "a CPU minute or less"
         shapes = self._config.get("own", {}).get("shapes", {})
         notes = {note: name for name, seen in shapes.items() for note in seen["notes"]}
         unsuited = Counter((p.method["base"], p.reason) for p in pairings(self._config) if p.reason)
@@ -62,8 +64,8 @@ class Status:
                 [f"{name}: {note}" for note, name in notes.items()], _MOST_NOTES, "see the report"
             ),
             *_first(skipped, _MOST_NOTES, "see tables/not_applicable.csv"),
-            f"The simulation has {self.total:,} fits, of which {fits:,} are still to do: "
-            f"roughly {rounded:,g} CPU {unit}. {self.total - fits:,} are reused.",
+            f"Fits in the simulation: {self.total:,}. Reused: {self.total - fits:,}. Still to do: "
+            f"{fits:,}{f', in {time}' * bool(fits)}.",
         ]
 
     def conclude(self) -> tuple[list[str], bool]:
@@ -93,7 +95,19 @@ class Status:
         lines = [f"Error: no usable fit of {line}" for line in useless]
         lines += [f"Warning: {line}" for line in others]
         lines = _first(lines, _MOST_NAMED, "see tables/failures.csv and convergence.csv")
-        return lines or [f"None of {len(fits):,} fits failed or stayed unconverged."], not useless
+        lines = lines or [f"None of {len(fits):,} fits failed or stayed unconverged."]
+        return [*lines, *_first(self._undrawn(), _MOST_NOTES, "see the report")], not useless
+
+    def _undrawn(self) -> list[str]:
+        listed = self._config.get("report", {}).get("figures", [])
+        own = [
+            slug(f["function"].rpartition(":")[2])
+            for f in listed
+            if isinstance(f, dict) and "function" in f
+        ]
+        files = [self._folder / f"figures/own-{name}.png" for name in own]
+        reasons = [why_not_drawn(file) for file in files if file.exists()]
+        return [f"Warning: a figure is not drawn. {reason}" for reason in reasons if reason]
 
 
 def _first(lines: list[str], most: int, where: str) -> list[str]:

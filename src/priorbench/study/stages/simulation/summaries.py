@@ -59,7 +59,8 @@ def summarise(packs: Sequence[Path], config: Config) -> dict[str, pd.DataFrame]:
         "failures": _failures(fits),
     }
     if is_plain(config):
-        section = section | {"reference": reference}
+        usable = list(fits.loc[fits["status"] != "failed", "method"].unique()) or [reference]
+        section = section | {"reference": reference if reference in usable else usable[0]}
         tables |= side_by_side_tables(fits, conditions, methods, section, config["seed"])
     return tables
 

@@ -134,7 +134,8 @@ _OF_ALL = {
     ),
     "differences": Table(
         "Mean difference from the reference method on the same data, with its 95% Monte Carlo "
-        "interval. Where the reference does not run, the first method that does takes its place.",
+        "interval. Where the reference has no usable fit, the first method that has takes its "
+        "place.",
         _differences,
     ),
     "not_applicable": Table("Methods that do not apply.", _not_applicable),

@@ -1,5 +1,6 @@
 """One call of each of the user's methods and measures, before the study starts."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -17,6 +18,12 @@ from priorbench.study.stages.simulation.plan import Block, plan_blocks
 _NOTICED_SECONDS, _NOTICED_SLOWNESS = 0.2, 10
 
 
+def _with_advice(error: object) -> str:
+    text = " ".join(str(error).split())
+    lacks = re.search("no such file|not found|cannot open|no module", text, re.IGNORECASE)
+    return text + " (If it needs a file of yours, list that under the key files.)" * bool(lacks)
+
+
 def try_methods(blocks: Iterable[Block], home: Path) -> tuple[dict[str, float], list[str]]:
     """How much slower than guessed each is, and notes. A mere error may be one data set's."""
     cheapest: dict[str, Block] = {}
@@ -30,11 +37,11 @@ def try_methods(blocks: Iterable[Block], home: Path) -> tuple[dict[str, float], 
             try:
                 row, _, _, error = fit_replicate(block.spec, block.replicates[0], home)
             except OSError as fault:
-                raise InputError(f"{place}: {fault}") from fault
+                raise InputError(f"{place}: {_with_advice(fault)}") from fault
             if isinstance(error, ContractError):
                 raise InputError(f"{place}: {error}")
             if error:
-                notes.append(f"Warning: {place}: {' '.join(row['error'].split())}")
+                notes.append(f"Warning: {place}: {_with_advice(row['error'])}")
                 continue
             slowness[name] = row["seconds"] * len(block.replicates) / block.seconds
             if row["seconds"] > _NOTICED_SECONDS and slowness[name] > _NOTICED_SLOWNESS:
