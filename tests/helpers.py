@@ -26,6 +26,7 @@ PRIORS = (
     *("ridge", "student_t", "lasso", "elastic_net", "group_lasso"),
     *("hyperlasso", "horseshoe", "regularized_horseshoe", "spike_slab"),
 )
+FURTHER_PRIORS = ("horseshoe_plus", "r2d2", "dirichlet_laplace")
 
 
 def reference_table(name):

@@ -1,4 +1,4 @@
-"""GLM posteriors against quadrature. All data have one shape, so each family compiles once."""
+"""GLM posteriors against quadrature."""
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,6 @@ from priorbench.families.parts.family import Family
 N = 30
 X = np.linspace(-1, 1, N) / np.linspace(-1, 1, N).std(ddof=1)
 SLOPE_PRIORS = {"normal": stats.norm, "t": stats.t(4), "cauchy": stats.cauchy}
-
-
-def slow(*values):
-    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def data_for(family, scale=1.0):
@@ -46,12 +42,12 @@ def on_a_grid(fit, family, y, scale, log_prior):
     [
         *(("poisson", "log", prior) for prior in ("normal", "t", "cauchy", "flat")),
         ("binomial", "logit", "cauchy"),
-        slow("binomial", "probit", "normal"),
-        slow("binomial", "cloglog", "flat"),
-        slow("normal", "identity", "t"),
-        slow("gamma", "log", "normal"),
-        slow("gamma", "inverse", "normal"),
-        slow("negative_binomial", "log", "normal"),
+        ("binomial", "probit", "normal"),
+        ("binomial", "cloglog", "flat"),
+        ("normal", "identity", "t"),
+        ("gamma", "log", "normal"),
+        ("gamma", "inverse", "normal"),
+        ("negative_binomial", "log", "normal"),
     ],
 )
 def test_matches_quadrature(name, link, prior):
@@ -130,7 +126,9 @@ def test_separation_is_reported_and_refuses_the_flat_prior():
         (["a", "b", "c"], {"family": "binomial"}, "two classes"),
         ([0, 1, 5], {"family": "binomial", "trials": "m"}, "from 0 to the trials"),
         ([0, 1, 2], {"family": "gamma"}, "positive"),
-        ([0, 1, 2], {"family": "poisson", "prior": "horseshoe"}, "only for the normal family"),
+        ([0, 1, 2], {"family": "poisson", "prior": "g"}, "only for the normal family"),
+        ([0, 1, 2], {"family": "poisson", "prior": "lasso", "options": {"sigma_scale": 1}}, "no σ"),
+        ([0, 1, 1], {"family": "binomial", "prior": "lasso", "options": {"mean_rate": 2}}, "below"),
         ([0, 1, 2], {"family": "poisson", "link": "logit"}, "takes the link"),
         ([0, 1, 2], {"exposure": "m"}, "conflicts"),
     ],

@@ -60,6 +60,17 @@ def test_residuals_deviance_and_likelihood_match_statsmodels(kind):
 def test_separation(family, y, separated):
     x = [0, 1, 2, 3, 3, 4] if y[3] == 0 else [0, 1, 2, 3, 4, 5]
     design = sm.add_constant(np.array(x, float))
-    assert (
-        1 in separating_columns(Family.named(family), design, np.array(y), np.ones(6))
-    ) == separated
+    signs = Family.named(family).extremes(np.array(y), np.ones(6))
+    assert (1 in separating_columns(design, signs)) == separated
+
+
+def test_columns_that_separate_only_together_are_both_named():
+    x = np.random.default_rng(0).standard_normal((200, 4))
+    signs = np.sign(x[:, 1] - x[:, 3])
+    assert {2, 4} <= set(separating_columns(sm.add_constant(x), signs))
+
+
+def test_the_student_likelihood_matches_scipy():
+    y, family = np.linspace(-30, 30, 9), Family.named("student", options={"df": 2.5})
+    found = family.log_likelihood(y, np.ones(9), np.ones(9), 3.0)
+    assert found == pytest.approx(stats.t.logpdf(y, 2.5, 1, 3))

@@ -14,7 +14,9 @@ Trust = Annotated[bool, Option("--trust", help="Allow the study's own code to ru
 
 def run(
     context: Context,
-    study: Annotated[str, Argument(help="A config file, or quick, smoke or paper.")] = "quick",
+    study: Annotated[
+        str, Argument(help="A config file, or quick, smoke, paper or calibration.")
+    ] = "quick",
     out: Annotated[Path | None, Option(help="The study's folder; results/NAME by default.")] = None,
     cores: Annotated[
         str | None, Option("--cores", "-c", help="Cores to use; all by default.")

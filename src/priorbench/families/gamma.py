@@ -34,6 +34,9 @@ class Gamma(Family):
     def simulate(self, rng: np.random.Generator, eta: Any, scale: Any, dispersion: Any) -> Any:
         return rng.gamma(dispersion, scale * self.rate(eta) / dispersion)
 
+    def draw_dispersion(self, rng: np.random.Generator) -> float:
+        return rng.standard_exponential()
+
     def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
         log_mean = pt.log(scale) + (eta if self.link == "log" else -pt.log(eta))
         shape = pm.Exponential("shape", 1.0)

@@ -34,6 +34,9 @@ class NegativeBinomial(Poisson):
     def simulate(self, rng: np.random.Generator, eta: Any, scale: Any, dispersion: Any) -> Any:
         return draw_counts(rng, rng.gamma(dispersion, scale * self.rate(eta) / dispersion))
 
+    def draw_dispersion(self, rng: np.random.Generator) -> float:
+        return rng.standard_exponential() ** -2
+
     def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
         size = pm.Exponential("overdispersion", 1.0) ** -2
         # Differences of log gamma lose their digits as the size grows, so go over to the Poisson.

@@ -29,6 +29,9 @@ class Normal(Family):
     def simulate(self, rng: np.random.Generator, eta: Any, scale: Any, dispersion: Any) -> Any:
         return rng.normal(eta, dispersion)
 
+    def draw_dispersion(self, rng: np.random.Generator) -> float:
+        return abs(rng.standard_cauchy())
+
     def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
         return -0.5 * ((y - eta) / scale) ** 2 - pt.log(scale), scale
 

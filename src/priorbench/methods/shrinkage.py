@@ -1,6 +1,6 @@
 """The normal linear model under a shrinkage prior: built in or a user's own."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any
@@ -33,11 +33,19 @@ def reduced(method: Method, data: Observations) -> Regression:
     return reduce_regression(data.x, data.y, method.standardize, data.weights, data.kept)
 
 
-class BuiltIn(Method):
+class Shrinkage(Method):
+    takes_kept, takes_weights = True, True
+
+    @property
+    def of_slopes(self) -> Mapping[str, Any]:
+        """The options that are the prior's own."""
+        return self.options
+
+
+class BuiltIn(Shrinkage):
     """`part` is what the engine takes from the prior's file."""
 
     part = "SAMPLER"
-    takes_kept, takes_weights = True, True
 
     @property
     def known_options(self) -> Collection[str]:
@@ -52,11 +60,12 @@ class BuiltIn(Method):
         return [*super().code, *(reference_to(self.prior, part) for part in ("PRIOR", self.part))]
 
     def check(self, n: int, p: int) -> None:
-        make_setting(self.prior, self.options, n, p)
+        make_setting(self.prior, self.of_slopes, n, p)
 
     def setting(self, data: Observations, information: float | None = None) -> Setting:
         groups = [*compress(data.groups, data.shrunk)]
-        return make_setting(self.prior, self.options, data.count, len(groups), groups, information)
+        shape = data.count, len(groups), groups, information
+        return make_setting(self.prior, self.of_slopes, *shape)
 
     def prepare(self, data: Observations) -> tuple[Regression, Setting]:
         return reduced(self, data), self.setting(data)
@@ -138,13 +147,13 @@ class EmpiricalBayes(BuiltIn):
 
 
 @dataclass(frozen=True)
-class Own(Method):
+class Own(Shrinkage):
     own: OwnPrior = field(kw_only=True)
 
-    engine, takes_kept, takes_weights = "pymc", True, True
+    engine = "pymc"
 
     def check(self, n: int, p: int) -> None:
-        self.own.check(self.options)
+        self.own.check(self.of_slopes)
 
     def estimate(self, data: Observations, seed: int) -> Fitted:
         from priorbench.inference.nuts.shrinkage import sample_own

@@ -1,33 +1,52 @@
 """A shrinkage prior outside the normal family."""
 
 from abc import abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from priorbench.core.errors import InputError
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
+from priorbench.core.options import check_options
 from priorbench.core.posterior import Posterior
 from priorbench.families.parts.family import Family, reference_to
 from priorbench.inference.glm.problem import Problem, make_problem
 from priorbench.methods import shrinkage
 from priorbench.methods.glm import describe_others
 from priorbench.methods.identification import check_identified
-from priorbench.methods.method import Method, describe_constants
+from priorbench.methods.method import describe_constants
 from priorbench.priors.parts.prior import Setting, prior_named
 
+_OF_INTERCEPT = ("mean_rate", "intercept_scale")
 
-class _OfOtherFamilies(Method):
+
+class _OfOtherFamilies(shrinkage.Shrinkage):
     any_family = True
 
     @classmethod
     def can_fit(cls, family: Family) -> bool:
         return family.name != "normal"
 
-    def problem(self, data: Observations) -> Problem:
-        if "sigma_scale" in self.options and not self.family.is_linear:
+    @property
+    def of_model(self) -> dict[str, Any]:
+        known = ["sigma_scale"] if self.family.is_linear else _OF_INTERCEPT
+        return {key: value for key, value in self.options.items() if key in known}
+
+    @property
+    def of_slopes(self) -> Mapping[str, Any]:
+        return {key: value for key, value in self.options.items() if key not in self.of_model}
+
+    def check(self, n: int, p: int) -> None:
+        if "sigma_scale" in self.of_slopes:
             raise InputError(f"The {self.family.name} family has no σ, and so no sigma_scale.")
-        of_sigma = self.options.get("sigma_scale")
-        return make_problem(data, self.family, self.standardize, sigma_scale=of_sigma)
+        check_options(self.name, self.of_model, self.of_model)
+        if self.family.scale_role == "trials" and self.of_model.get("mean_rate", 0) >= 1:
+            raise InputError("Option mean_rate is the chance of an event, so it must be below 1.")
+        super().check(n, p)
+
+    def problem(self, data: Observations) -> Problem:
+        return make_problem(data, self.family, self.standardize, **self.of_model)
 
     def fitted(
         self, problem: Problem, posterior: Posterior, notes: list[str], lines: list[str]
@@ -47,6 +66,7 @@ class _BuiltIn(_OfOtherFamilies, shrinkage.BuiltIn):
     def estimate(self, data: Observations, seed: int) -> Fitted:
         tails = "light" if prior_named(self.prior).light_tails else "heavy"
         notes, problem = check_identified(data, self.family, tails), self.problem(data)
+        problem = replace(problem, runs_off=bool(notes) and tails == "heavy")
         setting = self.setting(data, problem.information)
         lines = self.describe_slopes(data, setting)
         if "p0" in setting.options and not self.family.is_linear:
@@ -87,7 +107,7 @@ class Own(_OfOtherFamilies, shrinkage.Own):
         from priorbench.inference.nuts.glm import sample_shrunk
 
         notes, problem = check_identified(data, self.family, "light"), self.problem(data)
-        given = data.count, int(data.shrunk.sum()), self.options
+        given = data.count, int(data.shrunk.sum()), self.of_slopes
         posterior = sample_shrunk(
             problem,
             (self.own, repr(given)),
@@ -95,4 +115,4 @@ class Own(_OfOtherFamilies, shrinkage.Own):
             self.sampling,
             seed,
         )
-        return self.fitted(problem, posterior, notes, describe_constants(self.options))
+        return self.fitted(problem, posterior, notes, describe_constants(self.of_slopes))

@@ -18,7 +18,7 @@ def centre_and_spread(
     # Subtracting one row first keeps every digit of a column with a large offset.
     origin = scaled[0].copy()
     scaled -= origin
-    mean = np.average(scaled, axis=0, weights=weights)
+    mean = np.average(scaled, axis=0, weights=weights) if scaled.size else scaled.sum(axis=0)
     scaled -= mean
     weighted, count = (
         (scaled, len(scaled)) if weights is None else ((scaled.T * weights).T, weights.sum())

@@ -7,17 +7,20 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from helpers import PRIORS, REFERENCE, reference_table
+from helpers import FURTHER_PRIORS, REFERENCE, reference_table
+from helpers import PRIORS as OF_THE_PAPER
 
 import priorbench
 from priorbench.inference.gibbs import gaussian
 
 # The wide data run through both forms of the Gaussian step.
 CASES = [("tall", 1.5), ("wide", 1.5), ("wide", 1.0)]
+PRIORS = OF_THE_PAPER + FURTHER_PRIORS
 
 
 def reference(data):
-    return json.loads((REFERENCE / f"{data}.json").read_text())
+    first, more = (json.loads((REFERENCE / f"{data}{s}.json").read_text()) for s in ("", "_more"))
+    return first | {"priors": first["priors"] | more["priors"]}
 
 
 @cache

@@ -54,6 +54,13 @@ class Family(ABC):
         variance = np.maximum(self.variance(eta, scale, dispersion), 1e-300)
         return (scale * self.slope(eta)) ** 2 / variance * dispersion**self.dispersion_power
 
+    def null_information(self, eta: float, scale: Floats) -> Floats:
+        """At a dispersion that adds nothing to the variance function; 1 in a linear family."""
+        if self.is_linear:
+            return np.ones(len(scale))
+        dispersion = 1.0 if self.variance_has_free_factor else np.inf
+        return np.asarray(self.information(np.full(len(scale), eta), scale, dispersion))
+
     @property
     def is_linear(self) -> bool:
         """Whether the coefficients have the units of the response."""
@@ -80,6 +87,10 @@ class Family(ABC):
         """-1 or 1 for a response whose likelihood grows as the linear predictor falls or rises
         without end, and else 0."""
         return np.zeros(len(y))
+
+    def draw_dispersion(self, rng: np.random.Generator) -> float:
+        """From its prior. That of σ is taken to be C⁺(1)."""
+        return 1.0
 
     @abstractmethod
     def variance(self, eta: Floats, scale: Floats, dispersion: Any) -> Any:

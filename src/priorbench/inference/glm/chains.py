@@ -123,6 +123,7 @@ def start_chains(problem: Problem, slopes: Slopes, rngs: list[np.random.Generato
         dispersion_power=family.dispersion_power,
         uses_sigma=family.is_linear,
         absorbs_sigma=family.is_linear and (sampler.free_scale or sampler.sigma_power == -1),
+        runs_off=problem.runs_off,
     )
     partners = find_partners(problem.columns[problem.fixed :].T) if model.sweeps else no_partners()
     callbacks = [kernels.likelihood, kernels.of_dispersion, sampler.log_density]

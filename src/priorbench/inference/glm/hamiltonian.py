@@ -18,7 +18,7 @@ from priorbench.numerics.elimination import back_substitute, dot, eliminate, for
 from priorbench.numerics.jit import kernel, large_kernel
 
 _TARGET_ACCEPTANCE = 0.75
-_MOST_STEPS = 20
+_MOST_STEPS, _MOST_TURNS = 20, 16.0
 _LEAST_STEP, _LARGEST_STEP = 1e-4, 3.0
 _JITTER = 1e-12  # on the diagonal, so that dependent columns leave a pivot
 
@@ -89,6 +89,16 @@ def _find_force(
     return -0.5 * squares
 
 
+@kernel
+def _turns(model: Model, state: State) -> float:
+    """Far out under separation the likelihood is flat, and the metric's steps are too short by
+    about the prior's sd of the linear predictor."""
+    variance = 0.0
+    for j in range(model.fixed, len(state.beta)):
+        variance += 1.0 / state.precisions[j]
+    return min(max(0.5 * math.sqrt(variance), 1.0), _MOST_TURNS)
+
+
 @large_kernel
 def move_coefficients(
     rng: np.random.Generator,
@@ -105,6 +115,9 @@ def move_coefficients(
     # A quarter turn gives an independent draw. Now and then the steps are short, for stiff places.
     length, careful = 0.5 * math.pi * (0.8 + 0.3 * rng.random()), rng.random() < 0.05
     longest = state.steps[s.HAMILTONIAN] * (0.7 + 0.6 * rng.random()) * (0.25 if careful else 1.0)
+    turns = _turns(model, state) if model.runs_off else 1.0
+    if turns > 1.0:
+        length, longest = length * turns, min(longest, 0.8)
     count = math.ceil(length / longest)
     kick, stride = math.tan(0.5 * length / count), math.sin(length / count)
     for a in range(len(beta)):
@@ -112,7 +125,7 @@ def move_coefficients(
     prior = _find_force(data, model, state, beta, state.scores[now], size)
     gain = 0.5 * dot(momentum, momentum) - prior - state.shared[s.LIKELIHOOD]
     trial = 0.0
-    for _ in range(min(count, _MOST_STEPS)):
+    for _ in range(min(count, _MOST_STEPS * (3 if turns > 1.0 else 1))):
         for a in range(len(beta)):
             momentum[a] += kick * force[a]
             drift[a] = momentum[a] * roots[a]

@@ -29,6 +29,7 @@ class Problem:
     x_unit: Floats
     origin: float  # the user's linear predictor is origin + unit · ours
     unit: float
+    runs_off: bool = False  # separation leaves the posterior with the prior's heavy tails
 
     @property
     def fixed(self) -> int:
@@ -41,12 +42,8 @@ class Problem:
 
     @property
     def information(self) -> float:
-        """On the intercept alone, at a dispersion that adds nothing to the variance function."""
-        if self.family.is_linear:
-            return float(self.weights.sum())
-        eta = np.full(len(self.y), self.null_intercept)
-        dispersion = 1.0 if self.family.variance_has_free_factor else np.inf
-        return float(self.weights @ self.family.information(eta, self.scale, dispersion))
+        """On the intercept alone, at the centre of its prior."""
+        return float(self.weights @ self.family.null_information(self.location, self.scale))
 
     def to_user_units(self, draws: Floats) -> Floats:
         """For (coefficients, any dispersion) x chain x draw."""
@@ -68,8 +65,10 @@ def make_problem(
     centre: bool = True,
     intercept_scale: float | None = None,
     sigma_scale: float | None = None,
+    mean_rate: float | None = None,
 ) -> Problem:
-    """`sigma_scale` is in the units of y. By default a linear family's intercept is flat."""
+    """`sigma_scale` and `mean_rate` are in the units of y, and by default come from the data.
+    By default a linear family's intercept is flat."""
     weights = np.ones(len(data.y)) if data.weights is None else data.weights
     x, x_centre, x_unit = centre_and_spread(data.x, data.weights)
     if not standardize:
@@ -93,7 +92,7 @@ def make_problem(
     intercept_scale = intercept_scale or (np.inf if family.is_linear else INTERCEPT_SCALE)
     kept_scale = np.inf if family.name == "normal" else KEPT_SCALE
     precisions = np.array([intercept_scale, *[kept_scale] * kept]) ** -2.0
-    rate = (weights @ y) / (weights @ data.scale)
+    rate = mean_rate * unit if mean_rate else (weights @ y) / (weights @ data.scale)
     location = float(family.linear_predictor(rate)) if centre else 0.0
     of_sigma = (sigma_scale or y_sd * family.needs_proper_sigma) / unit
     given = (family, columns, y, data.scale, weights, location, precisions, float(of_sigma))

@@ -38,6 +38,7 @@ class Model(NamedTuple):
     dispersion_power: int
     uses_sigma: bool  # the dispersion is the σ of the prior; otherwise that is 1
     absorbs_sigma: bool  # scale and cap can make up for a change in σ
+    runs_off: bool
 
 
 class Curvature(NamedTuple):

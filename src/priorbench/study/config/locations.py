@@ -11,6 +11,7 @@ STUDY_DATA = PACKAGE / "study" / "datasets"
 BUILT_IN_STUDIES = {
     "quick": ROOT / "config.yaml",
     "paper": ROOT / "workflow/studies/paper.yaml",
+    "calibration": ROOT / "workflow/studies/calibration.yaml",
     "smoke": ROOT / "workflow/studies/smoke.yaml",
 }
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from priorbench.families.parts.family import reference_to
 from priorbench.study.config.locations import STUDY_DATA
 from priorbench.study.stages.parts.job import Job
 from priorbench.study.stages.parts.stage import Config, Stage
@@ -10,7 +11,10 @@ from priorbench.study.stages.parts.stage import Config, Stage
 def plan(config: Config) -> Iterator[Job]:
     yield Job(
         *("fit_aircraft", "compute:analyse", config["aircraft"] | {"seed": config["seed"]}),
-        uses=["priorbench.families.poisson:FAMILY", *STUDY_DATA.glob("aircraft*")],
+        uses=[
+            *(reference_to("poisson", part) for part in ("FAMILY", "KERNELS")),
+            *STUDY_DATA.glob("aircraft*"),
+        ],
         megabytes=3000,
         minutes=20,
     )

@@ -1,64 +1,33 @@
 """Simulation-based calibration (Talts et al. 2018).
 
 When parameters come from the prior and data from the model, a right sampler gives the true value a
-uniform rank among its draws. The intercept's flat prior leaves that true of the slopes and σ.
+uniform rank among its draws. An intercept's flat prior leaves that true of the slopes and σ.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from priorbench.core.arrays import Floats
 from priorbench.core.errors import ExactFitError, InputError, OwnCodeError, is_machine_fault
-from priorbench.core.observations import Observations
-from priorbench.core.seeds import named_rng, named_seed
-from priorbench.data.simulated.predictors import draw_predictors
+from priorbench.core.seeds import named_seed
+from priorbench.families.parts.family import Family
 from priorbench.methods.method import Method
-from priorbench.priors.parts.draws import draw_slopes
-from priorbench.priors.parts.own import OwnPrior, draw_own_slopes
-from priorbench.priors.parts.prior import Setting, make_setting
+from priorbench.study.stages.calibration.cases import SHAPES, Case, draw_cases, fixed_prior
 from priorbench.study.stages.parts.methods import Entry, method_of, own_key
 
-SHAPES = {"p < n": (20, 6), "p > n": (8, 14)}
-# The fit is tracked too: a sampler that ignored the data would give uniform ranks to the others.
+# "sigma" is any family's dispersion. The fit is tracked too: a sampler that ignored the data would
+# give uniform ranks to the others.
 QUANTITIES = ("sigma", "slope", "fit")
 BINS = 10
 FALSE_ALARM = 0.01  # for all tests of a study together
 _COMPARED_DRAWS = 99
-_PREDICTORS = {"kind": "grouped", "blocks": [3], "noise": 0.3}
 
 
-def calibration_setting(prior: str, shape: str, **options: float) -> Setting:
-    n, p = SHAPES[shape]
-    return make_setting(prior, {"sigma_scale": 1.0, **options}, n, p, _groups(p))
-
-
-def _groups(p: int) -> list[int]:
-    return [j // 2 for j in range(p)]
-
-
-def _truths(
-    entry: Entry, shape: str, streams: list[np.random.Generator], seed: int
-) -> Iterator[Any]:
-    """σ and the slopes, for each replicate."""
-    # An own method's options are its own, and say nothing of the prior.
-    options = {} if own_key(entry) else entry["options"]
-    sigmas = [np.abs(rng.standard_cauchy(1)) * options.get("sigma_scale", 1.0) for rng in streams]
-    if "code" in entry:
-        own = OwnPrior(entry["prior"], entry["code"])
-        slopes = list(draw_own_slopes(own, options, *SHAPES[shape], np.ravel(sigmas), seed))
-    else:
-        setting = calibration_setting(entry["prior"], shape, **options)
-        slopes = [draw_slopes(rng, setting, s)[0] for rng, s in zip(streams, sigmas, strict=True)]
-    return zip(sigmas, slopes, strict=True)
-
-
-def _ranks(
-    method: Method, data: Observations, sigma: Floats, beta: Floats, seed: int
-) -> dict[str, Any]:
+def _ranks(method: Method, case: Case, seed: int) -> dict[str, Any]:
+    data, family = case.data, method.family
     try:
         posterior = method.fit(data, seed).posterior
     except (ExactFitError, OwnCodeError) as error:
@@ -70,48 +39,57 @@ def _ranks(
         raise InputError(
             f"{method.name} must give at least {_COMPARED_DRAWS} draws to be calibrated."
         )
-    pooled = np.vstack([posterior.pooled("slopes"), posterior.dispersions])
+    pooled = np.vstack([posterior.pooled("coefficients"), posterior.dispersions])
     spaced = pooled[:, np.linspace(0, pooled.shape[1] - 1, _COMPARED_DRAWS).astype(int)]
-    values = np.column_stack([np.append(beta, sigma), spaced])
-    misfit = (data.y[:, None] - data.x @ values[:-1]).var(axis=0)
-    tracked = {"slope": values[0], "fit": misfit}
-    if posterior.dispersion:
-        tracked |= {"sigma": values[-1], "fit": misfit / values[-1] ** 2}
-    ranks = {name: int(np.sum(value[1:] < value[0])) for name, value in tracked.items()}
+    values = np.column_stack([case.truth, spaced])
+    y, eta, dispersion = data.y[:, None], data.x @ values[1:-1], values[-1]
+    if family.is_linear:
+        misfit = (y - eta).var(axis=0) / (dispersion**2 if posterior.dispersion else 1.0)
+    else:
+        with np.errstate(all="ignore"):
+            misfit = -family.log_likelihood(y, values[0] + eta, np.ones(1), dispersion).sum(axis=0)
+    tracked = {"slope": values[1], "fit": misfit}
+    tracked |= {"sigma": dispersion} if posterior.dispersion else {}
+    # Separated data give a likelihood of 1 to the last digit, and ties are split at random.
+    rng = np.random.default_rng(seed)
+    ranks = {
+        name: int(np.sum(v[1:] < v[0]) + rng.integers(np.sum(v == v[0]) or 1))
+        for name, v in tracked.items()
+    }
     return {"status": "ok" if posterior.converged else "unconverged", **ranks}
 
 
-def calibrate(entry: Entry, replicates: int, seed: int, **wrong_options: float) -> pd.DataFrame:
+def calibrate(
+    entry: Entry, replicates: int, seed: int, family: str = "normal", **wrong_options: float
+) -> pd.DataFrame:
     """One row of ranks for each replicate. `wrong_options` miscalibrate the fit on purpose."""
-    options = ({} if own_key(entry) else {"sigma_scale": 1.0}) | entry["options"] | wrong_options
-    method, rows = method_of({**entry, "options": options}, standardize=False), []
-    for shape, (n, p) in SHAPES.items():
-        place = seed, "calibration", entry["name"], shape
-        streams = [named_rng(*place, replicate + 1) for replicate in range(replicates)]
-        truths = _truths(entry, shape, streams, named_seed(*place))
-        for replicate, (rng, (sigma, beta)) in enumerate(zip(streams, truths, strict=True), 1):
-            x = draw_predictors(rng, n, p, _PREDICTORS)
-            y = (x * beta).sum(axis=1) + sigma * rng.standard_normal(n)
-            data = Observations.of(x, y, _groups(p))
-            ranks = _ranks(method, data, sigma, beta, named_seed(*place, replicate))
+    fixed = {} if own_key(entry) else fixed_prior(Family.named(family))
+    options, rows = fixed | entry["options"] | wrong_options, []
+    method = method_of({**entry, "options": options}, Family.named(family), standardize=False)
+    for shape in SHAPES:
+        place = seed, "calibration", entry["name"], shape, *[family] * (family != "normal")
+        for replicate, case in enumerate(
+            draw_cases(entry, method.family, shape, replicates, *place), 1
+        ):
+            ranks = _ranks(method, case, named_seed(*place, replicate))
             rows.append({"prior": entry["name"], "shape": shape, "replicate": replicate, **ranks})
     columns = ["prior", "shape", "replicate", "status", *QUANTITIES]
-    return pd.DataFrame(rows, columns=columns).assign(label=entry["label"])
+    return pd.DataFrame(rows, columns=columns).assign(label=entry["label"], family=family)
 
 
 def summarise(parts: Sequence[pd.DataFrame]) -> Mapping[str, pd.DataFrame]:
     histograms, tests = [], []
-    for (prior, shape), cell in pd.concat(parts).groupby(["prior", "shape"], sort=False):
+    keys = ["prior", "family", "shape", "quantity"]
+    for place, cell in pd.concat(parts).groupby(keys[:-1], sort=False):
         status = cell["status"].value_counts()
         for quantity in QUANTITIES:
             ranks = cell[quantity].dropna().to_numpy(int)
             counts = np.bincount(ranks * BINS // (_COMPARED_DRAWS + 1), minlength=BINS)
-            histograms += [(prior, shape, quantity, *entry) for entry in enumerate(counts, 1)]
+            histograms += [(*place, quantity, *entry) for entry in enumerate(counts, 1)]
             expected = counts.mean() or np.nan
             statistic = np.sum((counts - expected) ** 2) / expected
             tally = (len(cell), status.get("unconverged", 0), status.get("failed", 0))
-            tests.append((prior, shape, quantity, *tally, chdtrc(BINS - 1, statistic)))
-    keys = ["prior", "shape", "quantity"]
+            tests.append((*place, quantity, *tally, chdtrc(BINS - 1, statistic)))
     table = pd.DataFrame(tests, columns=[*keys, "replicates", "unconverged", "failed", "p_value"])
     # A method that gives no σ has no test of it. One with no fit at all fails every test.
     table = table[table["p_value"].notna() | (table["failed"] == table["replicates"])].copy()

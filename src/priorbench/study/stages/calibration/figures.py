@@ -10,10 +10,11 @@ from priorbench.study.stages.parts.stage import Plot
 
 
 def calibration(calibration_ranks: pd.DataFrame) -> Figure:
-    cells = calibration_ranks.groupby(["prior", "shape", "quantity"], sort=False)
-    across = len(cells) // calibration_ranks["prior"].nunique()
+    cells = calibration_ranks.groupby(["prior", "family", "shape", "quantity"], sort=False)
+    across = len(calibration_ranks[["shape", "quantity"]].drop_duplicates())
     figure, grid = panels(len(cells), across, 0.72, sharex=True, sharey=True)
-    for index, (axes, ((prior, shape, quantity), rows)) in enumerate(zip(grid, cells, strict=True)):
+    for index, (axes, (place, rows)) in enumerate(zip(grid, cells, strict=True)):
+        prior, family, shape, quantity = place
         band = stats.binom.interval(0.99, rows["frequency"].sum(), 1 / len(rows))
         axes.axhspan(*band, color=FAINT, zorder=0)
         axes.bar(rows["bin"], rows["frequency"], color=colour_of(prior), width=0.75)
@@ -22,7 +23,10 @@ def calibration(calibration_ranks: pd.DataFrame) -> Figure:
         if index < across:
             axes.set_title(f"{CALIBRATED[quantity]}, {shape}", loc="center")
         if index % across == 0:
-            axes.set_ylabel(plain(rows["label"].iloc[0]), rotation=0, ha="right", va="center")
+            label = plain(rows["label"].iloc[0]) + f"\n{family.replace('_', ' ')}" * (
+                family != "normal"
+            )
+            axes.set_ylabel(label, rotation=0, ha="right", va="center")
     figure.supxlabel("Rank of the true value among the posterior draws", fontsize=9)
     return figure
 

@@ -9,3 +9,9 @@ properties:
     minItems: 1
     uniqueItems: true
     items: {$ref: "#/$defs/listed_method"}
+  families:
+    description: Each prior is calibrated in each of these; by default in the normal family.
+    type: array
+    minItems: 1
+    uniqueItems: true
+    items: {type: string}

@@ -6,15 +6,16 @@ from priorbench.report.numbers import MISSING, fixed
 from priorbench.report.tables import Tables
 from priorbench.study.stages.parts.stage import Table
 
-CALIBRATED = {"sigma": "σ", "slope": "Slope", "fit": "Fit"}
+CALIBRATED = {"sigma": "Dispersion", "slope": "Slope", "fit": "Fit"}
 
 
 def _calibration(tables: Tables) -> pd.DataFrame:
     rows = []
-    for (_, shape), cell in tables["calibration"].groupby(["prior", "shape"], sort=False):
+    for _, cell in tables["calibration"].groupby(["prior", "family", "shape"], sort=False):
         first = cell.iloc[0]
         rows.append(
-            {"Prior": first["label"], "Shape": shape}
+            {"Prior": first["label"], "Family": first["family"].replace("_", " ")}
+            | {"Shape": first["shape"]}
             | dict.fromkeys(CALIBRATED.values(), MISSING)
             | {CALIBRATED[row.quantity]: fixed(row.p_value, 3) for row in cell.itertuples()}
             | {"Unconverged": first["unconverged"], "Refused": first["failed"]}

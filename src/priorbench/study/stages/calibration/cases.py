@@ -1,0 +1,76 @@
+"""Parameters drawn from a prior, and data drawn from the model with them."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from priorbench.core.arrays import Floats
+from priorbench.core.observations import Observations
+from priorbench.core.seeds import named_rng, named_seed
+from priorbench.data.simulated.predictors import draw_predictors
+from priorbench.families.parts.family import Family
+from priorbench.priors.parts.draws import draw_slopes
+from priorbench.priors.parts.own import OwnPrior, draw_own_slopes
+from priorbench.priors.parts.prior import make_setting
+from priorbench.study.stages.parts.methods import Entry, own_key
+
+SHAPES = {"p < n": (20, 6), "p > n": (8, 14)}
+_PREDICTORS = {"kind": "grouped", "blocks": [3], "noise": 0.3}
+_LARGEST_RESPONSE, _LEAST_AMOUNT = 1e6, 1e-12
+_SPARE = 30
+
+
+class Case(NamedTuple):
+    truth: Floats  # the intercept, the slopes and the dispersion
+    data: Observations
+
+
+def fixed_prior(family: Family) -> dict[str, float]:
+    """Options that keep the prior from following the data, as it does by default."""
+    return {"sigma_scale": 1.0} if family.is_linear else {"mean_rate": 0.5, "intercept_scale": 1.0}
+
+
+def draw_cases(entry: Entry, family: Family, shape: str, count: int, *place: Any) -> Iterator[Case]:
+    cases = _cases(entry, family, shape, count * (1 if family.is_linear else _SPARE), place)
+    return islice((case for case in cases if _is_usable(case.data, family)), count)
+
+
+def _is_usable(data: Observations, family: Family) -> bool:
+    """Heavy tails give counts of 10¹⁰⁰. A rule that sees only the data leaves the ranks uniform."""
+    if family.is_linear:
+        return True
+    possible = family.possible(np.where(data.y < _LEAST_AMOUNT, 0.0, data.y), data.scale)[0]
+    return bool(possible.all() and data.y.min() < data.y.max() <= _LARGEST_RESPONSE)
+
+
+def _cases(
+    entry: Entry, family: Family, shape: str, count: int, place: tuple[Any, ...]
+) -> Iterator[Case]:
+    (n, p), fixed = SHAPES[shape], fixed_prior(family)
+    groups, streams = [j // 2 for j in range(p)], [named_rng(*place, i + 1) for i in range(count)]
+    # An own method's options are its own, and say nothing of the prior.
+    given = {} if own_key(entry) else entry["options"]
+    options = {key: value for key, value in given.items() if key not in fixed | family.defaults}
+    fixed |= {key: value for key, value in given.items() if key in fixed}
+    dispersions = np.array([family.draw_dispersion(rng) for rng in streams])
+    dispersions *= fixed.get("sigma_scale", 1.0)
+    sigmas = dispersions if family.is_linear else np.ones(count)
+    location = float(family.linear_predictor(fixed.get("mean_rate", 0.0)))
+    slopes: Any
+    if "code" in entry:
+        own = OwnPrior(entry["prior"], entry["code"])
+        slopes = draw_own_slopes(own, options, n, p, sigmas, named_seed(*place))
+    else:
+        information = n * family.null_information(location, np.ones(1))[0]
+        setting = make_setting(entry["prior"], options, n, p, groups, information)
+        slopes = (draw_slopes(rng, setting, sigmas[[i]])[0] for i, rng in enumerate(streams))
+    for rng, beta, dispersion in zip(streams, slopes, dispersions, strict=True):
+        x, intercept = draw_predictors(rng, n, p, _PREDICTORS), 0.0
+        if not family.is_linear:
+            x, intercept = x - x.mean(axis=0), rng.normal(location, fixed["intercept_scale"])
+        eta = intercept + (x * beta).sum(axis=1)
+        eta = eta if family.is_linear else eta.clip(-600, 600)
+        y = family.simulate(rng, eta, np.ones(n), dispersion)
+        yield Case(np.r_[intercept, beta, dispersion], Observations.of(x, y, groups))

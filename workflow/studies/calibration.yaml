@@ -1,0 +1,8 @@
+# Simulation-based calibration of every built-in prior in every family.
+version: 1
+name: calibration
+seed: 2019
+
+calibration:
+  replicates: 100
+  families: [normal, student, binomial, poisson, negative_binomial, gamma]
