@@ -90,11 +90,12 @@ def test_any_two_values_are_a_response(levels):
     named = data.assign(binomial=np.array(levels)[data["binomial"]])
     plain, found = fit(data, "binomial"), fit(named, "binomial", event=levels[1])
     assert found.summary().equals(plain.summary())
-    assert f"binomial = {1 if levels[1] is True else levels[1]}" in str(found)
+    shown = "1" if levels[1] is True else str(levels[1])
+    assert f"binomial = {shown}" in str(found)
     other = fit(named, "binomial", event=levels[0]).summary()
     errors = np.hypot(other["mcse"], plain.summary()["mcse"])
     assert (abs(other["mean"] + plain.summary()["mean"]) <= 4 * errors).all()
-    with pytest.raises(InputError, match=str(levels[1])):
+    with pytest.raises(InputError, match=shown):
         fit(named, "binomial", event="perhaps")
 
 
