@@ -10,7 +10,7 @@ import numpy as np
 
 from priorbench.core.arrays import Floats
 from priorbench.numerics.jit import kernel, large_kernel
-from priorbench.numerics.lanes import LANES, entry, load, minus_product, store, times
+from priorbench.numerics.lanes import LANES, ONE_REGISTER, entry, load, minus_product, store, times
 
 TILE_ROWS = 4
 
@@ -34,11 +34,38 @@ def scale_triangle(target: Floats, factor: float, source: Floats, size: int) -> 
 
 
 @kernel
+def _subtract_from_two_tiles(
+    target: Floats, left: Floats, right: Floats, first: int, last: int, row: int, near: int
+) -> None:
+    """Eight sums at once hide the latency of each, where there are registers for them."""
+    far = near + LANES
+    a, e = load(target, row, near), load(target, row, far)
+    b, f = load(target, row + 1, near), load(target, row + 1, far)
+    c, g = load(target, row + 2, near), load(target, row + 2, far)
+    d, h = load(target, row + 3, near), load(target, row + 3, far)
+    for k in range(first, last):
+        u, v = load(right, k, near), load(right, k, far)
+        w, x = entry(left, k, row), entry(left, k, row + 1)
+        y, z = entry(left, k, row + 2), entry(left, k, row + 3)
+        a, e = minus_product(a, w, u), minus_product(e, w, v)
+        b, f = minus_product(b, x, u), minus_product(f, x, v)
+        c, g = minus_product(c, y, u), minus_product(g, y, v)
+        d, h = minus_product(d, z, u), minus_product(h, z, v)
+    for offset, (one, other) in enumerate(((a, e), (b, f), (c, g), (d, h))):
+        store(target, row + offset, near, one)
+        store(target, row + offset, far, other)
+
+
+@kernel
 def subtract_products(
     target: Floats, left: Floats, right: Floats, first: int, last: int, row: int, size: int
 ) -> None:
     """Subtract left[first:last]' right[first:last] from four rows of the upper triangle."""
-    for column in range(row & -LANES, size, LANES):
+    start = row & -LANES
+    while ONE_REGISTER and start + LANES < size:
+        _subtract_from_two_tiles(target, left, right, first, last, row, start)
+        start += 2 * LANES
+    for column in range(start, size, LANES):
         a = load(target, row, column)
         b = load(target, row + 1, column)
         c = load(target, row + 2, column)

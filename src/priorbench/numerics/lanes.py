@@ -6,12 +6,13 @@ maps this type to whatever registers the processor has.
 
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, register_model
 
 LANES = 8
+ONE_REGISTER = binding.get_host_cpu_features().get("avx512f", False)
 # Callers omit the first argument, which a type checker cannot know.
 intrinsic: Any = extending.intrinsic
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)

@@ -11,11 +11,12 @@ from helpers import FURTHER_PRIORS, REFERENCE, reference_table
 from helpers import PRIORS as OF_THE_PAPER
 
 import priorbench
-from priorbench.inference.gibbs import gaussian
+from priorbench.inference.gibbs import chains, gaussian
 
 # The wide data run through both forms of the Gaussian step.
 CASES = [("tall", 1.5), ("wide", 1.5), ("wide", 1.0)]
 PRIORS = OF_THE_PAPER + FURTHER_PRIORS
+HEAVY = ("student_t", "hyperlasso", "spike_slab", "dirichlet_laplace")
 
 
 def reference(data):
@@ -67,3 +68,10 @@ def test_engines_agree(prior):
     ours, theirs = posterior("tall", prior, 1.5), posterior("tall", prior, engine="pymc", ess=5000)
     assert (abs(ours["mean"] - theirs["mean"]) <= 4 * np.hypot(ours["mcse"], theirs["mcse"])).all()
     assert (abs(ours["sd"] / theirs["sd"] - 1) <= 0.05).all()
+
+
+@pytest.mark.parametrize("prior", [p for p in PRIORS if "horse" in p or p in HEAVY])
+def test_light_iterations_and_the_pool_keep_the_posterior(prior):
+    with mock.patch.object(chains, "period_of", return_value=4):
+        summary = posterior.__wrapped__("wide", prior, 1.0)
+    assert matches(summary, reference("wide")["priors"][prior])

@@ -7,6 +7,7 @@ import numpy as np
 
 from priorbench.core.arrays import Floats
 from priorbench.inference.gibbs.gaussian import is_wide, make_gaussian
+from priorbench.inference.gibbs.pool import make_pool
 from priorbench.inference.gibbs.running import WARMUP, Chain
 from priorbench.inference.gibbs.swaps import Partners, find_partners, no_partners
 from priorbench.inference.gibbs.sweep import TRIES, make_sweep
@@ -14,6 +15,9 @@ from priorbench.inference.gibbs.transition import Model, State, advance
 from priorbench.numerics.regression import Regression
 from priorbench.priors.parts.prior import Setting
 from priorbench.priors.parts.steps import Direct, Sampler, no_draws, no_update
+
+# Up to a few predictors a row, a sweep of the locals is worth its time in every iteration.
+_LEAST_RATIO, _LONGEST_PERIOD = 4, 16
 
 
 class Held(NamedTuple):
@@ -41,17 +45,20 @@ class MarkovChain:
         partners: Partners,
         held: Held | None,
         rng: np.random.Generator,
+        index: int,
     ) -> None:
         self.rng, self.sampler, self.model = rng, sampler, model
         self.gaussian = gaussian = make_gaussian(regression)
-        self.state = _dispersed_start(regression, sampler, model, held, rng)
+        collapsed = index % 2 == 1 and model.free_scale and model.period > 1
+        self.state = _dispersed_start(regression, sampler, model, held, rng, collapsed)
+        draw_locals = (sampler.draw_locals or no_draws)()
+        size = self.state.offers.size * (model.period > 1)
+        pool = make_pool(
+            rng, size, draw_locals, model.constants, self.state.shared, self.state.local
+        )
         self.arguments = (
-            *(rng, gaussian, make_sweep(gaussian), partners, model, self.state),
-            *(
-                sampler.log_density(),
-                (sampler.update_locals or no_update)(),
-                (sampler.draw_locals or no_draws)(),
-            ),
+            *(rng, gaussian, make_sweep(gaussian, pool), partners, model, self.state),
+            *(sampler.log_density(), (sampler.update_locals or no_update)(), draw_locals),
         )
         self.warm = False
 
@@ -60,6 +67,13 @@ class MarkovChain:
             advance(*self.arguments, draws, first, first + 1, WARMUP, True)
             self.warm = True
         return advance(*self.arguments, draws, first, last, thin, False)
+
+
+def period_of(regression: Regression, sampler: Sampler | Direct) -> int:
+    """Of the iterations, one in so many is full."""
+    rows, p = regression.design.shape
+    sweeps = isinstance(sampler, Sampler) and sampler.draw_locals is not None
+    return min(p // rows, _LONGEST_PERIOD) if sweeps and p >= _LEAST_RATIO * rows else 1
 
 
 def relative_sigma_scale(regression: Regression, setting: Setting) -> float:
@@ -90,9 +104,11 @@ def start_chains(
         free_cap=sampler.capped and (held is None or held.cap is None),
         sigma_power=sampler.sigma_power,
         level_moves=level_moves if free_scale or sampler.sigma_power else 0,
+        period=period_of(regression, sampler),
     )
     partners = find_partners(regression.design) if model.sweeps else no_partners()
-    return [MarkovChain(regression, sampler, model, partners, held, rng) for rng in rngs]
+    given = regression, sampler, model, partners, held
+    return [MarkovChain(*given, rng, index) for index, rng in enumerate(rngs)]
 
 
 def _dispersed_start(
@@ -101,10 +117,11 @@ def _dispersed_start(
     model: Model,
     held: Held | None,
     rng: np.random.Generator,
+    collapsed: bool,
 ) -> State:
-    """Start anywhere from a close fit to almost none."""
+    """Start anywhere from a close fit to almost none, or else in the mode at σ near 0."""
     p, groups = regression.p, model.groups.max() + 1
-    explained_to_noise = math.exp(rng.uniform(-3.0, 5.0))
+    explained_to_noise = math.exp(rng.uniform(10.0, 14.0) if collapsed else rng.uniform(-3.0, 5.0))
     sigma = math.sqrt(regression.total / model.degrees / (1.0 + explained_to_noise))
     scale = explained_to_noise * model.degrees / float(np.sum(regression.design**2))
     cap = scale * math.exp(rng.uniform(0.0, 4.0)) if sampler.capped else math.inf
@@ -117,11 +134,12 @@ def _dispersed_start(
     return State(
         shared=shared,
         local=local,
-        steps=np.array([1.0, 2.0, 1.0]),
+        steps=np.array([1.0, 2.0, 1.0, 1.0]),
         beta=np.zeros(p),
         variances=np.zeros(p),
         trial_variances=np.zeros(p),
         trial_local=np.zeros(groups),
         offers=np.zeros((TRIES, groups)),
         saved=np.concatenate([shared, local]),
+        phase=np.zeros(1, np.int64),
     )

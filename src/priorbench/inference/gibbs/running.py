@@ -70,11 +70,17 @@ class Run:
 
 
 def run_until_converged(
-    chains: Sequence[Chain], p: int, watched: int, operations: float, sampling: Sampling, each: Map
+    chains: Sequence[Chain],
+    p: int,
+    watched: int,
+    operations: float,
+    sampling: Sampling,
+    each: Map,
+    patience: float = 1.0,
 ) -> tuple[Run, dict[str, Any]]:
     """The run and its diagnostics, which cover the first `watched` rows of the draws. The default
     cap comes from the `operations` of an iteration, not from a clock, so that results repeat."""
-    affordable = min(max(_OPERATIONS_CAP / operations, 1000.0), _USUAL_CAP)
+    affordable = patience * min(max(_OPERATIONS_CAP / operations, 1000.0), _USUAL_CAP)
     cap = sampling.max_iterations or int(affordable * max(sampling.ess / 400, 1.0))
     run = Run(chains, p, _capacity(p, sampling))
     rhat, ess = np.full(watched, np.inf), np.zeros(watched)

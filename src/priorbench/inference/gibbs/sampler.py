@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from priorbench.core.arrays import Floats
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.core.seeds import named_rng
-from priorbench.inference.gibbs.chains import Held, start_chains
+from priorbench.inference.gibbs.chains import Held, period_of, start_chains
 from priorbench.inference.gibbs.running import run_until_converged
 from priorbench.numerics.rank import EXACT_FIT
 from priorbench.numerics.regression import Regression
@@ -27,13 +28,33 @@ def sample(
     rows, p = regression.design.shape
     with workers(sampling.cores) as each:
         rngs = [named_rng(seed, "chain", chain) for chain in range(sampling.chains)]
-        chains, operations = (
-            start_chains(regression, setting, rngs, held),
-            p * (4.0 * rows**2 + 2000.0),
-        )
-        run, found = run_until_converged(chains, p, p + 1, operations, sampling, each)
+        chains = start_chains(regression, setting, rngs, held)
+        period = period_of(regression, setting.part("SAMPLER"))
+        operations = p * ((0.8 + 3.2 / period) * rows**2 + 2000.0)
+        # Very wide data cross between the two modes of σ once in some hundred iterations.
+        patience = 4.0 if period > 1 else 1.0
+        run, found = run_until_converged(chains, p, p + 1, operations, sampling, each, patience)
         draws = regression.to_user_units(run.draws[: p + 1], named_rng(seed, "intercept"))
     vanishing = np.quantile(draws[-1], 0.01) < 0.1 * EXACT_FIT * regression.y_sd
     if vanishing or run.strained > 0.002 * run.iterations * sampling.chains:
         found["warnings"].append(_PRECISION_WARNING)
-    return Posterior(draws, not found["warnings"], **found)
+    converged = not found["warnings"]
+    if p >= regression.degrees and not vanishing:
+        found["warnings"] += _collapse(run.draws[p], regression, setting)
+    return Posterior(draws, converged, **found)
+
+
+def _collapse(sigma: Floats, regression: Regression, setting: Setting) -> list[str]:
+    """With no rows to spare, the predictors can take the noise for signal."""
+    low, middle, high = np.quantile(sigma * regression.y_unit, [0.05, 0.5, 0.95])
+    # Data with little noise also give a small σ, but in a narrow interval.
+    collapsed = low < high * (0.25 if middle < 0.01 * regression.y_sd else 0.02)
+    if not collapsed or setting.sigma_scale(regression.y_sd):
+        return []
+    cure = "--prior regularized_horseshoe, or " * (setting.name != "regularized_horseshoe")
+    return [
+        f"σ has collapsed towards 0: its 90% interval runs from {low:.2g} to "
+        f"{high:.2g}. With more predictors than rows, this prior lets them fit "
+        f"the noise too, so do not read σ as the noise level. Use {cure}a proper prior on σ, with "
+        f"--option sigma_scale={regression.y_sd:.2g} or the noise level that you expect."
+    ]

@@ -15,6 +15,7 @@ import numpy as np
 
 from priorbench.core.arrays import Floats, Integers
 from priorbench.inference.gibbs.gaussian import Gaussian, add_outer_products, clear
+from priorbench.inference.gibbs.pool import Pool, exchange
 from priorbench.numerics.elimination import eliminate, padded, scale_triangle
 from priorbench.numerics.jit import kernel, large_kernel
 from priorbench.numerics.lanes import LANES, entry, load, minus_product, store
@@ -33,9 +34,11 @@ class Sweep(NamedTuple):
     later_blocks: Floats
     proposals: Floats  # variances, TRIES x p, filled by the caller
     chosen: Integers  # the try that each predictor ended on, or -1
+    pooled: bool  # whether the pool takes the place of those tries
+    pool: Pool
 
 
-def make_sweep(gaussian: Gaussian) -> Sweep:
+def make_sweep(gaussian: Gaussian, pool: Pool) -> Sweep:
     rows, p = len(gaussian.response), len(gaussian.by_predictor)
     block = min(p, max(rows // 2, 4)) if gaussian.wide else p
     joint = block + 1 + (rows if gaussian.wide else 0)
@@ -48,7 +51,9 @@ def make_sweep(gaussian: Gaussian) -> Sweep:
         padded(joint, joint),
         padded(-(-p // block), rows, rows) if gaussian.wide else padded(1, 1, 1),
         np.zeros((TRIES, p)),
-        np.zeros(p, np.int64),
+        np.full(p, -1),
+        pool.members.shape[1] > 1,
+        pool,
     )
 
 
@@ -133,9 +138,11 @@ def _sweep_block(
         matrix = sweep.levels[level]
         if step == _UPDATE:
             precision, score = entry(matrix, offset, offset), entry(matrix, offset, offset + 1)
-            sweep.chosen[low] = _update(
-                rng, variances, sweep.proposals, low, max(precision, 0.0), score / sigma
-            )
+            precision, score = max(precision, 0.0), score / sigma
+            if sweep.pooled:
+                variances[low] = exchange(rng, sweep.pool, low, precision, score)
+            else:
+                sweep.chosen[low] = _update(rng, variances, sweep.proposals, low, precision, score)
             continue
         size, removed = high - low, variances[low:middle]
         if step == _DESCEND:

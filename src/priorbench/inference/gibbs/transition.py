@@ -1,7 +1,8 @@
 """One Markov chain for any prior of the form in `prior`.
 
 An iteration updates the locals and then the global parameters with β integrated out (Johndrow,
-Orenstein and Bhattacharya 2020), draws β, and ends with moves given β.
+Orenstein and Bhattacharya 2020), draws β, and ends with moves given β. On very wide data the first
+step would take nine tenths of the time, so most iterations are light and leave it out.
 """
 
 import math
@@ -18,13 +19,15 @@ from priorbench.inference.gibbs.gaussian import (
     factorise,
     prepare,
 )
+from priorbench.inference.gibbs.pool import refill
 from priorbench.inference.gibbs.swaps import Partners, swap_partners
 from priorbench.inference.gibbs.sweep import Sweep, sweep_variances
+from priorbench.numerics.elimination import dot, log_product
 from priorbench.numerics.jit import entry_point, kernel
 from priorbench.priors.parts.steps import log_half_cauchy
 
 SCALE, CAP, SIGMA = range(3)
-LEVEL_MOVE, SHAPE_MOVE, CENTRED_MOVE = range(3)
+LEVEL_MOVE, SHAPE_MOVE, CENTRED_MOVE, CAP_MOVE = range(4)
 _TARGET_ACCEPTANCE = 0.3
 _TINY, _HUGE = 1e-90, 1e90
 
@@ -39,6 +42,7 @@ class Model(NamedTuple):
     free_cap: bool
     sigma_power: int
     level_moves: int
+    period: int  # from one full iteration to the next
 
 
 class State(NamedTuple):
@@ -51,6 +55,7 @@ class State(NamedTuple):
     trial_local: Floats
     offers: Floats
     saved: Floats  # shared and local as of the last good factorisation
+    phase: Integers  # iterations since the last full one
 
 
 @entry_point
@@ -79,14 +84,17 @@ def advance(
     for iteration in range((last - first) * thin):
         rate = 2.0 / math.sqrt(iteration + 4.0) if tuning else 0.0
         find_variances(state.variances, local, model.groups, shared[SCALE], shared[CAP])
-        if model.sweeps:
+        # Sweeps are what finds the signals, so a warm-up has many.
+        period = min(model.period, 2) if tuning else model.period
+        full, state.phase[0] = not state.phase[0], (state.phase[0] + 1) % period
+        if model.sweeps and full:
             _sweep_locals(rng, gaussian, sweep, model, state, draw_locals)
         else:
             prepare(gaussian, state.variances)
         evidence = factorise(gaussian, state.variances, 1.0, 0)
         strained += evidence.smallest_pivot < 100 * SMALLEST_PIVOT
         if evidence.log_determinant < math.inf:
-            slot = _move_globals(rng, gaussian, model, state, log_density, evidence, rate)
+            slot = _move_globals(rng, gaussian, model, state, log_density, evidence, rate, full)
             _copy(state.saved, shared)
             _copy(state.saved[len(shared) :], local)
             draw_coefficients(rng, gaussian, state.variances, shared[SIGMA], slot, beta)
@@ -101,6 +109,8 @@ def advance(
             draws[p, column] = shared[SIGMA]
             draws[p + 1, column], draws[p + 2, column] = shared[SCALE], shared[CAP]
         if evidence.log_determinant < math.inf:
+            if model.free_cap and not full:
+                _move_cap(rng, model, state, log_density, rate)
             _move_given_coefficients(rng, model, state, log_density, update_locals, rate)
     return strained
 
@@ -136,6 +146,8 @@ def _sweep_locals(
         find_variances(
             sweep.proposals[attempt], offers[attempt], model.groups, shared[SCALE], shared[CAP]
         )
+    if sweep.pooled:
+        refill(sweep.pool, offers)
     sweep_variances(rng, gaussian, sweep, state.variances, shared[SIGMA])
     for j in range(len(state.local)):
         if sweep.chosen[j] >= 0:
@@ -174,6 +186,7 @@ def _move_sigma(
     rng: np.random.Generator,
     model: Model,
     state: State,
+    local: Floats,
     log_density: Any,
     evidence: Evidence,
     prior: float,
@@ -192,7 +205,7 @@ def _move_sigma(
             proposal = sigma * draw_step(rng, 1.0 / math.sqrt(model.degrees))
             gain = log_evidence(model, evidence, proposal, True)
             gain -= log_evidence(model, evidence, sigma, True)
-        new_prior = log_prior(model, log_density, state.local, shared[SCALE], shared[CAP], proposal)
+        new_prior = log_prior(model, log_density, local, shared[SCALE], shared[CAP], proposal)
         if gain + new_prior - prior > -rng.standard_exponential():
             shared[SIGMA], prior = proposal, new_prior
 
@@ -216,18 +229,21 @@ def _move_globals(
     log_density: Any,
     evidence: Evidence,
     rate: float,
+    full: bool,
 ) -> int:
     """Update scale, cap and σ with β integrated out. Returns the slot of the final factorisation.
 
     Level moves multiply all variances by one factor. The shape move trades scale against cap.
     """
-    shared, local, variances = state.shared, state.local, state.variances
+    shared, variances = state.shared, state.variances
+    # Locals that can be swept are independent of what moves here, so their density cancels.
+    local = state.local[: len(state.local) if full else 1]
     scale, cap, sigma = shared[SCALE], shared[CAP], shared[SIGMA]
     tied = not model.free_scale and model.sigma_power != 0
     prior = log_prior(model, log_density, local, scale, cap, sigma)
     likelihood = log_evidence(model, evidence, sigma, tied)
     slot, multiple = 0, 1.0
-    for index in range(model.level_moves + model.free_cap):
+    for index in range(model.level_moves + (model.free_cap and full)):
         move = LEVEL_MOVE if index < model.level_moves else SHAPE_MOVE
         factor = draw_step(rng, state.steps[move])
         new_scale, new_cap = scale * factor, cap * factor
@@ -258,9 +274,25 @@ def _move_globals(
             multiple *= factor
     shared[SCALE], shared[CAP], shared[SIGMA] = scale, cap, sigma
     if not tied:
-        _move_sigma(rng, model, state, log_density, evidence, prior)
-    find_variances(variances, local, model.groups, scale, cap)
+        _move_sigma(rng, model, state, local, log_density, evidence, prior)
+    find_variances(variances, state.local, model.groups, scale, cap)
     return slot
+
+
+@kernel
+def _move_cap(
+    rng: np.random.Generator, model: Model, state: State, log_density: Any, rate: float
+) -> None:
+    """Given β, in place of the shape move, which would form X diag(variances) X' again."""
+    shared, before, variances = state.shared, 0.0, state.trial_variances
+    scale, sigma, squares = shared[SCALE], shared[SIGMA], dot(state.beta, state.beta)
+    for attempt in range(3):
+        cap = shared[CAP] * (draw_step(rng, state.steps[CAP_MOVE]) if attempt else 1.0)
+        find_variances(variances, state.local, model.groups, scale, cap)
+        after = log_prior(model, log_density, state.local[:1], scale, cap, sigma)
+        after -= 0.5 * (squares / (cap * sigma * sigma) + log_product(variances, 0.0))
+        if not attempt or accept(rng, after - before, state.steps, CAP_MOVE, rate):
+            shared[CAP], before = cap, after
 
 
 @kernel
