@@ -38,7 +38,7 @@ def test_lasso_and_elastic_net_paths(seed, shape, mixing):
     path = fit_path(penalty, x, y, grid)
     other = Reference(alpha=grid[20], l1_ratio=mixing, tol=1e-12, max_iter=10**6).fit(x, y)
     assert np.abs(path[1:, 0]).max() < 1e-9 < np.abs(path[1:, 1]).max()
-    np.testing.assert_allclose(path[0, 20] + x @ path[1:, 20], other.predict(x), atol=5e-3)
+    np.testing.assert_allclose(path[0, 20] + x @ path[1:, 20], other.predict(x), atol=1e-5)
 
 
 @pytest.mark.parametrize("shape", [(30, 6), (12, 25)])
@@ -61,6 +61,30 @@ def test_group_lasso_meets_its_optimality_conditions():
             np.testing.assert_allclose(pulls[columns], limit * slopes[columns] / norm, atol=1e-3)
         else:
             assert np.linalg.norm(pulls[columns]) <= limit
+
+
+@pytest.mark.parametrize("mixing", [0.5, 1.0])
+def test_copied_and_constant_columns_leave_the_optimum(mixing):
+    x, y = (part - part.mean(axis=0) for part in data(15, 20))
+    x[:, 3], x[:, 4], x[:, 5] = x[:, 0], -x[:, 1], 0
+    penalty = paths.ElasticNet(mixing)
+    grid = penalty.grid(x, y)
+    for level, slopes in zip(grid, penalty.path(x, y, grid).T, strict=True):
+        pulls = (x.T @ (y - x @ slopes) / 15 - level * (1 - mixing) * slopes) / (level * mixing)
+        assert np.abs(pulls).max() < 1 + 1e-6
+        np.testing.assert_allclose(pulls[slopes != 0], np.sign(slopes[slopes != 0]), atol=1e-6)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("n", [40, 6])
+def test_group_lasso_against_skglm(n):
+    from skglm import GroupLasso
+
+    x, y = (part - part.mean(axis=0) for part in data(n, 8))
+    penalty = paths.GroupLasso("aaabbbbc")
+    grid = penalty.grid(x, y)
+    theirs = GroupLasso([3, 4, 1], grid[10], penalty.weights, tol=1e-10, fit_intercept=False)
+    np.testing.assert_allclose(penalty.path(x, y, grid)[:, 10], theirs.fit(x, y).coef_, atol=1e-3)
 
 
 def test_cross_validation_picks_the_penalty_that_scikit_learn_does():

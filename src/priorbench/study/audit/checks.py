@@ -26,6 +26,8 @@ from priorbench.study.stages.simulation.plan import fit_digest, fit_spec
 FITS = "tables/fits.csv"
 _FALSE_ALARM = 0.001
 _SOLVER_TOLERANCE = 1e-4  # an optimiser stops at about four digits
+# Format 1's solvers stopped sooner, which now and then chose the next penalty on the grid.
+_OLD_SOLVER_TOLERANCE = 0.05
 
 
 class Finding(NamedTuple):
@@ -114,6 +116,11 @@ def spec_of(config: Config, row: dict[str, Any]) -> dict[str, Any]:
     return fit_spec(config, cells[row["condition"]], methods[row["method"]])
 
 
+def _was_iterative(manifest: Manifest, method: str) -> bool:
+    priors = {m["name"]: m.get("prior") for m in manifest["config"]["simulation"]["methods"]}
+    return priors.get(method) in ("cv_elastic_net", "cv_group_lasso")
+
+
 def compare_fit(
     old: dict[str, Any], new: dict[str, Any], code: str, manifest: Manifest, tests: int
 ) -> Finding:
@@ -137,10 +144,10 @@ def compare_fit(
     if strict:
         return Finding(False, f"same data, different fit: {values} ({test})")
     errors = max(4.0, -NormalDist().inv_cdf(_FALSE_ALARM / (2 * tests)))
-    allowed = (
-        errors * math.hypot(old["pmse_mcse"], new["pmse_mcse"]) + _SOLVER_TOLERANCE * old["pmse"]
-    )
-    test = f"Monte Carlo test, ±{allowed:.2g}: {other}"
+    inexact = manifest["format_version"] == 1 and _was_iterative(manifest, old["method"])
+    allowed = errors * math.hypot(old["pmse_mcse"], new["pmse_mcse"])
+    allowed += (_OLD_SOLVER_TOLERANCE if inexact else _SOLVER_TOLERANCE) * old["pmse"]
+    test = f"Monte Carlo test, ±{allowed:.2g}: {other}" + "; its solver stopped early" * inexact
     if abs(old["pmse"] - new["pmse"]) <= allowed:
         return Finding(True, f"within Monte Carlo error ({test})")
     return Finding(False, f"same data, different fit: {values} ({test})")

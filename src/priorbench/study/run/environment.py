@@ -9,7 +9,7 @@ from priorbench.files.digests import value_digest
 from priorbench.numerics.compile_cache import numba_settings
 
 _NUMERICAL: tuple[str, ...] = ("numpy", "scipy", "numba", "llvmlite", "pymc", "pytensor", "nutpie")
-_NUMERICAL += ("scikit-learn", "skglm")
+_NUMERICAL += ("scikit-learn",)
 _OTHER = ("priorbench", "pandas", "pyarrow", "matplotlib", "arviz", "snakemake")
 
 
