@@ -133,6 +133,6 @@ def test_the_table_keeps_its_error_bound(prior, n, k):
     x, y = simulated(n, np.zeros(k))
     problem = make_problem(x, y, singles(k), [], GPrior(prior, {}), SCOTT_BERGER)
     qs = 1 / (1 + np.exp(np.random.default_rng(0).uniform(-20, [5] * 150 + [60] * 50)))
-    found = np.array(look_up(score_table.make_table(score_table.make_rules(problem)), k, qs)).T
+    found = np.array(look_up(score_table.table_for(problem), k, qs)).T
     expected = np.array(integrate(problem.mixing(k), n, 1, k, np.log(qs)))
     assert found == pytest.approx(expected, abs=2 * score_table.TOLERANCE, rel=1e-13)

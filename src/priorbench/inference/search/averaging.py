@@ -4,9 +4,11 @@ import math
 
 import numpy as np
 
-from priorbench.core.arrays import Flags, Floats
+from priorbench.core.arrays import Flags, Floats, Integers, qr_triangle
 from priorbench.inference.search.g_priors import log_integrand
 from priorbench.inference.search.problem import SMALLEST_Q, Problem
+
+_VALUES_AT_ONCE = 2_000_000
 
 
 def posterior_mean(problem: Problem, candidates: Floats) -> Floats:
@@ -16,24 +18,36 @@ def posterior_mean(problem: Problem, candidates: Floats) -> Floats:
 
 def draw_parameters(problem: Problem, models: Flags, rng: np.random.Generator) -> Floats:
     """One draw of (intercept, slopes, σ) from each model's own posterior, g included."""
-    m = (problem.n - problem.k0) / 2
     candidates, sigma = np.zeros((problem.p, len(models))), np.zeros(len(models))
-    distinct, which = np.unique(models, axis=0, return_inverse=True)
-    for index, model in enumerate(distinct):
-        draws, columns = np.flatnonzero(which == index), np.flatnonzero(problem.columns_of(model))
-        triangle, k = problem.triangle_of(model), len(columns)
-        q = min(max(triangle[k, k] ** 2, SMALLEST_Q), 1.0)
-        log_g, log_weights = problem.mixing(k).nodes(m, k, math.log(q))
-        terms = log_integrand(log_g, m, k, math.log(q)) + log_weights
-        weights = np.exp(terms - terms.max())
-        g = np.exp(rng.choice(log_g, len(draws), p=weights / weights.sum()))
-        sigma[draws] = np.sqrt((1 + g * q) / (1 + g) / rng.chisquare(2 * m, len(draws)))
-        shrinkage = g / (1 + g)
-        noise = np.sqrt(shrinkage) * sigma[draws] * rng.standard_normal((k, len(draws)))
-        rotated = shrinkage * triangle[:k, k:] + noise
-        candidates[np.ix_(columns, draws)] = np.linalg.solve(triangle[:k, :k], rotated)
+    taken = problem.columns_of(models)
+    for k in np.unique(sizes := taken.sum(axis=1)).tolist():
+        alike = np.flatnonzero(sizes == k)
+        pieces = math.ceil(len(alike) * (k + 1) * len(problem.reduced) / _VALUES_AT_ONCE)
+        for draws in np.array_split(alike, min(pieces, len(alike))):
+            columns = np.nonzero(taken[draws])[1].reshape(len(draws), k)
+            candidates[columns, draws[:, None]], sigma[draws] = _draw_alike(problem, columns, rng)
     noise = sigma * rng.standard_normal((problem.k0, len(models)))
     return np.vstack([_complete(problem, candidates, noise), sigma * problem.unit[-1]])
+
+
+def _draw_alike(
+    problem: Problem, columns: Integers, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """The slopes and σ, for models of one size: a row of `columns` each."""
+    m, (count, k) = (problem.n - problem.k0) / 2, columns.shape
+    with_y = np.column_stack([columns, np.full(count, problem.p)])
+    distinct, which = np.unique(with_y, axis=0, return_inverse=True)
+    triangles = qr_triangle(problem.reduced.T[distinct].transpose(0, 2, 1))
+    q = np.clip(triangles[:, k, k] ** 2, SMALLEST_Q, 1.0)
+    log_g, log_weights = problem.mixing(k).nodes(m, k, math.log(q.min()))
+    terms = log_integrand(log_g, m, k, np.log(q)) + log_weights
+    totals = np.exp(terms - terms.max(axis=1, keepdims=True)).cumsum(axis=1)[which]
+    g = np.exp(log_g[(totals < rng.random((count, 1)) * totals[:, -1:]).sum(axis=1)])
+    sigma = np.sqrt((1 + g * q[which]) / (1 + g) / rng.chisquare(2 * m, count))
+    shrinkage, triangles = (g / (1 + g))[:, None], triangles[which, :k]
+    noise = np.sqrt(shrinkage) * sigma[:, None] * rng.standard_normal((count, k))
+    rotated = shrinkage * triangles[..., k] + noise
+    return np.linalg.solve(triangles[..., :k], rotated[..., None])[..., 0], sigma
 
 
 def _complete(problem: Problem, candidates: Floats, noise: Floats) -> Floats:

@@ -1,6 +1,5 @@
 """Exact enumeration of all models, in pieces of a fixed size so that cores change no result."""
 
-import threading
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ from priorbench.inference.search.problem import (
     Problem,
     Search,
 )
-from priorbench.inference.search.score_table import Rules, make_rules, make_table
+from priorbench.inference.search.score_table import table_for
 from priorbench.inference.search.walk import FIRST_COLUMN, SHRUNK, WEIGHT, Walk, walk
 from priorbench.numerics.threads import workers
 
@@ -52,9 +51,7 @@ def enumerate_models(
         walked -= 1
     lanes = 2 ** min(terms - walked, _LANE_TERMS)
     pieces = 2 ** (terms - walked) // lanes
-    search = partial(
-        _search_piece, problem, make_rules(problem), threading.local(), walked, lanes, seed
-    )
+    search = partial(_search_piece, problem, walked, lanes, seed)
     rng, tally = named_rng(seed, "merge"), None
     with workers(cores) as each:
         for first in range(0, pieces, _PIECES_AT_ONCE):
@@ -96,18 +93,8 @@ def _decode(codes: Integers, terms: int) -> Flags:
     return np.asarray(codes[:, None] >> np.arange(terms - 1, -1, -1) & 1, bool)
 
 
-def _search_piece(
-    problem: Problem,
-    rules: Rules,
-    own: threading.local,
-    walked: int,
-    lanes: int,
-    seed: int,
-    piece: int,
-) -> _Tally:
+def _search_piece(problem: Problem, walked: int, lanes: int, seed: int, piece: int) -> _Tally:
     """Each lane settles the leading terms in its own way, and the walk tries all of the rest."""
-    if not hasattr(own, "table"):
-        own.table = make_table(rules)
     leading = problem.terms - walked
     codes = (piece * lanes + np.arange(lanes)) << walked
     models = _decode(codes, problem.terms)
@@ -134,7 +121,7 @@ def _search_piece(
         sampled_codes=np.zeros(SAMPLED_MODELS, np.int64),
     )
     w.triangles[0] = triangles[:, settled:, settled:].transpose(1, 2, 0)
-    reference, *counts = walk(named_rng(seed, "models", piece), own.table, w)
+    reference, *counts = walk(named_rng(seed, "models", piece), table_for(problem), w)
 
     sums, firsts, flags = w.sums[0], w.starts[:-1], models[:, :leading].astype(float)
     inclusion, coefficients = sums[FIRST_COLUMN::2][firsts], sums[FIRST_COLUMN + 1 :: 2]

@@ -18,7 +18,7 @@ from priorbench.inference.search.problem import (
     Problem,
     Search,
 )
-from priorbench.inference.search.score_table import Rules, make_rules, make_table
+from priorbench.inference.search.score_table import table_for
 from priorbench.numerics.diagnostics import mean_error
 from priorbench.numerics.threads import workers
 
@@ -33,8 +33,8 @@ _OPERATIONS_CAP = 3e10
 class _Runner:
     """One chain. Each round is longer than the last, and the rounds before it are its warm-up."""
 
-    def __init__(self, problem: Problem, rules: Rules, seed: int, index: int) -> None:
-        self.problem, self.table = problem, make_table(rules)
+    def __init__(self, problem: Problem, seed: int, index: int) -> None:
+        self.problem = problem
         self.rng, self.columns = named_rng(seed, "chain", index), problem.reduced.T.copy()
         # Starts run from the null to the full model, or for wide data to one of n/2 columns.
         fullest = 1.0 if problem.p < 0.9 * problem.n else 0.5 * problem.n / problem.p
@@ -70,7 +70,7 @@ class _Runner:
         # Starting again from the data keeps rounding error from piling up.
         self.chain.data[:] = self.columns
         outputs = (self.inclusion[batch], self.sampled[batch])
-        run_scans(self.rng, self.table, self.chain, self.record, scans, *outputs)
+        run_scans(self.rng, table_for(self.problem), self.chain, self.record, scans, *outputs)
         self.inclusion[batch] /= scans
 
 
@@ -87,8 +87,7 @@ def sample_models(
             f"The search is limited to {MOST_TERMS:,} terms, and to {MOST_COLUMNS:,} candidate "
             "columns when there are more rows than that."
         )
-    rules = make_rules(problem)
-    runners = [_Runner(problem, rules, seed, index) for index in range(CHAINS)]
+    runners = [_Runner(problem, seed, index) for index in range(CHAINS)]
     scans, warmed = _FIRST_SCANS, False
     with workers(cores) as each:
         while True:

@@ -7,7 +7,8 @@ TOLERANCE is never used, and its models get quadrature.
 """
 
 import math
-from typing import NamedTuple
+import threading
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -23,6 +24,7 @@ _POINTS = 8
 _UNFILLED, _USABLE, _TOO_ROUGH = range(3)
 _CHEBYSHEV = np.cos(np.pi * (np.arange(_POINTS) + 0.5) / _POINTS)
 _CHECKS = np.array([-1.0, 0.0, 1.0])
+_last = threading.local()
 
 
 class Rules(NamedTuple):
@@ -44,7 +46,7 @@ class ScoreTable(NamedTuple):
     values: Floats
 
 
-def make_rules(problem: Problem) -> Rules:
+def _make_rules(problem: Problem) -> Rules:
     m, gs, weights = (problem.n - problem.k0) / 2, [], []
     for k in range(problem.most_columns + 1):
         log_g, log_weights = problem.mixing(k).nodes(m, k, math.log(SMALLEST_Q))
@@ -54,8 +56,16 @@ def make_rules(problem: Problem) -> Rules:
     return Rules(np.concatenate(gs), np.concatenate(weights), first, m, 0.25 / problem.n)
 
 
-def make_table(rules: Rules) -> ScoreTable:
-    """One for each thread. Untouched cells take no memory."""
+def table_for(problem: Problem) -> ScoreTable:
+    """This thread's. It depends on the shape of the data alone, so a study's fits share it."""
+    key = problem.n, problem.k0, problem.p, repr(problem.prior)
+    if getattr(_last, "key", None) != key:
+        _last.table, _last.key = _make_table(_make_rules(problem)), key
+    return cast(ScoreTable, _last.table)
+
+
+def _make_table(rules: Rules) -> ScoreTable:
+    """Untouched cells take no memory."""
     low, high = np.array([rules.offset, 2 / SMALLEST_Q]).view(np.int64) >> _CELL_SHIFT
     count = (len(rules.first) - 1) * (high - low + 1)
     state, polynomials = np.zeros(count, np.int64), np.zeros((count, 2 * _POINTS))
