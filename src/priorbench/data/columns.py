@@ -61,7 +61,7 @@ class Columns:
         if is_factor or name in self.table.factors:
             return self.factor(name)
         labels = map(label_of, cells)
-        if cells.dtype != object or any(looks_numeric(c) and not self._is_code(c) for c in labels):
+        if not _holds_text(cells) or any(looks_numeric(c) and not self._is_code(c) for c in labels):
             return self.numbers(name)
         factor = self.factor(name)
         self._refuse_disguised_values(name, factor)
@@ -71,7 +71,7 @@ class Columns:
         cells = self.table.columns[name]
         if isinstance(cells, pd.Categorical):
             cells = np.array([label_of(value) for value in cells], object)
-        values = self._parse(name, cells) if cells.dtype == object else np.asarray(cells, float)
+        values = self._parse(name, cells) if _holds_text(cells) else np.asarray(cells, float)
         if codes := [code for code in self._codes if isinstance(code, float)]:
             values = np.where(np.isin(values, codes), np.nan, values)
         if np.isinf(values).any():
@@ -130,6 +130,7 @@ class Columns:
         return kept
 
     def _parse(self, name: str, cells: Any) -> Floats:
+        cells = cells.astype(object)
         text = _text_of(cells)
         decimal = self._decimal_mark(name, text)
         if decimal == "." and "_" not in "".join(text):
@@ -190,7 +191,7 @@ class Columns:
 
     @cached_property
     def _marks_in_table(self) -> set[str]:
-        text_columns = [cells for cells in self.table.columns.values() if cells.dtype == object]
+        text_columns = [cells for cells in self.table.columns.values() if _holds_text(cells)]
         proofs = (proven_marks(_text_of(cells), first_only=True) for cells in text_columns)
         return {mark for marks in proofs for mark in marks}
 
@@ -212,6 +213,10 @@ class Columns:
                 f"Column {name!r} has levels that differ only in letter case or punctuation: "
                 f"{clashing}. Spell them alike."
             )
+
+
+def _holds_text(cells: Any) -> bool:
+    return not isinstance(cells, pd.Categorical) and cells.dtype.kind in "OT"
 
 
 def _text_of(cells: Any) -> list[str]:

@@ -4,20 +4,20 @@ import csv
 import io
 import os
 import re
+from collections.abc import Iterator
+from itertools import chain, islice, tee
 from pathlib import Path
-from statistics import mode
 from typing import Any
 
-import numpy as np
 import pyarrow.parquet
 import webencodings
 
 from priorbench.core.errors import InputError, unknown
-from priorbench.data.numbers import as_cell, label_of, looks_numeric
-from priorbench.data.table import Codes, Table, check_shape, from_frame, named_columns
+from priorbench.data.header import Row, to_table
+from priorbench.data.numbers import as_cell, looks_numeric
+from priorbench.data.table import Codes, Table, check_shape, from_frame
 
 MOST_BYTES = 500_000_000
-Rows = dict[int, list[Any]]  # cells by line number
 
 
 def read_table(
@@ -42,7 +42,9 @@ def read_table(
         elif kind in (".parquet", ".pq", ".sav", ".zsav", ".dta"):
             table = _read_typed(file, kind)
         else:
-            table = _read_text(_decode(file, encoding), separator, header_row)
+            table = _read_text(
+                _decode(file, encoding).encode(errors="surrogatepass"), separator, header_row
+            )
     except OSError as error:
         raise InputError(f"Cannot read {file}: {error.strerror or error}.") from error
     except InputError as error:
@@ -80,7 +82,7 @@ def _read_spreadsheet(file: Path, sheet: str | None, header_row: int | None) -> 
         grid = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
     except CalamineError as error:
         raise InputError(f"This is not a readable spreadsheet ({error}).") from error
-    table = _to_table({n: [*map(as_cell, row)] for n, row in enumerate(grid, 1)}, header_row)
+    table = to_table(enumerate(([*map(as_cell, row)] for row in grid), 1), len(grid), header_row)
     if sheet is None and len(filled) > 1:
         table.notes.append(f"Read the sheet {name!r}; choose another with --sheet.")
     return table
@@ -103,75 +105,44 @@ def _decode(file: Path, encoding: str) -> str:
         raise InputError(f"Unknown encoding {encoding!r}.") from error
 
 
-def _read_text(text: str, separator: str | None, header_row: int | None) -> Table:
-    lines = io.StringIO(text, newline=None).readlines()
-    separator = re.sub(r"^(tab|\\t)$", "\t", separator or _sniff(lines))
+def _read_text(content: bytes, separator: str | None, header_row: int | None) -> Table:
+    def lines() -> Iterator[str]:
+        return io.TextIOWrapper(io.BytesIO(content), "utf-8", "surrogatepass")
+
+    separator = re.sub(r"^(tab|\\t)$", "\t", separator or _sniff([*islice(lines(), 200)]))
     if len(separator) != 1 or separator in '"\r\n':
         raise InputError(f"The separator must be one character, or tab, not {separator!r}.")
-    source = [line.strip() + "\n" for line in lines] if separator == " " else lines
-    reader = csv.reader([*source, "\n"], delimiter=separator, skipinitialspace=True)
-    rows, start = {}, 1
+    source = (line.strip() + "\n" for line in lines()) if separator == " " else lines()
+    # A cell too many in each row is R's row name, or else an unquoted decimal comma.
+    named, most = separator != "," or b'\n"' in content, sum(1 for _ in lines())
+    return to_table(_records(source, separator, most), most, header_row, separator, named)
+
+
+def _records(lines: Iterator[str], separator: str, last: int) -> Iterator[Row]:
+    parsed, seen = tee(chain(lines, ["\n"]))
+    reader, start = csv.reader(parsed, delimiter=separator, skipinitialspace=True), 1
     try:
         for cells in reader:
             # An open quote takes in the empty line that was added, or lines that look like rows.
-            inner = [line.split(separator) for line in source[start : reader.line_num]]
+            inner = [
+                line.split(separator) for line in [*islice(seen, reader.line_num - start + 1)][1:]
+            ]
             taken = any(len(row) == len(cells) and any(map(looks_numeric, row)) for row in inner)
-            if taken or (cells and reader.line_num > len(lines)):
+            if taken or (cells and reader.line_num > last):
                 raise csv.Error("a quote is left open, and takes in the rows below")
-            rows[start], start = [cell.strip() for cell in cells], reader.line_num + 1
+            yield start, [*map(str.strip, cells)]
+            start = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"Line {start}: {error}. Check its quotes.") from error
-    # A cell too many in each row is R's row name, or else an unquoted decimal comma.
-    return _to_table(rows, header_row, separator, separator != "," or '\n"' in text)
 
 
 def _sniff(lines: list[str]) -> str:
     from clevercsv import consistency, dialect
 
-    sample = [re.sub("[ \\0]+", " ", line).strip(" \n") for line in lines[:200] if line.strip()]
+    sample = [re.sub("[ \\0]+", " ", line).strip(" \n") for line in lines if line.strip()]
     marks = [dialect.SimpleDialect(mark, '"', "") for mark in "\t;|, "]  # a tie goes to the first
     score = consistency.ConsistencyDetector(skip=False).compute_consistency_scores
     # The lower half is free of titles. Spaces split any prose, so they count for less.
     parts = [score("\n".join(s)[:20_000], marks) for s in (sample, sample[len(sample) // 2 :])]
     totals = {mark.delimiter: sum(part[mark].Q or 0 for part in parts) for mark in marks}
     return str(max(totals, key=lambda mark: totals[mark] * (0.5 if mark == " " else 1)))
-
-
-def _to_table(grid: Rows, header: int | None, separator: str = "", named: bool = False) -> Table:
-    rows = {number: cells for number, cells in grid.items() if cells.count("") < len(cells)}
-    word, decimal = "line" if separator else "row", None if separator == ";" else "."
-    if not rows or header not in (None, *rows):
-        raise InputError(f"No header is on {word} {header}." if rows else "The file is empty.")
-    top = {number: [*map(label_of, rows[number])] for number in list(rows)[:50]}
-    header = header or _find_header(top)
-    names = [" ".join(label_of(name).split()) for name in rows[header]]
-    body = {number: cells for number, cells in rows.items() if number > header}
-    if all(looks_numeric(name) for name in names if name):
-        raise InputError(f"The columns need names, but {word} {header} has none. Add a header row.")
-    first = {cells[0] for cells in body.values() if len(cells) == len(names) + 1 and cells[-1]}
-    if named and sum(c.isdigit() or not looks_numeric(c) for c in first) == len(body):
-        names.insert(0, "")
-    width = max(position + 1 for position, name in enumerate(names) if name)
-    if odd := [n for n, cells in body.items() if len(cells) < width or any(cells[width:])]:
-        sizes = "; ".join(f"{word} {n} has {len(body[n])} cells" for n in odd[:10])
-        raise InputError(f"The header on {word} {header} names {width} columns, but {sizes}.")
-    check_shape([name for name in names if name], len(body))
-    columns = np.array([cells[:width] for cells in body.values()], object).T
-    notes = [f"Skipped the text above the header on {word} {header}."] * (header > min(rows))
-    return Table(named_columns(names, columns, notes), [*body], word, decimal, notes=notes, top=top)
-
-
-def _find_header(rows: Rows) -> int:
-    """The fullest row of text above the numbers: titles and comments are shorter, or set apart."""
-    filled = {number: 1 + sum(map(bool, cells[1:])) for number, cells in rows.items()}
-    usual, length = mode(reversed(filled.values())), mode(map(len, reversed(rows.values())))
-    wide = [number for number in rows if filled[number] >= max(usual - 1, min(usual, 2))]
-    data = {number for number in wide if any(map(looks_numeric, rows[number]))}
-    start = next((i for i in range(len(wide)) if data >= {*wide[i : i + 3]}), 0)
-    text = [number for number in wide[:start] if number not in data]
-    fits = {
-        n: (" ".join(row)[:2] != "# " or n + 1 in data, not any(row[length:]))
-        for n, row in rows.items()
-    }
-    gaps = {number: number - i for i, number in enumerate(rows) if text}
-    return max(text or wide[: start + 3], key=lambda n: (fits[n], filled[n], gaps.get(n, 0)))
