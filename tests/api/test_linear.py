@@ -107,3 +107,23 @@ def test_the_nig_posterior_matches_pymc():
     sampled, ours = summarise_draws(trace.draws, 0.95), exact("nig", **NIG).summary()
     assert (abs(sampled["mean"] - ours["mean"].to_numpy()) <= 4 * sampled["mcse"]).all()
     assert (abs(sampled["sd"] / ours["sd"].to_numpy() - 1) <= 4 * (2 / sampled["ess"]) ** 0.5).all()
+
+
+@pytest.mark.parametrize("standardize", [True, False])
+def test_wide_nig_is_the_dense_one(standardize):
+    rng = np.random.default_rng(0)
+    x, y, variances = rng.normal(3, 2, (12, 230)), rng.normal(5, 3, 12), rng.random(231) + 0.1
+    wide, dense = (
+        priorbench.fit(
+            x, y, prior="nig", options={"variance": v, "mean": 0.1}, standardize=standardize
+        )
+        for v in (variances, np.diag(variances))
+    )
+    assert wide.log_marginal_likelihood == pytest.approx(dense.log_marginal_likelihood)
+    for part in (
+        *(lambda fit: fit.summary(), lambda fit: fit.predict(x[:3] + 1), lambda fit: fit.cases()),
+        lambda fit: fit.influence([1, 2])["change"],
+    ):
+        np.testing.assert_allclose(part(wide), part(dense), rtol=1e-5, atol=1e-8)
+    draws = wide.to_arviz()["posterior"]["beta"].to_numpy().reshape(-1, 231)
+    assert np.mean(draws.std(axis=0) / wide.summary()["sd"][:-1]) == pytest.approx(1, abs=0.03)

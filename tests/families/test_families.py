@@ -74,3 +74,15 @@ def test_the_student_likelihood_matches_scipy():
     y, family = np.linspace(-30, 30, 9), Family.named("student", options={"df": 2.5})
     found = family.log_likelihood(y, np.ones(9), np.ones(9), 3.0)
     assert found == pytest.approx(stats.t.logpdf(y, 2.5, 1, 3))
+
+
+@pytest.mark.parametrize("name", ["normal", "student", "gamma", "binomial", "negative_binomial"])
+def test_predictive_quantiles_match_simulation(name):
+    family, rng, chances = Family.named(name), np.random.default_rng(0), np.array([0.1, 0.9])
+    eta, dispersions = rng.normal([[-3], [1]], 0.4, (2, 4000)), rng.uniform(2, 3, 4000)
+    scale = np.array([1.0, 7.0 if family.scale_role else 1.0])
+    found = family.predictive(dispersions, chances)(eta, scale, family.rate(eta))
+    new = family.simulate(rng, np.tile(eta, 50), scale[:, None], np.tile(dispersions, 50))
+    allowed = 4 * np.sqrt(0.09 / 4000)
+    assert ((new[..., None] < found[:, None]).mean(axis=1) <= chances + allowed).all()
+    assert ((new[..., None] <= found[:, None]).mean(axis=1) >= chances - allowed).all()

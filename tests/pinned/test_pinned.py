@@ -99,9 +99,15 @@ def test_a_pinned_result_has_not_moved(name):
     pins = json.loads(PINS.read_text("utf-8"))
     then, now = pins[name], compute(name)
     if pins["machine"] == machine() and name not in GENERALISED:
-        np.testing.assert_equal(now, then)
+        # Predictions and averaged intervals are made from the draws in other ways than they were.
+        exact = ["mean", "mcse", *["lower", "prior"] * ("prior" in then)]
+        np.testing.assert_equal([now[key] for key in exact], [then[key] for key in exact])
     allowed = 5 * np.hypot(then["mcse"], now["mcse"]) + 1e-8
     assert not np.any(np.abs(np.subtract(now["mean"], then["mean"])) > allowed)
+    if "predictions" in then and name not in GENERALISED:
+        then, now = (np.reshape(pin["predictions"], (2, 5)) for pin in (then, now))
+        # A 2.5% quantile of 400 draws errs by 0.134 sd, and an interval is 3.92 sd wide.
+        assert (abs(now - then) <= 5 * 2**0.5 * 0.134 / 3.92 * np.ptp(then, axis=1)[:, None]).all()
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from scipy import special
 from priorbench.core.arrays import Flags, Floats
 from priorbench.families.parts import kernels
 from priorbench.families.parts.family import Family
+from priorbench.families.parts.predictive import Predictive
 from priorbench.numerics import elementary
 from priorbench.numerics.jit import kernel
 from priorbench.numerics.pymc_bridge import pm, pt
@@ -39,6 +40,17 @@ class Binomial(Family):
 
     def simulate(self, rng: np.random.Generator, eta: Any, scale: Any, dispersion: Any) -> Any:
         return np.asarray(rng.binomial(np.asarray(scale, np.int64), self.rate(eta)), float)
+
+    def predictive(self, dispersions: Floats, chances: Floats) -> Predictive:
+        of_several = super().predictive(dispersions, chances)
+
+        def quantiles(eta: Floats, trials: Floats, rates: Floats) -> Floats:
+            found = (1 - rates.mean(axis=1)[:, None] < chances).astype(float)
+            if (several := trials > 1).any():
+                found[several] = of_several(eta[several], trials[several], rates[several])
+            return found
+
+        return quantiles
 
     def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
         if self.link == "logit":

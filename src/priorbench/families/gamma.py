@@ -9,6 +9,7 @@ from scipy import special
 from priorbench.core.arrays import Flags, Floats
 from priorbench.families.parts import kernels
 from priorbench.families.parts.family import Family
+from priorbench.families.parts.predictive import Predictive, even_chances, sorted_quantiles
 from priorbench.numerics import elementary
 from priorbench.numerics.pymc_bridge import pm, pt
 
@@ -33,6 +34,10 @@ class Gamma(Family):
 
     def simulate(self, rng: np.random.Generator, eta: Any, scale: Any, dispersion: Any) -> Any:
         return rng.gamma(dispersion, scale * self.rate(eta) / dispersion)
+
+    def predictive(self, dispersions: Floats, chances: Floats) -> Predictive:
+        noise = special.gammaincinv(dispersions, even_chances(len(dispersions))) / dispersions
+        return lambda eta, scale, rates: sorted_quantiles(rates * noise, chances)
 
     def draw_dispersion(self, rng: np.random.Generator) -> float:
         return rng.standard_exponential()

@@ -3,10 +3,12 @@
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from priorbench.core.arrays import Floats
 from priorbench.families.parts import kernels
 from priorbench.families.parts.family import Family
+from priorbench.families.parts.predictive import Predictive, even_chances, sorted_quantiles
 from priorbench.numerics.pymc_bridge import pt
 
 
@@ -28,6 +30,13 @@ class Normal(Family):
 
     def simulate(self, rng: np.random.Generator, eta: Any, scale: Any, dispersion: Any) -> Any:
         return rng.normal(eta, dispersion)
+
+    def error_quantiles(self, chances: Floats) -> Any:
+        return special.ndtri(chances)
+
+    def predictive(self, dispersions: Floats, chances: Floats) -> Predictive:
+        noise = dispersions * self.error_quantiles(even_chances(len(dispersions)))
+        return lambda eta, scale, rates: sorted_quantiles(eta + noise, chances)
 
     def draw_dispersion(self, rng: np.random.Generator) -> float:
         return abs(rng.standard_cauchy())

@@ -33,6 +33,9 @@ class Student(Normal):
     def simulate(self, rng: np.random.Generator, eta: Any, scale: Any, dispersion: Any) -> Any:
         return eta + dispersion * rng.standard_t(self.df, np.shape(eta))
 
+    def error_quantiles(self, chances: Floats) -> Any:
+        return special.stdtrit(self.df, chances)
+
     def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
         return pm.logp(pm.StudentT.dist(nu=self.df, mu=eta, sigma=scale), y), scale
 

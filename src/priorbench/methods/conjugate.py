@@ -11,7 +11,7 @@ from priorbench.core.seeds import named_rng
 from priorbench.methods.method import Description, Method
 
 OPTIONS = {"flat": ("sigma", "a", "b"), "nig": ("mean", "variance", "a", "b"), "g": ("g",)}
-_DRAWS = 1000
+_DRAWS, _MOST_VALUES = 1000, 4_000_000
 
 
 class Conjugate(Method):
@@ -39,8 +39,9 @@ class Conjugate(Method):
 
         exact, statement = exact_posterior(self.name, self.options, data, self.standardize)
         chains = self.sampling.chains
-        draws = exact.draw(named_rng(seed), chains, max(_DRAWS, self.sampling.ess // chains))
-        return Fitted(exact.to_user @ exact.mean, statement, Posterior(draws), exact)
+        affordable = min(_DRAWS, _MOST_VALUES // (chains * len(exact.mean)))
+        draws = exact.draw(named_rng(seed), chains, max(affordable, self.sampling.ess // chains))
+        return Fitted(exact.to_user(exact.mean), statement, Posterior(draws), exact)
 
     def describe(self) -> Description:
         from priorbench.inference.conjugate.priors import NIG_DEFAULTS

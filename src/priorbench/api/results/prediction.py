@@ -6,40 +6,41 @@ import pandas as pd
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 from priorbench.core.posterior import Posterior
-from priorbench.core.seeds import named_rng
 from priorbench.families.parts.family import Family
+from priorbench.families.parts.predictive import sorted_quantiles
 from priorbench.numerics.summary import tails
+from priorbench.numerics.threads import workers
 
 COLUMNS = ["mean", "mean_lower", "mean_upper", "new_lower", "new_upper"]
-_NEW_OBSERVATIONS = 8000
+_VALUES_AT_ONCE = 200_000
 
 
 def predict_from_draws(
     family: Family, posterior: Posterior, x: Floats, scale: Floats, rows: pd.Index, level: float
 ) -> pd.DataFrame:
-    intercept, slopes, ends = (
+    intercept, slopes = (
         posterior.pooled("intercept"),
-        posterior.pooled("slopes"),
-        tails(level),
+        np.ascontiguousarray(posterior.pooled("slopes")),
     )
-    copies = -(-_NEW_OBSERVATIONS // len(intercept))
-    dispersion = np.tile(posterior.dispersions, copies)
-    result = np.empty((len(x), len(COLUMNS)))
-    # Every row gets the same random numbers, so its interval does not depend on the other rows.
-    rng = named_rng("prediction")
-    start = rng.bit_generator.state
-    for index, row in enumerate(x):
-        eta = intercept + row @ slopes
-        with np.errstate(over="ignore"):
-            mean = scale[index] * family.rate(eta)
-        if not np.isfinite(mean).all() or (family.link == "inverse" and eta.min() <= 0):
+    ends, step = np.array(tails(level)), max(_VALUES_AT_ONCE // len(intercept), 1)
+    new_ends, result = family.predictive(posterior.dispersions, ends), np.empty((len(x), 5))
+
+    def fill(start: int) -> None:
+        some = slice(start, start + step)
+        eta = x[some] @ slopes
+        eta += intercept
+        with np.errstate(over="ignore", invalid="ignore"):
+            rates = family.rate(eta)
+            result[some, 0] = scale[some] * rates.mean(axis=1)
+        valid = np.isfinite(result[some, 0]) & (family.link != "inverse" or eta.min(axis=1) > 0)
+        if not valid.all():
             raise InputError(
-                f"New {rows.name or 'row'} {rows[index]} is too far from the data: the "
-                f"{family.link} link gives it no valid mean."
+                f"New {rows.name or 'row'} {rows[start + valid.argmin()]} is too far from the "
+                f"data: the {family.link} link gives it no valid mean."
             )
-        rng.bit_generator.state = start
-        new = np.sort(family.simulate(rng, np.tile(eta, copies), scale[index], dispersion))
-        # Order statistics, so that counts get whole numbers.
-        new_ends = new[[int(end * len(new)) for end in ends]]
-        result[index] = mean.mean(), *np.quantile(mean, ends), *new_ends
-    return pd.DataFrame(result, rows, COLUMNS)
+        result[some, 3:] = new_ends(eta, scale[some], rates)
+        result[some, 1:3] = scale[some, None] * sorted_quantiles(rates, ends)
+
+    with workers(None if len(x) > 10 * step else 1) as each:
+        list(each(fill, range(0, len(x), step)))
+    return pd.DataFrame(result, rows, COLUMNS, copy=False)

@@ -12,6 +12,7 @@ from priorbench.core.modules import definition
 from priorbench.core.options import check_options
 from priorbench.families import NAMES
 from priorbench.families.parts.links import LINKS
+from priorbench.families.parts.predictive import Predictive, by_simulation
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,10 @@ class Family(ABC):
         """-1 or 1 for a response whose likelihood grows as the linear predictor falls or rises
         without end, and else 0."""
         return np.zeros(len(y))
+
+    def predictive(self, dispersions: Floats, chances: Floats) -> Predictive:
+        """A family whose noise is added or multiplied need not simulate each row."""
+        return by_simulation(self.simulate, dispersions, chances)
 
     def draw_dispersion(self, rng: np.random.Generator) -> float:
         """From its prior. That of σ is taken to be C⁺(1)."""

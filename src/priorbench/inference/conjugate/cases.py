@@ -17,7 +17,7 @@ def case_table(
 ) -> pd.DataFrame:
     """Each row's error interval, P(|error| > kσ) (Chaloner and Brant 1988) and influence."""
     rows = posterior.rows(x)
-    residuals, leverage = y - rows @ posterior.mean, np.sum((rows @ posterior.root) ** 2, axis=1)
+    residuals, leverage = y - rows @ posterior.mean, np.sum(posterior.times_root(rows) ** 2, axis=1)
     half = posterior.quantile(tails(level)[1]) * posterior.s * np.sqrt(leverage)
     # The trapezoid rule over σ's normal scores.
     weights = np.exp(-(_SCORES**2) / 2)
@@ -45,9 +45,10 @@ def influence(
 ) -> tuple[Floats, float]:
     """The mean's change without these rows, the prior held fixed, and Cook's distance."""
     rows = posterior.rows(x[subset])
-    whitened = rows @ posterior.root
-    remaining = np.eye(rows.shape[1]) - whitened.T @ whitened
-    if np.linalg.eigvalsh(remaining)[0] < 1e-10:
+    left, sizes, right = np.linalg.svd(posterior.times_root(rows), full_matrices=False)
+    if (1 - sizes**2 < 1e-10).any():
         raise InputError("Without these rows, the data no longer determine every coefficient.")
-    shift = -np.linalg.solve(remaining, whitened.T @ (y[subset] - rows @ posterior.mean))
-    return posterior.to_user @ posterior.root @ shift, float(np.mean((shift / posterior.s) ** 2))
+    shift = -((y[subset] - rows @ posterior.mean) @ left * sizes / (1 - sizes**2)) @ right
+    return posterior.to_user(posterior.root_times(shift)), float(
+        np.mean((shift / posterior.s) ** 2)
+    )

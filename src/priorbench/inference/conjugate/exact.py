@@ -1,7 +1,7 @@
 """The posterior of a normal linear model under a flat or conjugate prior, in closed form."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ class ExactPosterior:
     """β | σ ~ N(mean, σ² root root') and σ² ~ s² degrees / χ²(degrees), or σ = s at infinity.
 
     β is the intercept at `centre`, then the slopes: an intercept at zero would lose digits.
+    For wide data `root` is a vector, and stands for diag(root) (I - basis' diag(cuts) basis).
     """
 
     mean: Floats
@@ -24,16 +25,24 @@ class ExactPosterior:
     degrees: float
     s: float
     log_marginal_likelihood: float = math.nan
+    basis: Floats = field(default_factory=lambda: np.zeros((0, 0)))  # orthonormal rows
+    cuts: Floats = field(default_factory=lambda: np.zeros(0))
 
     def rows(self, x: Floats) -> Floats:
         return np.column_stack([np.ones(len(x)), x - self.centre])
 
-    @property
-    def to_user(self) -> Floats:
-        """The matrix that moves the intercept to x = 0."""
-        matrix = np.eye(len(self.mean))
-        matrix[0, 1:] = -self.centre
-        return matrix
+    def to_user(self, beta: Floats) -> Floats:
+        """With the intercept at x = 0."""
+        return np.concatenate([beta[:1] - self.centre @ beta[1:], beta[1:]])
+
+    def _cut(self, rows: Floats) -> Floats:
+        return np.asarray(rows - (rows @ self.basis.T * self.cuts) @ self.basis)
+
+    def times_root(self, rows: Floats) -> Floats:
+        return rows @ self.root if self.root.ndim == 2 else self._cut(rows * self.root)
+
+    def root_times(self, noise: Floats) -> Floats:
+        return self.root @ noise if self.root.ndim == 2 else (self._cut(noise.T) * self.root).T
 
     def quantile(self, probability: float) -> float:
         return float(special.stdtrit(self.degrees, probability))
@@ -46,11 +55,19 @@ class ExactPosterior:
         )
 
     def _scales(self, rows: Floats) -> Floats:
-        return np.asarray(self.s * np.hypot.reduce(np.abs(rows @ self.root), axis=1))
+        return np.asarray(self.s * np.hypot.reduce(np.abs(self.times_root(rows)), axis=1))
+
+    def _coefficient_scales(self) -> Floats:
+        if self.root.ndim == 2:
+            slopes = np.hypot.reduce(np.abs(self.root[1:]), axis=1)
+        else:
+            removed = self.cuts * (2 - self.cuts) @ self.basis**2
+            slopes = (self.root * np.sqrt(np.maximum(1 - removed, 0)))[1:]
+        return np.append(self._scales(self.rows(np.zeros((1, len(slopes))))), self.s * slopes)
 
     def summary(self, level: float) -> pd.DataFrame:
         """The coefficients and then σ. A moment that does not exist is NaN."""
-        nu, mean, scale = self.degrees, self.to_user @ self.mean, self._scales(self.to_user)
+        nu, mean, scale = self.degrees, self.to_user(self.mean), self._coefficient_scales()
         inflation = 1 / (1 - 2 / nu) if nu > 2 else math.nan
         sigma_mean = 1.0 if nu > 1 else math.nan
         if 1 < nu < math.inf:
@@ -68,7 +85,7 @@ class ExactPosterior:
 
     def chance_near_zero(self, radii: Floats) -> Floats:
         """P(|β| ≤ radius) for each slope."""
-        mean, scale = self.mean[1:], self._scales(self.to_user)[1:]
+        mean, scale = self.mean[1:], self._coefficient_scales()[1:]
         below = (special.stdtr(self.degrees, (end - mean) / scale) for end in (radii, -radii))
         return np.asarray(np.subtract(*below))
 
@@ -81,6 +98,6 @@ class ExactPosterior:
 
     def draw(self, rng: np.random.Generator, chains: int, length: int) -> Floats:
         sigma = self.sigma_quantiles(rng.random(chains * length))
-        noise = self.root @ rng.standard_normal((len(self.mean), len(sigma)))
-        beta = self.to_user @ (self.mean[:, None] + sigma * noise)
+        noise = self.root_times(rng.standard_normal((len(self.mean), len(sigma))))
+        beta = self.to_user(self.mean[:, None] + sigma * noise)
         return np.vstack([beta, sigma]).reshape(-1, chains, length)

@@ -14,6 +14,7 @@ from priorbench.numerics.rank import first_dependent_column, refuse_exact_fit
 from priorbench.numerics.scaling import centre_and_spread
 
 NIG_DEFAULTS = {"mean": 0.0, "variance": 100.0, "a": 0.001, "b": 0.001}
+_WIDE = 200
 
 
 class _Prior(NamedTuple):
@@ -32,6 +33,12 @@ def exact_posterior(
 ) -> tuple[ExactPosterior, list[str]]:
     """The posterior, and the prior in words."""
     x, y, names = data.x, data.y, list(data.names)
+    if (
+        name == "nig"
+        and x.shape[1] > max(len(y), _WIDE)
+        and np.ndim(options.get("variance", 1)) < 2
+    ):
+        return _wide_nig(NIG_DEFAULTS | dict(options), x, y, standardize)
     table, centre, spread = centre_and_spread(np.column_stack([x, y]))
     n, design, y_sd = len(y), np.column_stack([np.ones(len(y)), table[:, :-1]]), spread[-1]
     if name == "nig":
@@ -107,30 +114,66 @@ def _g(options: Mapping[str, float], design: Floats) -> _Prior:
     return _Prior(triangle, np.zeros(len(triangle)), 0.0, 0.0, statement, log_determinant)
 
 
-def _nig(options: Mapping[str, Any], centre: Floats, spread: Floats, standardize: bool) -> _Prior:
-    width = len(centre)
+def _nig_moments(options: Mapping[str, Any], width: int) -> tuple[Floats, Floats]:
+    """The mean, and a square root of the variance: a vector, unless a matrix was given."""
     try:
         mean = np.broadcast_to(np.asarray_chkfinite(options["mean"], float), width)
         variance = np.asarray_chkfinite(options["variance"], float)
-        variance = variance if variance.ndim == 2 else np.diag(np.broadcast_to(variance, width))
+        if variance.ndim < 2 and (variance > 0).all():
+            return mean, np.sqrt(np.broadcast_to(variance, width))
         if variance.shape != (width, width) or not np.allclose(variance, variance.T):
             raise ValueError
-        rows: Floats = np.linalg.inv(np.linalg.cholesky(variance)).astype(float)
+        return mean, np.linalg.cholesky(variance).astype(float)
     except (ValueError, TypeError):
         raise InputError(
             f"The nig prior takes a mean and a positive variance that are numbers or have {width} "
             "entries, the intercept's first. The variance may be a positive definite matrix."
         ) from None
+
+
+def _describe_nig(options: Mapping[str, Any], standardize: bool) -> list[str]:
+    return [
+        f"Normal-inverse-gamma, for {'standardised' if standardize else 'the given'} x and y",
+        "β ~ N(mean, σ²·variance), the intercept included; σ² ~ IG(a, b)",
+        "with "
+        + ", ".join(f"{key} = {np.asarray(value).tolist()}" for key, value in options.items()),
+    ]
+
+
+def _nig(options: Mapping[str, Any], centre: Floats, spread: Floats, standardize: bool) -> _Prior:
+    mean, root = _nig_moments(options, len(centre))
+    rows: Floats = np.linalg.inv(root).astype(float) if root.ndim == 2 else np.diag(1 / root)
     targets, b = rows @ mean, options["b"]
     if not standardize:
         to_user = np.diag(np.append(1.0, 1 / spread[:-1]))
         to_user[0, 1:] = -centre[:-1] / spread[:-1]
         targets = (targets - rows[:, 0] * centre[-1]) / spread[-1]
         rows, b = rows @ to_user, b / spread[-1] ** 2
-    statement = [
-        f"Normal-inverse-gamma, for {'standardised' if standardize else 'the given'} x and y",
-        "β ~ N(mean, σ²·variance), the intercept included; σ² ~ IG(a, b)",
-        "with "
-        + ", ".join(f"{key} = {np.asarray(value).tolist()}" for key, value in options.items()),
-    ]
+    statement = _describe_nig(options, standardize)
     return _Prior(rows, targets, options["a"], b, statement, np.linalg.slogdet(rows)[1])
+
+
+def _wide_nig(
+    options: Mapping[str, Any], x: Floats, y: Floats, standardize: bool
+) -> tuple[ExactPosterior, list[str]]:
+    """From a thin singular value decomposition, so that nothing is p x p."""
+    (n, p), a, b = x.shape, options["a"], options["b"]
+    table, centre, spread = np.column_stack([x, y]), np.zeros(p + 1), np.ones(p + 1)
+    if standardize:
+        table, centre, spread = centre_and_spread(table)
+    (mean, root), design = (
+        _nig_moments(options, p + 1),
+        np.column_stack([np.ones(n), table[:, :-1]]),
+    )
+    left, sizes, basis = np.linalg.svd(design * root, full_matrices=False)
+    gaps, inflation = (table[:, -1] - design @ mean) @ left, 1 + sizes**2
+    squares, degrees, y_sd = 2 * b + float(gaps**2 @ (1 / inflation)), n + 2 * a, float(spread[-1])
+    log_marginal = math.lgamma(degrees / 2) - degrees / 2 * math.log(squares / 2)
+    log_marginal += a * math.log(b) - math.lgamma(a) - np.log(inflation).sum() / 2
+    log_marginal -= n * math.log(math.sqrt(2 * math.pi) * y_sd)
+    units = np.append(1.0, 1 / spread[:-1])
+    mean = y_sd * units * (mean + root * (gaps * sizes / inflation @ basis))
+    mean[0] += centre[-1]
+    given = mean, units * root, centre[:-1], degrees, y_sd * math.sqrt(squares / degrees)
+    posterior = ExactPosterior(*given, log_marginal, basis, 1 - inflation**-0.5)
+    return posterior, _describe_nig(options, standardize)
