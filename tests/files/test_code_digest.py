@@ -121,4 +121,5 @@ def test_the_digest_covers_every_function_that_a_fit_runs(name):
     covered = code_digest.reached(plan.fit_roots(spec))
     # A lambda has no name to look up: it is covered by the definition that holds it.
     harmless = ("registry:", ":Description", "describe", "own:is_own", "<lambda>")
+    harmless += (":_OfOtherFamilies",)  # the registry asks it whether it can fit the family
     assert not {ref for ref in ran - covered if not any(word in ref for word in harmless)}

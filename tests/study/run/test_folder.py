@@ -62,7 +62,7 @@ def test_damage_is_repaired_and_an_edit_is_kept(original, study):
     (study / "manifest.json").write_text("{")
     (study / "tables/paired.csv").write_text("my notes")
     _, said = run_study(CONFIG, study.parent)
-    assert "Repairing" in said and "manifest.json" in said and "of which 2 are still" in said
+    assert "Repairing" in said and "manifest.json" in said and "Still to do: 2," in said
     assert (study / "set-aside/1/tables/paired.csv").read_text() == "my notes"
     assert contents(study, "tables/*", "fits/*/*/*") == contents(original, "tables/*", "fits/*/*/*")
     cli("verify", study)

@@ -48,8 +48,8 @@ def test_nothing_stale_is_trusted_in_a_copy_without_hidden_files(tmp_path):
 
 
 def test_a_dry_run_gives_the_cost_and_computes_nothing(tmp_path):
-    _, log = run_study(small_study(replicates=5000), tmp_path, "--dry-run")
-    assert re.search(r"simulation: 10,000.*roughly [\d.]+ CPU minutes", log)
+    _, log = run_study(small_study(replicates=20_000), tmp_path, "--dry-run")
+    assert re.search(r"simulation: 40,000.*roughly [\d.]+ CPU minutes", log)
     assert not (tmp_path / "out/fits").exists()
 
 

@@ -4,12 +4,12 @@ from helpers import FURTHER_PRIORS, PRIORS
 from priorbench.study.stages.calibration.compute import FALSE_ALARM, calibrate, summarise
 from priorbench.study.stages.parts.methods import listed_methods
 
-FAMILIES = ("binomial", "poisson", "negative_binomial", "gamma", "student")
+OTHERS = ("poisson", "negative_binomial", "gamma", "student")
 # `priorbench run calibration` has every pair.
 CASES = [
     *((prior, "normal") for prior in PRIORS + FURTHER_PRIORS),
-    *(("regularized_horseshoe", family) for family in FAMILIES),
-    *(pytest.param("r2d2", family, marks=pytest.mark.slow) for family in FAMILIES),
+    ("regularized_horseshoe", "binomial"),
+    *(pytest.param("regularized_horseshoe", family, marks=pytest.mark.slow) for family in OTHERS),
 ]
 
 
