@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from priorbench.api.compare import compare as compare
+    from priorbench.api.estimators import ShrinkageClassifier as ShrinkageClassifier
+    from priorbench.api.estimators import ShrinkageRegressor as ShrinkageRegressor
     from priorbench.api.fit import fit as fit
-    from priorbench.api.regressor import ShrinkageRegressor as ShrinkageRegressor
+    from priorbench.api.project import project as project
     from priorbench.api.results.comparison import Comparison as Comparison
     from priorbench.api.results.fit import Fit as Fit
     from priorbench.api.results.loading import load as load
+    from priorbench.api.results.projection import Projection as Projection
     from priorbench.api.results.selection import Selection as Selection
     from priorbench.api.select import select as select
     from priorbench.core.errors import InputError as InputError
@@ -27,15 +30,18 @@ _HOMES = {
     "Comparison": "api.results.comparison",
     "Fit": "api.results.fit",
     "InputError": "core.errors",
+    "Projection": "api.results.projection",
     "SamplingWarning": "core.errors",
     "Selection": "api.results.selection",
-    "ShrinkageRegressor": "api.regressor",
+    "ShrinkageClassifier": "api.estimators",
+    "ShrinkageRegressor": "api.estimators",
     "StudyResults": "study.results",
     "compare": "api.compare",
     "fit": "api.fit",
     "load": "api.results.loading",
     "load_study": "study.results",
     "log_bayes_factor": "inference.search.g_priors",
+    "project": "api.project",
     "read_table": "data.reader",
     "select": "api.select",
 }

@@ -3,7 +3,12 @@ import pandas as pd
 import pytest
 from helpers import simulated
 from sklearn.linear_model import LinearRegression
-from sklearn.model_selection import PredefinedSplit, cross_val_predict, cross_val_score
+from sklearn.model_selection import (
+    GridSearchCV,
+    PredefinedSplit,
+    cross_val_predict,
+    cross_val_score,
+)
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 from sklearn.utils.estimator_checks import check_estimator
@@ -48,8 +53,19 @@ def test_a_column_that_is_constant_in_a_fold_is_counted(model):
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_the_regressor_passes_scikit_learns_checks():
-    check_estimator(priorbench.ShrinkageRegressor(max_iterations=300))
+@pytest.mark.parametrize("name", ["ShrinkageRegressor", "ShrinkageClassifier"])
+def test_the_estimators_pass_scikit_learns_checks(name):
+    check_estimator(getattr(priorbench, name)(max_iterations=300))
+
+
+def test_the_classifier_in_a_grid_search_with_text_labels():
+    x, y = simulated(120, [3, 0])
+    labels = np.where(y > 0, "ill", "well")
+    pipeline = make_pipeline(PolynomialFeatures(1), priorbench.ShrinkageClassifier(n_jobs=-1))
+    grid = {"shrinkageclassifier__prior": ["lasso", "cv_lasso"]}
+    search = GridSearchCV(pipeline, grid, cv=3, scoring="roc_auc").fit(x, labels)
+    assert search.cv_results_["mean_test_score"].min() > 0.9
+    assert search.predict([[3, 0], [-3, 0]]).tolist() == ["ill", "well"]
 
 
 def test_the_regressor_in_a_pipeline_with_a_constant_column():

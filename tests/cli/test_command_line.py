@@ -64,6 +64,6 @@ def test_the_tutorial_runs_and_says_what_happens(tmp_path):
         done = subprocess.run([*shell, code], cwd=tmp_path, env=env, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         printed += done.stdout
-    assert "cannot tell the priors apart" in printed
-    assert "all 256 models" in printed
-    assert (tmp_path / "horseshoe/traces.png").is_file()
+    assert "Suggested size" in printed
+    assert float(re.search(r"^auc +(\S+)", printed, re.MULTILINE)[1]) > 0.98
+    assert "Separation" in (tmp_path / "small/report.html").read_text()

@@ -11,9 +11,10 @@ from sklearn.linear_model import LassoCV
 import priorbench
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Sampling
+from priorbench.families.parts.family import Family
 from priorbench.inference.penalised import paths
 from priorbench.inference.penalised.forward import forward_path
-from priorbench.inference.penalised.tuning import cross_validated_penalty, fit_path
+from priorbench.inference.penalised.tuning import Model, cross_validate, fit_path
 from priorbench.methods.registry import make_method
 from priorbench.study.stages.zou_hastie.compute import check_rivals
 
@@ -87,13 +88,28 @@ def test_group_lasso_against_skglm(n):
     np.testing.assert_allclose(penalty.path(x, y, grid)[:, 10], theirs.fit(x, y).coef_, atol=1e-3)
 
 
+@pytest.mark.parametrize("name", ["normal", "binomial", "poisson"])
+def test_the_lasso_with_a_kept_column_against_statsmodels(name):
+    x, family = data(150, 5)[0] - 3, Family.named(name)
+    y = family.simulate(np.random.default_rng(0), x[:, :2] @ [0.6, -0.5], np.ones(150), 1.0)
+    kept, grid = np.arange(5) == 3, np.array([0.2, 0.03])
+    ours = fit_path(paths.Lasso(), x, y, grid, Model(family, None, kept))[:, -1]
+    law = getattr(sm.families, {"normal": "Gaussian"}.get(name, name.capitalize()))()
+    pulls = sm.GLM(y, sm.add_constant(x), law).score(ours, scale=1.0) / (150 * 0.03)
+    expected = np.sign(ours) * np.append(0, ~kept)
+    np.testing.assert_allclose(pulls[ours != 0], expected[ours != 0], atol=1e-3)
+    assert ours[4] and np.abs(pulls).max() < 1.001
+
+
 def test_cross_validation_picks_the_penalty_that_scikit_learn_does():
     x, y = data(40, 8)
     fold_of = np.random.default_rng(3).permutation(40) % 10
     folds = [(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in range(10)]
     grid = paths.Lasso().grid(x - x.mean(axis=0), y - y.mean())
     theirs = LassoCV(alphas=grid, cv=folds, tol=1e-10, max_iter=10**5).fit(x, y).alpha_
-    assert cross_validated_penalty(paths.Lasso(), x, y, np.random.default_rng(3)) == theirs
+    assert cross_validate(paths.Lasso(), x, y, np.random.default_rng(3))[0][-1] == pytest.approx(
+        theirs
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -2,21 +2,25 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from priorbench.api.response import observations_of
+from priorbench.api.recipe import assign_folds, each_fold
+from priorbench.api.response import check_roles, observations_of
 from priorbench.api.results.comparison import Comparison
-from priorbench.core.errors import InputError, SamplingWarning, errors_at
+from priorbench.assess.held_out import on_new_rows
+from priorbench.core.errors import InputError, SamplingWarning, errors_at, unknown
+from priorbench.core.observations import Observations
 from priorbench.core.posterior import Progress, Sampling, check_whole
-from priorbench.core.seeds import named_rng, named_seed
+from priorbench.core.seeds import named_seed
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
+from priorbench.data.numbers import label_of
 from priorbench.families.parts.family import Family
 from priorbench.methods.method import Method, fit_with_constants
+from priorbench.methods.penalised import Lasso
 from priorbench.methods.registry import make_method
 from priorbench.priors.parts.prior import all_priors
 
@@ -31,6 +35,14 @@ def compare(
     options: Mapping[str, Mapping[str, Any]] | None = None,
     groups: Sequence[object] | None = None,
     folds: int = 5,
+    by: str = "log_score",
+    family: str = "normal",
+    link: str | None = None,
+    exposure: str | None = None,
+    trials: str | None = None,
+    weights: str | None = None,
+    event: object = None,
+    keep: Sequence[str] = (),
     drop: Sequence[str] = (),
     factors: Sequence[str] = (),
     drop_missing: bool = False,
@@ -40,75 +52,92 @@ def compare(
     cores: int | None = None,
     progress: Progress | None = None,
 ) -> Comparison:
-    """Rank priors by their cross-validated squared error on these data.
+    """Rank methods by their cross-validated log score on these data, or `by` "mse".
 
     The data are given as for `fit`. `options` maps a prior's name to its options. By default all
-    the built-in shrinkage priors run, the group lasso only if some group has several columns.
+    the built-in shrinkage priors run, the group lasso only if some group has several columns, and
+    the cross-validated lasso and ridge where the family has them.
+
+    >>> priorbench.compare(table, response="y", priors=["horseshoe", "cv_lasso"]).table.shape
+    (2, 10)
     """
-    sampling = Sampling(ess, max_iterations=max_iterations, cores=cores)
+    sampling, model = (
+        Sampling(ess, max_iterations=max_iterations, cores=cores),
+        Family.named(family, link),
+    )
     check_whole("seed", seed, 0, 2**64 - 1)
-    methods = _methods(all_priors() if priors is None else priors, options or {}, sampling)
+    if by not in ("log_score", "mse"):
+        raise unknown("measure", by, ["log_score", "mse"])
+    usual = [*all_priors(), *["cv_lasso", "cv_ridge"] * Lasso.can_fit(model)]
+    methods = _methods(usual if priors is None else priors, options or {}, model, sampling)
     if groups is not None and not any(method.grouped for method in methods):
         raise InputError("Groups conflict with these priors, which would all ignore them.")
-    full_rank = any(method.needs_full_rank for method in methods)
-    roles = Roles(response, formula, None, None, drop, factors, drop_missing, full_rank=full_rank)
+    columns = (response, formula, exposure, trials, drop, factors, drop_missing)
+    full_rank, level = (
+        any(m.needs_full_rank for m in methods),
+        None if event is None else label_of(event),
+    )
+    roles = Roles(*columns, full_rank=full_rank, weights=weights, event=level)
+    check_roles(model, roles)
     design = Design(make_dataset(data, y, roles))
-    design.check(design.response())
-    labels = design.group_labels(groups)
-    if priors is None and groups is None and len(set(labels)) == len(labels):
+    whole = observations_of(design, model, groups, keep)
+    design.check(whole.y / whole.scale)
+    if priors is None and groups is None and len(set(whole.groups)) == len(whole.groups):
         methods = [method for method in methods if method.options or not method.grouped]
     named = {method.name: method for method in methods}
-    return cross_validate(named, design, labels, folds, seed, progress)
+    return cross_validate(named, design, model, whole, folds, seed, by, progress)
 
 
 def cross_validate(
     named: Mapping[str, Method],
     design: Design,
-    labels: Sequence[object],
+    family: Family,
+    whole: Observations,
     folds: int,
     seed: int,
+    by: str,
     progress: Progress | None = None,
 ) -> Comparison:
-    frame = design.dataset.frame
-    check_whole("folds", folds, 2, len(frame))
-    if len(frame) + len(frame) // -folds < 3:
-        raise InputError(f"Too few rows: {folds} folds of {len(frame)} leave under 3 to fit.")
-    fold_of = named_rng(int(seed), "folds").permutation(len(frame)) % folds
-    errors = pd.DataFrame(0.0, frame.index, list(named))
-    unconverged, constants, notes = dict.fromkeys(named, 0), 0, []
-    for fold in range(folds):
-        # Knots, centres and scales all come from the training rows alone.
-        test = frame[fold_of == fold]
-        with errors_at(f"In fold {fold + 1}"):
-            train = Design(replace(design.dataset, frame=frame[fold_of != fold]), whole=design)
-            x, observed = train.encode(test), train.response(test)
-        training = replace(observations_of(train, Family.named("normal")), groups=labels, x_new=x)
+    counts = assign_folds(whole, family, folds, seed)
+    # One entry for each row that each fold holds, in the order of the rows.
+    rows, fold_of = np.nonzero(counts.T)
+    labels = design.dataset.frame.index[rows]
+    errors, scores = (pd.DataFrame(0.0, labels, list(named)) for _ in range(2))
+    unconverged, constants = dict.fromkeys(named, 0), 0
+    notes: dict[str, str] = {}  # the first warning of each kind
+    for fold, (train, test) in enumerate(each_fold(design, family, whole, counts)):
         for index, (name, method) in enumerate(named.items()):
             with errors_at(f"{name}, in fold {fold + 1}"):
-                fitted = fit_with_constants(method, training, named_seed(int(seed), fold, name))
-            predicted = fitted.predict(x) if fitted.predictions is None else fitted.predictions
-            errors.iloc[fold_of == fold, index] = (observed - predicted) ** 2
+                fitted = fit_with_constants(method, train, named_seed(int(seed), fold, name))
+            held = on_new_rows(method.family, fitted, train, test)
+            errors.iloc[fold_of == fold, index] = (held.y - held.scale * held.rate) ** 2
+            scores.iloc[fold_of == fold, index] = held.log_score
             unconverged[name] += not fitted.converged
             if fitted.converged and fitted.warnings:
-                notes.append(f"{name}, in fold {fold + 1}: {fitted.warnings[0]}")
+                notes.setdefault(
+                    fitted.warnings[0][:12], f"{name}, in fold {fold + 1}: {fitted.warnings[0]}"
+                )
             if progress:
                 progress("Cross-validating", (fold * len(named) + index + 1) / (folds * len(named)))
         constants += int(np.sum(np.ptp(train.x, axis=0) == 0))
     for name in (name for name, count in unconverged.items() if count):
-        notes.append(
+        notes[name] = (
             f"{name} did not converge in {unconverged[name]} of {folds} folds, which are kept."
         )
-        warnings.warn(notes[-1], SamplingWarning, stacklevel=3)
-    return Comparison(design.dataset, errors, fold_of, unconverged, constants, notes)
+        warnings.warn(notes[name], SamplingWarning, stacklevel=3)
+    held_out = errors, scores, fold_of, counts[fold_of, rows].astype(float)
+    return Comparison(design.dataset, *held_out, by, unconverged, constants, list(notes.values()))
 
 
-def _methods(priors: Any, options: Mapping[str, Any], sampling: Sampling) -> list[Method]:
+def _methods(
+    priors: Any, options: Mapping[str, Any], family: Family, sampling: Sampling
+) -> list[Method]:
     named = {}
     for prior in [priors] if isinstance(priors, str) else priors:
-        method = make_method(prior, sampling=sampling)
-        if method.name in named:
-            raise InputError(f"The prior {method.name} is listed twice.")
-        named[method.name] = replace(method, options=options.get(method.name, {}))
+        name = make_method(prior, family=family).name
+        if name in named:
+            raise InputError(f"The prior {name} is listed twice.")
+        named[name] = make_method(prior, options.get(name), family=family, sampling=sampling)
     if len(named) < 2:
         raise InputError("A comparison needs at least two priors.")
     for name in options.keys() - named.keys():

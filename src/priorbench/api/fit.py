@@ -5,15 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from priorbench.api.recipe import Recipe
 from priorbench.api.response import check_roles, observations_of
 from priorbench.api.results.fit import Fit
+from priorbench.api.results.record import Record
+from priorbench.assess.checks import doubts_about
 from priorbench.core.errors import InputError, SamplingWarning
-from priorbench.core.posterior import Progress, Sampling, check_whole
+from priorbench.core.posterior import Progress, check_whole
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
 from priorbench.data.numbers import label_of
 from priorbench.families.parts.family import Family
-from priorbench.methods.registry import make_method
 
 
 def fit(
@@ -49,18 +51,20 @@ def fit(
     `data` is a DataFrame, an array or the path of a file. Name the response with `response`, give
     its values as `y`, or state the model as a `formula`. The prior is the horseshoe by default, or
     "normal" for a binomial, count or gamma response.
+
+    >>> fit = priorbench.fit(table, response="y", prior="horseshoe")
+    >>> fit.selected()
+    ['a']
     """
     check_whole("seed", seed, 0, 2**64 - 1)
-    sampling = Sampling(ess, chains, max_iterations, cores, progress)
     model = Family.named(family, link)
-    method = make_method(
-        prior or ("horseshoe" if model.is_linear else "normal"),
-        options,
-        family=model,
-        engine=engine,
-        standardize=standardize,
-        sampling=sampling,
+    prior = prior or ("horseshoe" if model.is_linear else "normal")
+    keep, sampling = [keep] if isinstance(keep, str) else list(keep), (ess, chains, max_iterations)
+    groups = None if groups is None else list(groups)
+    recipe = Recipe(
+        prior, dict(options or {}), groups, keep, standardize, engine, int(seed), *sampling, cores
     )
+    method = recipe.method(model, progress)
     if groups is not None and not method.grouped:
         raise InputError(f"Groups conflict with the {method.name} prior, which would ignore them.")
     columns = (response, formula, exposure, trials, drop, factors, drop_missing)
@@ -74,6 +78,19 @@ def fit(
     if keep:
         names = ", ".join(design.find_terms(keep))
         found = replace(found, statement=[*found.statement, f"kept, and not shrunk: {names}"])
-    for message in found.warnings:
+    doubts = doubts_about(method.family, observed, found)
+    for message in [*found.warnings, *doubts]:
         warnings.warn(message, SamplingWarning, stacklevel=2)
-    return Fit(design, method.family, found)
+    given = {"response": design.response_name} if formula is None else {"formula": formula}
+    given |= {"family": family, "prior": method.name}
+    others: dict[str, Any] = {
+        "link": link,
+        "exposure": exposure,
+        "trials": trials,
+        "weights": weights,
+        "event": level,
+    }
+    others |= {"options": options, "keep": keep, "seed": seed}
+    words = (f"{key}={value!r}" for key, value in (given | others).items() if value)
+    command = f"priorbench.fit(data, {', '.join(words)}{', standardize=False' * (not standardize)})"
+    return Fit(design, method.family, found, Record(recipe, doubts, command))

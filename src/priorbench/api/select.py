@@ -48,6 +48,9 @@ def select(
 
     The data are given as for `fit`. `inclusion` is the probability of the Bernoulli model prior.
     Under `heredity="strong"` an interaction enters, or is kept, only with its lower-order terms.
+
+    >>> priorbench.select(table, response="y").median_model
+    ['a']
     """
     GPrior(prior, options or {})
     ModelPrior(model_prior, inclusion)

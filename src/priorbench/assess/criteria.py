@@ -24,14 +24,16 @@ class Likelihood:
 
     def blocks(self, posterior: Posterior) -> Iterator[Floats]:
         """Rows x pooled draws."""
+        return (block for block, _ in self.with_predictors(posterior))
+
+    def with_predictors(self, posterior: Posterior) -> Iterator[tuple[Floats, Floats]]:
         coefficients, dispersions = posterior.pooled("coefficients"), posterior.dispersions
         step = max(_VALUES_AT_ONCE // len(dispersions), 1)
         for start in range(0, len(self.y), step):
             rows = slice(start, start + step)
             eta = self.design[rows] @ coefficients
-            yield self.family.log_likelihood(
-                self.y[rows, None], eta, self.scale[rows, None], dispersions
-            )
+            y, scale = self.y[rows, None], self.scale[rows, None]
+            yield self.family.log_likelihood(y, eta, scale, dispersions), eta
 
     def deviance(self, posterior: Posterior) -> Floats:
         total, start = np.zeros(len(posterior.dispersions)), 0

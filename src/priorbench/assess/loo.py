@@ -19,8 +19,7 @@ _FEWEST_IN_TAIL = 5
 
 def loo(likelihood: Likelihood, posterior: Posterior) -> dict[str, float]:
     """Of a row that was seen several times, one copy is left out."""
-    draws, weights = posterior.values, likelihood.weights
-    relative_ess = float(np.nanmean(rhat_and_ess(draws[:50])[1])) / draws[0].size
+    weights, relative_ess = likelihood.weights, relative_ess_of(posterior)
     parts = [pointwise_loo(block, relative_ess) for block in likelihood.blocks(posterior)]
     left_out, pareto_k, within_sample = np.hstack(parts)
     return {
@@ -31,8 +30,15 @@ def loo(likelihood: Likelihood, posterior: Posterior) -> dict[str, float]:
     }
 
 
-def pointwise_loo(log_likelihood: Floats, relative_ess: float) -> Floats:
-    """From rows x draws: each row's log density when left out, its Pareto k, and when not."""
+def relative_ess_of(posterior: Posterior) -> float:
+    return float(np.nanmean(rhat_and_ess(posterior.values[:50])[1])) / posterior.values[0].size
+
+
+def pointwise_loo(
+    log_likelihood: Floats, relative_ess: float, values: Floats | None = None
+) -> Floats:
+    """From rows x draws: each row's log density when left out, its Pareto k, and when not; and
+    then the mean of any `values` when it is left out."""
     count = log_likelihood.shape[1]
     length = math.ceil(min(0.2 * count, 3 * math.sqrt(count / relative_ess)))
     ordered = np.sort(log_likelihood)
@@ -56,7 +62,12 @@ def pointwise_loo(log_likelihood: Floats, relative_ess: float) -> Floats:
     below = np.log(ratios[:, length:].sum(axis=1) + smoothed.sum(axis=1))
     # Equal weights have no tail to fit, and need none.
     shape = np.where(usable, shape, np.where(cut[:, 0] > 0.5, 0.0, np.inf))
-    return np.array([least[:, 0] + above - below, shape, within_sample])
+    found = [least[:, 0] + above - below, shape, within_sample]
+    if values is not None:
+        ratios[:, length - 1 :: -1] = smoothed
+        values = np.take_along_axis(values, np.argsort(log_likelihood), axis=1)
+        found.append((ratios * values).sum(axis=1) / ratios.sum(axis=1))
+    return np.array(found)
 
 
 def _fit_pareto(excesses: Floats) -> tuple[Floats, Floats]:

@@ -7,6 +7,7 @@ import sys
 import typer
 
 from priorbench.cli import data_commands, study_commands
+from priorbench.cli.project_command import project
 from priorbench.core.errors import InputError
 
 app = typer.Typer(
@@ -23,6 +24,7 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
 for command in (
     *(study_commands.init, study_commands.verify, study_commands.replay, study_commands.publish),
     *(data_commands.fit, data_commands.predict, data_commands.compare, data_commands.select),
+    project,
 ):
     app.command()(command)
 

@@ -4,65 +4,22 @@ import sys
 from enum import StrEnum
 from json import dumps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 import priorbench
 from priorbench import families, priors
 from priorbench.cli import options as shared
-from priorbench.cli.terminal import show, warn, working
-from priorbench.core.errors import InputError, unknown
+from priorbench.cli.inputs import check_choice, check_method, check_model, check_ratios, read_given
+from priorbench.cli.terminal import command_line, show, warn, working
+from priorbench.core.errors import InputError
 from priorbench.inference.search.names import G_PRIORS, HEREDITIES, MODEL_PRIORS
 
 
 class Rule(StrEnum):
     interval = "interval"
     neighbourhood = "neighbourhood"
-
-
-def _read(
-    data: Path,
-    decimal: str | None,
-    encoding: str,
-    sheet: str | None,
-    separator: str | None,
-    header_row: int | None,
-    missing: list[str] | None,
-    out: Path | None,
-) -> Any:
-    """The output folder is checked first, so that no long fit ends with nowhere to go."""
-    if not data.exists():  # before the second that importing the reader takes
-        raise InputError(f"Cannot read {data}: No such file or directory.")
-    if out is not None:
-        from priorbench.api.results.storage import check_target
-
-        check_target(out)
-    return priorbench.read_table(
-        data,
-        decimal=decimal,
-        encoding=encoding,
-        sheet=sheet,
-        separator=separator,
-        header_row=header_row,
-        missing=None if missing is None else shared.names(missing),
-    )
-
-
-def _check_model(response: str | None, formula: str | None) -> None:
-    if (response is None) == (formula is None):
-        raise InputError("Give either --response or --formula, and not both.")
-
-
-def _check_method(name: str) -> None:
-    from priorbench.methods.registry import check_name
-
-    check_name(name)
-
-
-def _check_choice(kind: str, name: str, known: Any) -> None:
-    if name not in known:
-        raise unknown(kind, name, known)
 
 
 def fit(
@@ -82,17 +39,13 @@ def fit(
     groups: shared.Groups = None,
     standardize: shared.Standardize = True,
     engine: Annotated[str | None, Option(help="numba, or pymc as a check on it.")] = None,
-    family: Annotated[str, Option(help=f"{', '.join(families.NAMES)}.")] = "normal",
-    link: Annotated[str | None, Option(help="logit, probit or cloglog; log or inverse.")] = None,
-    exposure: Annotated[str | None, Option(help="For counts, the column of exposures.")] = None,
-    trials: Annotated[str | None, Option(help="For the binomial, the column of trials.")] = None,
-    event: Annotated[
-        str | None, Option(help="Of a response's two values, the one to model.")
-    ] = None,
-    weights: Annotated[
-        str | None, Option(help="The column of how often each row was seen.")
-    ] = None,
-    keep: Annotated[list[str] | None, Option(help="Terms to leave unshrunk, as dose,age.")] = None,
+    family: shared.Family = "normal",
+    link: shared.Link = None,
+    exposure: shared.Exposure = None,
+    trials: shared.Trials = None,
+    event: shared.Event = None,
+    weights: shared.Weights = None,
+    keep: shared.Keep = None,
     level: shared.Level = 0.95,
     select: Annotated[Rule, Option(help="The rule that selects variables.")] = Rule.interval,
     threshold: shared.Threshold = None,
@@ -110,18 +63,23 @@ def fit(
     separator: shared.Separator = None,
     header_row: shared.HeaderRow = None,
     missing: shared.Missing = None,
+    exponentiate: shared.Exponentiate = False,
+    performance: Annotated[bool, Option("--performance", help="Say how well it predicts.")] = False,
+    every_term: Annotated[bool, Option("--all", help="Print every slope of a wide fit.")] = False,
     out: shared.Out = None,
+    rows: shared.Rows = True,
     json: shared.Json = False,
 ) -> None:
     """Fit a Bayesian regression to a table."""
     options = shared.prior_options(option)
-    _check_model(response, formula)
-    _check_choice("family", family, families.NAMES)
+    check_model(response, formula)
+    check_choice("family", family, families.NAMES)
     if prior is not None:
-        _check_method(prior)
+        check_method(prior)
+    check_ratios(exponentiate, family, link)
     if threshold is not None and select is Rule.interval:
         raise InputError("--threshold is for --select neighbourhood; intervals take --level.")
-    table = _read(data, decimal, encoding, sheet, separator, header_row, missing, out)
+    table = read_given(data, decimal, encoding, sheet, separator, header_row, missing, out)
     with working() as progress:
         result = priorbench.fit(
             table,
@@ -149,13 +107,20 @@ def fit(
             cores=cores,
             progress=progress,
         )
-    show(result, json, level=level, rule=select.value, threshold=threshold or 0.5)
+        if performance:
+            result.performance(progress=progress)
+    result._record.command, found = command_line(), result._record.performance
+    shown = {"level": level, "exponentiate": exponentiate} | (
+        {} if json else {"every_term": every_term}
+    )
+    extra = {"performance": found} if found else {}
+    show(result, json, extra, rule=select.value, threshold=threshold or 0.5, **shown)
     if out is not None:
-        result.save(out, level)
+        result.save(out, level, rows)
 
 
 def predict(
-    folder: Annotated[Path, Argument(help="What fit or select saved with --out.")],
+    folder: Annotated[Path, Argument(help="What fit, project or select saved with --out.")],
     data: shared.Data,
     level: shared.Level = 0.95,
     drop_missing: shared.DropMissing = False,
@@ -171,7 +136,7 @@ def predict(
     from priorbench.files.csv_text import to_csv
     from priorbench.report.text_table import json_ready
 
-    table = _read(data, decimal, encoding, sheet, separator, header_row, missing, None)
+    table = read_given(data, decimal, encoding, sheet, separator, header_row, missing, None)
     model = priorbench.load(folder)
     rows = model.predict(table, level, drop_missing).reset_index(names=table.row_word)
     notes = [*table.notes, *(f"In the saved fit: {message}" for message in model.warnings)]
@@ -195,6 +160,14 @@ def compare(
     option: Annotated[list[str] | None, Option(help="A constant, as student_t.nu=3.")] = None,
     groups: shared.Groups = None,
     folds: Annotated[int, Option(min=2)] = 5,
+    by: Annotated[str, Option(help="What ranks them: log_score or mse.")] = "log_score",
+    family: shared.Family = "normal",
+    link: shared.Link = None,
+    exposure: shared.Exposure = None,
+    trials: shared.Trials = None,
+    event: shared.Event = None,
+    weights: shared.Weights = None,
+    keep: shared.Keep = None,
     seed: shared.Seed = 0,
     ess: shared.Ess = 400,
     max_iterations: shared.MaxIterations = None,
@@ -212,16 +185,16 @@ def compare(
     json: shared.Json = False,
 ) -> None:
     """Cross-validate priors on a table: which suits these data?"""
-    _check_model(response, formula)
+    check_model(response, formula)
     for name in shared.names(prior):
-        _check_method(name)
+        check_method(name)
     options: dict[str, dict[str, float]] = {}
     for key, value in shared.prior_options(option).items():
         owner, _, name = key.rpartition(".")
         if not owner:
             raise InputError(f"Say which prior {key} belongs to, as in --option student_t.nu=3.")
         options.setdefault(owner, {})[name] = value
-    table = _read(data, decimal, encoding, sheet, separator, header_row, missing, out)
+    table = read_given(data, decimal, encoding, sheet, separator, header_row, missing, out)
     with working() as progress:
         result = priorbench.compare(
             table,
@@ -231,6 +204,14 @@ def compare(
             options=options,
             groups=None if groups is None else shared.names([groups]),
             folds=folds,
+            by=by,
+            family=family,
+            link=link,
+            exposure=exposure,
+            trials=trials,
+            weights=weights,
+            event=event,
+            keep=shared.names(keep),
             drop=shared.names(drop),
             factors=shared.names(factors),
             drop_missing=drop_missing,
@@ -279,12 +260,12 @@ def select(
 ) -> None:
     """Bayesian variable selection and model averaging."""
     options = shared.prior_options(option)
-    _check_model(response, formula)
-    _check_choice("prior on g", prior, G_PRIORS)
-    _check_choice("model prior", model_prior, MODEL_PRIORS)
-    _check_choice("search", search or "exact", ("exact", "mcmc"))
-    _check_choice("heredity", heredity, HEREDITIES)
-    table = _read(data, decimal, encoding, sheet, separator, header_row, missing, out)
+    check_model(response, formula)
+    check_choice("prior on g", prior, G_PRIORS)
+    check_choice("model prior", model_prior, MODEL_PRIORS)
+    check_choice("search", search or "exact", ("exact", "mcmc"))
+    check_choice("heredity", heredity, HEREDITIES)
+    table = read_given(data, decimal, encoding, sheet, separator, header_row, missing, out)
     with working() as progress:
         result = priorbench.select(
             table,

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
+from priorbench import families
 from priorbench.core.errors import InputError
 
 
@@ -26,6 +27,15 @@ PriorOptions = Annotated[
 ]
 Groups = Annotated[str | None, Option(help="For the group lasso, one label a predictor: a,a,b.")]
 Standardize = Annotated[bool, Option(help="State the prior for standardised data.")]
+Family = Annotated[str, Option(help=f"{', '.join(families.NAMES)}.")]
+Link = Annotated[str | None, Option(help="logit, probit or cloglog; log or inverse.")]
+Exposure = Annotated[str | None, Option(help="For counts, the column of exposures.")]
+Trials = Annotated[str | None, Option(help="For the binomial, the column of trials.")]
+Event = Annotated[str | None, Option(help="Of a response's two values, the one to model.")]
+Weights = Annotated[str | None, Option(help="The column of how often each row was seen.")]
+Keep = Annotated[list[str] | None, Option(help="Terms to leave unshrunk, as dose,age.")]
+Exponentiate = Annotated[bool, Option("--exponentiate", help="Give odds or rate ratios.")]
+Rows = Annotated[bool, Option(help="Whether --out keeps a copy of the rows.")]
 Drop = Annotated[list[str] | None, Option(help="Columns to leave out, as id,date.")]
 Factors = Annotated[list[str] | None, Option(help="Columns to treat as categorical.")]
 DropMissing = Annotated[bool, Option("--drop-missing", help="Leave out rows with missing values.")]

@@ -1,11 +1,13 @@
 """Results go to standard output; progress and warnings to standard error."""
 
 import json
+import shlex
 import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from priorbench.core.errors import SamplingWarning
@@ -52,18 +54,36 @@ def working() -> Iterator[Callable[[str, float], None]]:
             print("\r\x1b[K", end="", file=sys.stderr)
 
 
+def command_line() -> str:
+    """For a page that is to be sent, so without the folders of its paths."""
+    words = (Path(word).name if Path(word).is_absolute() else word for word in sys.argv[1:])
+    return shlex.join(["priorbench", *words])
+
+
 def warn(messages: list[str]) -> None:
     for message in messages:
         print(f"Warning: {message}", file=sys.stderr)
 
 
 def show(
-    result: Any, as_json: bool, extra: Mapping[str, float] | None = None, **presentation: Any
+    result: Any, as_json: bool, extra: Mapping[str, Any] | None = None, **presentation: Any
 ) -> None:
+    from priorbench.api.results.fit_output import performance_text
+    from priorbench.report.text_table import json_ready
+
     extra = extra or {}
     if as_json:
-        print(json.dumps(result.to_dict(**presentation) | extra, indent=1, allow_nan=False))
+        print(
+            json.dumps(
+                result.to_dict(**presentation) | json_ready(extra), indent=1, allow_nan=False
+            )
+        )
     else:
-        lines = (f"{name.replace('_', ' ')}: {value:.6g}" for name, value in extra.items())
+        lines = (
+            performance_text(value)
+            if name == "performance"
+            else f"{name.replace('_', ' ')}: {value:.6g}"
+            for name, value in extra.items()
+        )
         print(result.to_text(**presentation), *lines, sep="\n\n")
     warn(result.warnings)

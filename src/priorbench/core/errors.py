@@ -6,7 +6,14 @@ from contextlib import contextmanager
 
 
 class InputError(ValueError):
-    """Data, an option or a config cannot be used; the message says where and why."""
+    """Data, an option or a config cannot be used; the message says where and why.
+
+    >>> try:
+    ...     priorbench.fit(table, response="y", prior="horsehoe")
+    ... except priorbench.InputError as error:
+    ...     print(error)
+    Unknown prior 'horsehoe'. Did you mean 'horseshoe'?
+    """
 
 
 class ExactFitError(InputError):
@@ -26,7 +33,12 @@ class NothingToDraw(InputError):
 
 
 class SamplingWarning(UserWarning):
-    """A result is returned, but its diagnostics say not to rely on it."""
+    """A result is returned, but its diagnostics say not to rely on it.
+
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="error", category=priorbench.SamplingWarning):
+    ...     fit = priorbench.fit(table, response="y")
+    """
 
 
 @contextmanager

@@ -28,7 +28,7 @@ class Observations:
     @property
     def count(self) -> int:
         """Of the rows, each as often as it was seen."""
-        return len(self.y) if self.weights is None else int(self.weights.sum())
+        return len(self.y) if self.weights is None else round(self.weights.sum())
 
     @property
     def shrunk(self) -> Flags:

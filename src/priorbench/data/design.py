@@ -3,8 +3,8 @@
 import csv
 import io
 import shlex
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -163,6 +163,16 @@ class Design:
         line = io.StringIO()
         csv.writer(line, lineterminator="").writerow(names)
         return f"--drop {shlex.quote(line.getvalue())}"
+
+    def only(self, names: Collection[str]) -> "Design":
+        """Of these terms alone, so that new rows need no other columns."""
+        dataset, formula = self.dataset, None
+        used = [name for name in dataset.predictors if name in names]
+        if self._formula:
+            formula, used = self._formula.only(names)
+        frame = dataset.frame.drop(columns=list({*dataset.predictors} - {*used}))
+        roles = replace(dataset.roles, formula=formula)
+        return Design(replace(dataset, frame=frame, roles=roles, predictors=used))
 
     def term_of(self, column: int) -> Term:
         return next(term for term in self.terms if column in term.columns)

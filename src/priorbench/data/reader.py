@@ -30,7 +30,12 @@ def read_table(
     header_row: int | None = None,
     missing: Codes | None = None,
 ) -> Table:
-    """Read a table for `fit`, `select`, `compare` or `predict`."""
+    """Read a table for `fit`, `select`, `compare` or `predict`.
+
+    >>> table.to_csv("table.csv", sep=";", decimal=",", index=False)
+    >>> priorbench.read_table("table.csv")
+    <priorbench table: 80 rows; 'a', 'b', 'c', 'y'>
+    """
     file, kind = Path(path), Path(path).suffix.lower()
     try:
         if file.stat().st_size > MOST_BYTES:

@@ -17,7 +17,7 @@ MOST_CELLS = 50_000_000
 Codes = str | float | Iterable[str | float]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Table:
     """Columns are arrays of numbers, or of text and numbers. `rows` are the user's row labels."""
 
@@ -30,6 +30,9 @@ class Table:
     notes: list[str] = field(default_factory=list)
     missing: Sequence[str] | None = None  # the user's codes for a missing value
     top: Mapping[int, list[str]] = field(default_factory=dict)  # a sheet's or text's first rows
+
+    def __repr__(self) -> str:
+        return f"<priorbench table: {len(self.rows)} rows; {listing(self.columns)}>"
 
     def stating(self, decimal: str | None = None, missing: Codes | None = None) -> "Table":
         """The table with what the user says of its cells."""

@@ -10,13 +10,18 @@ from priorbench.core.errors import InputError
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
 from priorbench.core.seeds import named_rng
+from priorbench.families.parts.family import Family
 from priorbench.methods.method import Description, Method
 from priorbench.numerics.scaling import centre_and_spread
 
 
 class _Penalised(Method):
-    kind = "penalised"
+    kind, takes_kept = "penalised", True
     defaults: ClassVar[dict[str, float]] = {}
+
+    @classmethod
+    def can_fit(cls, family: Family) -> bool:
+        return family.name in ("normal", "binomial", "poisson")
 
     @property
     def prior(self) -> str:
@@ -34,18 +39,22 @@ class _Penalised(Method):
     def describe_penalty(self) -> str: ...
 
     def estimate(self, data: Observations, seed: int) -> Fitted:
-        from priorbench.inference.penalised.tuning import cross_validated_penalty, fit_path
+        from priorbench.inference.penalised.tuning import Model, cross_validate, fit_path
 
-        penalty, n = self.penalty(data), len(data.y)
+        penalty, n = self.penalty(data.with_columns(data.shrunk)), len(data.y)
+        model, linear = Model(self.family, data.scale, data.kept), self.family.is_linear
         x_unit = centre_and_spread(data.x)[2] if self.standardize else np.ones(data.x.shape[1])
-        y_unit = centre_and_spread(data.y)[2]
+        y_unit = float(centre_and_spread(data.y)[2]) if linear else 1.0
         x, y, units = data.x / x_unit, data.y / y_unit, y_unit / np.append(1.0, x_unit)
-        chosen = np.array([cross_validated_penalty(penalty, x, y, named_rng(seed, "folds"))])
+        grid, error = cross_validate(penalty, x, y, named_rng(seed, "folds"), model)
         resamples = named_rng(seed, "bootstrap").integers(n, size=(self.resamples, n))
-        fits = [fit_path(penalty, x[rows], y[rows], chosen) for rows in [np.arange(n), *resamples]]
-        found = units[:, None] * np.hstack(fits)
-        resampled = found[:, 1:] if self.resamples else None
-        return Fitted(found[:, 0], self.describe_fit(), resampled=resampled)
+        fits = [
+            fit_path(penalty, x[rows], y[rows], grid[-1:] if linear else grid, model.of_rows(rows))
+            for rows in [np.arange(n), *resamples]
+        ]
+        found = units[:, None] * np.column_stack([path[:, -1] for path in fits])
+        resampled, error = found[:, 1:] if self.resamples else None, error * y_unit * y_unit
+        return Fitted(found[:, 0], self.describe_fit(), resampled=resampled, squared_error=error)
 
     def describe(self) -> Description:
         label = f"{self.prior.replace('_', ' ').capitalize()} CV"

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from priorbench import priors
+from priorbench import families, priors
 from priorbench.core.errors import InputError, listing, unknown
 from priorbench.core.posterior import Sampling
 from priorbench.families.parts.family import Family
@@ -71,8 +71,9 @@ def make_method(
     kinds = (shrinkage.Own, shrinkage_glm.Own) if theirs else METHODS[name]
     if not (able := [kind for kind in kinds if kind.can_fit(family)]):
         others = (other for other, kinds in METHODS.items() if kinds[-1].any_family)
+        suited = (n for n in families.NAMES if any(k.can_fit(Family.named(n)) for k in kinds))
         raise InputError(
-            f"The {name} prior is only for the normal family. For {family.name} use "
+            f"The {name} prior is only for the {' or '.join(suited)} family. For {family.name} use "
             f"{listing(others, 20)}."
         )
     # An exact posterior is never traded for a sampled one.

@@ -37,3 +37,17 @@ def summarise_draws(draws: Floats, level: float) -> pd.DataFrame:
         ends = np.quantile(pooled, tails(level), axis=1)
         parts.append(np.column_stack([*mean_and_sd(pooled), *ends, mean_error(some), ess, rhat]))
     return pd.DataFrame(np.vstack(parts), columns=SUMMARY)
+
+
+def summarise_ratios(draws: Floats, summary: pd.DataFrame) -> pd.DataFrame:
+    """Of exp(draws), or of one estimate. Ranks stay, so the diagnostics in `summary` do too."""
+    table = summary[: len(draws)].copy()
+    with np.errstate(over="ignore", invalid="ignore"):
+        ratios = np.exp(draws)
+        table[["lower", "upper"]] = np.exp(table[["lower", "upper"]])
+        table.insert(1, "median", np.exp(np.median(draws.reshape(len(draws), -1), axis=1)))
+        table["mean"] = table["median"]
+        if draws.ndim > 1:
+            table["mean"], table["sd"] = mean_and_sd(ratios.reshape(len(draws), -1))
+            table["mcse"] = mean_error(np.minimum(ratios, 1e300))
+    return table

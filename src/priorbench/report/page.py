@@ -45,15 +45,19 @@ def why_not_drawn(png: Path) -> str:
         return " ".join(image.info.get("Warning", "").replace("\\$", "$").split())
 
 
-def render_page(templates: Mapping[Path, Mapping[str, Any]], **shared: Any) -> str:
-    """Each template comes with variables of its own. `printed` and `figures` must be shared."""
-    environment = jinja2.Environment(
+def make_environment() -> jinja2.Environment:
+    return jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+
+
+def render_page(templates: Mapping[Path, Mapping[str, Any]], **shared: Any) -> str:
+    """Each template comes with variables of its own. `printed` and `figures` must be shared."""
+    environment = make_environment()
 
     def part(name: str) -> Markup:
         return Markup().join(getattr(page, name)() for page in pages if hasattr(page, name))

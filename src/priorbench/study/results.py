@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from priorbench.api.results.shown import Shown
 from priorbench.assess import means
 from priorbench.core.errors import InputError
 from priorbench.files.csv_text import read_csv
@@ -17,8 +18,11 @@ TIMINGS = Path("logs", "timings")
 _FIT = ["condition", "method", "replicate"]
 
 
-class StudyResults:
-    """A study's results as frames. `tables` has every table by name."""
+class StudyResults(Shown):
+    """A study's results as frames. `tables` has every table by name.
+
+    >>> priorbench.load_study("results/paper").summary  # doctest: +SKIP
+    """
 
     def __init__(
         self,
@@ -66,12 +70,18 @@ class StudyResults:
         found = pd.concat(parts or [self.fits[_FIT][:0].assign(seconds=0.0)])
         return self.fits[_FIT].merge(found.drop_duplicates(_FIT, keep="last"))
 
-    def __repr__(self) -> str:
-        return f"<priorbench study {self.config.get('name', '')!r}: {', '.join(self.tables)}>"
+    def _headline(self) -> str:
+        return f"{self.config.get('name', '')!r}, with the tables {', '.join(self.tables)}"
+
+    def _overview(self) -> tuple[pd.DataFrame, list[str]]:
+        return self.tables.get("summary", pd.DataFrame()), []
 
 
 def load_study(folder: str | os.PathLike[str]) -> StudyResults:
-    """Open a study's folder, or a published copy. None of the study's own code is run."""
+    """Open a study's folder, or a published copy. None of the study's own code is run.
+
+    >>> priorbench.load_study("results/paper").fits  # doctest: +SKIP
+    """
     folder = Path(folder).absolute()
     manifest, tables = read_manifest(folder), {}
     for name, facts in manifest["outputs"].items():

@@ -8,7 +8,9 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from priorbench.api.results import storage
-from priorbench.core.arrays import Integers
+from priorbench.api.results.shown import Shown
+from priorbench.assess.performance import mean_and_error
+from priorbench.core.arrays import Floats, Integers
 from priorbench.data.dataset import Dataset
 from priorbench.report.text_table import json_ready, text_table
 
@@ -22,20 +24,32 @@ def describe_ranking(table: pd.DataFrame) -> str:
     return f"{best} predicts best on these data."
 
 
-class Comparison:
-    """What `compare` returns. `table` is the ranking; `errors` has each row's squared errors."""
+class Comparison(Shown):
+    """What `compare` returns. `table` is the ranking; `errors` and `log_scores` are by row.
+
+    `difference` is that of `mse` from the first method's, and `log_score_difference` likewise.
+    `worse` says whether the measure that ranks them is behind by more than noise.
+
+    >>> priorbench.compare(table, response="y", priors=["ridge", "lasso"]).verdict
+    'These data cannot tell the priors apart.'
+    """
 
     def __init__(
         self,
         dataset: Dataset,
         errors: pd.DataFrame,
+        log_scores: pd.DataFrame,
         fold_of: Integers,
+        weights: Floats,
+        by: str,
         unconverged: Mapping[str, int],
         constants: int,
         notes: list[str],
     ) -> None:
-        self._dataset, self._fold_of = dataset, fold_of
-        self.errors = errors[errors.mean().sort_values(kind="stable").index]
+        self._dataset, self._fold_of, self._weights, self._by = dataset, fold_of, weights, by
+        losses = errors if by == "mse" else -log_scores
+        order = self._mean(losses).sort_values(kind="stable").index
+        self.errors, self.log_scores = errors[order], log_scores[order]
         self.constant_columns = constants
         self.warnings = [*dataset.notes, *notes]
         if constants:
@@ -43,39 +57,54 @@ class Comparison:
                 f"A column was constant in the training rows {constants} "
                 f"time{'s' * (constants > 1)}, and got coefficient 0 there."
             )
-        differences = self.errors.sub(self.errors.iloc[:, 0], axis=0)
         # Any of the priors might have come first, so the 5% is shared among all that did not.
-        self._margin = float(stdtrit(len(errors) - 1, 1 - 0.025 / (errors.shape[1] - 1)))
-        table = pd.DataFrame(
-            {
-                "mse": self.errors.mean(),
-                "se": self._standard_error(self.errors),
-                "difference": differences.mean(),
-                "difference_se": self._standard_error(differences),
-            }
-        )
-        table["worse"] = table["difference"] > self._margin * table["difference_se"]
+        self._margin = float(stdtrit(weights.sum() - 1, 1 - 0.025 / (errors.shape[1] - 1)))
+        table = pd.DataFrame(index=order)
+        for name, prefix, values in (
+            ("mse", "", self.errors),
+            ("log_score", "log_score_", self.log_scores),
+        ):
+            differences = values.sub(values.iloc[:, 0], axis=0)
+            table[name], table[f"{prefix}se"] = self._mean(values), self._standard_error(values)
+            table[f"{prefix}difference"] = self._mean(differences)
+            table[f"{prefix}difference_se"] = self._standard_error(differences)
+        own = "log_score_" * (by != "mse")
+        self._behind = table[f"{own}difference"].abs(), table[f"{own}difference_se"]
+        table["worse"] = ~(self._behind[0] <= self._margin * self._behind[1])
         self.table = table.assign(unconverged=pd.Series(unconverged)).rename_axis("prior")
         self.verdict = describe_ranking(self.table)
 
     def _standard_error(self, values: pd.DataFrame) -> pd.Series:
         """Rows share training sets, so their spread alone understates the error. Take the larger of
         that and the spread of the folds, corrected for overlap (Nadeau and Bengio 2003)."""
-        by_fold = values.groupby(self._fold_of).mean()
+        totals = values.mul(self._weights, axis=0).groupby(self._fold_of).sum()
+        by_fold = totals.div(np.bincount(self._fold_of, self._weights), axis=0)
+        by_row = values.apply(lambda column: mean_and_error(column.to_numpy(), self._weights)[1])
         return np.maximum(
-            values.sem(), by_fold.std() * np.sqrt(1 / len(by_fold) + 1 / (len(by_fold) - 1))
+            by_row, by_fold.std() * np.sqrt(1 / len(by_fold) + 1 / (len(by_fold) - 1))
         )
+
+    def _mean(self, values: pd.DataFrame) -> pd.Series:
+        return pd.Series(np.average(values, axis=0, weights=self._weights), values.columns)
 
     def plot(self) -> Any:
         """A matplotlib figure of the paired differences."""
         from priorbench.report.plots.comparison import comparison_figure
 
-        return comparison_figure(self.table, self._margin)
+        what = "squared error above" if self._by == "mse" else "log score below"
+        return comparison_figure(self._behind[0], self._margin * self._behind[1], what)
+
+    def _headline(self) -> str:
+        return self.verdict
+
+    def _overview(self) -> tuple[pd.DataFrame, list[str]]:
+        return self.table, self.warnings
 
     def to_dict(self) -> dict[str, Any]:
         content = {
             "ranking": self.table.reset_index().to_dict("records"),
             "verdict": self.verdict,
+            "by": self._by,
             "folds": self._fold_of.max() + 1,
             "constant_columns": self.constant_columns,
             "warnings": self.warnings,
@@ -85,10 +114,21 @@ class Comparison:
     def to_text(self) -> str:
         shown = self.table.assign(worse=self.table["worse"].map({True: "yes", False: "unclear"}))
         shown.iloc[0, shown.columns.get_loc("worse")] = "-"
+        what, own = "Mean squared error", shown.filter(like="log_score")
+        if self._by == "mse":
+            shown = shown.drop(columns=own.columns)
+        else:
+            what, own = (
+                "Log score (higher is better)",
+                own.rename(columns=lambda c: c.removeprefix("log_score_")),
+            )
+            shown = own.join(shown[["worse", "mse", "unconverged"]])
         return (
-            f"Mean squared error in {self._fold_of.max() + 1}-fold cross-validation of "
-            f"{len(self.errors)} rows.\nDifferences are paired, against the first.\n\n"
-            f"{text_table(shown)}\n\n{self.verdict}"
+            f"{what} in {self._fold_of.max() + 1}-fold cross-validation of "
+            f"{self._weights.sum():.0f} rows.\nDifferences are paired, against the first.\n\n"
+            f"{text_table(shown)}\n\n"
+            + "The differences are within noise. " * (not self.table["worse"].any())
+            + self.verdict
         )
 
     def __str__(self) -> str:
@@ -100,4 +140,5 @@ class Comparison:
             "comparison", self.to_dict(), {"fold": self._fold_of}, self._dataset
         )
         tables = {"ranking": self.table.reset_index(), "errors": self.errors}
+        tables["log_scores"] = self.log_scores
         storage.save(folder, stored, tables, {"comparison": self.plot})

@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from priorbench.api.response import event_of, observations_of, scale_of
-from priorbench.api.results import storage
-from priorbench.api.results.fit_output import fit_dict, fit_text
+from priorbench.api.results import fit_files, fit_output, storage, validation
 from priorbench.api.results.prediction import COLUMNS, predict_from_draws
+from priorbench.api.results.record import Record
+from priorbench.api.results.shown import Shown
 from priorbench.assess.criteria import Likelihood, dic
 from priorbench.assess.loo import loo
 from priorbench.assess.residuals import residual_table
@@ -20,31 +20,53 @@ from priorbench.assess.selection import chance_near_zero
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, unknown
 from priorbench.core.fitted import Fitted
-from priorbench.core.posterior import Posterior
+from priorbench.core.observations import Observations
+from priorbench.core.posterior import Posterior, Progress, check_whole
+from priorbench.core.seeds import named_rng
+from priorbench.data.bare_design import BareDesign
 from priorbench.data.design import INTERCEPT, Design
 from priorbench.families.parts.family import Family
 from priorbench.inference.conjugate import cases
 from priorbench.inference.conjugate.exact import ExactPosterior
 from priorbench.numerics.scaling import centre_and_spread
-from priorbench.numerics.summary import SUMMARY, summarise_draws
+from priorbench.numerics.summary import SUMMARY, summarise_draws, summarise_ratios
 
-_DIAGNOSTICS = ("converged", "worst_rhat", "least_ess", "iterations", "warnings", "divergences")
+_USUAL_VALUES, _MOST_VALUES = 20_000_000, 250_000_000  # rows times draws
 
 
-class Fit:
-    """What `fit` returns. Everything is in the units of the data."""
+class Fit(Shown):
+    """What `fit` returns. Everything is in the units of the data.
 
-    def __init__(self, design: Design, family: Family, fitted: Fitted) -> None:
+    >>> fit = priorbench.fit(table, response="y")
+    >>> fit.summary().shape, fit.predict(table[:2]).shape
+    ((5, 7), (2, 5))
+    """
+
+    def __init__(self, design: Design, family: Family, fitted: Fitted, record: Record) -> None:
         self._design, self._family, self._fitted, self._exact = design, family, fitted, fitted.exact
-        self._data = observations_of(design, family)
+        self._record = record
         self._summaries: dict[float, pd.DataFrame] = {}
+        if not record.rows:
+            record.event, record.rows = event_of(design, family), len(design.x)
+            record.spreads = centre_and_spread(design.x, self._data.weights)[2].tolist()
+            record.count = self._data.count
         self.names = [INTERCEPT, *design.names]
-        self.event = event_of(design, family)
+        self.event = record.event
         self.prior = list(fitted.statement)
         self.converged = fitted.converged
-        self.warnings = [*design.dataset.notes, *fitted.warnings]
+        self.warnings = [*design.dataset.notes, *fitted.warnings, *record.doubts]
         marginal = fitted.exact.log_marginal_likelihood if fitted.exact else math.nan
         self.log_marginal_likelihood = None if math.isnan(marginal) else float(marginal)
+
+    @property
+    def _has_rows(self) -> bool:
+        return not isinstance(self._design, BareDesign)
+
+    @cached_property
+    def _data(self) -> Observations:
+        if not self._has_rows:
+            raise InputError("This needs the training rows, and the fit was saved without them.")
+        return observations_of(self._design, self._family)
 
     @property
     def _posterior(self) -> Posterior:
@@ -52,11 +74,18 @@ class Fit:
             raise InputError(f"This needs a posterior, and {self.prior[0]} gives only an estimate.")
         return self._fitted.posterior
 
-    def summary(self, level: float = 0.95) -> pd.DataFrame:
+    def summary(self, level: float = 0.95, exponentiate: bool = False) -> pd.DataFrame:
         """A row for each coefficient, then one for σ or another dispersion; central intervals.
 
-        A classical method has only the `mean`, which is its estimate.
+        A classical method has only the `mean`, which is its estimate. `exponentiate` gives odds
+        or rate ratios, from the draws, with their `median`.
         """
+        if exponentiate:
+            if self._family.link not in fit_output.RATIOS:
+                raise InputError(f"Under the {self._family.link} link, exp(β) is not a ratio.")
+            fitted = self._fitted
+            draws = fitted.posterior["coefficients"] if fitted.posterior else fitted.coefficients
+            return summarise_ratios(draws, self.summary(level))
         if level not in self._summaries:
             if self._exact:
                 table = self._exact.summary(level)
@@ -93,15 +122,54 @@ class Fit:
 
     def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
         """The predictive mean, with intervals for the mean and for a new observation."""
-        roles = self._design.dataset.roles
-        extras = [name for name in (roles.exposure, roles.trials) if name]
-        frame = self._design.new_rows(data, extras, drop_missing)
-        x, scale = self._design.encode(frame), scale_of(self._design, frame)
+        frame, x, scale = self._new_rows(data, drop_missing)
         if self._exact:
             return pd.DataFrame(self._exact.predict(x, level), frame.index, COLUMNS)
         if self._fitted.posterior is None:
-            return pd.DataFrame({"mean": self._fitted.predict(x)}, frame.index, COLUMNS, float)
+            mean = scale * self._family.rate(self._fitted.predict(x))
+            return pd.DataFrame({"mean": mean}, frame.index, COLUMNS, float)
         return predict_from_draws(self._family, self._posterior, x, scale, frame.index, level)
+
+    def _new_rows(self, data: Any, drop_missing: bool) -> tuple[pd.DataFrame, Floats, Floats]:
+        roles = self._design.dataset.roles
+        extras = [name for name in (roles.exposure, roles.trials) if name]
+        frame = self._design.new_rows(data, extras, drop_missing)
+        return frame, self._design.encode(frame), scale_of(self._design, frame)
+
+    def predictive_draws(self, data: Any = None, draws: int = 1000, seed: int = 0) -> Floats:
+        """New responses from the posterior, as draw x row: for `data`, or for the training rows."""
+        x, scale = (
+            (self._data.x, self._data.scale) if data is None else self._new_rows(data, False)[1:]
+        )
+        check_whole("draws", draws, 1, max(_MOST_VALUES // len(x), 1))
+        return self._simulate(x, scale, draws, seed)
+
+    def _simulate(self, x: Floats, scale: Floats, count: int, seed: int) -> Floats:
+        dispersions = self._posterior.dispersions
+        used = np.arange(count) * len(dispersions) // count
+        beta = self._posterior.pooled("coefficients")[:, used]
+        eta, rng = beta[0][:, None] + beta[1:].T @ x.T, named_rng(seed, "predictive")
+        if self._family.link == "inverse" and eta.min() <= 0:
+            raise InputError("A row is too far from the data: the inverse link gives it no mean.")
+        return np.asarray(self._family.simulate(rng, eta, scale, dispersions[used, None]), float)
+
+    def performance(
+        self, folds: int | None = None, progress: Progress | None = None
+    ) -> pd.DataFrame:
+        """Out-of-sample measures, with standard errors. They come from PSIS-LOO if it is reliable
+        for every row, and else from refits in 10 folds, or in `folds` if that is given.
+        `attrs["method"]` says which."""
+        record = self._record
+        if folds is not None and record.is_projection:
+            raise InputError("A projection's folds are those that `project` was given.")
+        if folds is not None or not record.performance:
+            data, found, why = self._data, None, "that was asked for"
+            if folds is None:
+                found, why = validation.without_refitting(self._family, data, self._fitted)
+            folds = min(validation.FOLDS, data.count) if folds is None else folds
+            model = self._design, self._family, record.recipe
+            record.performance = found or validation.by_folds(*model, folds, why, progress)
+        return validation.as_frame(record.performance)
 
     @cached_property
     def _likelihood(self) -> Likelihood:
@@ -143,87 +211,76 @@ class Fit:
         change, distance = cases.influence(*self._exact_parts(), np.flatnonzero(index.isin(rows)))
         return {"change": pd.Series(change, self.names), "cook_distance": distance}
 
-    def to_arviz(self, log_likelihood: bool = False) -> Any:
-        """The draws, as `beta` and any dispersion, in the installed ArviZ's format."""
+    def to_arviz(self, log_likelihood: bool | None = None, predictive: bool | None = None) -> Any:
+        """The draws, as `beta` and any dispersion, in the installed ArviZ's format. By default the
+        log likelihood and predictive draws come too, if unweighted, up to 20 million values."""
         from priorbench.numerics.arviz_bridge import from_groups
 
-        posterior = self._posterior
+        posterior, record = self._posterior, self._record
+        shape, count = (*posterior["intercept"].shape, -1), len(posterior.dispersions)
+        usual = self._has_rows and record.count == record.rows < _USUAL_VALUES / count
         groups = {"posterior": {"beta": np.moveaxis(posterior["coefficients"], 0, -1)}}
         if posterior.dispersion:
             groups["posterior"][posterior.dispersion] = posterior[posterior.dispersion]
-        if log_likelihood:
-            if self._data.weights is not None:
+        if usual if log_likelihood is None else log_likelihood:
+            if record.count != record.rows:
                 raise InputError("ArviZ would count each row once, whatever its weight. Use loo().")
             pooled = np.vstack(list(self._likelihood.blocks(posterior))).T
-            groups["log_likelihood"] = {"y": pooled.reshape(*posterior["intercept"].shape, -1)}
+            groups["log_likelihood"] = {"y": pooled.reshape(shape)}
+        if usual if predictive is None else predictive:
+            groups["posterior_predictive"] = {
+                "y": self.predictive_draws(None, count).reshape(shape)
+            }
+            groups["observed_data"] = {"y": self._data.y}
         return from_groups(
             groups, coords={"coefficient": self.names}, dims={"beta": ["coefficient"]}
         )
 
-    def plot(self, kind: str = "intervals", level: float = 0.95) -> Any:
-        """A matplotlib figure of the "intervals", the "traces" or the "residuals"."""
-        from priorbench.report.plots import fit as plots
+    def plot(self, kind: str = "intervals", level: float = 0.95, units: str = "sd") -> Any:
+        """A matplotlib figure: "intervals", "traces", "residuals", the predictive "check", or
+        "calibration". With `units="data"`, intervals are for one unit of a predictor."""
+        from priorbench.api.results.fit_plots import plot_of
 
-        summary = self.summary(level)
-        if kind == "intervals":
-            spreads = centre_and_spread(self._design.x, self._data.weights)[2]
-            return plots.interval_figure(summary.iloc[1 : len(self.names)], spreads, level)
-        if kind == "traces":
-            return plots.trace_figure(
-                self._posterior.values, [*summary.index], summary["ess"].to_numpy()
-            )
-        if kind == "residuals":
-            return plots.residual_figure(self.residuals(), self._family.is_linear)
-        raise unknown("plot", kind, ["intervals", "traces", "residuals"])
+        return plot_of(self, kind, level, units)
 
     def to_dict(
-        self, level: float = 0.95, rule: str = "interval", threshold: float = 0.5
+        self,
+        level: float = 0.95,
+        rule: str = "interval",
+        threshold: float = 0.5,
+        exponentiate: bool = False,
     ) -> dict[str, Any]:
-        return fit_dict(self, level, rule, threshold)
+        """What `--json` prints."""
+        return fit_output.fit_dict(self, level, rule, threshold, exponentiate)
 
-    def to_text(self, level: float = 0.95, rule: str = "interval", threshold: float = 0.5) -> str:
-        return fit_text(self, level, rule, threshold)
+    def to_text(
+        self,
+        level: float = 0.95,
+        rule: str = "interval",
+        threshold: float = 0.5,
+        exponentiate: bool = False,
+        every_term: bool = False,
+    ) -> str:
+        """What the command prints. Of a wide fit it gives the strongest terms, or `every_term`."""
+        return fit_output.fit_text(self, level, rule, threshold, exponentiate, every_term)
 
     def __str__(self) -> str:
         return self.to_text()
 
-    def save(self, folder: storage.Location, level: float = 0.95) -> None:
-        """Write a folder that `priorbench.load` reopens. It includes the columns that were used."""
-        arrays, sampler = {"coefficients": self._fitted.coefficients}, {}
-        if self._fitted.posterior:
-            sampler = {name: getattr(self._posterior, name) for name in _DIAGNOSTICS}
-            arrays["draws"] = self._posterior.values
-        if self._exact:
-            arrays |= {f"exact_{key}": value for key, value in asdict(self._exact).items()}
-        facts = {"family": asdict(self._family), "prior": self.prior, "sampler": sampler}
-        word = self._design.dataset.row_word
-        tables = {
-            "summary": self.summary(level).reset_index(names="parameter"),
-            "residuals": _with_row_labels(self.residuals(), word),
-        } | ({"cases": _with_row_labels(self.cases(level), word)} if self._exact else {})
-        kinds = ["intervals", "residuals", *["traces"] * bool(sampler)]
-        plots = {kind: partial(self.plot, kind, level) for kind in kinds}
-        storage.save(
-            folder, storage.Stored("fit", facts, arrays, self._design.dataset), tables, plots
-        )
+    def _headline(self) -> str:
+        response = self._design.response_name + f" = {self.event}" * (self.event is not None)
+        shape = f"{self._record.rows} rows, {len(self.names) - 1} predictors"
+        doubt = "; NOT CONVERGED" * (not self.converged)
+        return f"{response}; {self._family.name} family; {self.prior[0]}; {shape}{doubt}"
+
+    def _overview(self) -> tuple[pd.DataFrame, list[str]]:
+        return fit_output.strongest_first(self, self.summary()), self.warnings
+
+    def save(self, folder: storage.Location, level: float = 0.95, rows: bool = True) -> None:
+        """Write a folder that `priorbench.load` reopens, with `report.html` to send. It includes
+        the columns that were used; with `rows=False` it has none, and can still predict."""
+        fit_files.save_fit(self, folder, level, rows)
 
     @classmethod
     def _restore(cls, stored: storage.Stored) -> "Fit":
-        facts, arrays = stored.facts, stored.arrays
-        family, posterior = Family.named(**facts["family"]), None
-        if "draws" in arrays:
-            posterior = Posterior(arrays["draws"], **facts["sampler"], dispersion=family.dispersion)
-            # Format 1 has only the draws.
-            arrays.setdefault("coefficients", posterior.pooled("coefficients").mean(axis=1))
-        parts = {
-            key.removeprefix("exact_"): value[()]
-            for key, value in arrays.items()
-            if key.startswith("exact_")
-        }
-        exact = ExactPosterior(**parts) if parts else None
-        fitted = Fitted(arrays["coefficients"], facts["prior"], posterior, exact)
-        return cls(Design(stored.dataset), family, fitted)
-
-
-def _with_row_labels(table: pd.DataFrame, word: str) -> pd.DataFrame:
-    return table.set_axis(table.index.to_flat_index()).reset_index(names=word)
+        return cls(*fit_files.parts_of(stored))

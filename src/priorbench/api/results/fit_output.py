@@ -2,20 +2,56 @@
 
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from priorbench.report.text_table import json_ready, text_table
 
+RATIOS = {"logit": "odds ratio", "log": "rate ratio", "cloglog": "hazard ratio"}
 _LIKELY_OUTLIER = 0.5
+_MOST_SLOPES, _STRONGEST = 40, 20
+
+
+def strongest_first(fit: Any, summary: pd.DataFrame) -> pd.DataFrame:
+    """Of a wide fit, the kept slopes and those with the largest effect of one sd."""
+    p, recipe = len(fit.names) - 1, fit._record.recipe
+    if p <= _MOST_SLOPES:
+        return summary
+    effects, kept = (
+        np.abs(fit._fitted.coefficients[1:] * fit._record.spreads),
+        recipe.keep if recipe else (),
+    )
+    names = fit._design.find_terms(kept)
+    columns = [j for term in fit._design.terms if term.name in names for j in term.columns]
+    order = dict.fromkeys([*columns, *np.argsort(-effects, kind="stable")[:_STRONGEST]])
+    return summary.iloc[[0, *(j + 1 for j in order), *range(p + 1, len(summary))]]
+
+
+def family_line(fit: Any) -> str:
+    roles = fit._design.dataset.roles
+    extra = f", exposure {roles.exposure}" if roles.exposure else ""
+    extra += f", out of {roles.trials}" if roles.trials else ""
+    return f"{fit._family.name}, {fit._family.link} link{extra}"
+
+
+def performance_text(found: dict[str, Any]) -> str:
+    table = pd.DataFrame.from_dict(found["measures"], "index").astype(float)
+    return f"Performance on new rows, by {found['method']}\n{text_table(table)}"
 
 
 def _criteria(fit: Any) -> dict[str, float] | None:
     return (
         None
         if fit._family.is_linear
+        or fit._record.is_projection
+        or not (fit._has_rows and fit._fitted.posterior)
         else dict({"deviance": fit.deviance()} | fit.dic() | fit.loo())
     )
 
 
-def fit_dict(fit: Any, level: float, rule: str, threshold: float) -> dict[str, Any]:
+def fit_dict(
+    fit: Any, level: float, rule: str, threshold: float, exponentiate: bool
+) -> dict[str, Any]:
     rows, family = fit.summary(level).to_dict("records"), fit._family
     content = {"coefficients": dict(zip(fit.names, rows, strict=False)), "sigma": None}
     if len(rows) > len(fit.names):
@@ -32,16 +68,19 @@ def fit_dict(fit: Any, level: float, rule: str, threshold: float) -> dict[str, A
         "log_marginal_likelihood": fit.log_marginal_likelihood,
         "criteria": _criteria(fit),
     }
+    if exponentiate:
+        others["ratios"] = fit.summary(level, True).to_dict("index")
     return dict(json_ready(content | others))
 
 
-def fit_text(fit: Any, level: float, rule: str, threshold: float) -> str:
-    design, summary = fit._design, fit.summary(level).dropna(axis=1, how="all")
+def fit_text(
+    fit: Any, level: float, rule: str, threshold: float, exponentiate: bool, every_term: bool
+) -> str:
+    design, whole = fit._design, fit.summary(level, exponentiate).dropna(axis=1, how="all")
+    summary = whole if every_term else strongest_first(fit, whole)
     roles, response = design.dataset.roles, design.response_name
     response += f" = {fit.event}" * (fit.event is not None)
-    seen = f", seen {fit._data.count:,} times in all" * bool(roles.weights)
-    extra = f", exposure {roles.exposure}" if roles.exposure else ""
-    extra += f", out of {roles.trials}" if roles.trials else ""
+    seen = f", seen {fit._record.count:,} times in all" * bool(roles.weights)
     how = (
         f"{100 * level:g}% interval"
         if rule == "interval"
@@ -50,9 +89,16 @@ def fit_text(fit: Any, level: float, rule: str, threshold: float) -> str:
     bounds = f"lower and upper bound the central {100 * level:g}% interval."
     if "lower" not in summary:
         bounds, how = "This method gives an estimate, with no interval.", "a non-zero estimate"
+    if exponentiate:
+        bounds = f"Each slope is given as its {RATIOS[fit._family.link]}, exp(β).\n{bounds}"
+    if len(summary) < len(whole):
+        bounds = (
+            f"These are the strongest of {len(design.names):,} slopes, by the effect of one sd. "
+            f"For them all, use --all, or summary() in Python.\n{bounds}"
+        )
     lines = [
-        f"Response: {response} ({len(design.x)} rows{seen}, {len(design.names)} predictors)",
-        f"Family:   {fit._family.name}, {fit._family.link} link{extra}",
+        f"Response: {response} ({fit._record.rows} rows{seen}, {len(design.names)} predictors)",
+        f"Family:   {family_line(fit)}",
         "Prior:    " + "\n          ".join(fit.prior),
         "",
         text_table(summary, {"mcse": ".2g", "ess": ".0f", "rhat": ".3f"}),
@@ -60,7 +106,7 @@ def fit_text(fit: Any, level: float, rule: str, threshold: float) -> str:
         bounds,
         f"Selected by {how}: {', '.join(fit.selected(rule, level, threshold)) or 'none'}",
     ]
-    if fit._exact:
+    if fit._exact and fit._has_rows:
         chances = fit.cases()["outlier_probability"]
         rows = ", ".join(map(str, chances.index[chances > _LIKELY_OUTLIER][:20])) or "none"
         lines.append(f"Likely outliers (error beyond 3σ), by {design.dataset.row_word}: {rows}")

@@ -7,7 +7,12 @@ from priorbench.core.errors import InputError
 
 
 def load(folder: storage.Location) -> Fit | Selection:
-    """Reopen a fit or a selection that `save`, or `--out`, wrote."""
+    """Reopen a fit or a selection that `save`, or `--out`, wrote.
+
+    >>> priorbench.fit(table, response="y").save("fitted")
+    >>> priorbench.load("fitted").converged
+    True
+    """
     stored = storage.read(folder)
     if stored.kind not in ("fit", "selection"):
         raise InputError(f"{folder} holds a {stored.kind}, not a fit or a selection.")

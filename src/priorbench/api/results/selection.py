@@ -10,6 +10,7 @@ import pandas as pd
 
 from priorbench.api.results import storage
 from priorbench.api.results.prediction import predict_from_draws
+from priorbench.api.results.shown import Shown
 from priorbench.core.arrays import Flags, Floats
 from priorbench.core.errors import InputError
 from priorbench.core.posterior import Posterior
@@ -52,8 +53,12 @@ def problem_of(design: Design, settings: dict[str, Any]) -> Problem:
     return make_problem(design.x, design.response(), terms, kept, prior, model_prior, heredity)
 
 
-class Selection:
-    """What `select` returns. A variable is a term of the model: a factor is one variable."""
+class Selection(Shown):
+    """What `select` returns. A variable is a term of the model: a factor is one variable.
+
+    >>> priorbench.select(table, response="y").inclusion.idxmax()
+    'a'
+    """
 
     def __init__(
         self,
@@ -193,6 +198,13 @@ class Selection:
 
     def __str__(self) -> str:
         return self.to_text()
+
+    def _headline(self) -> str:
+        terms = " + ".join(self.median_model) or "(none)"
+        return f"{self._design.response_name}; median model {terms}"
+
+    def _overview(self) -> tuple[pd.DataFrame, list[str]]:
+        return self.inclusion.sort_values(ascending=False).to_frame(), self.warnings
 
     def save(self, folder: storage.Location) -> None:
         """Write a folder that `priorbench.load` reopens. It includes the columns that were used."""

@@ -45,6 +45,7 @@ def save(
     stored: Stored,
     tables: Mapping[str, pd.DataFrame],
     plots: Mapping[str, Callable[[], Any]],
+    page: Callable[[Path], str] | None = None,
 ) -> None:
     from priorbench.report.style import house_style, save_figure
 
@@ -58,6 +59,8 @@ def save(
             write_csv(table, new / f"{name}.csv")
         for name, plot in plots.items():
             save_figure(plot(), new / f"{name}.png")
+        if page:
+            (new / "report.html").write_text(page(new), "utf-8")
         content = {
             "format_version": FORMAT,
             "kind": stored.kind,

@@ -103,12 +103,21 @@ class Memory:
     `full_rank`, a spline that spans the intercept gives up a column to it, as a factor does.
     """
 
-    def __init__(self, full_rank: bool = False, whole: "Memory | None" = None) -> None:
-        self._full_rank, self._whole = full_rank, whole
+    def __init__(
+        self, full_rank: bool = False, whole: "Memory | None" = None, learnt: Sequence[Any] = ()
+    ) -> None:
+        self._full_rank, self._whole, self._recalled = full_rank, whole, list(learnt)
         self._states: dict[str, dict[str, Any]] = {}
         self.doubts: list[str] = []
 
+    @property
+    def learnt(self) -> list[Any]:
+        """In the order of the calls, whose keys depend on the version of Python."""
+        return list(self._states.values())
+
     def call(self, name: str, key: str, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+        if self._recalled and key not in self._states and name in (*FACTOR, *_LEARNING):
+            self._states[key] = self._recalled.pop(0)
         if name in FACTOR:
             return self._factor(key, *arguments, **keywords)
         if name in _LEARNING:

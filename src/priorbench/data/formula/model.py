@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Collection, Iterator
+from typing import Any
 
 import pandas as pd
 
@@ -11,16 +12,25 @@ from priorbench.data.dataset import Dataset
 from priorbench.data.formula.functions import Memory
 from priorbench.data.formula.matrix import TermMatrix
 from priorbench.data.formula.parsed import ParsedFormula
-from priorbench.data.formula.terms import label
+from priorbench.data.formula.terms import label, spelling
+
+
+def _parse(dataset: Dataset) -> ParsedFormula:
+    roles = dataset.roles
+    columns = [*dataset.predictors, *dataset.frame.columns.difference(dataset.predictors)]
+    available = [c for c in columns if c not in (roles.exposure, roles.trials, roles.weights)]
+    return ParsedFormula(str(roles.formula), available, accepted=True)
+
+
+def encode_as_learnt(dataset: Dataset, learnt: list[Any], frame: pd.DataFrame) -> Floats:
+    """For a fit that no longer has its rows."""
+    return TermMatrix(_parse(dataset).terms, frame, Memory(dataset.roles.full_rank, None, learnt)).x
 
 
 class FormulaModel:
     def __init__(self, dataset: Dataset, whole: "FormulaModel | None") -> None:
         frame, self._roles = dataset.frame, dataset.roles
-        columns = [*dataset.predictors, *frame.columns.difference(dataset.predictors)]
-        extras = (self._roles.exposure, self._roles.trials)
-        available = [name for name in columns if name not in extras]
-        self._parsed = ParsedFormula(str(self._roles.formula), available, accepted=True)
+        self._parsed = _parse(dataset)
         self._memory: Memory = Memory(self._roles.full_rank, whole._memory if whole else None)
         self.predictors = TermMatrix(self._parsed.terms, frame, self._memory)
         left = self._parsed.response
@@ -55,6 +65,17 @@ class FormulaModel:
                 f"No row has {levels}: that cell of {label(term)} is empty, so the term cannot be "
                 f"estimated. Merge levels, or leave it out with --formula {shlex.quote(formula)}"
             )
+
+    @property
+    def learnt(self) -> list[Any]:
+        return self._memory.learnt
+
+    def only(self, names: Collection[str]) -> tuple[str, list[str]]:
+        """The formula of these terms, and the columns that they use."""
+        terms = [term for term in self._parsed.terms if label(term) in names]
+        used = (name for term in terms for part in term for name, _ in part.uses())
+        right = " + ".join(map(spelling, terms)) or "1"
+        return f"{spelling(self._parsed.response)} ~ {right}", list(dict.fromkeys(used))
 
     def option_without(self, names: Collection[str]) -> str:
         unwanted = [term for term in self._parsed.terms if label(term) in names]

@@ -149,6 +149,9 @@ def log_bayes_factor(
     The prior is that of Bayarri, Berger, Forte and García-Donato (2012). The null has `k0` columns,
     counting the intercept; the model adds `k`; `q` is its residual sum of squares over the null's.
     `rho` defaults to max(1/(k0+k), b/(b+n)).
+
+    >>> priorbench.log_bayes_factor(n=100, k0=1, k=3, q=0.5) > 20
+    True
     """
     n, k0, k = (int(v) if isinstance(v, float) and v % 1 == 0 else v for v in (n, k0, k))
     check_whole("k0", k0, 0, 10**6)

@@ -14,10 +14,11 @@ from priorbench.report.style import GREY, INK, house_style, panels, plain
 _MOST_INTERVALS, _MOST_TRACES, _MOST_POINTS = 40, 8, 1000
 
 
-def interval_figure(slopes: pd.DataFrame, spreads: Floats, level: float) -> Figure:
-    """Slopes are scaled by their column's sd, so that one axis serves all units."""
+def interval_figure(slopes: pd.DataFrame, spreads: Floats, level: float, per_sd: bool) -> Figure:
+    """By default slopes are scaled by their column's sd, so that one axis serves all units."""
     scaled = slopes[["mean", "lower", "upper"]].mul(spreads, axis=0)
-    shown = scaled.iloc[np.sort(np.argsort(-scaled["mean"].abs().to_numpy())[:_MOST_INTERVALS])]
+    largest = np.sort(np.argsort(-scaled["mean"].abs().to_numpy())[:_MOST_INTERVALS])
+    shown = (scaled if per_sd else slopes).iloc[largest]
     with house_style():
         figure, (axes,) = panels(1, 1, 0.9 + 0.22 * len(shown), width=7)
         rows = np.arange(len(shown))
@@ -27,7 +28,7 @@ def interval_figure(slopes: pd.DataFrame, spreads: Floats, level: float) -> Figu
         axes.set_yticks(rows, [plain(name) for name in shown.index])
         axes.set_ylim(max(len(shown), 1) - 0.4, -0.6)
         interval = f": mean and {100 * level:g}% interval" * bool(shown["lower"].notna().any())
-        axes.set_xlabel(f"Effect of one sd of the predictor{interval}")
+        axes.set_xlabel(f"Effect of one {'sd' if per_sd else 'unit'} of the predictor{interval}")
         if len(shown) < len(scaled):
             axes.set_title(f"The largest {len(shown)} of {len(scaled)}")
     return figure

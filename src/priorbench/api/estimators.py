@@ -1,0 +1,198 @@
+"""The scikit-learn estimators."""
+
+import warnings
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from joblib import effective_n_jobs
+from scipy.special import expit, logit
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets, type_of_target
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import ExactFitError, InputError
+from priorbench.core.fitted import Fitted
+from priorbench.core.observations import Observations
+from priorbench.core.posterior import Posterior, Sampling
+from priorbench.data.table import as_pandas
+from priorbench.families.parts.family import Family
+from priorbench.inference.penalised.forward import least_squares
+from priorbench.methods.method import fit_with_constants
+from priorbench.methods.registry import make_method
+
+
+class _Estimator(BaseEstimator):
+    def __init__(
+        self,
+        prior: Any = "horseshoe",
+        *,
+        options: Any = None,
+        groups: Any = None,
+        standardize: bool = True,
+        ess: int = 400,
+        max_iterations: int | None = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.prior = prior
+        self.options = options
+        self.groups = groups
+        self.standardize = standardize
+        self.ess = ess
+        self.max_iterations = max_iterations
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _fit(self, family: str, x: Floats, y: Floats, sample_weight: Any) -> Fitted:
+        cores = effective_n_jobs(self.n_jobs or None)
+        sampling = Sampling(self.ess, max_iterations=self.max_iterations, cores=cores)
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        settings: Any = {"standardize": self.standardize, "sampling": sampling}
+        method = make_method(self.prior, self.options, family=Family.named(family), **settings)
+        if self.groups is not None and not (method.grouped and len(self.groups) == x.shape[1]):
+            raise InputError("groups is for the group lasso, and needs one label for each column.")
+        data = _distinct_rows(x, y, sample_weight, self.groups)
+        if not (method.takes_weights or data.weights is None or (data.weights % 1 == 0).all()):
+            raise InputError(f"For {method.name}, sample_weight must hold whole numbers.")
+        if family == "binomial" and np.ptp(data.y) == 0:
+            raise InputError("There is only one class among the samples that have any weight.")
+        try:
+            fitted = fit_with_constants(method, data, seed)
+        except ExactFitError:
+            fitted = _interpolate(data.x, data.y)
+        for message in fitted.warnings:
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        self.converged_, self._posterior = fitted.converged, fitted.posterior
+        self.n_constant_ = int(np.sum(np.ptp(data.x, axis=0) == 0))
+        return fitted
+
+    def _rows(self, X: Any) -> Floats:
+        check_is_fitted(self)
+        return np.asarray(validate_data(self, as_pandas(X), dtype=np.float64, reset=False))
+
+    def _over_draws(self, x: Floats, summary: Any) -> Floats:
+        """A summary of each row's linear predictor, over the draws."""
+        assert self._posterior
+        intercept, slopes = map(self._posterior.pooled, ("intercept", "slopes"))
+        parts = np.array_split(x, -(-len(x) * len(intercept) // 500_000))
+        return np.concatenate([summary(intercept + part @ slopes) for part in parts])
+
+
+class ShrinkageRegressor(RegressorMixin, _Estimator):
+    """Linear regression under any prior that `priorbench.fit` has for the normal family.
+
+    After fitting, `coef_` and `intercept_` are posterior means, `converged_` is the sampler's
+    verdict, and `n_constant_` counts the constant columns, whose coefficients are 0.
+
+    >>> priorbench.ShrinkageRegressor().fit(table[["a", "b"]], table["y"]).coef_.shape
+    (2,)
+    """
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Whole weights count a row that many times. Others are scaled to average 1."""
+        X, y = as_pandas(X), as_pandas(y)
+        x, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=3)
+        fitted = self._fit("normal", x, y.astype(float), sample_weight)
+        self.intercept_, self.coef_ = float(fitted.coefficients[0]), fitted.coefficients[1:]
+        return self
+
+    def predict(self, X: Any, return_std: bool = False) -> Any:
+        """The predictive mean and, if asked for, the sd of a new observation."""
+        mean = (x := self._rows(X)) @ self.coef_ + self.intercept_
+        if not return_std:
+            return mean
+        if self._posterior is None:
+            raise InputError(f"{self.prior} has no posterior, and so no predictive sd.")
+        spread = self._over_draws(x, lambda eta: eta.var(axis=1))
+        return mean, np.sqrt(spread + np.mean(self._posterior.dispersions**2))
+
+
+class ShrinkageClassifier(ClassifierMixin, _Estimator):
+    """Logistic regression for two classes, under any prior that the binomial family has.
+
+    The default is the regularized horseshoe, whose posterior has a mean even under separation.
+    The attributes are those of `ShrinkageRegressor`, and `classes_`.
+
+    >>> labels = (table["y"] > 0).map({True: "high", False: "low"})
+    >>> priorbench.ShrinkageClassifier().fit(table[["a", "b"]], labels).classes_.tolist()
+    ['high', 'low']
+    """
+
+    def __init__(
+        self,
+        prior: Any = "regularized_horseshoe",
+        *,
+        options: Any = None,
+        groups: Any = None,
+        standardize: bool = True,
+        ess: int = 400,
+        max_iterations: int | None = None,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        given = {key: value for key, value in locals().items() if key not in ("self", "__class__")}
+        super().__init__(**given)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Whole weights count a row that many times. Others are scaled to average 1."""
+        x, y = validate_data(
+            self, as_pandas(X), as_pandas(y), dtype=np.float64, ensure_min_samples=3
+        )
+        check_classification_targets(y)
+        if type_of_target(y) != "binary":
+            raise InputError("Only binary classification is supported. See OneVsRestClassifier.")
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        fitted = self._fit("binomial", x, codes.astype(float), sample_weight)
+        self.intercept_, self.coef_ = fitted.coefficients[:1], fitted.coefficients[None, 1:]
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Each class's chance, averaged over the posterior."""
+        chance = expit((x := self._rows(X)) @ self.coef_[0] + self.intercept_)
+        if self._posterior:
+            chance = self._over_draws(x, lambda eta: expit(eta).mean(axis=1))
+        return np.column_stack([1 - chance, chance])
+
+    def decision_function(self, X: Any) -> Floats:
+        """The log odds of the second class."""
+        return np.asarray(logit(self.predict_proba(X)[:, 1].clip(1e-300, 1 - 1e-16)))
+
+    def predict(self, X: Any) -> Any:
+        """The likelier class."""
+        likelier = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likelier]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+def _distinct_rows(x: Floats, y: Floats, sample_weight: Any, groups: Any) -> Observations:
+    """In sorted order, so that weights and repeated rows give the very same draws."""
+    weights: Any = np.ones(len(y))
+    if sample_weight is not None:
+        weights = weights * sample_weight if np.isscalar(sample_weight) else sample_weight
+        weights = check_array(weights, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.shape != y.shape or weights.min() < 0:
+        raise InputError("sample_weight needs one weight for each row, and none below 0.")
+    if not (seen := weights > 0).any():
+        raise InputError("Every sample weight is zero.")
+    weights = weights[seen] / (weights[seen].mean() if (weights % 1).any() else 1.0)
+    rows, place = np.unique(np.column_stack([x, y])[seen], axis=0, return_inverse=True)
+    data, weights = (
+        Observations.of(rows[:, :-1], rows[:, -1], None if groups is None else [*groups]),
+        np.bincount(place, weights),
+    )
+    return data if (weights == 1).all() else replace(data, weights=weights)
+
+
+def _interpolate(x: Floats, y: Floats) -> Fitted:
+    """The limit of the posterior as the noise vanishes, which a pipeline can still use."""
+    beta = least_squares(x, y, np.flatnonzero(np.ptp(x, axis=0)).tolist())
+    note = "The predictors fit the response exactly, so this is least squares, with σ = 0."
+    return Fitted(beta, posterior=Posterior(np.append(beta, 0.0)[:, None, None], warnings=[note]))

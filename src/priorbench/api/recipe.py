@@ -1,0 +1,85 @@
+"""How a fit was made, so that it can be made again on some of its rows."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from priorbench.api.response import observations_of, scale_of
+from priorbench.assess.held_out import deal
+from priorbench.core.arrays import Integers
+from priorbench.core.errors import InputError, errors_at
+from priorbench.core.fitted import Fitted
+from priorbench.core.observations import Observations
+from priorbench.core.posterior import Progress, Sampling, check_whole
+from priorbench.core.seeds import named_rng, named_seed
+from priorbench.data.design import Design
+from priorbench.families.parts.family import Family
+from priorbench.methods.method import Method, fit_with_constants
+from priorbench.methods.registry import make_method
+
+Fold = tuple[Observations, Observations]  # to train on, and to test
+
+
+@dataclass(frozen=True)
+class Recipe:
+    prior: Any
+    options: Mapping[str, Any]
+    groups: Sequence[object] | None
+    keep: Sequence[str]
+    standardize: bool
+    engine: str | None
+    seed: int
+    ess: int
+    chains: int
+    max_iterations: int | None
+    cores: int | None = None
+
+    def method(self, family: Family, progress: Progress | None = None) -> Method:
+        sampling = Sampling(self.ess, self.chains, self.max_iterations, self.cores, progress)
+        settings: Any = {"engine": self.engine, "standardize": self.standardize}
+        return make_method(self.prior, self.options, family=family, sampling=sampling, **settings)
+
+    def refit(
+        self, design: Design, family: Family, folds: int, progress: Progress | None = None
+    ) -> Iterator[tuple[Fitted, Observations, Observations]]:
+        whole = observations_of(design, family, self.groups, self.keep)
+        counts, method = assign_folds(whole, family, folds, self.seed), self.method(family)
+        for fold, (train, test) in enumerate(each_fold(design, family, whole, counts)):
+            with errors_at(f"In fold {fold + 1}"):
+                fitted = fit_with_constants(method, train, named_seed(self.seed, "fold", fold))
+            yield fitted, train, test
+            if progress:
+                progress("Cross-validating", (fold + 1) / folds)
+
+
+def assign_folds(whole: Observations, family: Family, folds: int, seed: int) -> Integers:
+    """Fold x row: the copies held out. Events are spread evenly."""
+    check_whole("folds", folds, 2, whole.count)
+    if whole.count + whole.count // -folds < 3:
+        raise InputError(f"Too few rows: {folds} folds of {whole.count} leave under 3 to fit.")
+    weights = np.ones(len(whole.y)) if whole.weights is None else whole.weights
+    strata = whole.y / whole.scale if family.scale_role == "trials" else None
+    return deal(weights, folds, named_rng(int(seed), "folds"), strata)
+
+
+def each_fold(
+    design: Design, family: Family, whole: Observations, counts: Integers
+) -> Iterator[Fold]:
+    """Knots, centres and scales all come from the training rows alone."""
+    frame, weighted = design.dataset.frame, whole.weights is not None
+    for fold, held in enumerate(counts):
+        rest = counts.sum(axis=0) - held
+        seen, test = rest > 0, frame[held > 0]
+        with errors_at(f"In fold {fold + 1}"):
+            own = Design(replace(design.dataset, frame=frame[seen]), whole=design)
+            # A class must mean the same in every fold, even where only one is left.
+            y = (whole.y[seen], whole.y[held > 0])
+            y = (own.response(), own.response(test)) if family.scale_role != "trials" else y
+            x = own.encode(test)
+        of_train, of_test = (c[c > 0].astype(float) if weighted else None for c in (rest, held))
+        yield (
+            replace(whole, x=own.x, y=y[0], scale=whole.scale[seen], weights=of_train, x_new=x),
+            replace(whole, x=x, y=y[1], scale=scale_of(design, test), weights=of_test),
+        )

@@ -1,0 +1,160 @@
+"""Which few terms predict as well as them all."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from priorbench.api.results import fit_files, fit_output, storage, validation
+from priorbench.api.results.fit import Fit
+from priorbench.api.results.record import Record
+from priorbench.api.results.shown import Shown
+from priorbench.assess.held_out import HeldOut
+from priorbench.assess.performance import mean_and_error
+from priorbench.core.fitted import Fitted
+from priorbench.core.posterior import check_whole
+from priorbench.inference.projection.draws import project, thinned
+from priorbench.numerics.threads import workers
+from priorbench.report.text_table import json_ready, text_table
+
+_DRAWS = 1000
+
+
+class Projection(Shown):
+    """What `project` returns.
+
+    `order` lists the terms as they enter, kept ones first. `table` has each size's held-out log
+    score, its paired difference from the full fit's, and the share of folds whose model of that
+    size had the term too. `frequencies` has that share for every term and size. `model` is the
+    `Fit` of `suggested_size`, and `reference` is the full one.
+
+    >>> found = priorbench.project(table, response="y")
+    >>> found.model.names
+    ['Intercept', 'a']
+    """
+
+    def __init__(
+        self,
+        reference: Fit,
+        order: list[str],
+        orders: Sequence[list[str]],
+        held: dict[int, HeldOut],
+        full: HeldOut,
+        notes: list[str],
+    ) -> None:
+        self.reference, self.order, self._held, self._folds = reference, order, held, len(orders)
+        terms = dict.fromkeys([*order, *(term for own in orders for term in own)])
+        self.frequencies = pd.DataFrame(
+            [
+                [sum(t in own[:size] for own in orders) / len(orders) for size in held]
+                for t in terms
+            ],
+            pd.Index(list(terms), name="term"),
+            pd.Index(list(held), name="size"),
+        )
+        rows = [
+            (
+                order[size - 1] if size else "(none)",
+                *mean_and_error(own.log_score, own.weights),
+                *mean_and_error(own.log_score - full.log_score, own.weights),
+                self.frequencies.loc[order[size - 1], size] if size else float("nan"),
+            )
+            for size, own in held.items()
+        ]
+        columns = ["term", "log_score", "se", "difference", "difference_se", "frequency"]
+        self.table = table = pd.DataFrame(rows, self.frequencies.columns, columns)
+        # With every term the projection is the full fit, but for rounding.
+        enough = table.index[table["difference"] + table["difference_se"] >= -1e-6]
+        self.suggested_size: int = int(enough[0]) if len(enough) else len(order)
+        if not len(enough):
+            notes.append(
+                f"No model of up to {len(order)} terms comes within one standard error of the "
+                "full fit, so the largest is given. Raise --max-size."
+            )
+        self._notes, self.warnings = notes, [*reference.warnings, *notes]
+
+    @cached_property
+    def model(self) -> Fit:
+        return self.at_size(self.suggested_size)
+
+    def at_size(self, size: int) -> Fit:
+        """The projection on the first terms. It predicts from their columns alone."""
+        check_whole("size", size, min(self._held), max(self._held))
+        full, family = self.reference, self.reference._family
+        design = full._design.only(self.order[:size])
+        with workers(1):
+            draws = project(family, thinned(full._posterior, _DRAWS), full._data, design.x)
+        lines = [
+            f"A projection on {size} of {len(full._design.terms)} terms, which also carry the "
+            "effects of those left out. Its intervals do not allow for their selection",
+            f"from: {full.prior[0]}",
+            *full.prior[1:],
+        ]
+        of_full = [f"In the full fit: {message}" for message in full._fitted.warnings]
+        draws = replace(draws, converged=full.converged, warnings=of_full)
+        method = f"{self._folds}-fold cross-validation, of the search too"
+        doubts = [*full._record.doubts, *self._notes]
+        record = Record(None, doubts, full._record.command, is_projection=True)
+        record.performance = validation.summarise(family, self._held[size], method)
+        return Fit(design, family, Fitted.posterior_mean(draws, lines), record)
+
+    def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
+        """By the model of the suggested size."""
+        return self.model.predict(data, level, drop_missing)
+
+    def plot(self) -> Any:
+        """A matplotlib figure of performance against size."""
+        from priorbench.report.plots.projection import projection_figure
+
+        return projection_figure(self.table, self.suggested_size)
+
+    def to_dict(self, level: float = 0.95, exponentiate: bool = False) -> dict[str, Any]:
+        """What `--json` prints."""
+        content = {
+            "order": self.order,
+            "suggested_size": self.suggested_size,
+            "selected": self.order[: self.suggested_size],
+            "sizes": self.table.reset_index().to_dict("records"),
+            "frequencies": self.frequencies[self.suggested_size].to_dict(),
+            "folds": self._folds,
+            "model": self.model.to_dict(level, exponentiate=exponentiate),
+            "performance": self.model.performance().to_dict("index"),
+            "warnings": self.warnings,
+        }
+        return dict(json_ready(content))
+
+    def to_text(self, level: float = 0.95, exponentiate: bool = False) -> str:
+        """What the command prints."""
+        summary = self.model.summary(level, exponentiate).drop(columns=["mcse", "ess", "rhat"])
+        link = self.model._family.link
+        sections = [
+            f"Full fit: {self.reference._headline()}",
+            f"Log score in {self._folds}-fold cross-validation of the search. Differences are "
+            "from the full fit.\nThe frequency is the share of folds with the term by that size.",
+            text_table(
+                self.table, {"frequency": ".0%", "difference": ".4f", "difference_se": ".4f"}
+            ),
+            f"{self._headline()}\nThe projected model"
+            + (f", as {fit_output.RATIOS[link]}s" if exponentiate else "")
+            + f". Its {100 * level:g}% intervals do not allow for the selection.",
+            text_table(summary),
+            fit_output.performance_text(self.model._record.performance or {}),
+        ]
+        return "\n\n".join(sections)
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def _headline(self) -> str:
+        terms = ", ".join(self.order[: self.suggested_size]) or "no terms"
+        return f"Suggested size {self.suggested_size}: {terms}"
+
+    def _overview(self) -> tuple[pd.DataFrame, list[str]]:
+        return self.table, self.warnings
+
+    def save(self, folder: storage.Location, level: float = 0.95, rows: bool = True) -> None:
+        """Save the suggested model as any fit is saved, with the search's tables and plot."""
+        tables = {"sizes": self.table.reset_index(), "frequencies": self.frequencies.reset_index()}
+        fit_files.save_fit(self.model, folder, level, rows, tables, {"projection": self.plot})

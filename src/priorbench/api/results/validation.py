@@ -1,0 +1,90 @@
+"""A fit's out-of-sample performance, as plain values that can be saved with it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priorbench.api.recipe import Recipe
+from priorbench.assess.held_out import HeldOut, by_importance, on_new_rows
+from priorbench.assess.performance import as_trials, mean_and_error, measures
+from priorbench.core.errors import InputError
+from priorbench.core.fitted import Fitted
+from priorbench.core.observations import Observations
+from priorbench.core.posterior import Progress
+from priorbench.data.design import Design
+from priorbench.families.parts.family import Family
+
+FOLDS = 10
+_MOST_BINS, _FEWEST_IN_BIN = 10, 10
+
+
+def without_refitting(
+    family: Family, data: Observations, fitted: Fitted
+) -> tuple[dict[str, Any] | None, str]:
+    """By PSIS-LOO, or else the reason why not."""
+    if fitted.posterior is None:
+        return None, "the method has no posterior"
+    held, unreliable = by_importance(family, data, fitted.posterior)
+    if unreliable:
+        return None, f"PSIS-LOO is unreliable for {unreliable} of {len(data.y)} rows (k > 0.7)"
+    return summarise(family, held, "PSIS-LOO"), ""
+
+
+def by_folds(
+    design: Design,
+    family: Family,
+    recipe: Recipe | None,
+    folds: int,
+    why: str,
+    progress: Progress | None,
+) -> dict[str, Any]:
+    if recipe is None:
+        raise InputError(
+            f"This needs refits, as {why}, and the saved fit does not say how it was made. "
+            "Fit the data again."
+        )
+    fits = [
+        (on_new_rows(family, fitted, *rows), fitted.converged)
+        for fitted, *rows in recipe.refit(design, family, folds, progress)
+    ]
+    method = f"{folds}-fold cross-validation, as {why}"
+    if unconverged := sum(not converged for _, converged in fits):
+        method += f"; {unconverged} of its fits did not converge"
+    return summarise(family, HeldOut.joined([held for held, _ in fits]), method)
+
+
+def summarise(family: Family, held: HeldOut, method: str) -> dict[str, Any]:
+    table = measures(family, held).to_dict("index")
+    return {"method": method, "measures": table, "calibration": _calibration(family, held)}
+
+
+def as_frame(found: dict[str, Any]) -> pd.DataFrame:
+    table = pd.DataFrame.from_dict(found["measures"], "index").astype(float)
+    table.attrs["method"] = found["method"]
+    return table.rename_axis(columns=found["method"].partition(",")[0])
+
+
+def _calibration(family: Family, held: HeldOut) -> list[list[float]]:
+    """In groups of rows by their prediction: its mean, the observed mean, and a 95% interval."""
+    y, weights, predicted, rank = (
+        held.y,
+        held.weights,
+        held.scale * held.rate,
+        held.scale * held.rate,
+    )
+    if binary := family.scale_role == "trials":
+        y, weights, predicted, rank = as_trials(held)
+    place = np.unique(rank, return_inverse=True)[1]
+    mass, rows = np.bincount(place, weights), []
+    count = np.clip(weights.sum() // _FEWEST_IN_BIN, 1, _MOST_BINS)
+    group = ((mass.cumsum() - mass / 2) / mass.sum() * count).astype(int)[place]
+    for own in (group == label for label in np.unique(group)):
+        (mean, error), n = mean_and_error(y[own], weights[own]), weights[own].sum()
+        centre, half = mean, 1.96 * error
+        if binary:  # Wilson's interval
+            centre = (n * mean + 1.92) / (n + 3.84)
+            half = 1.96 * np.sqrt(n * mean * (1 - mean) + 0.96) / (n + 3.84)
+        expected = float(np.average(predicted[own], weights=weights[own]))
+        rows.append([expected, mean, centre - half, centre + half])
+    return rows

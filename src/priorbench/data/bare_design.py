@@ -1,0 +1,60 @@
+"""A design without its rows: enough to encode new ones."""
+
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priorbench.core.arrays import Floats
+from priorbench.data.dataset import Dataset
+from priorbench.data.design import Design, Term
+
+
+class BareDesign(Design):
+    """`facts` are what `strip` gave. They hold levels, centres and knots, but no row."""
+
+    def __init__(self, dataset: Dataset, facts: dict[str, Any]) -> None:
+        types = {name: pd.CategoricalDtype(levels) for name, levels in facts["levels"].items()}
+        self.dataset = replace(dataset, frame=dataset.frame.astype(object).astype(types))
+        self.facts, self.names, self._formula = facts, facts["names"], None
+        self.terms = [Term(**term) for term in facts["terms"]]
+        self.response_name, self.x = facts["response"], np.empty((0, len(self.names)))
+
+    def encode(self, frame: pd.DataFrame) -> Floats:
+        if self.dataset.roles.formula is None:
+            return super().encode(frame)
+        from priorbench.data.formula.model import encode_as_learnt
+
+        x = encode_as_learnt(self.dataset, _unpack(self.facts["learnt"]), frame)
+        return self._finite(x, self.names, frame)
+
+
+def strip(design: Design) -> tuple[Dataset, dict[str, Any]]:
+    frame = design.dataset.frame
+    if isinstance(design, BareDesign):
+        return design.dataset, design.facts
+    factors = frame.select_dtypes("category")
+    facts = {
+        "names": design.names,
+        "terms": [asdict(term) for term in design.terms],
+        "response": design.response_name,
+        "levels": {name: list(column.cat.categories) for name, column in factors.items()},
+        "learnt": _pack(design._formula.learnt if design._formula else []),
+    }
+    return replace(design.dataset, frame=frame[:0].reset_index(drop=True)), facts
+
+
+def _pack(value: Any) -> Any:
+    """JSON has no arrays, and its keys are text."""
+    if isinstance(value, dict):
+        return {"items": [_pack(item) for item in value.items()]}
+    if isinstance(value, np.ndarray):
+        return {"array": value.tolist()}
+    return [_pack(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _unpack(value: Any) -> Any:
+    if isinstance(value, dict):
+        return np.array(value["array"]) if "array" in value else dict(_unpack(value["items"]))
+    return [_unpack(item) for item in value] if isinstance(value, list) else value

@@ -1,0 +1,69 @@
+"""Predictions against what was observed. Rows are grouped, so that none is shown."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from priorbench.core.arrays import Floats
+from priorbench.report.style import GREY, INK, PALETTE, house_style, panels, plain
+
+_MOST_BINS = 25
+
+
+def calibration_figure(groups: Sequence[Sequence[float]], what: str) -> Figure:
+    predicted, observed, lower, upper = np.array(groups, float).T
+    with house_style():
+        figure, (axes,) = panels(1, 1, 3.4, width=4.4)
+        axes.axline((predicted[0],) * 2, slope=1, color=GREY, linewidth=0.8, linestyle="--")
+        axes.vlines(predicted, lower, upper, color=INK, linewidth=1)
+        axes.plot(predicted, observed, "o", color=INK, markersize=4)
+        axes.set(
+            xlabel=f"Predicted {plain(what)}, out of sample", ylabel="Observed, with 95% interval"
+        )
+    return figure
+
+
+def frequency_figure(
+    y: Floats, replicas: Floats, weights: Floats, name: str, whole: bool
+) -> Figure:
+    """How often each range of the response occurs. The outer ranges are open."""
+    step = max(-(-len(replicas[0]) // 20_000), 1)
+    low, high = np.quantile(
+        np.append(replicas[:10, ::step], np.tile(y[::step], 10)), [0.005, 0.995]
+    )
+    bins = int(np.clip(weights.sum() ** 0.5, 5, _MOST_BINS))
+    edges = np.asarray(MaxNLocator(bins).tick_values(low, high))
+    if whole:
+        width = np.ceil((high + 1) / _MOST_BINS)
+        edges = np.arange(0, high + 1 + width, width) - 0.5
+    counts = np.array(
+        [
+            np.histogram(v.clip(edges[0], edges[-1]), edges, weights=weights)[0]
+            for v in (y, *replicas)
+        ]
+    )
+    return _against_replicas(edges, counts, plain(name), "Rows")
+
+
+def event_figure(y: Floats, replicas: Floats, weights: Floats, chances: Floats) -> Figure:
+    """The events in each range of the fitted chance."""
+    edges = np.asarray(MaxNLocator(10).tick_values(chances.min(), chances.max() + 1e-9))
+    counts = np.array(
+        [np.histogram(chances, edges, weights=weights * v)[0] for v in (y, *replicas)]
+    )
+    return _against_replicas(edges, counts, "Fitted chance", "Events")
+
+
+def _against_replicas(edges: Floats, counts: Floats, across: str, up: str) -> Figure:
+    lower, upper = np.quantile(counts[1:], [0.05, 0.95], axis=0)
+    middles, width = (edges[1:] + edges[:-1]) / 2, 0.85 * np.diff(edges)
+    with house_style():
+        figure, (axes,) = panels(1, 1, 3.4, width=5.6)
+        label = "90% of data sets drawn from the fit"
+        axes.bar(middles, upper - lower, width, lower, color=PALETTE[3], label=label)
+        axes.plot(middles, counts[0], "o", color=INK, markersize=4, label="Observed", clip_on=False)
+        axes.set(xlabel=across, ylabel=up, ylim=(0, 1.05 * max(upper.max(), counts[0].max(), 1)))
+        figure.legend(loc="outside upper center", ncols=2)
+    return figure

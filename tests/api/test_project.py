@@ -1,0 +1,106 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from helpers import cli
+
+import priorbench
+from priorbench import InputError
+from priorbench.data.simulated.predictors import draw_predictors
+from priorbench.families.parts.family import Family
+from priorbench.inference.projection.draws import project, thinned
+
+
+def table(family="normal", n=200, seed=0):
+    rng = np.random.default_rng(seed)
+    data = pd.DataFrame(rng.standard_normal((n, 4)), columns=list("abcd"))
+    data["g"], data["w"] = rng.choice(list("pqr"), n), rng.integers(1, 4, n)
+    eta = (0.9 * data["a"] * data["b"] + 1.2 * (data["g"] == "q")).clip(-3, 3).to_numpy()
+    return data.assign(y=Family.named(family).simulate(rng, eta, np.ones(n), 1.0))
+
+
+def test_three_true_predictors_of_sixty_are_found():
+    rng = np.random.default_rng(0)
+    x = draw_predictors(rng, 300, 60, {"kind": "autoregressive", "rho": 0.7})
+    found = priorbench.project(x, x[:, [4, 24, 44]] @ [1, -0.8, 0.6] + rng.standard_normal(300))
+    assert set(found.order[: found.suggested_size]) == {"x5", "x25", "x45"}
+    assert (found.frequencies.loc[found.order[:3], 3] == 1).all()
+
+
+def test_noise_gives_the_empty_model_and_no_gain_from_the_search():
+    rng = np.random.default_rng(0)
+    found = priorbench.project(rng.standard_normal((80, 40)), rng.standard_normal(80), max_size=5)
+    assert found.suggested_size == 0
+    assert (found.table["difference"] < 3 * found.table["difference_se"]).all()
+    assert len(found.predict(pd.DataFrame({"x1": [0.0, 1.0]}))) == 2
+
+
+@pytest.mark.parametrize(
+    ("family", "link"),
+    [("normal", None), ("binomial", "logit"), ("binomial", "probit"), ("poisson", None)],
+)
+def test_a_projection_is_the_model_fitted_to_the_predictions(family, link):
+    data = table(family)
+    fit = priorbench.fit(
+        data, formula="y ~ a * b + g", family=family, link=link, weights="w", prior="lasso"
+    )
+    draws, rows = thinned(fit._posterior, 4), fit._data
+    ours = project(fit._family, draws, rows, rows.x[:, :3]).values.reshape(-1, 4)
+    law = {"normal": sm.families.Gaussian(), "poisson": sm.families.Poisson()}.get(family)
+    law = law or sm.families.Binomial(getattr(sm.families.links, link.capitalize())())
+    for own, beta, sigma in zip(
+        ours.T, draws.pooled("coefficients").T, draws.dispersions, strict=True
+    ):
+        means = fit._family.rate(beta[0] + rows.x @ beta[1:])
+        theirs = sm.GLM(means, sm.add_constant(rows.x[:, :3]), law, freq_weights=rows.weights).fit()
+        np.testing.assert_allclose(own[:4], theirs.params, atol=1e-5)
+        if family == "normal":
+            assert own[4] ** 2 == pytest.approx(sigma**2 + theirs.deviance / rows.count)
+
+
+@pytest.mark.parametrize("family", ["normal", "binomial", "negative_binomial", "gamma"])
+def test_whole_terms_enter_after_kept_ones_and_their_parents(family, tmp_path):
+    data = table(family, 400)
+    found = priorbench.project(
+        data, formula="y ~ a * b + c + d + g", family=family, keep=["d"], folds=3
+    )
+    assert found.order[0] == "d"
+    assert found.table.index[0] == 1
+    assert found.order.index("a:b") > max(map(found.order.index, "ab"))
+    assert {"a:b", "g"} <= set(found.order[: found.suggested_size])
+    assert found.table["difference"].iloc[-1] == pytest.approx(0, abs=1e-5)
+    small = found.at_size(2)
+    assert len(small.predict(data[found.order[:2]][:3])) == 3
+    found.save(tmp_path / "small")
+    saved = priorbench.load(tmp_path / "small")
+    assert saved.predict(data).equals(found.predict(data))
+    assert saved.performance().equals(found.model.performance())
+
+
+def test_the_command_line(tmp_path):
+    table("binomial").drop(columns="w").to_csv(tmp_path / "t.csv", index=False)
+    flags = "--response", "y", "--family", "binomial", "--folds", 3, "--exponentiate"
+    said = json.loads(cli("project", tmp_path / "t.csv", *flags, "--json").stdout)
+    assert said["order"][: said["suggested_size"]] in (["g"], [])
+    assert (
+        "Suggested size"
+        in cli("project", tmp_path / "t.csv", *flags, "--out", tmp_path / "o").stdout
+    )
+    page = (tmp_path / "o/report.html").read_text()
+    assert "priorbench project t.csv --response y" in page
+    assert str(tmp_path) not in page
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"family": "student"}, "student"),
+        ({"prior": "cv_lasso"}, "posterior"),
+        ({"folds": 1}, "folds"),
+    ],
+)
+def test_what_cannot_be_projected_is_refused(settings, message):
+    with pytest.raises(InputError, match=message):
+        priorbench.project(table(), "y", **settings)
