@@ -76,11 +76,13 @@ def test_the_student_likelihood_matches_scipy():
     assert found == pytest.approx(stats.t.logpdf(y, 2.5, 1, 3))
 
 
-@pytest.mark.parametrize("name", ["normal", "student", "gamma", "binomial", "negative_binomial"])
+@pytest.mark.parametrize(
+    "name", ["normal", "student", "gamma", "binomial", "poisson", "negative_binomial"]
+)
 def test_predictive_quantiles_match_simulation(name):
     family, rng, chances = Family.named(name), np.random.default_rng(0), np.array([0.1, 0.9])
-    eta, dispersions = rng.normal([[-3], [1]], 0.4, (2, 4000)), rng.uniform(2, 3, 4000)
-    scale = np.array([1.0, 7.0 if family.scale_role else 1.0])
+    eta, dispersions = rng.normal([[-3], [1], [4]], 0.4, (3, 4000)), rng.uniform(2, 3, 4000)
+    scale = np.array([1.0, 7.0, 7.0]) if family.scale_role else np.ones(3)
     found = family.predictive(dispersions, chances)(eta, scale, family.rate(eta))
     new = family.simulate(rng, np.tile(eta, 50), scale[:, None], np.tile(dispersions, 50))
     allowed = 4 * np.sqrt(0.09 / 4000)

@@ -8,6 +8,7 @@ from scipy import special
 from priorbench.core.arrays import Flags, Floats
 from priorbench.families.parts import kernels
 from priorbench.families.parts.family import Family
+from priorbench.families.parts.predictive import Predictive, of_counts
 from priorbench.numerics import elementary
 from priorbench.numerics.pymc_bridge import pt
 
@@ -33,6 +34,10 @@ class Poisson(Family):
 
     def simulate(self, rng: np.random.Generator, eta: Any, scale: Any, dispersion: Any) -> Any:
         return draw_counts(rng, scale * self.rate(eta))
+
+    def predictive(self, dispersions: Floats, chances: Floats) -> Predictive:
+        sizes = dispersions if self.dispersion else np.full(len(dispersions), np.inf)
+        return of_counts(sizes, chances, super().predictive(dispersions, chances))
 
     def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
         log_mean = pt.log(scale) + eta

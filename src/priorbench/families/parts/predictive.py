@@ -11,7 +11,7 @@ from priorbench.core.seeds import named_rng
 
 # From the linear predictor (rows x draws), each row's scale, and the rates: rows x quantiles.
 Predictive = Callable[[Floats, Floats, Floats], Floats]
-_SIMULATED = 4000
+_SIMULATED, _NODES, _LARGE_MEAN = 4000, 128, 200
 
 
 def sorted_quantiles(values: Floats, chances: Floats) -> Floats:
@@ -39,6 +39,32 @@ def by_simulation(simulate: Callable[..., Any], dispersions: Floats, chances: Fl
         for row, draws in enumerate(np.tile(eta, copies)):
             rng.bit_generator.state = start
             found[row] = np.sort(simulate(rng, draws, scale[row], dispersions))[places]
+        return found
+
+    return quantiles
+
+
+def of_counts(sizes: Floats, chances: Floats, of_large: Predictive) -> Predictive:
+    """By adding up the probabilities of 0, 1, 2 and so on, at evenly spaced quantiles of the mean.
+    That is far quicker than simulating, while the counts are small."""
+    nodes = ((np.arange(_NODES) + 0.5) * len(sizes) / _NODES).astype(int)
+    sizes = np.minimum(sizes[nodes], 1e12)
+
+    def quantiles(eta: Floats, scale: Floats, rates: Floats) -> Floats:
+        means = scale[:, None] * np.sort(rates)[:, nodes]
+        large, found = means[:, -1] > _LARGE_MEAN, np.zeros((len(eta), len(chances)))
+        if large.any():
+            found[large] = of_large(eta[large], scale[large], rates[large])
+        rows, means = np.flatnonzero(~large), means[~large]
+        mass, ratios = np.exp(-sizes * np.log1p(means / sizes)), means / (means + sizes)
+        total, count = np.zeros(len(rows)), 0
+        while len(rows):
+            total += mass.mean(axis=1)
+            found[rows] += total[:, None] < chances
+            mass *= ratios * ((count + sizes) / (count + 1))
+            count, going = count + 1, total < min(chances.max(), 1 - 1e-10)
+            if going.mean() < 0.7:
+                rows, total, mass, ratios = rows[going], total[going], mass[going], ratios[going]
         return found
 
     return quantiles
