@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 import warnings
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -51,6 +52,14 @@ def timed_fit(data, prior, **settings):
         "rhat": rows["rhat"].max(),
     }
     return found | {"seconds": seconds, "megabytes": megabytes, "converged": float(fit.converged)}
+
+
+@contextmanager
+def released_code():
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["git", "clone", "-q", ROOT, folder], check=True)
+        subprocess.run(["git", "-C", folder, "checkout", "-q", RELEASED], check=True)
+        yield Path(folder)
 
 
 def run(source, *arguments):
@@ -92,11 +101,9 @@ def main():
         data, prior, settings = json.loads(arguments.one)
         print(json.dumps(timed_fit(data, prior, **settings)))
         return
-    with tempfile.TemporaryDirectory() as released:
-        subprocess.run(["git", "clone", "-q", ROOT, released], check=True)
-        subprocess.run(["git", "-C", released, "checkout", "-q", RELEASED], check=True)
+    with released_code() as released:
         for part in filter(None, arguments.parts.split(",")):
-            for row in {"rates": rates, "growth": growth}[part](Path(released)):
+            for row in {"rates": rates, "growth": growth}[part](released):
                 show(row)
     for seed in (1, 2, 3) if arguments.riboflavin else ():
         for prior in HEAVY[:2]:
