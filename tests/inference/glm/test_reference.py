@@ -56,6 +56,6 @@ def test_engines_agree(family, link, prior):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*diverged")
 def test_an_own_prior_agrees_with_the_built_in_one():
-    own = fit_in("poisson", f"{ROOT}/examples/r2d2.py:r2d2", ess=3000)
+    own = fit_in("poisson", f"{ROOT}/examples/r2d2.py:r2d2", options={"a": 1, "b": 1}, ess=3000)
     assert agree(own, fit_in("poisson", "r2d2", ess=20_000))
     assert not agree(own, fit_in("poisson", "normal", ess=20_000))

@@ -30,9 +30,10 @@ def find_partners(design: Floats) -> Partners:
     most = min(_MOST_PARTNERS, p)
     index, correlation = np.zeros((p, most), np.int64), np.zeros((p, most))
     for start in range(0, p, _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        block = unit[:, rows].T @ unit
+        block = unit[:, start : start + _ROWS_AT_ONCE].T @ unit
         np.fill_diagonal(block[:, start:], 0.0)
+        paired = np.flatnonzero(np.maximum(block.max(1), -block.min(1)) > _LEAST_CORRELATION)
+        rows, block = start + paired, block[paired]
         closest = np.argpartition(-np.abs(block), most - 1, axis=1)[:, :most]
         order = np.argsort(-np.abs(np.take_along_axis(block, closest, 1)), axis=1, kind="stable")
         index[rows] = np.take_along_axis(closest, order, 1)
