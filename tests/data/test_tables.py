@@ -18,7 +18,7 @@ from typer.testing import CliRunner
 
 import priorbench
 from priorbench import InputError, ShrinkageRegressor, read_table
-from priorbench.api import regressor
+from priorbench.api import estimators
 from priorbench.cli.app import app
 from priorbench.data import reader
 from priorbench.data.dataset import Roles, make_dataset
@@ -336,9 +336,9 @@ def test_masked_values_are_missing(x_last, y_last):
 
 @pytest.mark.parametrize(("n_jobs", "cores"), [(None, 1), (3, 3), (-1, 8), (-2, 7), (-20, 1)])
 def test_n_jobs_is_as_in_scikit_learn(monkeypatch, n_jobs, cores):
-    asked, fit = [], regressor.fit_with_constants
+    asked, fit = [], estimators.fit_with_constants
     monkeypatch.setattr(joblib._parallel_backends, "cpu_count", lambda: 8)
-    monkeypatch.setattr(regressor, "fit_with_constants", lambda *a: asked.extend(a) or fit(*a))
+    monkeypatch.setattr(estimators, "fit_with_constants", lambda *a: asked.extend(a) or fit(*a))
     ShrinkageRegressor("flat", n_jobs=n_jobs).fit(XZ[["x"]], XZ["y"])
     assert asked[0].sampling.cores == cores
 
