@@ -39,7 +39,9 @@ def test_measures_of_events_match_scikit_learn():
     rng = np.random.default_rng(0)
     chance, weights = rng.uniform(0.1, 0.9, 200).round(1), rng.integers(1, 4, 200).astype(float)
     y, ones = (rng.random(200) < chance).astype(float), np.ones(200)
-    found = measures(Family.named("binomial"), HeldOut(y, ones, weights, ones, chance, ones / 2))
+    found = measures(
+        Family.named("binomial"), HeldOut(y, ones, weights, ones, chance, ones / 2, chance)
+    )
     odds = np.log(chance / (1 - chance))[:, None]
     slope = LogisticRegression(C=1e12, tol=1e-10).fit(odds, y, weights).coef_.item()
     expected = [f(y, chance, sample_weight=weights) for f in (roc_auc_score, brier_score_loss)]
@@ -53,6 +55,14 @@ def test_performance_agrees_with_refitting_without_each_row(family):
     assert quick.attrs["method"] == "PSIS-LOO"
     slow = fit.performance(folds=100)
     assert (abs(quick["estimate"] - slow["estimate"]) < slow["se"] / 2).all()
+
+
+def test_rows_with_the_same_predictors_are_tied_in_the_auc():
+    data = pd.DataFrame({"y": [0, 1, 0, 1], "x": [1, 1, 0, 0], "w": [600, 40, 650, 20]})
+    for formula, score in (("y ~ x", data["x"]), ("y ~ 1", np.ones(4))):
+        found = priorbench.fit(data, formula=formula, family="binomial", weights="w").performance()
+        expected = roc_auc_score(data["y"], score, sample_weight=data["w"])
+        assert found.loc["auc", "estimate"] == pytest.approx(expected)
 
 
 def test_the_errors_of_an_exact_fit_are_those_of_the_press_statistic():

@@ -22,6 +22,7 @@ class HeldOut(NamedTuple):
     log_score: Floats
     rate: Floats
     null_rate: Floats  # the mean rate of the rows that the fit did see
+    pattern: Floats  # equal for rows with the same predictors
 
     @classmethod
     def joined(cls, parts: Sequence["HeldOut"]) -> "HeldOut":
@@ -54,7 +55,7 @@ def by_importance(family: Family, data: Observations, posterior: Posterior) -> t
         )
     weights = likelihood.weights
     null = (weights @ data.y - data.y) / (weights @ data.scale - data.scale)
-    held = HeldOut(data.y, data.scale, weights, log_score, rate, null)
+    held = HeldOut(data.y, data.scale, weights, log_score, rate, null, _patterns(data))
     return held, int(np.sum(~(pareto_k <= UNRELIABLE_K)))
 
 
@@ -63,13 +64,20 @@ def on_new_rows(family: Family, fitted: Fitted, train: Observations, test: Obser
     likelihood, scores, rates = Likelihood(family, test), [], []
     with np.errstate(all="ignore"):
         for block, eta in likelihood.with_predictors(posterior):
-            scores.append(logsumexp(block, axis=1) - np.log(block.shape[1]))
+            scores.append(logsumexp(np.fmax(block, -np.inf), axis=1) - np.log(block.shape[1]))
             rates.append(family.rate(eta).mean(axis=1))
     rate = np.concatenate(rates) if not family.is_linear else fitted.predict(test.x)
     rate = rate if fitted.predictions is None else fitted.predictions
     seen = np.ones(len(train.y)) if train.weights is None else train.weights
     null = np.full(len(rate), (seen @ train.y) / (seen @ train.scale))
-    return HeldOut(test.y, test.scale, likelihood.weights, np.concatenate(scores), rate, null)
+    return HeldOut(
+        test.y, test.scale, likelihood.weights, np.concatenate(scores), rate, null, _patterns(test)
+    )
+
+
+def _patterns(data: Observations) -> Floats:
+    scaled = data.x * np.cos(np.arange(1, data.x.shape[1] + 1))
+    return np.asarray(np.ascontiguousarray(scaled).sum(axis=1))
 
 
 def _as_one_draw(family: Family, fitted: Fitted, train: Observations) -> Posterior:

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from priorbench.assess.held_out import HeldOut
-from priorbench.core.arrays import Floats
+from priorbench.core.arrays import Floats, Integers
 from priorbench.families.parts.family import Family
 
 _LEAST_CHANCE = 1e-12
@@ -23,42 +23,64 @@ def measures(family: Family, held: HeldOut) -> pd.DataFrame:
 
 
 def _of_amounts(held: HeldOut) -> dict[str, tuple[float, float]]:
-    errors, weights = (held.y - held.scale * held.rate) ** 2, held.weights
-    spreads = (held.y - held.scale * (weights @ held.y) / (weights @ held.scale)) ** 2
+    weights, unit = held.weights, np.ptp(held.y) or 1.0
+    errors = ((held.y - held.scale * held.rate) / unit) ** 2
+    spreads = ((held.y - held.scale * (weights @ held.y) / (weights @ held.scale)) / unit) ** 2
     (mse, error), variance = mean_and_error(errors, weights), np.average(spreads, weights=weights)
     of_ratio = mean_and_error((errors - mse / variance * spreads) / variance, weights)[1]
-    return {"rmse": (mse**0.5, error / (2 * mse**0.5)), "r2": (1 - mse / variance, of_ratio)}
+    rmse = unit * mse**0.5, unit * error / (2 * mse**0.5)
+    return {"rmse": rmse, "r2": (1 - mse / variance, of_ratio)}
 
 
-def as_trials(held: HeldOut) -> tuple[Floats, Floats, Floats, Floats]:
-    """Outcomes of 0 and 1, their weights, their predicted chances, and log odds that rank them.
+def as_trials(held: HeldOut) -> tuple[Floats, ...]:
+    """Outcomes of 0 and 1, their weights, predicted chances, log odds to rank, and patterns.
 
     Leaving out an event lowers the intercept, so weak predictions would rank the rows backwards.
     The log odds have that shift taken out.
     """
     weights = np.concatenate([held.scale - held.y, held.y]) * np.tile(held.weights, 2)
-    chance, null = (np.tile(v, 2).clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE) for v in held[-2:])
+    chance, null = (
+        np.tile(v, 2).clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE) for v in (held.rate, held.null_rate)
+    )
     y, seen = np.repeat([0.0, 1.0], len(held.y)), weights > 0
     odds = logit(chance) - logit(null) + logit(np.average(y, weights=weights))
-    return y[seen], weights[seen], chance[seen], odds[seen].round(12)
+    return (
+        y[seen],
+        weights[seen],
+        chance[seen],
+        odds[seen].round(12),
+        np.tile(held.pattern, 2)[seen],
+    )
 
 
 def _of_events(held: HeldOut) -> dict[str, tuple[float, float]]:
-    y, weights, chance, odds = as_trials(held)
+    y, weights, chance, odds, pattern = as_trials(held)
     return {
-        "auc": _auc(y, weights, odds),
+        "auc": _auc(y, weights, odds, pattern),
         "brier": mean_and_error((y - chance) ** 2, weights),
         "calibration_slope": _calibration_slope(y, weights, odds),
     }
 
 
-def _auc(y: Floats, weights: Floats, odds: Floats) -> tuple[float, float]:
-    """With the standard error of DeLong et al. (1988)."""
-    rank = np.unique(odds, return_inverse=True)[1]
-    others, events = (np.bincount(rank, weights * (y == side)).astype(float) for side in (0, 1))
-    below, above = ((np.cumsum(w) - w / 2) / w.sum() for w in (others, events))
-    auc, error = mean_and_error(below, events)
-    return auc, float(np.hypot(error, mean_and_error(above, others)[1]))
+def _auc(y: Floats, weights: Floats, odds: Floats, pattern: Floats) -> tuple[float, float]:
+    """With the standard error of DeLong et al. (1988).
+
+    Rows with the same predictors are tied. What parts them is only which of them was left out.
+    """
+    rank, group = (np.unique(values, return_inverse=True)[1] for values in (odds, pattern))
+    within = np.unique(group * len(y) + rank, return_inverse=True)[1]
+    shares = []
+    for side in (0, 1):
+        rivals, own = weights * (y != side), y == side
+        beaten = _below(rank, rivals) - _below(within, rivals) + _below(group, rivals)
+        shares.append(mean_and_error(beaten[own] / rivals.sum(), weights[own]))
+    return shares[1][0], float(np.hypot(shares[0][1], shares[1][1]))
+
+
+def _below(rank: Integers, weights: Floats) -> Floats:
+    """The weight of lower ranks, and half that of the same."""
+    totals = np.bincount(rank, weights)
+    return np.asarray((np.cumsum(totals) - totals / 2)[rank])
 
 
 def _calibration_slope(y: Floats, weights: Floats, odds: Floats) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """A fitted model."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -18,7 +19,7 @@ from priorbench.assess.loo import loo
 from priorbench.assess.residuals import residual_table
 from priorbench.assess.selection import chance_near_zero
 from priorbench.core.arrays import Floats
-from priorbench.core.errors import InputError, unknown
+from priorbench.core.errors import InputError, SamplingWarning, unknown
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior, Progress, check_whole
@@ -168,7 +169,12 @@ class Fit(Shown):
                 found, why = validation.without_refitting(self._family, data, self._fitted)
             folds = min(validation.FOLDS, data.count) if folds is None else folds
             model = self._design, self._family, record.recipe
-            record.performance = found or validation.by_folds(*model, folds, why, progress)
+            if found is None or (why and record.recipe):
+                found = validation.by_folds(*model, folds, why, progress)
+            elif why:
+                note = f"{why}, and this saved fit cannot be refitted. Fit the data again."
+                warnings.warn(note, SamplingWarning, stacklevel=2)
+            record.performance = found
         return validation.as_frame(record.performance)
 
     @cached_property

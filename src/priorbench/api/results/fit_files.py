@@ -35,7 +35,8 @@ def save_fit(
         kinds += ["traces", *["check"] * has_rows]
         quick = has_rows and record.rows * fitted.posterior.values[0].size < _QUICK_VALUES
         if quick and not record.performance:
-            record.performance = validation.without_refitting(fit._family, fit._data, fitted)[0]
+            found, doubt = validation.without_refitting(fit._family, fit._data, fitted)
+            record.performance = None if doubt else found
     if fitted.exact:
         arrays |= {f"exact_{key}": value for key, value in asdict(fitted.exact).items()}
     tables["summary"] = fit.summary(level).reset_index(names="parameter")

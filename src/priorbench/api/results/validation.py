@@ -22,13 +22,14 @@ _MOST_BINS, _FEWEST_IN_BIN = 10, 10
 def without_refitting(
     family: Family, data: Observations, fitted: Fitted
 ) -> tuple[dict[str, Any] | None, str]:
-    """By PSIS-LOO, or else the reason why not."""
+    """By PSIS-LOO, if there is a posterior, and any reason to refit instead."""
     if fitted.posterior is None:
         return None, "the method has no posterior"
     held, unreliable = by_importance(family, data, fitted.posterior)
-    if unreliable:
-        return None, f"PSIS-LOO is unreliable for {unreliable} of {len(data.y)} rows (k > 0.7)"
-    return summarise(family, held, "PSIS-LOO"), ""
+    share = f"unreliable for {unreliable} of {len(data.y)} rows (k > 0.7)" * bool(unreliable)
+    with np.errstate(all="ignore"):
+        found = summarise(family, held, "PSIS-LOO" + (share and f", although it is {share}"))
+    return found, share and f"PSIS-LOO is {share}"
 
 
 def by_folds(
@@ -74,7 +75,7 @@ def _calibration(family: Family, held: HeldOut) -> list[list[float]]:
         held.scale * held.rate,
     )
     if binary := family.scale_role == "trials":
-        y, weights, predicted, rank = as_trials(held)
+        y, weights, predicted, rank, _ = as_trials(held)
     place = np.unique(rank, return_inverse=True)[1]
     mass, rows = np.bincount(place, weights), []
     count = np.clip(weights.sum() // _FEWEST_IN_BIN, 1, _MOST_BINS)
