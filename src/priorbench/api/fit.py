@@ -16,6 +16,7 @@ from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
 from priorbench.data.numbers import label_of
 from priorbench.families.parts.family import Family
+from priorbench.numerics.threads import workers
 
 
 def fit(
@@ -78,7 +79,8 @@ def fit(
     if keep:
         names = ", ".join(design.find_terms(keep))
         found = replace(found, statement=[*found.statement, f"kept, and not shrunk: {names}"])
-    doubts = doubts_about(method.family, observed, found)
+    with workers(1):
+        doubts = doubts_about(method.family, observed, found)
     for message in [*found.warnings, *doubts]:
         warnings.warn(message, SamplingWarning, stacklevel=2)
     given = {"response": design.response_name} if formula is None else {"formula": formula}

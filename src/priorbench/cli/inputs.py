@@ -19,12 +19,12 @@ def read_given(
     out: Path | None,
 ) -> Any:
     """The output folder is checked first, so that no long fit ends with nowhere to go."""
-    if not data.exists():  # before the second that importing the reader takes
-        raise InputError(f"Cannot read {data}: No such file or directory.")
     if out is not None:
         from priorbench.api.results.storage import check_target
 
         check_target(out)
+    if not data.exists():  # before the second that importing the reader takes
+        raise InputError(f"Cannot read {data}: No such file or directory.")
     return priorbench.read_table(
         data,
         decimal=decimal,

@@ -204,5 +204,8 @@ def test_a_saved_selection_keeps_its_heredity(heredity, tmp_path):
 def test_a_selection_in_format_1_allowed_every_model():
     found = priorbench.load(ROOT / "tests" / "formats" / "1" / "selection_with_interaction")
     fresh = priorbench.select(INPUTS / "interaction.csv", formula="y ~ x*g", heredity="none")
-    assert found.heredity == "none" and str(found) == str(fresh)
+    assert found.heredity == "none"
+    # The last table's sds and intervals come from draws, which the saved one keeps.
+    assert str(found).partition("Model-averaged")[0] == str(fresh).partition("Model-averaged")[0]
+    assert found.summary()["mean"].equals(fresh.summary()["mean"])
     assert found.log_bayes_factor(["x:g"]) == pytest.approx(fresh.log_bayes_factor(["x:g"]))
