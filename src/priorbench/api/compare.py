@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from priorbench.api.recipe import assign_folds, each_fold
-from priorbench.api.response import check_roles, observations_of
+from priorbench.api.response import prepare
 from priorbench.api.results.comparison import Comparison
 from priorbench.assess.held_out import on_new_rows
 from priorbench.core.errors import InputError, SamplingWarning, errors_at, unknown
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Progress, Sampling, check_whole
 from priorbench.core.seeds import named_seed
-from priorbench.data.dataset import Roles, make_dataset
+from priorbench.data.dataset import Roles
 from priorbench.data.design import Design
 from priorbench.data.numbers import label_of
 from priorbench.families.parts.family import Family
@@ -78,10 +78,7 @@ def compare(
         None if event is None else label_of(event),
     )
     roles = Roles(*columns, full_rank=full_rank, weights=weights, event=level)
-    check_roles(model, roles)
-    design = Design(make_dataset(data, y, roles))
-    whole = observations_of(design, model, groups, keep)
-    design.check(whole.y / whole.scale)
+    design, whole = prepare(data, y, model, roles, groups, keep)
     if priors is None and groups is None and len(set(whole.groups)) == len(whole.groups):
         methods = [method for method in methods if method.options or not method.grouped]
     named = {method.name: method for method in methods}

@@ -152,9 +152,11 @@ class ShrinkageClassifier(ClassifierMixin, _Estimator):
 
     def predict_proba(self, X: Any) -> Floats:
         """Each class's chance, averaged over the posterior."""
-        chance = expit((x := self._rows(X)) @ self.coef_[0] + self.intercept_)
+        x = self._rows(X)
         if self._posterior:
             chance = self._over_draws(x, lambda eta: expit(eta).mean(axis=1))
+        else:
+            chance = expit(x @ self.coef_[0] + self.intercept_)
         return np.column_stack([1 - chance, chance])
 
     def decision_function(self, X: Any) -> Floats:

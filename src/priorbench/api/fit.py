@@ -6,14 +6,13 @@ from dataclasses import replace
 from typing import Any
 
 from priorbench.api.recipe import Recipe
-from priorbench.api.response import check_roles, observations_of
+from priorbench.api.response import prepare
 from priorbench.api.results.fit import Fit
 from priorbench.api.results.record import Record
 from priorbench.assess.checks import doubts_about
 from priorbench.core.errors import InputError, SamplingWarning
 from priorbench.core.posterior import Progress, check_whole
-from priorbench.data.dataset import Roles, make_dataset
-from priorbench.data.design import Design
+from priorbench.data.dataset import Roles
 from priorbench.data.numbers import label_of
 from priorbench.families.parts.family import Family
 from priorbench.numerics.threads import workers
@@ -71,10 +70,7 @@ def fit(
     columns = (response, formula, exposure, trials, drop, factors, drop_missing)
     level = None if event is None else label_of(event)
     roles = Roles(*columns, full_rank=method.needs_full_rank, weights=weights, event=level)
-    check_roles(model, roles)
-    design = Design(make_dataset(data, y, roles))
-    observed = observations_of(design, model, groups, keep)
-    design.check(observed.y / observed.scale)
+    design, observed = prepare(data, y, model, roles, groups, keep)
     found = method.fit(observed, int(seed))
     if keep:
         names = ", ".join(design.find_terms(keep))

@@ -94,12 +94,10 @@ def _reference(data: Any, y: Any, settings: dict[str, Any], progress: Progress |
     family = data._family.name if given else settings.get("family", "normal")
     if family == "student":
         raise InputError("Projection is not available for the student family.")
-    prior = settings.get("prior") or (
-        "horseshoe" if family == "normal" else "regularized_horseshoe"
-    )
     if given:
         return data
-    settings["prior"] = prior
+    usual = "horseshoe" if family == "normal" else "regularized_horseshoe"
+    settings["prior"] = settings.get("prior") or usual
     found = fit(data, y, **settings, progress=progress)
     found._record.command = found._record.command.replace("priorbench.fit", "priorbench.project", 1)
     return found

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from priorbench.api.response import observations_of, scale_of
+from priorbench.api.response import observations_of
 from priorbench.assess.held_out import deal
 from priorbench.core.arrays import Integers
 from priorbench.core.errors import InputError, errors_at
@@ -59,7 +57,7 @@ def assign_folds(whole: Observations, family: Family, folds: int, seed: int) -> 
     check_whole("folds", folds, 2, whole.count)
     if whole.count + whole.count // -folds < 3:
         raise InputError(f"Too few rows: {folds} folds of {whole.count} leave under 3 to fit.")
-    weights = np.ones(len(whole.y)) if whole.weights is None else whole.weights
+    weights = whole.frequencies
     strata = whole.y / whole.scale if family.scale_role == "trials" else None
     return deal(weights, folds, named_rng(int(seed), "folds"), strata)
 
@@ -69,8 +67,9 @@ def each_fold(
 ) -> Iterator[Fold]:
     """Knots, centres and scales all come from the training rows alone."""
     frame, weighted = design.dataset.frame, whole.weights is not None
+    copies = counts.sum(axis=0)
     for fold, held in enumerate(counts):
-        rest = counts.sum(axis=0) - held
+        rest = copies - held
         seen, test = rest > 0, frame[held > 0]
         with errors_at(f"In fold {fold + 1}"):
             own = Design(replace(design.dataset, frame=frame[seen]), whole=design)
@@ -81,5 +80,5 @@ def each_fold(
         of_train, of_test = (c[c > 0].astype(float) if weighted else None for c in (rest, held))
         yield (
             replace(whole, x=own.x, y=y[0], scale=whole.scale[seen], weights=of_train, x_new=x),
-            replace(whole, x=x, y=y[1], scale=scale_of(design, test), weights=of_test),
+            replace(whole, x=x, y=y[1], scale=whole.scale[held > 0], weights=of_test),
         )

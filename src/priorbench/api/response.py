@@ -1,6 +1,7 @@
 """Responses, exposures and trials that a family can take."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,7 @@ import pandas as pd
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 from priorbench.core.observations import Observations
-from priorbench.data.dataset import Roles
+from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
 from priorbench.data.numbers import label_of
 from priorbench.families.parts.family import Family
@@ -55,8 +56,8 @@ def observations_of(
             f"a {family.name} response must be {wanted}, not {y[row]:.10g}."
         )
     weights = design.dataset.roles.weights
-    terms, kept = design.find_terms(keep), np.zeros(len(design.names), bool)
-    kept[[j for term in design.terms if term.name in terms for j in term.columns]] = True
+    kept = np.zeros(len(design.names), bool)
+    kept[design.columns_of(keep)] = True
     given = (design.x, y, design.names, design.group_labels(groups), scale)
     return Observations(*given, frame[weights].to_numpy(float) if weights else None, kept)
 
@@ -65,3 +66,19 @@ def event_of(design: Design, family: Family) -> str | None:
     """The level that is modelled, if the response is one of two."""
     two_classes = family.scale_role == "trials" and not design.dataset.roles.trials
     return label_of(design.classes[1]) if two_classes and design.classes else None
+
+
+def prepare(
+    data: Any,
+    y: Any,
+    family: Family,
+    roles: Roles,
+    groups: Sequence[object] | None,
+    keep: Sequence[str],
+) -> tuple[Design, Observations]:
+    """A user's data, checked against the family."""
+    check_roles(family, roles)
+    design = Design(make_dataset(data, y, roles))
+    observed = observations_of(design, family, groups, keep)
+    design.check(observed.y / observed.scale)
+    return design, observed

@@ -1,4 +1,4 @@
-"""Signs that the family does not suit the data. Each fires by chance about once in 300 fits."""
+"""Signs that the family does not suit the data."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _LEAST_DISPERSION = 1.25
 
 
 def doubts_about(family: Family, data: Observations, fitted: Fitted) -> list[str]:
-    weights = np.ones(len(data.y)) if data.weights is None else data.weights
+    weights = data.frequencies
     (n, p), mean = (data.count, data.x.shape[1]), data.scale * family.rate(fitted.predict(data.x))
     residuals = data.y - mean
     if family.is_linear and n > 5 and len(np.unique(data.y)) == 2:

@@ -19,7 +19,7 @@ class Likelihood:
 
     def __init__(self, family: Family, data: Observations) -> None:
         self.family, self.y, self.scale = family, data.y, data.scale
-        self.weights = np.ones(len(data.y)) if data.weights is None else data.weights
+        self.weights = data.frequencies
         self.design = np.column_stack([np.ones(len(data.y)), data.x])
 
     def blocks(self, posterior: Posterior) -> Iterator[Floats]:

@@ -68,7 +68,7 @@ def on_new_rows(family: Family, fitted: Fitted, train: Observations, test: Obser
             rates.append(family.rate(eta).mean(axis=1))
     rate = np.concatenate(rates) if not family.is_linear else fitted.predict(test.x)
     rate = rate if fitted.predictions is None else fitted.predictions
-    seen = np.ones(len(train.y)) if train.weights is None else train.weights
+    seen = train.frequencies
     null = np.full(len(rate), (seen @ train.y) / (seen @ train.scale))
     return HeldOut(
         test.y, test.scale, likelihood.weights, np.concatenate(scores), rate, null, _patterns(test)

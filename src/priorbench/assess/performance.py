@@ -72,12 +72,14 @@ def _auc(y: Floats, weights: Floats, odds: Floats, pattern: Floats) -> tuple[flo
     shares = []
     for side in (0, 1):
         rivals, own = weights * (y != side), y == side
-        beaten = _below(rank, rivals) - _below(within, rivals) + _below(group, rivals)
+        beaten = (
+            weight_below(rank, rivals) - weight_below(within, rivals) + weight_below(group, rivals)
+        )
         shares.append(mean_and_error(beaten[own] / rivals.sum(), weights[own]))
     return shares[1][0], float(np.hypot(shares[0][1], shares[1][1]))
 
 
-def _below(rank: Integers, weights: Floats) -> Floats:
+def weight_below(rank: Integers, weights: Floats) -> Floats:
     """The weight of lower ranks, and half that of the same."""
     totals = np.bincount(rank, weights)
     return np.asarray((np.cumsum(totals) - totals / 2)[rank])

@@ -27,6 +27,8 @@ PriorOptions = Annotated[
 ]
 Groups = Annotated[str | None, Option(help="For the group lasso, one label a predictor: a,a,b.")]
 Standardize = Annotated[bool, Option(help="State the prior for standardised data.")]
+Engine = Annotated[str | None, Option(help="numba, or pymc as a check on it.")]
+Chains = Annotated[int, Option(min=2)]
 Family = Annotated[str, Option(help=f"{', '.join(families.NAMES)}.")]
 Link = Annotated[str | None, Option(help="logit, probit or cloglog; log or inverse.")]
 Exposure = Annotated[str | None, Option(help="For counts, the column of exposures.")]

@@ -31,6 +31,11 @@ class Observations:
         return len(self.y) if self.weights is None else round(self.weights.sum())
 
     @property
+    def frequencies(self) -> Floats:
+        """The weights, or 1 for every row."""
+        return np.ones(len(self.y)) if self.weights is None else self.weights
+
+    @property
     def shrunk(self) -> Flags:
         return np.ones(self.x.shape[1], bool) if self.kept is None else ~self.kept
 

@@ -203,6 +203,11 @@ class Design:
             found += matches
         return list(dict.fromkeys(found))
 
+    def columns_of(self, names: Sequence[str]) -> list[int]:
+        """Of the terms that these names mean."""
+        found = self.find_terms(names)
+        return [j for term in self.terms if term.name in found for j in term.columns]
+
     def new_rows(self, data: Any, extras: list[str], drop_missing: bool = False) -> pd.DataFrame:
         """Type new data as the training data were, whatever their order of columns and levels."""
         table = as_table(data, self.dataset.roles.missing)

@@ -25,7 +25,7 @@ def save_fit(
     from priorbench.api.results.fit_page import page_of
 
     fitted, record, dataset = fit._fitted, fit._record, fit._design.dataset
-    has_rows = not isinstance(fit._design, BareDesign)
+    has_rows = fit._has_rows
     arrays = {"coefficients": fitted.coefficients}
     facts: dict[str, Any] = {"sampler": {}}
     tables, kinds = dict(tables), ["intervals"]

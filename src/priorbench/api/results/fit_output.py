@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.api.results.validation import as_frame
 from priorbench.report.text_table import json_ready, text_table
 
 RATIOS = {"logit": "odds ratio", "log": "rate ratio", "cloglog": "hazard ratio"}
@@ -17,12 +18,8 @@ def strongest_first(fit: Any, summary: pd.DataFrame) -> pd.DataFrame:
     p, recipe = len(fit.names) - 1, fit._record.recipe
     if p <= _MOST_SLOPES:
         return summary
-    effects, kept = (
-        np.abs(fit._fitted.coefficients[1:] * fit._record.spreads),
-        recipe.keep if recipe else (),
-    )
-    names = fit._design.find_terms(kept)
-    columns = [j for term in fit._design.terms if term.name in names for j in term.columns]
+    effects = np.abs(fit._fitted.coefficients[1:] * fit._record.spreads)
+    columns = fit._design.columns_of(recipe.keep if recipe else ())
     order = dict.fromkeys([*columns, *np.argsort(-effects, kind="stable")[:_STRONGEST]])
     return summary.iloc[[0, *(j + 1 for j in order), *range(p + 1, len(summary))]]
 
@@ -35,8 +32,7 @@ def family_line(fit: Any) -> str:
 
 
 def performance_text(found: dict[str, Any]) -> str:
-    table = pd.DataFrame.from_dict(found["measures"], "index").astype(float)
-    return f"Performance on new rows, by {found['method']}\n{text_table(table)}"
+    return f"Performance on new rows, by {found['method']}\n{text_table(as_frame(found))}"
 
 
 def _criteria(fit: Any) -> dict[str, float] | None:

@@ -34,7 +34,7 @@ def plot_of(fit: Any, kind: str, level: float, units: str) -> Any:
     data, count = fit._data, int(np.clip(_MOST_VALUES // len(fit._data.y), 40, _REPLICAS))
     # Copies of a row are separate draws.
     data = data.written_out() if data.count * count * (data.x.shape[1] + 1) < 1e8 else data
-    weights = np.ones(len(data.y)) if data.weights is None else data.weights
+    weights = data.frequencies
     replicas = fit._simulate(data.x, data.scale, count, 0)
     if family.scale_role == "trials":
         chances = family.rate(fit._fitted.predict(data.x))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from priorbench.api.recipe import Recipe
 from priorbench.assess.held_out import HeldOut, by_importance, on_new_rows
-from priorbench.assess.performance import as_trials, mean_and_error, measures
+from priorbench.assess.performance import as_trials, mean_and_error, measures, weight_below
 from priorbench.core.errors import InputError
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
@@ -68,18 +68,13 @@ def as_frame(found: dict[str, Any]) -> pd.DataFrame:
 
 def _calibration(family: Family, held: HeldOut) -> list[list[float]]:
     """In groups of rows by their prediction: its mean, the observed mean, and a 95% interval."""
-    y, weights, predicted, rank = (
-        held.y,
-        held.weights,
-        held.scale * held.rate,
-        held.scale * held.rate,
-    )
+    y, weights = held.y, held.weights
+    predicted = rank = held.scale * held.rate
     if binary := family.scale_role == "trials":
         y, weights, predicted, rank, _ = as_trials(held)
     place = np.unique(rank, return_inverse=True)[1]
-    mass, rows = np.bincount(place, weights), []
     count = np.clip(weights.sum() // _FEWEST_IN_BIN, 1, _MOST_BINS)
-    group = ((mass.cumsum() - mass / 2) / mass.sum() * count).astype(int)[place]
+    group, rows = (weight_below(place, weights) / weights.sum() * count).astype(int), []
     for own in (group == label for label in np.unique(group)):
         (mean, error), n = mean_and_error(y[own], weights[own]), weights[own].sum()
         centre, half = mean, 1.96 * error

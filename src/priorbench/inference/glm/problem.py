@@ -69,7 +69,7 @@ def make_problem(
 ) -> Problem:
     """`sigma_scale` and `mean_rate` are in the units of y, and by default come from the data.
     By default a linear family's intercept is flat."""
-    weights = np.ones(len(data.y)) if data.weights is None else data.weights
+    weights = data.frequencies
     x, x_centre, x_unit = centre_and_spread(data.x, data.weights)
     if not standardize:
         check_unscaled(np.append(x_unit, 1.0))

@@ -86,10 +86,6 @@ def fit_path(
     return np.column_stack(found)
 
 
-def squared_errors(coefficients: Floats, x: Floats, y: Floats) -> Floats:
-    return Model().deviance(coefficients, x, y)
-
-
 def cross_validate(
     penalty: Penalty, x: Floats, y: Floats, rng: np.random.Generator, model: Model | None = None
 ) -> tuple[Floats, float]:

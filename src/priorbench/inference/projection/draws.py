@@ -28,7 +28,7 @@ def fit_rates(family: Family, design: Floats, data: Observations, rates: Floats)
 
     For a negative binomial it is the Poisson's divergence, as that needs no size.
     """
-    weights = np.ones(len(design)) if data.weights is None else data.weights
+    weights = data.frequencies
     if family.is_linear:
         roots = np.sqrt(weights)[:, None]
         return np.asarray(np.linalg.lstsq(design * roots, rates.T * roots)[0].T)

@@ -24,7 +24,7 @@ def search_forward(
 ) -> list[int]:
     """The kept terms and then the others, each of which may enter once its parents have."""
     x, order = centre_and_spread(data.x, data.weights)[0], list(kept)
-    exposed, one = data.scale * (1.0 if data.weights is None else data.weights), np.ones(1)
+    exposed, one = data.scale * data.frequencies, np.ones(1)
 
     def fit(chosen: list[int]) -> tuple[float, Floats, Floats]:
         design = np.column_stack([np.ones(len(x)), *(x[:, terms[t]] for t in chosen)])

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from priorbench.report.style import GREY, INK, PALETTE, house_style, panels, plain
 
 
-def projection_figure(table: pd.DataFrame, suggested: int | None) -> Figure:
+def projection_figure(table: pd.DataFrame, suggested: int) -> Figure:
     with house_style():
         figure, (axes,) = panels(1, 1, 4.4, width=7.5)
         axes.axhline(0, color=GREY, linewidth=0.8, linestyle="--", label="The full fit")
@@ -14,8 +14,7 @@ def projection_figure(table: pd.DataFrame, suggested: int | None) -> Figure:
         axes.errorbar(
             table.index, table["difference"], errors, fmt="o-", color=INK, markersize=4, linewidth=1
         )
-        if suggested is not None:
-            axes.axvline(suggested, color=PALETTE[1], linewidth=1, label="Suggested size")
+        axes.axvline(suggested, color=PALETTE[1], linewidth=1, label="Suggested size")
         labels = [f"{plain(term[:30])}   {size}" for size, term in table["term"].items()]
         axes.set_xticks(table.index, labels, rotation=60, ha="right", rotation_mode="anchor")
         axes.set_xlabel("The last term to enter, and the number of terms")

@@ -8,7 +8,7 @@ from priorbench.assess.bootstrap import bootstrap_median
 from priorbench.assess.outside import COLUMNS, side_by_side
 from priorbench.data.simulated.scenarios import Scenario
 from priorbench.inference.penalised.paths import Lasso, Penalty, Ridge
-from priorbench.inference.penalised.tuning import fit_path, squared_errors
+from priorbench.inference.penalised.tuning import Model, fit_path
 
 _BETA, _RHO = np.array([3, 1.5, 0, 0, 2, 0, 0, 0]), 0.5
 # The second sample tunes the penalty. The error on new data is known in closed form.
@@ -28,7 +28,7 @@ def check_rivals(replicates: int, seed: int) -> pd.DataFrame:
         for data in samples:
             x, y, validation = data.x, data.y, (data.x_test, data.y_test)
             path = fit_path(penalty, x, y, penalty.grid(x - x.mean(axis=0), y - y.mean()))
-            intercept, *slopes = path[:, squared_errors(path, *validation).argmin()]
+            intercept, *slopes = path[:, Model().deviance(path, *validation).argmin()]
             errors.append(intercept**2 + (slopes - _BETA) @ covariance @ (slopes - _BETA))
         ours = bootstrap_median(np.array(errors), seed, "Zou and Hastie", label)
         rows.append((label, *side_by_side(ours.median, ours.se, *theirs)))
