@@ -109,3 +109,34 @@ class GroupLasso(_Penalised):
 
     def describe_penalty(self) -> str:
         return "√m_g·|β_g|"
+
+
+class _Refitted(_Penalised):
+    """These refit by least squares, and so are for the normal family alone."""
+
+    @classmethod
+    def can_fit(cls, family: Family) -> bool:
+        return family.name == "normal"
+
+
+class RelaxedLasso(_Refitted):
+    def penalty(self, data: Observations) -> Any:
+        from priorbench.inference.penalised import refitted
+
+        return refitted.RelaxedLasso()
+
+    def describe_penalty(self) -> str:
+        return "|β|, blended with least squares on the slopes that it keeps"
+
+
+class Forward(_Refitted):
+    def penalty(self, data: Observations) -> Any:
+        from priorbench.inference.penalised import refitted
+
+        return refitted.Steps()
+
+    def describe_penalty(self) -> str:
+        return "on the number of steps of forward selection, up to min(p, n/2)"
+
+    def describe(self) -> Description:
+        return super().describe()._replace(label="Forward CV")

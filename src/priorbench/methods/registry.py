@@ -36,6 +36,8 @@ METHODS: dict[str, tuple[type[Method], ...]] = {
     "cv_lasso": (penalised.Lasso,),
     "cv_elastic_net": (penalised.ElasticNet,),
     "cv_group_lasso": (penalised.GroupLasso,),
+    "cv_relaxed_lasso": (penalised.RelaxedLasso,),
+    "forward_cv": (penalised.Forward,),
     **dict.fromkeys(("forward_bic", "forward_adjusted_r2", "forward_cp"), (subsets.Forward,)),
     "least_squares": (subsets.LeastSquares,),
     "robust_average": (averaging.RobustAverage,),

@@ -81,11 +81,13 @@ def fit_replicate(
     )
     row = {"replicate": replicate, "environment": describe_environment()["id"]}
     seed, data = named_seed(spec["seed"], "fit", spec["condition"], replicate, entry["name"]), None
+    # CPU time does not depend on the machine's load, but own methods run in another process.
+    clock = time.perf_counter if method.kind == "own" else time.process_time
     try:
         data = (make or scenario_of(spec, home).make)(replicate)
-        row["fingerprint"], started = data.fingerprint, time.perf_counter()
+        row["fingerprint"], started = data.fingerprint, clock()
         fit = _fit(method, data, entry.get("groups"), seed)
-        row["seconds"] = time.perf_counter() - started
+        row["seconds"] = clock() - started
         # Its predictive law is that of the family which it assumed.
         own = method.family == data.family
         row |= stored_form(fit, data if own else replace(data, family=method.family), seed)
