@@ -4,25 +4,32 @@ IN_VENV := $(call identity,$(BIN)/python)
 # .venv keeps its Python until PYTHON names another.
 PYTHON ?= $(if $(IN_VENV),$(BIN)/python,python3)
 
-.PHONY: quick smoke paper publish test test-slow slurm-check lint lock
+STUDIES := paper noise real
+SMALL := quick smoke noise-quick real-quick
+
+.PHONY: $(SMALL) $(STUDIES) publish guide test test-slow slurm-check lint lock
 
 ifneq ($(IN_VENV),$(call identity,$(PYTHON)))
 .PHONY: .venv/installed
 CLEAR := --clear
 endif
 
-quick smoke: .venv/installed
+$(SMALL): .venv/installed
 	$(BIN)/priorbench run $@ --quiet rules
 
-paper: .venv/installed
-	$(BIN)/priorbench run paper --quiet rules
-	$(BIN)/priorbench verify results/paper-run --against results/paper
+$(STUDIES): .venv/installed
+	$(BIN)/priorbench run $@ --out results/$@-run --quiet rules
+	$(BIN)/priorbench verify results/$@-run --against results/$@
 
-# The manifest records the commit, so it is made again first.
+# The report and the manifest name the commit, so they are made again, while the tree is clean.
 publish: .venv/installed
 	@test -z "$$(git status --porcelain)" || { echo "Commit your changes first." >&2; exit 2; }
-	$(BIN)/priorbench run paper --quiet rules --forcerun write_manifest
-	$(BIN)/priorbench publish results/paper-run results/paper
+	$(foreach s,$(STUDIES),$(BIN)/priorbench run $s --out results/$s-run --quiet rules --forcerun write_report &&) true
+	$(foreach s,$(STUDIES),$(BIN)/priorbench publish results/$s-run results/$s &&) true
+	$(MAKE) guide
+
+guide: .venv/installed
+	$(BIN)/python scripts/write_guide.py
 
 test: .venv/installed
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile

@@ -4,6 +4,8 @@ version: 1  # of this file's format
 name: quick  # the results go to results/quick
 seed: 2019  # every random number derives from this and from the names below
 
+report: {trial: true}  # the page says that it is too small for conclusions
+
 # Prediction error of the priors, in the design of van Erp, Oberski and Mulder (2019).
 simulation:
   replicates: 20
@@ -92,6 +94,10 @@ simulation:
       p0: 20
       source: Partly recalled; unconfirmed.
 
+# Heavy tails in logistic regression, and the stability of the horseshoe.
+logistic:
+  replicates: 10
+
 # A figure of the priors' densities and shrinkage profiles.
 prior_shapes: {}
 
@@ -128,5 +134,6 @@ claims:
   alike: [0.95, 1.05]  # (a) PMSE over the reference method's, for p < n
   narrower: 0.8  # (b) the width of bootstrap intervals over that of credible ones
   better: 0.9  # (c) PMSE over that of most other priors, for p > n
+  unstable: 2  # the gap between two runs of the horseshoe, over the regularized horseshoe's
   dic_tie: 2  # a smaller gap in DIC is a tie
   reading: 0.25  # the relative error allowed in the log of a quoted factor

@@ -18,6 +18,12 @@ properties:
     additionalProperties: false
     properties:
       title: {type: string, minLength: 1, maxLength: 300}
+      about:
+        description: Paragraphs that say what the study is for.
+        type: array
+        maxItems: 20
+        items: {type: string, maxLength: 5000}
+      trial: {description: The page warns against drawing conclusions., type: boolean}
       black_and_white: {type: boolean}
       figures:
         description: The simulation's figures; by default one for each measure and grid.

@@ -3,12 +3,19 @@ version: 1
 name: paper
 seed: 2019
 
+report:
+  about:
+    - The guide to choosing a prior, docs/guide.md, draws on this study and two others.
+  figures: [pmse, paired, regimes, risk, rivals, coverage, selection]
+
 simulation:
   replicates: 500
   block_size: 500
   standardize: false
   reference: lasso
   bootstrap: {replicates: 100, resamples: 200}
+  measures: [pmse, excess_risk]
+  timings: true
   methods:
     - ridge
     - student_t
@@ -36,6 +43,14 @@ simulation:
     - forward_cp
     - least_squares
     - robust_average
+    - name: shared_student_t
+      label: Student t, as coded
+      prior: authors_variants.py:shared_student_t
+      <<: &variant {replicates: 60, conditions: [Kaseva]}
+    - name: shared_hyperlasso
+      label: Hyperlasso, as coded
+      prior: authors_variants.py:shared_hyperlasso
+      <<: *variant
   conditions:
     "1":
       beta: [3, 1.5, 0, 0, 2, 0, 0, 0]
@@ -124,6 +139,8 @@ simulation:
         - horseshoe
         - regularized_horseshoe
         - spike_slab
+        - shared_student_t
+        - shared_hyperlasso
       published:
         ridge: {median: 15.03, se: 0.07}
         lasso: {median: 13.58, se: 0.11}
@@ -131,12 +148,22 @@ simulation:
         regularized_horseshoe: {median: 11.91, se: 0.08}
         spike_slab: {median: 12.64, se: 0.12}
         student_t:
-          {median: 14.69, se: 0.08, differs: &shared All slopes share one mixing variable there.}
-        hyperlasso: {median: 13.46, se: 0.10, differs: *shared}
+          median: 14.69
+          se: 0.08
+          differs: There one Gamma(1/2, 1/2) variable multiplies the variance of all slopes.
+          tested_by: shared_student_t
+        hyperlasso:
+          median: 13.46
+          se: 0.10
+          differs: There all slopes share one τ ~ Gamma(1/2, rate 1/λ²).
+          tested_by: shared_hyperlasso
         elastic_net:
           median: 15.23
           se: 0.10
-          differs: A gamma scale is used as a rate there, without the truncation constant.
+          differs: There a gamma scale is used as a rate, without the truncation constant.
+
+logistic:
+  replicates: 100
 
 prior_shapes: {}
 
@@ -171,5 +198,6 @@ claims:
   alike: [0.95, 1.05]
   narrower: 0.8
   better: 0.9
+  unstable: 2
   dic_tie: 2
   reading: 0.25

@@ -2,6 +2,7 @@
 version: 1
 name: smoke
 seed: 1
+report: {trial: true}
 
 simulation:
   replicates: 4
@@ -21,6 +22,9 @@ simulation:
       n_train: 12
       n_test: 50
       predictors: {kind: independent}
+
+logistic:
+  replicates: 2
 
 prior_shapes: {}
 

@@ -15,7 +15,11 @@ Trust = Annotated[bool, Option("--trust", help="Allow the study's own code to ru
 def run(
     context: Context,
     study: Annotated[
-        str, Argument(help="A config file, or quick, smoke, paper or calibration.")
+        str,
+        Argument(
+            help="A config file, a finished study's folder, or one of quick, smoke, paper, noise, "
+            "noise-quick, real, real-quick and calibration."
+        ),
     ] = "quick",
     out: Annotated[Path | None, Option(help="The study's folder; results/NAME by default.")] = None,
     cores: Annotated[

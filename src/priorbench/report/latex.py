@@ -7,10 +7,12 @@ import pandas as pd
 from priorbench.report.panels import WRAP_ABOVE, column_widths, split_into_panels
 from priorbench.report.tables import is_text
 
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau"
+_GREEK += " upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
 _SYMBOLS = {
-    **dict(
-        zip("βλνστφχρ", ("beta", "lambda", "nu", "sigma", "tau", "phi", "chi", "rho"), strict=True)
-    ),
+    **dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK.split(), strict=True)),
+    "≠": "neq",
+    "≈": "approx",
     "≥": "geq",
     "≤": "leq",
     "∝": "propto",
@@ -25,8 +27,8 @@ _SYMBOLS = {
     "\\": "backslash",
 }
 _SCRIPTS = {
-    **{mark: f"^{plain}" for mark, plain in zip("⁰¹²⁸⁺⁻", "0128+-", strict=True)},
-    **{mark: f"_{plain}" for mark, plain in zip("₀₁₂ⱼ", "012j", strict=True)},
+    **{mark: f"^{plain}" for mark, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀ", "0123456789+-T", strict=True)},
+    **{mark: f"_{plain}" for mark, plain in zip("₀₁₂₃₄₅₆₇₈₉ᵢⱼ", "0123456789ij", strict=True)},
 }
 _ESCAPES = str.maketrans(
     {

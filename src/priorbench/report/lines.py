@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter, NullLocator
 
+from priorbench.report.alt_text import lowest_and_highest
 from priorbench.report.style import DASHES, GREY, MARKERS, PALETTE, WIDTH, panels, plain
 
 Point = tuple[str, Mapping[str, Any], float, float, float]  # line, levels, estimate and its ends
@@ -72,7 +74,21 @@ def line_panels(
     figure.set_figheight(figure.get_figheight() + 0.22 * math.ceil(len(names) / columns))
     keys = [Line2D([], [], **looks[name]) for name in drawn]
     figure.legend(keys, names, loc="outside upper center", ncols=columns, handlelength=3.2)
+    figure.set_label(_extremes(lines, x, levels))
     return figure
+
+
+def _extremes(lines: Lines, x: str, levels: list[Any]) -> str:
+    """At both ends of the axis, the lowest and the highest line, on average over the panels."""
+    sentences = []
+    for level in dict.fromkeys([levels[0], levels[-1]]):
+        heights = defaultdict(list)
+        for name, place, estimate, *_ in lines.points:
+            if place[x] == level:
+                heights[lines.names[name]].append(estimate)
+        means = {name: float(np.mean(own)) for name, own in heights.items()}
+        sentences.append(lowest_and_highest(f"At {x} = {level}, over all panels", means))
+    return " ".join(sentences)
 
 
 def _shifts(count: int, positions: list[float], geometric: bool) -> Any:

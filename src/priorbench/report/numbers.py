@@ -3,6 +3,8 @@
 import math
 
 MISSING = "–"
+# What stands in the place of a number.
+NOT_RUN, NOT_APPLICABLE, FAILED, BEST = STAND_INS = ("not run", "not applicable", "failed", "best")
 
 
 def fixed(value: float, decimals: int = 2) -> str:

@@ -13,16 +13,46 @@ import pandas as pd
 from markupsafe import Markup
 from PIL import Image
 
+from priorbench.assess import verdicts
 from priorbench.report import numbers
+from priorbench.report.panels import panel_columns
 from priorbench.report.tables import is_text
 
 TEMPLATES = Path(__file__).with_name("templates")
+_MOST_ROWS, _FEW_COLUMNS = 1000, 9
+_MARKS = {
+    verdicts.REPRODUCED: " yes",
+    verdicts.NOT_REPRODUCED: " no",
+    verdicts.UNTESTABLE: " untestable",
+    **{words: " " + words.replace(" ", "-") for words in numbers.STAND_INS},
+}
 
 
 class PrintedTable(NamedTuple):
     caption: str
     cells: pd.DataFrame
     rule: str
+    see: Sequence[str] = ()
+
+    @property
+    def shown(self) -> pd.DataFrame:
+        return self.cells.head(_MOST_ROWS)
+
+    @property
+    def panels(self) -> list[pd.DataFrame]:
+        """What is printed in its place, if it is too wide for paper."""
+        shown = self.shown
+        widest = shown.map(lambda cell: max(_stacked(cell, shown.shape[1]), key=len))
+        panels = panel_columns(widest)
+        return [shown.iloc[:, columns] for columns in panels] if len(panels) > 1 else []
+
+
+def _stacked(cell: str, columns: int) -> tuple[str, str]:
+    """An interval goes below its estimate, and so does an error in a table of many columns."""
+    value, bracket, rest = cell.partition(
+        " (" if columns > _FEW_COLUMNS and " [" not in cell else " ["
+    )
+    return value, bracket.strip() + rest
 
 
 class PrintedFigure(NamedTuple):
@@ -38,21 +68,50 @@ class PrintedFigure(NamedTuple):
     def reason(self) -> str:
         return why_not_drawn(self.png)
 
+    @property
+    def description(self) -> str:
+        return _noted(self.png, "Description") or self.caption
+
+    @property
+    def inches(self) -> float:
+        with Image.open(self.png) as image:
+            return round(float(image.width / image.info["dpi"][0]), 1)
+
 
 def why_not_drawn(png: Path) -> str:
     """Empty if it was drawn."""
+    return _noted(png, "Warning")
+
+
+def _noted(png: Path, key: str) -> str:
     with Image.open(png) as image:
-        return " ".join(image.info.get("Warning", "").replace("\\$", "$").split())
+        return " ".join(image.info.get(key, "").replace("\\$", "$").split())
+
+
+class _Numbering:
+    def __init__(self) -> None:
+        self._given: dict[str, dict[str, str]] = {"table": {}, "figure": {}}
+
+    def give(self, kind: str, name: str) -> str:
+        given = self._given[kind]
+        return given.setdefault(name, f"{kind.capitalize()} {len(given) + 1}")
+
+    def of(self, kind: str, name: str) -> str:
+        return self._given[kind].get(name, "")
 
 
 def make_environment() -> jinja2.Environment:
-    return jinja2.Environment(
+    environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.globals.update(
+        fixed=numbers.fixed, with_error=numbers.with_error, with_interval=numbers.with_interval
+    )
+    return environment
 
 
 def render_page(templates: Mapping[Path, Mapping[str, Any]], **shared: Any) -> str:
@@ -63,15 +122,12 @@ def render_page(templates: Mapping[Path, Mapping[str, Any]], **shared: Any) -> s
         return Markup().join(getattr(page, name)() for page in pages if hasattr(page, name))
 
     environment.globals.update(
-        shared,
-        part=part,
-        is_text=is_text,
-        fixed=numbers.fixed,
-        with_error=numbers.with_error,
-        with_interval=numbers.with_interval,
+        shared, part=part, is_text=is_text, stacked=_stacked, marks=_MARKS, numbering=_Numbering()
     )
     pages = [
         environment.from_string(file.read_text("utf-8")).make_module(dict(own))
         for file, own in templates.items()
     ]
+    # The first pass numbers the tables and figures, to which earlier text refers.
+    environment.get_template("report.html").render()
     return environment.get_template("report.html").render()

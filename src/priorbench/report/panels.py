@@ -11,7 +11,11 @@ _WRAP_HEADING_ABOVE = 11
 
 
 def split_into_panels(table: pd.DataFrame) -> list[pd.DataFrame]:
-    """The table in runs of columns that fit the page, each led by the columns that name a row."""
+    return [table.iloc[:, columns] for columns in panel_columns(table)]
+
+
+def panel_columns(table: pd.DataFrame) -> list[list[int]]:
+    """Runs of columns that fit the page, each led by the columns that name a row."""
     widths = [_least_width(column) + _GAP for _, column in table.items()]
     keys = list(range(_count_keys(table, widths)))
     panels: list[list[int]] = [[]]
@@ -19,7 +23,7 @@ def split_into_panels(table: pd.DataFrame) -> list[pd.DataFrame]:
         if panels[-1] and sum(widths[i] for i in [*keys, *panels[-1], index]) > _PAGE:
             panels.append([])
         panels[-1].append(index)
-    return [table.iloc[:, keys + panel] for panel in panels]
+    return [keys + panel for panel in panels]
 
 
 def column_widths(panel: pd.DataFrame) -> list[int]:

@@ -20,6 +20,7 @@ from matplotlib.text import Text
 
 from priorbench import priors
 from priorbench.priors.parts.prior import prior_named
+from priorbench.report.alt_text import in_words
 
 # Paul Tol's muted scheme, which stays distinct under the common kinds of colour blindness.
 PALETTE = (
@@ -127,6 +128,7 @@ def in_place_of_a_figure(reason: str) -> Figure:
 def save_figure(figure: Figure, path: Path) -> None:
     # Without a date in the file, two runs give the same bytes.
     reason = next((text.get_text() for text in figure.texts if text.get_gid() == _REASON), None)
-    metadata = {"CreationDate": None} if path.suffix == ".pdf" else {"Warning": reason}
+    notes = {"Warning": reason, "Description": in_words(figure)}
+    metadata = {"CreationDate": None} if path.suffix == ".pdf" else notes
     with house_style():
         figure.savefig(path, dpi=170, metadata=metadata)

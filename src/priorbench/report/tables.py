@@ -7,7 +7,16 @@ from typing import Any
 
 import pandas as pd
 
-from priorbench.report.numbers import MISSING, decimals_for, fixed, with_error
+from priorbench.report.numbers import (
+    FAILED,
+    MISSING,
+    NOT_APPLICABLE,
+    NOT_RUN,
+    STAND_INS,
+    decimals_for,
+    fixed,
+    with_error,
+)
 
 Tables = Mapping[str, pd.DataFrame]
 
@@ -31,6 +40,16 @@ def listing(rows: pd.DataFrame, columns: Mapping[str, Callable[[Any], object]]) 
     return pd.DataFrame(cells, columns=list(columns))
 
 
+def why_absent(tables: Tables) -> Callable[[str, str], str]:
+    """Why a method has no figure in a condition. One that ran may lack what a measure needs."""
+    reasons = {
+        (r.condition, r.method): NOT_APPLICABLE for r in tables["not_applicable"].itertuples()
+    }
+    for row in tables["convergence"].itertuples():
+        reasons[row.condition, row.method] = FAILED if row.failed == row.fits else NOT_APPLICABLE
+    return lambda condition, method: reasons.get((condition, method), NOT_RUN)
+
+
 def methods_by_conditions(
     tables: Tables, rows: pd.DataFrame, cell: Callable[[Any], str]
 ) -> pd.DataFrame:
@@ -39,8 +58,12 @@ def methods_by_conditions(
         {name: label for name, label in labels(tables, kind).items() if name in set(rows[kind])}
         for kind in ("method", "condition")
     )
+    cells, absent = (
+        {key: text for key, text in cells.items() if text != MISSING},
+        why_absent(tables),
+    )
     body = [
-        [label, *(cells.get((method, condition), MISSING) for condition in conditions)]
+        [label, *(cells.get((method, place)) or absent(place, method) for place in conditions)]
         for method, label in methods.items()
     ]
     return pd.DataFrame(body, columns=["Method", *conditions.values()])
@@ -59,7 +82,7 @@ def medians(tables: Tables, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def is_text(column: pd.Series) -> bool:
-    return any(re.search(r"[^\W\d_e]{2}", str(cell)) for cell in column)
+    return any(re.search(r"[^\W\d_e]{2}", str(cell)) for cell in set(column) - {*STAND_INS})
 
 
 SIDE_BY_SIDE = {

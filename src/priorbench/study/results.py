@@ -18,6 +18,15 @@ TIMINGS = Path("logs", "timings")
 _FIT = ["condition", "method", "replicate"]
 
 
+def read_timings(folder: Path | None, fits: pd.DataFrame) -> pd.DataFrame:
+    files = sorted((folder / TIMINGS).glob("*.csv")) if folder else []
+    options: Any = {"dtype": dict.fromkeys(_FIT[:2], str), "keep_default_na": False}
+    names = [*_FIT, "seconds"]
+    parts = [pd.read_csv(file, names=names, **options) for file in files if file.stat().st_size]
+    found = pd.concat(parts or [fits[_FIT][:0].assign(seconds=0.0)])
+    return fits[_FIT].merge(found.drop_duplicates(_FIT, keep="last"))
+
+
 class StudyResults(Shown):
     """A study's results as frames. `tables` has every table by name.
 
@@ -63,12 +72,7 @@ class StudyResults(Shown):
     @property
     def timings(self) -> pd.DataFrame:
         """The seconds that each fit took when last it was made. A published copy has none."""
-        files = sorted((self._folder / TIMINGS).glob("*.csv")) if self._folder else []
-        options: Any = {"dtype": dict.fromkeys(_FIT[:2], str), "keep_default_na": False}
-        names = [*_FIT, "seconds"]
-        parts = [pd.read_csv(file, names=names, **options) for file in files if file.stat().st_size]
-        found = pd.concat(parts or [self.fits[_FIT][:0].assign(seconds=0.0)])
-        return self.fits[_FIT].merge(found.drop_duplicates(_FIT, keep="last"))
+        return read_timings(self._folder, self.fits)
 
     def _headline(self) -> str:
         return f"{self.config.get('name', '')!r}, with the tables {', '.join(self.tables)}"

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from priorbench.assess.verdicts import INCONCLUSIVE, UNTESTABLE
 from priorbench.files.csv_text import read_csv
 from priorbench.study.audit.checks import Finding, check_files, config_of
 from priorbench.study.run.manifest import read_manifest
@@ -66,5 +67,5 @@ def _same_verdicts(ours: pd.DataFrame, theirs: pd.DataFrame) -> Finding:
     text = f"{len(both) - len(changed)} of {len(both)} verdicts are the same."
     for row in changed.itertuples():
         text += f"\n  {row.claim}: {row.verdict_x} here, {row.verdict_y} there"
-    slight = changed[["verdict_x", "verdict_y"]].eq("inconclusive").any(axis=1)
+    slight = changed[["verdict_x", "verdict_y"]].isin([INCONCLUSIVE, UNTESTABLE]).any(axis=1)
     return Finding(bool(slight.all()), text)

@@ -1,7 +1,7 @@
 """Check a study's folder against its manifest, and redo fits from their seeds."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import NormalDist
 from typing import Any, NamedTuple
@@ -12,10 +12,10 @@ from priorbench.core.errors import InputError
 from priorbench.core.seeds import named_rng
 from priorbench.files.csv_text import read_csv
 from priorbench.files.digests import file_digest
+from priorbench.study.audit.trust import check_trust, study_needs_trust
 from priorbench.study.config.file import validated
-from priorbench.study.config.own_files import OWN, OwnFiles, own_facts
-from priorbench.study.run.manifest import Manifest
-from priorbench.study.stages.parts.methods import own_key
+from priorbench.study.config.own_files import OwnFiles, own_facts
+from priorbench.study.run.manifest import Manifest, own_home
 from priorbench.study.stages.parts.stage import Config
 from priorbench.study.stages.simulation.cells import cells_of
 from priorbench.study.stages.simulation.choices import methods_of
@@ -63,7 +63,7 @@ def recompute(
     folder: Path, manifest: Manifest, count: int, seed: int, trust: bool = False
 ) -> Iterator[Finding]:
     config, rows = config_of(manifest), stored_fits(folder, manifest)
-    check_trust(config["simulation"]["methods"], (cell.design for cell in cells_of(config)), trust)
+    check_trust(study_needs_trust(config), trust)
     files = own_copy(folder, manifest)
     chosen = named_rng(seed, "audit").choice(len(rows), min(count, len(rows)), replace=False)
     exact = 0
@@ -90,22 +90,11 @@ def config_of(manifest: Manifest) -> Config:
 
 def own_copy(folder: Path, manifest: Manifest) -> OwnFiles:
     """A scratch copy of the study's own files, so that their code cannot litter its folder."""
-    files = OwnFiles(folder if manifest.get("published") else folder / OWN)
+    files = OwnFiles(folder / own_home(manifest))
     for name, checksum in own_facts(manifest["config"], "files").items():
         if file_digest(files.home / files.add(name)) != checksum:
             raise InputError(f"{files.folder / name} is not as the study had it.")
     return files
-
-
-def check_trust(
-    methods: list[Config], conditions: Iterable[Mapping[str, Any]], trust: bool
-) -> None:
-    has_code = any("code" in method or own_key(method) for method in methods)
-    if not trust and (has_code or any("generator" in cell for cell in conditions)):
-        raise InputError(
-            "This study has code of its author's own, and redoing fits runs it. "
-            "Read it in manifest.json, then add --trust."
-        )
 
 
 def spec_of(config: Config, row: dict[str, Any]) -> dict[str, Any]:

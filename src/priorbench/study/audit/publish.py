@@ -3,6 +3,7 @@ what is needed to run it again."""
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -10,8 +11,9 @@ from priorbench.core.errors import InputError
 from priorbench.files.digests import file_digest
 from priorbench.files.writing import Record, Target, writable_folder, write_json
 from priorbench.study.audit.checks import check_files
-from priorbench.study.config.own_files import OWN, own_facts
-from priorbench.study.run.manifest import MANIFEST, Manifest, is_published, read_manifest
+from priorbench.study.config.own_files import own_facts
+from priorbench.study.config.resolve import as_typed
+from priorbench.study.run.manifest import MANIFEST, Manifest, is_published, own_home, read_manifest
 
 _KEPT = ("tables/", "figures/", "report.html")
 _CONFIG = "config.yaml"
@@ -43,7 +45,7 @@ def publish(source: Path, target: Path) -> None:
 
 def _origins(manifest: Manifest) -> dict[str, str]:
     """Where each file of the copy comes from. The user's files go beside the config."""
-    own, home = own_facts(manifest["config"], "files"), Path() if manifest.get("published") else OWN
+    own, home = own_facts(manifest["config"], "files"), own_home(manifest)
     results = [name for name, facts in manifest["outputs"].items() if facts.get("rule") != "own"]
     origins = {name: name for name in results if name.startswith(_KEPT)}
     for name in own.keys() & {*origins, MANIFEST, _CONFIG}:
@@ -52,17 +54,8 @@ def _origins(manifest: Manifest) -> dict[str, str]:
 
 
 def _runnable(config: Manifest) -> str:
-    """Without what is worked out from the user's files, as they are there to be edited."""
-    files = own_facts(config, "files")
-
-    def typed(value: object) -> object:
-        if isinstance(value, dict):
-            on_file = str(value.get("prior")).rpartition(":")[0] in files
-            return {key: typed(v) for key, v in value.items() if not (on_file and key == "code")}
-        return list(map(typed, value)) if isinstance(value, list) else value
-
-    given = {key: typed(value) for key, value in config.items() if key != "own"}
-    return str(yaml.safe_dump(given, sort_keys=False, allow_unicode=True, default_flow_style=None))
+    style: Any = {"sort_keys": False, "allow_unicode": True, "default_flow_style": None}
+    return str(yaml.safe_dump(as_typed(config), **style))
 
 
 def _listed(manifest: Manifest) -> Record:

@@ -11,6 +11,7 @@ from priorbench.files.writing import Target, checksums, write_json
 from priorbench.numerics.summary import summarise_draws
 from priorbench.report.text_table import text_table
 from priorbench.study.audit import checks as audit
+from priorbench.study.audit.trust import check_trust, needs_trust
 from priorbench.study.run.manifest import read_manifest
 from priorbench.study.stages.simulation.compute import fit_replicate
 from priorbench.study.stages.simulation.plan import fit_digest
@@ -34,7 +35,7 @@ def replay(
     if stored is None:
         raise InputError(f"The replicates run from 1 to {len(rows)}; there is no {replicate}.")
     spec = audit.spec_of(audit.config_of(manifest), stored)
-    audit.check_trust([spec["method"]], [spec["design"]], trust)
+    check_trust(needs_trust([spec["method"]], [spec["design"]]), trust)
     own = audit.own_copy(folder, manifest)
     redone, data, fit, _ = fit_replicate(spec, replicate, own.home)
     if data is None:

@@ -25,7 +25,7 @@ _NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
 _TRUTHS = {"true": True, "false": False}
 _TEXT_KEYS = {"name", "reference", "conditions", "methods", "source", "differs", "label", "title"}
 _TEXT_KEYS |= {"command", "path", "response", "formula", "drop", "factors", "sheet", "grid"}
-_TEXT_KEYS |= {"priors", "missing"}
+_TEXT_KEYS |= {"priors", "missing", "about", "by", "tested_by"}
 
 
 class _Loader(yaml.SafeLoader):

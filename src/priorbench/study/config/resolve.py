@@ -6,7 +6,7 @@ from typing import Any
 from priorbench.core.errors import InputError, errors_at, unknown
 from priorbench.study.config.file import read_yaml, validated
 from priorbench.study.config.locations import BUILT_IN_STUDIES
-from priorbench.study.config.own_files import OwnFiles
+from priorbench.study.config.own_files import OwnFiles, own_facts
 from priorbench.study.stages.parts.stage import Config, stages_of
 
 
@@ -39,3 +39,16 @@ def resolve_config(raw: Any, files: OwnFiles | None = None) -> Config:
         if stage.resolve:
             stage.resolve(config, files)
     return config | ({"own": files.facts} if files.facts else {})
+
+
+def as_typed(config: Config) -> Config:
+    """A resolved config without what is worked out from the user's files, which may be edited."""
+    files = own_facts(config, "files")
+
+    def typed(value: object) -> object:
+        if isinstance(value, dict):
+            on_file = str(value.get("prior")).rpartition(":")[0] in files
+            return {key: typed(v) for key, v in value.items() if not (on_file and key == "code")}
+        return list(map(typed, value)) if isinstance(value, list) else value
+
+    return {key: typed(value) for key, value in config.items() if key != "own"}

@@ -1,5 +1,6 @@
 """Making a study's folder ready for a run, without harm to any file that is not ours."""
 
+import re
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
@@ -24,6 +25,13 @@ STATE = Path(".snakemake")
 _SET_ASIDE = Path("set-aside")
 # Records of logs are not kept. This folder of the records says that the logs are ours.
 _LOGS_ARE_OURS = RECORDS / "logs"
+
+
+def default_folder(study: str) -> Path:
+    """Beside a published copy, which only `publish` writes. A clone has the paper's."""
+    folder = Path("results", re.sub(r"[^\w-]+", "_", study))
+    taken = folder.name == "paper" or is_published(folder)
+    return folder.with_name(f"{folder.name}-run") if taken else folder
 
 
 def _files_of(jobs: Sequence[Job]) -> list[str]:

@@ -16,16 +16,17 @@ from typing import Any
 
 import platformdirs
 
-from priorbench.core.errors import InputError
+from priorbench.core.errors import InputError, errors_at
 from priorbench.files.cache_folder import cache_folder, is_usable
 from priorbench.files.digests import value_digest
 from priorbench.files.writing import writable_folder, write_text
 from priorbench.numerics.threads import available_cores
-from priorbench.study.config.locations import ROOT, default_folder
+from priorbench.study.config.locations import BUILT_IN_STUDIES, ROOT
 from priorbench.study.config.own_files import OwnFiles
-from priorbench.study.config.resolve import config_path, load_config
+from priorbench.study.config.resolve import as_typed, config_path, load_config, resolve_config
 from priorbench.study.run.console import Console
-from priorbench.study.run.folder import STATE, check_folder
+from priorbench.study.run.folder import STATE, check_folder, default_folder
+from priorbench.study.run.manifest import own_home, read_manifest
 from priorbench.study.run.plan import plan_jobs
 from priorbench.study.run.workflow import SNAPSHOTS, Study
 
@@ -42,10 +43,9 @@ def launch(
     extra: Sequence[str],
 ) -> int:
     """Returns the exit status. Snakemake runs in this process, so signals reach it directly."""
-    Study.own_files = OwnFiles(config_path(study).parent)
     # What own code prints as it loads would crowd the terminal.
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-        config = load_config(study, Study.own_files)
+        config, Study.own_files = _load(study)
     if cores is not None and cores != "all" and not (cores.isdigit() and int(cores) > 0):
         raise InputError(f"--cores must be a positive whole number or 'all', not {cores!r}.")
     folder, jobs = writable_folder(out or default_folder(config["name"])), plan_jobs(config)
@@ -66,6 +66,17 @@ def launch(
     size = max(math.ceil(sum(job.group == "fits" for job in jobs) / max_jobs), 1)
     words += ["--group-components", f"fits={size}", "figures=100"]
     return _run(words, folder, show_log)
+
+
+def _load(study: str) -> tuple[dict[str, Any], OwnFiles]:
+    """From a built-in name, a config file, or the folder of a finished study."""
+    if study in BUILT_IN_STUDIES or not Path(study).is_dir():
+        files = OwnFiles(config_path(study).parent)
+        return load_config(study, files), files
+    manifest = read_manifest(Path(study))
+    files = OwnFiles(study / own_home(manifest))
+    with errors_at(study):
+        return resolve_config(as_typed(manifest["config"]), files), files
 
 
 def _run(words: list[str], folder: Path, show_log: bool) -> int:

@@ -87,6 +87,11 @@ def read_manifest(folder: Path) -> Manifest:
     return manifest
 
 
+def own_home(manifest: Manifest) -> Path:
+    """Where a study's folder keeps the user's files. A published copy has them by its config."""
+    return Path() if manifest.get("published") else OWN
+
+
 def is_published(folder: Path) -> bool:
     try:
         return bool(read_manifest(folder).get("published"))

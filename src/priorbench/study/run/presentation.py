@@ -11,6 +11,8 @@ from priorbench.core.errors import ContractError, NothingToDraw, OwnCodeError, i
 from priorbench.core.modules import definition
 from priorbench.report.latex import to_latex
 from priorbench.report.page import PrintedFigure, PrintedTable, render_page
+from priorbench.study.audit.trust import study_needs_trust
+from priorbench.study.run.manifest import source_state
 from priorbench.study.stages.parts.stage import Config, stages_of
 
 Tables = Mapping[str, pd.DataFrame]
@@ -35,7 +37,10 @@ def draw_figure(
 
 def _printed(config: Config, rules: Mapping[str, str], tables: Tables) -> dict[str, PrintedTable]:
     return {
-        name: PrintedTable(table.caption, table.layout(tables).astype(str), rules[stage.name])
+        name: PrintedTable(
+            *(table.caption, table.layout(tables).astype(str), rules[stage.name]),
+            list(table.see(tables)) if table.see else [],
+        )
         for stage in stages_of(config)
         for name, table in stage.tables.items()
         if table.layout
@@ -60,5 +65,12 @@ def write_report(
     templates = {
         file: {"findings": stage.module("findings")} for stage in stages for file in stage.templates
     }
-    printed = _printed(config, rules, tables)
-    return render_page(templates, config=config, tables=tables, printed=printed, figures=figures)
+    return render_page(
+        templates,
+        config=config,
+        tables=tables,
+        printed=_printed(config, rules, tables),
+        figures=figures,
+        source=source_state(),
+        trust="simulation" in config and study_needs_trust(config),
+    )

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 from priorbench.core.errors import InputError, errors_at
 from priorbench.study.config.file import read_yaml
-from priorbench.study.config.locations import BUILT_IN_STUDIES, default_folder
+from priorbench.study.config.locations import BUILT_IN_STUDIES
 from priorbench.study.config.own_files import OWN, OwnFiles, own_facts
 from priorbench.study.config.resolve import resolve_config
 from priorbench.study.run import folder
@@ -44,7 +44,9 @@ class Study:
                 raw = merged if snapshots or len(files) > 1 else read_yaml(files[0])
                 update_config(raw, dict(changes))
                 self.config = resolve_config(raw, self._own)
-        self.folder = snapshots[0].parents[2] if snapshots else default_folder(self.config["name"])
+        self.folder = (
+            snapshots[0].parents[2] if snapshots else folder.default_folder(self.config["name"])
+        )
         self.workflow, self.jobs = workflow, plan_jobs(self.config)
         self.rules: dict[str, dict[str, Job]] = {}
         for job in self.jobs:

@@ -20,4 +20,4 @@ def plan(config: Config) -> Iterator[Job]:
     )
 
 
-STAGE = Stage(__name__, 80, plan, evidence=("aircraft_posterior", "aircraft_dic"))
+STAGE = Stage(__name__, 80, plan, evidence=lambda _: ["aircraft_posterior", "aircraft_dic"])

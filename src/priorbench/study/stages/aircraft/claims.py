@@ -23,9 +23,9 @@ _READINGS = {
 def judge_stage(tables: Tables, margins: Mapping[str, Any], seed: int) -> Iterator[Claim]:
     ours = tables["aircraft_posterior"].query("source == 'priorbench'")
     beta, factor = (ours[ours["scale"] == s].set_index("term") for s in ("beta", "exp_beta"))
-    yield _only_bombload(beta)
-    yield _best_by_dic(tables["aircraft_dic"], margins["dic_tie"])
-    yield from _readings(beta, factor, margins["reading"])
+    yield _best_by_dic(tables["aircraft_dic"], margins["dic_tie"])._replace(shown_in="aircraft_dic")
+    for claim in (_only_bombload(beta), *_readings(beta, factor, margins["reading"])):
+        yield claim._replace(shown_in="aircraft_posterior")
 
 
 def _only_bombload(beta: pd.DataFrame) -> Claim:
@@ -45,15 +45,15 @@ def _only_bombload(beta: pd.DataFrame) -> Claim:
 
 def _best_by_dic(dic: pd.DataFrame, tie: float) -> Claim:
     own = dic.set_index("model").loc["bombload"]
-    rival = dic[dic["model"] != "bombload"].sort_values("dic").iloc[0]
-    lead, error = rival["dic"] - own["dic"], _Z * math.hypot(rival["dic_mcse"], own["dic_mcse"])
+    rival = dic[dic["model"] != "bombload"].sort_values("exact_dic").iloc[0]
+    lead, error = rival["exact_dic"] - own["exact_dic"], rival["exact_error"] + own["exact_error"]
     verdict = judge(lead - error, lead + error, tie, math.inf)
     tied = verdict == NOT_REPRODUCED and lead + error > -tie
     return Claim(
         "aircraft_dic",
         "DIC picks the model with bomb load alone",
         INCONCLUSIVE if tied else verdict,
-        f"Its lead over {rival['model']}",
+        f"Its lead over {rival['model']}, by quadrature, with an error of {error:.0e}",
         *(lead, lead - error, lead + error, tie, math.inf),
         note="A tie." if tied else "",
     )

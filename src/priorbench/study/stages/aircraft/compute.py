@@ -15,6 +15,7 @@ from priorbench.families.parts.family import Family
 from priorbench.methods.glm import Compiled
 from priorbench.numerics.diagnostics import mean_error, rhat_and_ess
 from priorbench.study.config.locations import STUDY_DATA
+from priorbench.study.stages.aircraft.quadrature import exact_dic
 
 PREDICTORS = ("type", "bombload", "airexp")
 _POISSON = Family.named("poisson")
@@ -30,7 +31,9 @@ def analyse(ess: int, seed: int) -> dict[str, pd.DataFrame]:
             observed, posterior = _fit(data, included, ess, seed)
             likelihood = Likelihood(_POISSON, observed)
             model = {"model": " + ".join(included) or "none", "converged": posterior.converged}
-            rows.append(model | dic(likelihood, posterior) | {"note": " ".join(posterior.warnings)})
+            model |= dic(likelihood, posterior) | {"note": " ".join(posterior.warnings)}
+            draws = posterior.pooled("coefficients")
+            rows.append(model | exact_dic(likelihood.design, observed.y, _PRIOR_VARIANCE, draws))
     # The last model fitted is the full one.
     theirs = pd.read_csv(STUDY_DATA / "aircraft_textbook.csv").assign(source="textbook")
     theirs["ess"] = (theirs["sd"] / theirs["mcse"]) ** 2

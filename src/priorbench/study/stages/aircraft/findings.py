@@ -10,7 +10,7 @@ def facts(tables: Tables) -> dict[str, Any]:
     rows = {(r.source, r.scale, r.term): r for r in tables["aircraft_posterior"].itertuples()}
     ours = {term: row for (*kind, term), row in rows.items() if kind == ["priorbench", "beta"]}
     theirs = {term: rows["textbook", "beta", term] for term in ours}
-    ranked = list(tables["aircraft_dic"].sort_values("dic").itertuples())
+    ranked = list(tables["aircraft_dic"].sort_values("exact_dic").itertuples())
     check = tables["aircraft_check"]
     return {
         "beta": ours,
@@ -23,6 +23,6 @@ def facts(tables: Tables) -> dict[str, Any]:
             for term, row in ours.items()
         ),
         "dic": ranked,
-        "close_models": sum(row.dic - ranked[0].dic < 2 for row in ranked),
+        "close_models": sum(row.exact_dic - ranked[0].exact_dic < 2 for row in ranked),
         "misfits": list(check.loc[(check["p_value"] - 0.5).abs() > 0.475, "statistic"]),
     }

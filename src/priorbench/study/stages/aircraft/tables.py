@@ -28,13 +28,15 @@ def _posterior(tables: Tables) -> pd.DataFrame:
 
 
 def _dic(tables: Tables) -> pd.DataFrame:
-    rows = tables["aircraft_dic"].sort_values("dic")
+    rows = tables["aircraft_dic"].sort_values("exact_dic")
     return listing(
         rows,
         {
             "Predictors": lambda row: row.model,
-            "DIC (MC error)": lambda row: with_error(row.dic, row.dic_mcse, 2),
-            "Above the best": lambda row: fixed(row.dic - rows["dic"].min()),
+            "DIC by quadrature": lambda row: fixed(row.exact_dic, 3),
+            "Its error": lambda row: f"{row.exact_error:.0e}",
+            "Above the best": lambda row: fixed(row.exact_dic - rows["exact_dic"].min(), 3),
+            "DIC from draws (MC error)": lambda row: with_error(row.dic, row.dic_mcse, 2),
             "Effective parameters": lambda row: fixed(row.p_d),
             "Sampler": lambda row: row.note or "converged",
         },

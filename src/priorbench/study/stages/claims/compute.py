@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from priorbench.assess.verdicts import Claim, Part
+from priorbench.assess.verdicts import Claim, Part, Question
 from priorbench.core.modules import definition
 
 
@@ -14,6 +14,6 @@ def judge_claims(
 ) -> dict[str, pd.DataFrame]:
     found = [item for judge in judges for item in definition(judge)(tables, margins, seed)]
     return {
-        name: pd.DataFrame([item for item in found if isinstance(item, kind)], columns=kind._fields)
-        for name, kind in (("claims", Claim), ("claim_parts", Part))
+        name: pd.DataFrame([item for item in found if type(item) is kind], columns=kind._fields)
+        for name, kind in (("claims", Claim), ("questions", Question), ("claim_parts", Part))
     }

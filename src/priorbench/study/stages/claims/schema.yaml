@@ -11,6 +11,7 @@ properties:
     default: [0.95, 1.05]
   narrower: {description: A ratio of widths., $ref: "#/$defs/positive", default: 0.8}
   better: {description: A ratio of PMSE., $ref: "#/$defs/positive", default: 0.9}
+  unstable: {description: A ratio of the gaps between two runs., $ref: "#/$defs/positive", default: 2}
   dic_tie: {description: A smaller gap in DIC is a tie., $ref: "#/$defs/positive", default: 2}
   reading:
     description: The relative error allowed in the log of a quoted factor.

@@ -1,10 +1,12 @@
 """The verdicts, and the checks against other people's figures."""
 
 import math
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
+from priorbench.assess.verdicts import UNTESTABLE
 from priorbench.report.numbers import MISSING, with_interval
 from priorbench.report.tables import Tables, condition_and_method, labels, listing
 from priorbench.study.stages.parts.stage import Table
@@ -19,12 +21,12 @@ def _margin(row: Any) -> str:
     return f"{low:.3g}–{high:.3g}"
 
 
-def _claims(tables: Tables) -> pd.DataFrame:
+def _judged(name: str, headings: tuple[str, str], tables: Tables) -> pd.DataFrame:
     return listing(
-        tables["claims"],
+        tables[name],
         {
-            "Claim": lambda row: row.statement,
-            "Verdict": lambda row: row.verdict,
+            headings[0]: lambda row: row.statement,
+            headings[1]: lambda row: row.verdict,
             "Estimate": lambda row: with_interval(row.estimate, row.lower, row.upper, 3),
             "Margin": _margin,
             "Evidence": lambda row: f"{row.measure.rstrip('.')}. {row.note}".strip(),
@@ -42,7 +44,8 @@ def _parts(tables: Tables) -> pd.DataFrame:
             "Pairs": lambda row: row.pairs,
             "Ratio": lambda row: with_interval(row.ratio, row.ratio_lower, row.ratio_upper, 3),
             "Margin": _margin,
-            "Verdict": lambda row: row.verdict,
+            "Verdict": lambda row: UNTESTABLE if row.unconfirmed else row.verdict,
+            "As recalled": lambda row: row.verdict if row.unconfirmed else MISSING,
         },
     )
 
@@ -52,11 +55,17 @@ TABLES = {
         "The sources' claims. Each estimate has a 95% interval for its Monte Carlo error, "
         "unless the evidence says otherwise. Where a claim rests on several comparisons, the "
         "one that decides it is shown.",
-        _claims,
+        partial(_judged, "claims", ("Claim", "Verdict")),
+        lambda tables: tables["claims"]["shown_in"],
+    ),
+    "questions": Table(
+        "Our own questions, which no source answers. They are judged as claim (a) is.",
+        partial(_judged, "questions", ("Question", "Answer")),
+        lambda tables: tables["questions"]["shown_in"],
     ),
     "claim_parts": Table(
-        "Every comparison behind claims (a), (b) and (c): the median paired ratio, with a 95% "
-        "bootstrap interval.",
+        "Every comparison behind the lettered claims and our questions: the median paired ratio, "
+        "with a 95% bootstrap interval.",
         _parts,
     ),
 }

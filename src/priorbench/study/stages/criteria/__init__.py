@@ -11,4 +11,4 @@ def plan(config: Config) -> Iterator[Job]:
     yield Job("check_criteria", "compute:check_criteria", arguments, minutes=20)
 
 
-STAGE = Stage(__name__, 60, plan, evidence=("criteria_evidence",))
+STAGE = Stage(__name__, 60, plan, evidence=lambda _: ["criteria_evidence"])

@@ -14,4 +14,6 @@ def judge_stage(tables: Tables, margins: Mapping[str, Any], seed: int) -> Iterat
     for row in tables["criteria_evidence"].query("prior == 'robust'").itertuples():
         statement = f"The robust prior meets criterion {row.number}: {row.criterion.lower()}"
         verdict = REPRODUCED if row.passed else NOT_REPRODUCED
-        yield Claim(f"criterion_{row.number}", statement, verdict, row.evidence)
+        yield Claim(f"criterion_{row.number}", statement, verdict, row.evidence)._replace(
+            shown_in="criteria_evidence"
+        )

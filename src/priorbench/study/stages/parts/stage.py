@@ -19,6 +19,7 @@ Config = dict[str, Any]
 class Table(NamedTuple):
     caption: str
     layout: Callable[[Any], Any] | None = None  # from all tables; without one, it is not printed
+    see: Callable[[Any], Iterable[str]] | None = None  # for each row, the table that it points to
 
 
 class Plot(NamedTuple):
@@ -39,7 +40,7 @@ class Stage:
     position: int  # in the report
     plan: Callable[[Config], Iterable[Job]]
     resolve: Callable[[Config, OwnFiles], None] | None = None  # what the schema cannot express
-    evidence: tuple[str, ...] = ()  # the tables that its claims are judged on
+    evidence: Callable[[Config], list[str]] = lambda config: []  # what its claims are judged on
     pages: Callable[[Mapping[str, Any]], list[str]] = lambda config: ["page"]
     config: Mapping[str, Any] = field(default_factory=dict)  # of the study that it is part of
 

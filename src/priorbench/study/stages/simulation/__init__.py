@@ -10,9 +10,13 @@ from priorbench.study.stages.simulation.plan import plan_simulation
 
 
 def pages(config: Mapping[str, Any]) -> list[str]:
-    of_medians = ["page_medians", "page_inference"] * is_plain(config)
-    return ["page", *of_medians, *["page_paper"] * ("claims" in config)]
+    of_paper = ["page_paper"] * ("claims" in config)
+    return ["page", *(["page_medians", *of_paper, "page_inference"] if is_plain(config) else [])]
 
 
-_EVIDENCE = ("conditions", "methods", "fits", "paired", "widths")
-STAGE = Stage(__name__, 10, plan_simulation, resolve, _EVIDENCE, pages)
+def evidence(config: Mapping[str, Any]) -> list[str]:
+    timed = ["speed"] * config["simulation"].get("timings", False)
+    return ["conditions", "methods", "fits", "paired", "widths", *timed]
+
+
+STAGE = Stage(__name__, 10, plan_simulation, resolve, evidence, pages)

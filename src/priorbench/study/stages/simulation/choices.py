@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from priorbench.assess.measures import MEASURES
 from priorbench.families.parts.family import Family
+from priorbench.methods.registry import METHODS
 from priorbench.study.stages.parts.methods import (
     is_general,
     method_of,
@@ -45,7 +46,8 @@ def pairings(config: Config) -> list[Pairing]:
 def _why_not(entry: Entry, cell: Cell) -> str:
     family, (n, _, p) = cell.family.name, cell.shape
     families = entry.get("families", [family])
-    if "family" in entry or not is_general(entry):
+    able = any(kind.can_fit(cell.family) for kind in METHODS.get(entry.get("prior", ""), ()))
+    if "family" in entry or not (able or is_general(entry)):
         assumed = Family.named(entry.get("family", "normal"))
         alike = cell.family.link in assumed.links and cell.family.scale_role == assumed.scale_role
         families = families if alike else [assumed.name]

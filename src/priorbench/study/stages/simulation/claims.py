@@ -4,20 +4,36 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from priorbench.assess.verdicts import ORDER, Claim, Part, judge, of_most
+from priorbench.assess.verdicts import (
+    ANSWERS,
+    UNTESTABLE,
+    Claim,
+    Part,
+    Question,
+    Rule,
+    judge,
+    of_all,
+    of_most,
+)
 from priorbench.study.stages.simulation.pairing import compare_pairs
 
 Tables = Mapping[str, pd.DataFrame]
-_SPARSE_PRIORS = ("horseshoe", "regularized_horseshoe", "hyperlasso")
+SPARSE_PRIORS = ("horseshoe", "regularized_horseshoe", "hyperlasso")
 _ALIKE = {
     "full": "the priors predict like each other",
-    "empirical": "empirical Bayes predicts like them",
     "penalised": "penalised least squares predicts like them",
-    "unpenalised": "forward selection and least squares predict like them",
 }
+_ASKED = {
+    "empirical": "does empirical Bayes predict like the priors?",
+    "unpenalised": "do forward selection and least squares predict like the priors?",
+}
+_PARTS = "claim_parts"
+
+
+def is_unconfirmed(conditions: pd.DataFrame) -> pd.Series:
+    return conditions["source"].str.contains("unconfirmed", case=False)
 
 
 def judge_stage(tables: Tables, margins: Mapping[str, Any], seed: int) -> Iterator[Claim | Part]:
@@ -32,7 +48,7 @@ def _judge_parts(tables: Tables, margins: Mapping[str, Any], seed: int) -> pd.Da
     tall = conditions.loc[conditions["p"] < conditions["n_train"], "condition"]
     wide = conditions.loc[conditions["p"] > conditions["n_train"], "condition"]
     full = methods[methods["kind"] == "full"]
-    sparse = full["prior"].isin(_SPARSE_PRIORS)
+    sparse = full["prior"].isin(SPARSE_PRIORS)
     pairs = product(full.loc[sparse, "method"], full.loc[~sparse, "method"])
     evidence = {
         "a": (tables["paired"][tables["paired"]["condition"].isin(tall)], *margins["alike"]),
@@ -42,13 +58,15 @@ def _judge_parts(tables: Tables, margins: Mapping[str, Any], seed: int) -> pd.Da
             0.0,
             margins["better"],
         ),
+        **({"d": (tables["speed"], 0.0, 1.0)} if "speed" in tables else {}),
     }
+    places = conditions[["condition", "beyond"]].assign(unconfirmed=is_unconfirmed(conditions))
     rows = [
         row
         | {"claim": claim, "margin_low": low, "margin_high": high}
         | {"verdict": judge(row["ratio_lower"], row["ratio_upper"], low, high)}
         for claim, (ratios, low, high) in evidence.items()
-        for row in ratios.merge(conditions[["condition", "beyond"]]).to_dict("records")
+        for row in ratios.merge(places).to_dict("records")
     ]
     return pd.DataFrame(rows, columns=Part._fields)
 
@@ -60,41 +78,38 @@ def _claims(parts: pd.DataFrame, tables: Tables) -> Iterator[Claim]:
         own=parts["method"].map(methods["label"]),
         other=parts["reference"].map(methods["label"]),
         place=parts["condition"].map(conditions["label"]),
-        unconfirmed=parts["condition"].map(conditions["source"].str.contains("unconfirmed")),
     )
     theirs = parts[~parts["beyond"].astype(bool)]
-    for kind, words in _ALIKE.items():
-        group = theirs[(theirs["claim"] == "a") & (theirs["kind"] == kind)]
-        if len(group):
-            yield _of_all(f"a_{kind}", f"(a) For p < n, {words}", "PMSE", group)
+    for kind, group in theirs[theirs["claim"] == "a"].groupby("kind", sort=False):
+        if kind in _ALIKE:
+            yield _as_published(f"a_{kind}", f"(a) For p < n, {_ALIKE[kind]}", "PMSE", group)
+        if kind in _ASKED:
+            found = of_all(f"a_{kind}", f"For p < n, {_ASKED[kind]}", "PMSE", group)
+            yield Question(*found._replace(verdict=ANSWERS[found.verdict], shown_in=_PARTS))
     for method, group in theirs[theirs["claim"] == "b"].groupby("method", sort=False):
         statement = "(b) Bootstrap intervals are much narrower than credible ones: "
-        yield _of_all(f"b_{method}", statement + group["other"].iloc[0], "Width", group)
+        yield _as_published(f"b_{method}", statement + group["other"].iloc[0], "Width", group)
     for (condition, method), group in parts[parts["claim"] == "c"].groupby(
         ["condition", "method"], sort=False
     ):
-        middle = group.sort_values("ratio").iloc[len(group) // 2]
-        statement = f"(c) For p > n, much lower PMSE than most other priors: {middle['own']}"
-        statement += f", in {middle['place']}" * bool(middle["beyond"])
-        yield _claim(f"c_{condition}_{method}", statement, "PMSE", group, middle)._replace(
-            verdict=of_most(group["verdict"])
-        )
+        first = group.iloc[0]
+        statement = f"(c) For p > n, much lower PMSE than most other priors: {first['own']}"
+        statement += f", in {first['place']}" * bool(first["beyond"])
+        yield _as_published(f"c_{condition}_{method}", statement, "PMSE", group, of_most)
+    if len(group := theirs[theirs["claim"] == "d"]):
+        statement = "(d) Penalised least squares runs faster than the matching prior"
+        yield _as_published("d_faster", statement, "CPU time", group)
 
 
-def _of_all(key: str, statement: str, measure: str, group: pd.DataFrame) -> Claim:
-    """A claim that needs every part to hold. The part least kind to it decides, and is shown."""
-    alike = group["margin_low"].iloc[0] > 0
-    distance = np.abs(np.log(group["ratio"])) if alike else group["ratio"]
-    ranked = group.assign(rank=group["verdict"].map(ORDER.index), distance=distance)
-    return _claim(key, statement, measure, group, ranked.sort_values(["rank", "distance"]).iloc[-1])
-
-
-def _claim(key: str, statement: str, measure: str, group: pd.DataFrame, shown: pd.Series) -> Claim:
-    counts = [int((group["verdict"] == verdict).sum()) for verdict in ORDER]
-    about = f"{measure} of {shown['own']} over {shown['other']}; {shown['place']}"
-    about += ", whose design is unconfirmed" * bool(shown["unconfirmed"])
-    numbers = shown[["ratio", "ratio_lower", "ratio_upper", "margin_low", "margin_high"]]
-    return Claim(key, statement, shown["verdict"], about, *numbers)._replace(
-        note=f"Comparisons: {counts[0]} for, {counts[2]} against, {counts[1]} open.",
-        beyond=bool(shown["beyond"]),
-    )
+def _as_published(
+    key: str, statement: str, measure: str, group: pd.DataFrame, rule: Rule = of_all
+) -> Claim:
+    """A verdict stands only if the conditions that are known to be the source's give it too."""
+    claim, confirmed = rule(key, statement, measure, group), group[~group["unconfirmed"]]
+    sure = rule(key, statement, measure, confirmed) if len(confirmed) else None
+    if sure and sure.verdict == claim.verdict:
+        return sure._replace(note=claim.note, shown_in=_PARTS)
+    note = f"{claim.note} With the design as recalled: {claim.verdict}."
+    note += f" In the confirmed conditions alone: {sure.verdict}." if sure else ""
+    measure = f"{claim.measure}, whose design is unconfirmed"
+    return claim._replace(verdict=UNTESTABLE, measure=measure, note=note, shown_in=_PARTS)

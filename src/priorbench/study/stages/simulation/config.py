@@ -61,14 +61,18 @@ def _check_names(config: Config) -> None:
     section, cells, methods = config["simulation"], cells_of(config), methods_of(config)
     bases = [method["name"] for method in section["methods"]]
     variants = [method["name"] for method in methods]
-    names = dict.fromkeys([*bases, *variants])
+    names, measures = dict.fromkeys([*bases, *variants]), measures_of(config)
     conditions = dict.fromkeys(name for cell in cells for name in (cell.grid, cell.name))
     for cell in cells:
-        for wanted in [*cell.condition.get("methods", []), *cell.condition.get("published", {})]:
-            if wanted not in names:
-                raise InputError(
-                    f"simulation.conditions.{cell.grid}: {unknown('method', wanted, names)}"
-                )
+        published = cell.condition.get("published", {})
+        tests = [theirs["tested_by"] for theirs in published.values() if "tested_by" in theirs]
+        with errors_at(f"simulation.conditions.{cell.grid}"):
+            for wanted in [*cell.condition.get("methods", []), *published, *tests]:
+                if wanted not in names:
+                    raise unknown("method", wanted, names)
+            for wanted in (key for theirs in published.values() for key in theirs.get("means", {})):
+                if wanted not in measures:
+                    raise unknown("measure", wanted, measures)
     for method in methods:
         with errors_at(f"simulation.methods.{method['base']}"):
             if bases.count(method["base"]) > 1 or variants.count(method["name"]) > 1:

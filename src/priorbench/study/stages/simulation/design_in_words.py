@@ -66,6 +66,7 @@ def describe_conditions(config: Mapping[str, Any]) -> pd.DataFrame:
         )
         notes = dict.fromkeys(note for cell in cells for note in cell.seen.get("notes", []))
         words = " ".join([*_describe(cells), *notes])
+        words += f" Source: {condition.get('source')}" * ("source" in condition)
         rows.append((name, condition.get("label", name), len(cells), words, "\n".join(levels)))
     return pd.DataFrame(rows, columns=["grid", "label", "cells", "words", "levels"])
 

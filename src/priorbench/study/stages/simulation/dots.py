@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from priorbench.core.errors import NothingToDraw
+from priorbench.report.alt_text import lowest_and_highest
 from priorbench.report.style import GREY, colour_of, panels, plain
 
 
@@ -68,4 +69,17 @@ def by_condition(
         if mark:
             axes.axvline(mark(condition), color=GREY, linewidth=0.8, linestyle="--")
     figure.supxlabel(plain(label), fontsize=9)
+    figure.set_label(extremes(rows, conditions, methods, columns[0]))
     return figure
+
+
+def extremes(
+    rows: pd.DataFrame, conditions: pd.DataFrame, methods: pd.DataFrame, column: str
+) -> str:
+    values = rows.merge(methods[["method", "label"]]).set_index("label")
+    return " ".join(
+        lowest_and_highest(
+            row.label, values.loc[values["condition"] == row.condition, column].to_dict()
+        )
+        for row in conditions.itertuples()
+    )

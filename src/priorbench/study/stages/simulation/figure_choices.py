@@ -15,7 +15,7 @@ from priorbench.study.stages.simulation.choices import measures_of, methods_of
 
 Config = Mapping[str, Any]
 Choice = dict[str, Any]
-OF_MEDIANS = ("pmse", "paired", "regimes", "rivals", "coverage", "selection")
+OF_MEDIANS = ("pmse", "paired", "regimes", "risk", "rivals", "coverage", "selection")
 _MOST_PANELS, _MOST_USUAL = 36, 24
 _THINNED_PANELS = 16
 

@@ -1,21 +1,29 @@
 """The facts behind the report's sentences, each computed from the tables."""
 
+from itertools import product
 from typing import Any
 
 from priorbench import priors
 from priorbench.assess import bootstrap
 from priorbench.assess.means import RELATIVE_PRECISION
 from priorbench.report.tables import Tables, labels
+from priorbench.study.stages.simulation.claims import SPARSE_PRIORS
+from priorbench.study.stages.simulation.pairing import compare_pairs
 
 SHRINKAGE = priors.NAMES
 RESAMPLES, FEWEST_FOR_INTERVAL = bootstrap.RESAMPLES, bootstrap.FEWEST_FOR_INTERVAL
 
 
+def priors_of(tables: Tables) -> list[str]:
+    """The full-Bayes methods, but for those that are there only to explain a published figure."""
+    full = tables["methods"].query("kind == 'full'")["method"]
+    return list(full[~full.isin(tables["published"]["variant"])])
+
+
 def prediction(tables: Tables) -> list[dict[str, Any]]:
     """By regime and scope: how far priors are from the reference, and which clearly differ."""
     paired = tables["paired"].dropna(subset=["ratio"]).merge(tables["conditions"], on="condition")
-    full = tables["methods"].query("kind == 'full'")["method"]
-    paired = paired[paired["method"].isin(full)]
+    paired = paired[paired["method"].isin(priors_of(tables))]
     paired["method_label"] = paired["method"].map(labels(tables, "method"))
     found = []
     for _, rows in paired.groupby(["beyond", paired["p"] >= paired["n_train"]]):
@@ -37,27 +45,29 @@ def prediction(tables: Tables) -> list[dict[str, Any]]:
     return found
 
 
-def safest(tables: Tables) -> list[Any]:
-    """For the priors that ran everywhere, the worst ratio to a condition's best, least first."""
-    guide = tables["guide"].dropna(subset="ratio_upper")
-    everywhere = (
-        guide.groupby("method")["condition"].transform("size") == guide["condition"].nunique()
-    )
-    worst = guide[everywhere].sort_values("ratio").drop_duplicates("method", keep="last")
-    named = worst.assign(
-        label=worst["method"].map(labels(tables, "method")),
-        place=worst["condition"].map(labels(tables, "condition")),
-    )
-    return list(named.itertuples())
-
-
-def ranges(tables: Tables, table: str, column: str, kinds: list[str]) -> list[Any]:
+def ranges(
+    tables: Tables, table: str, column: str, kinds: list[str], where: str = "method == method"
+) -> list[Any]:
     """The rows with the least and the greatest value among methods of these kinds, if any."""
     methods = tables["methods"][["method", "kind", "label"]]
-    rows = tables[table].dropna(subset=column).merge(methods[methods["kind"].isin(kinds)])
+    rows = (
+        tables[table].query(where).dropna(subset=column).merge(methods[methods["kind"].isin(kinds)])
+    )
     rows["place"] = rows["condition"].map(labels(tables, "condition"))
     ordered = list(rows.sort_values(column).itertuples())
     return [ordered[0], ordered[-1]] if ordered else []
+
+
+def leaders(tables: Tables) -> list[dict[str, Any]]:
+    """For each condition of the config: the best method, and those within two errors of it."""
+    grids, found = tables["design"].set_index("grid")["label"], []
+    rows = tables["losses"].assign(label=lambda t: t["method"].map(labels(tables, "method")))
+    for grid, own in rows[rows["levels"].fillna("") == ""].groupby("grid", sort=False):
+        best, *others = own.itertuples()
+        tied = [row.label for row in others if not row.excess > 2 * row.se]
+        worst = others[-1] if others[-1].label not in tied else None
+        found.append({"place": grids[grid], "best": best, "tied": tied, "worst": worst})
+    return found
 
 
 def standings(tables: Tables) -> list[dict[str, Any]]:
@@ -101,4 +111,24 @@ def precision(tables: Tables, wanted: Any) -> list[dict[str, Any]]:
                 "most": int(rows["needed"].max()),
             }
         )
+    return found
+
+
+def against_lassos(tables: Tables, seed: int) -> list[dict[str, Any]]:
+    """For p > n: the least and the greatest PMSE ratio of the sparse priors to each lasso."""
+    methods, conditions = tables["methods"].set_index("method"), tables["conditions"]
+    sparse = methods[(methods["kind"] == "full") & methods["prior"].isin(SPARSE_PRIORS)]
+    lassos = methods[methods["kind"].isin(["full", "penalised"]) & (methods["prior"] == "lasso")]
+    found = []
+    for place in conditions[conditions["p"] > conditions["n_train"]].itertuples():
+        fits = tables["fits"][tables["fits"]["condition"] == place.condition]
+        ratios = compare_pairs(fits, product(sparse.index, lassos.index), seed).sort_values("ratio")
+        ends = {
+            "the Bayesian lasso"
+            if lassos.loc[name, "kind"] == "full"
+            else "the cross-validated lasso": list(own.iloc[[0, -1]].itertuples())
+            for name in lassos.index
+            if len(own := ratios[ratios["reference"] == name])
+        }
+        found += [{"place": place, "ends": ends}] * bool(ends)
     return found

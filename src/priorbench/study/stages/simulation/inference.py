@@ -1,26 +1,13 @@
-"""Beyond prediction: the simulation's tables on coefficients, intervals and selection."""
+"""Beyond prediction: the simulation's tables on intervals and selection."""
 
 import numpy as np
 import pandas as pd
 
-from priorbench.assess.bootstrap import bootstrap_median
 from priorbench.assess.selection import RULES, selection_rates
 
 _FIXED_LEVEL = 0.5
 _CELL = ["condition", "method"]
 _RATES = [f"{name}{end}" for name in ("correct", "false", "mcc") for end in ("", "_se")]
-
-
-def coefficient_error(fits: pd.DataFrame, seed: int) -> pd.DataFrame:
-    rows = [
-        (
-            *names,
-            len(errors),
-            *bootstrap_median(errors.dropna().to_numpy(), seed, "coefficients", *names),
-        )
-        for names, errors in fits.groupby(_CELL, sort=False)["coefficient_error"]
-    ]
-    return pd.DataFrame(rows, columns=[*_CELL, "replicates", "median", "se", "lower", "upper"])
 
 
 def intervals(fits: pd.DataFrame) -> pd.DataFrame:

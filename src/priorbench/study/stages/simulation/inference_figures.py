@@ -7,7 +7,7 @@ from matplotlib.lines import Line2D
 from priorbench.assess.bootstrap import half_width
 from priorbench.report.style import INK
 from priorbench.study.stages.parts.stage import Plot
-from priorbench.study.stages.simulation.dots import by_condition, draw_dots
+from priorbench.study.stages.simulation.dots import by_condition, draw_dots, extremes
 
 
 def _with_interval(rows: pd.DataFrame, name: str) -> pd.DataFrame:
@@ -46,6 +46,8 @@ def selection(selection: pd.DataFrame, conditions: pd.DataFrame, methods: pd.Dat
             draw_dots(axes, some[some["condition"] == name], shown, columns, shift, **look)
         keys.append(Line2D([], [], color=INK, linestyle="", **look))  # type: ignore[arg-type]
     figure.legend(keys, series, loc="outside upper center", ncols=5, fontsize=8, handletextpad=0)
+    fixed = rows[(rows["choice"] == "fixed") & (rows["rule"] != "neighbourhood")]
+    figure.set_label("At the fixed level. " + extremes(fixed, conditions, shown, "mcc"))
     return figure
 
 

@@ -2,13 +2,12 @@
 
 import pandas as pd
 
-from priorbench.report.numbers import MISSING, fixed, with_error, with_interval
+from priorbench.report.numbers import MISSING, fixed, with_error
 from priorbench.report.tables import (
     Tables,
     condition_and_method,
     listing,
     medians,
-    methods_by_conditions,
 )
 from priorbench.study.stages.parts.stage import Table
 
@@ -26,14 +25,6 @@ def _intervals(tables: Tables) -> pd.DataFrame:
             "Coverage": lambda row: with_error(row.coverage, row.coverage_se, 3),
             "Width": lambda row: with_error(row.width, row.width_se, 3),
         },
-    )
-
-
-def _widths(tables: Tables) -> pd.DataFrame:
-    return methods_by_conditions(
-        tables,
-        tables["widths"],
-        lambda row: with_interval(row.ratio, row.ratio_lower, row.ratio_upper, 2),
     )
 
 
@@ -64,11 +55,6 @@ TABLES = {
         "with standard errors. They are credible intervals, except for penalised least squares, "
         "where they are bootstrap percentile intervals.",
         _intervals,
-    ),
-    "widths": Table(
-        "The width of bootstrap intervals over that of the matching prior's credible intervals: "
-        "the median paired ratio, with a 95% bootstrap interval.",
-        _widths,
     ),
     "selection": Table(
         "Mean rates of correct and false inclusion, and the mean Matthews correlation, with "

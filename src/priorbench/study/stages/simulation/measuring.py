@@ -19,7 +19,7 @@ from priorbench.study.stages.simulation.compute import FACTS, Maker, Row
 
 Wanted = Mapping[str, Any]  # see plan.measuring
 DATA_TOLERANCE = 1e-8
-_SIDE_BY_SIDE = ("coefficient_error", "coverage", "width")
+_SIDE_BY_SIDE = ("excess_risk", "coefficient_error", "coverage", "width")
 _COUNTS = ("kept_signals", "kept_zeros")
 
 

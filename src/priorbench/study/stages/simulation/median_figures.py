@@ -15,6 +15,7 @@ from priorbench.study.stages.simulation import inference_figures
 from priorbench.study.stages.simulation.dots import (
     by_condition,
     draw_dots,
+    extremes,
     label_rows,
     with_results,
 )
@@ -58,6 +59,16 @@ def rivals(paired: pd.DataFrame, conditions: pd.DataFrame, methods: pd.DataFrame
 
 
 def regimes(paired: pd.DataFrame, conditions: pd.DataFrame, methods: pd.DataFrame) -> Figure:
+    return _by_regime(paired, conditions, methods, "PMSE")
+
+
+def risk(paired_risk: pd.DataFrame, conditions: pd.DataFrame, methods: pd.DataFrame) -> Figure:
+    return _by_regime(paired_risk, conditions, methods, "excess risk")
+
+
+def _by_regime(
+    paired: pd.DataFrame, conditions: pd.DataFrame, methods: pd.DataFrame, measure: str
+) -> Figure:
     reference, paired = _reference(paired, methods), with_results(paired, methods, "ratio")
     methods = _priors(methods[methods["method"].isin(paired["method"])])
     sides = list(conditions.groupby(conditions["p"] >= conditions["n_train"]))
@@ -75,10 +86,11 @@ def regimes(paired: pd.DataFrame, conditions: pd.DataFrame, methods: pd.DataFram
         label_rows(axes, methods)
         axes.axvline(1.0, color=GREY, linewidth=0.8, linestyle="--")
         axes.set_title(" and ".join(side["regime"].unique()), fontweight="bold")
-        axes.set_xlabel(f"Median paired ratio of PMSE to {plain(reference)}")
+        axes.set_xlabel(f"Median paired ratio of {measure} to {plain(reference)}")
         labels = [plain(label) for label in side["label"]]
         below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.55 / height)}
         axes.legend(keys, labels, ncols=3, fontsize=8, handletextpad=0, columnspacing=0.6, **below)
+    figure.set_label(extremes(paired, conditions, methods, "ratio"))
     return figure
 
 
@@ -97,6 +109,11 @@ FIGURES = {
         "fewer and for more predictors than observations. Both panels have one scale; left of "
         "the dashed line is better.",
         regimes,
+    ),
+    "risk": Plot(
+        "Median paired ratio of excess risk to the reference method, with 95% bootstrap "
+        "intervals. Excess risk is the error without the noise, so differences show in full.",
+        risk,
     ),
     "rivals": Plot(
         "The methods that are not shrinkage priors: median paired ratio of PMSE to the "

@@ -1,8 +1,11 @@
 """The tables of medians, for a simulation of a few plain conditions."""
 
+from collections.abc import Callable
+from typing import Any
+
 import pandas as pd
 
-from priorbench.report.numbers import MISSING, decimals_for, with_error, with_interval
+from priorbench.report.numbers import MISSING, decimals_for, fixed, with_error, with_interval
 from priorbench.report.tables import (
     SIDE_BY_SIDE,
     Tables,
@@ -27,6 +30,7 @@ def _conditions(tables: Tables) -> pd.DataFrame:
             "p": lambda row: row.p,
             "Signals": lambda row: row.signals,
             "σ": lambda row: f"{row.sigma:g}",
+            "SNR": lambda row: fixed(row.signal_to_noise),
             "p₀": lambda row: MISSING if pd.isna(row.p0) else f"{row.p0:g}",
             "Predictors": lambda row: row.predictors,
             "Known from": lambda row: row.source or MISSING,
@@ -48,6 +52,17 @@ def _paired(tables: Tables) -> pd.DataFrame:
             row.difference, row.difference_lower, row.difference_upper, decimals[row.condition]
         ),
     )
+
+
+def _excess_risk(tables: Tables) -> pd.DataFrame:
+    return medians(tables, tables["excess_risk"])
+
+
+def _ratios(name: str) -> Callable[[Tables], pd.DataFrame]:
+    def cell(row: Any) -> str:
+        return with_interval(row.ratio, row.ratio_lower, row.ratio_upper, 2)
+
+    return lambda tables: methods_by_conditions(tables, tables[name], cell)
 
 
 def _empirical(tables: Tables) -> pd.DataFrame:
@@ -75,10 +90,10 @@ def _guide(tables: Tables) -> pd.DataFrame:
     return listing(
         conditions.merge(best),
         {
-            "Data like": lambda row: row.label,
+            "Condition": lambda row: row.label,
             "n": lambda row: row.n_train,
             "Signals": lambda row: f"{row.signals} / {row.p}",
-            "Best": lambda row: names[row.reference],
+            "Least PMSE": lambda row: names[row.reference],
             f"Within {_AS_GOOD - 1:.0%}": lambda row: named(near, row.condition),
             f"Over {_CLEARLY_WORSE - 1:.0%} worse": lambda row: named(far, row.condition),
         },
@@ -91,22 +106,43 @@ def _published(tables: Tables) -> pd.DataFrame:
         {
             **condition_and_method(tables),
             **SIDE_BY_SIDE,
-            "Why it need not": lambda row: row.note if isinstance(row.note, str) else "",
+            "Suspected cause": lambda row: row.note,
+            "Ours, with that": lambda row: with_error(row.variant_median, row.variant_se, 2),
+            "Gap then": lambda row: fixed(row.variant_gap, 1),
+            "Cause": cause_of_gap,
         },
     )
+
+
+def cause_of_gap(row: Any) -> str:
+    if row.agrees:
+        return MISSING
+    if pd.isna(row.variant_gap):
+        return "an untested guess" if row.note else "unknown"
+    return "explains the gap" if row.explained else "does not explain it"
 
 
 TABLES = {
     "conditions": Table(
         "The simulated conditions. Signals counts the non-zero coefficients; p₀ is the guess at "
-        "that number given to the regularized horseshoe.",
+        "that number given to the regularized horseshoe. SNR is βᵀΣβ/σ².",
         _conditions,
     ),
     "pmse": Table(
-        "Median PMSE over replicates, with its bootstrap standard error in brackets. A dash "
-        "marks a method that does not apply or has no usable fit. A star marks fewer replicates "
-        "than the rest of its column: compare such a method by its paired ratio.",
+        "Median PMSE over replicates, with its bootstrap standard error in brackets. A star "
+        "marks fewer replicates than the rest of its column: compare such a method by its paired "
+        "ratio.",
         _pmse,
+    ),
+    "excess_risk": Table(
+        "Median excess risk over replicates, with its bootstrap standard error. This is the "
+        "squared error in predicting the true mean, exact from Σ: PMSE without the noise.",
+        _excess_risk,
+    ),
+    "paired_risk": Table(
+        "Median paired ratio of a method's excess risk to the reference method's, with a 95% "
+        "bootstrap interval. Below 1 is better.",
+        _ratios("paired_risk"),
     ),
     "paired": Table(
         "Median over replicates of a method's PMSE minus the reference method's on the same "
@@ -129,6 +165,11 @@ TABLES = {
         "Our median PMSE beside a published one, each with its bootstrap standard error. The "
         "gap is in combined standard errors, and up to three count as agreement.",
         _published,
+    ),
+    "widths": Table(
+        "The width of bootstrap intervals over that of the matching prior's credible intervals: "
+        "the median paired ratio, with a 95% bootstrap interval.",
+        _ratios("widths"),
     ),
     **inference_tables.TABLES,
 }

@@ -1,40 +1,52 @@
 """Medians and their paired ratios, for a simulation of a few plain conditions."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import pandas as pd
 
-from priorbench.assess.bootstrap import bootstrap_median
-from priorbench.assess.outside import COLUMNS, side_by_side
+from priorbench.assess.bootstrap import Median, bootstrap_median
 from priorbench.study.stages.simulation import inference
+from priorbench.study.stages.simulation.cells import Cell
 from priorbench.study.stages.simulation.pairing import (
     against_the_best,
     compare_pairs,
     with_full_bayes,
 )
-
-Section = Mapping[str, Any]
+from priorbench.study.stages.simulation.published import medians_beside
 
 
 def side_by_side_tables(
-    fits: pd.DataFrame, conditions: pd.DataFrame, methods: pd.DataFrame, section: Section, seed: int
+    fits: pd.DataFrame,
+    conditions: pd.DataFrame,
+    methods: pd.DataFrame,
+    cells: list[Cell],
+    reference: str,
+    seed: int,
 ) -> dict[str, pd.DataFrame]:
     pmse = _pmse(fits, seed)
-    others = [name for name in methods["method"] if name != section["reference"]]
+    pairs = [(name, reference) for name in methods["method"] if name != reference]
     levels = inference.selection_levels(fits, conditions)
     return {
         "pmse": pmse,
-        "paired": compare_pairs(fits, [(name, section["reference"]) for name in others], seed),
+        "paired": compare_pairs(fits, pairs, seed),
+        "excess_risk": medians_of(fits, "excess_risk", seed),
+        "paired_risk": compare_pairs(fits, pairs, seed, "excess_risk"),
         "empirical": _empirical(fits, methods, seed),
         "guide": against_the_best(fits, methods, seed),
-        "published": published(pmse, section["conditions"]),
-        "coefficient_error": inference.coefficient_error(fits, seed),
+        "published": medians_beside(pmse, cells),
+        "coefficient_error": medians_of(fits, "coefficient_error", seed),
         "intervals": inference.intervals(fits),
         "widths": compare_pairs(fits, with_full_bayes(methods, "penalised"), seed, "width"),
         "selection_levels": levels,
         "selection": inference.selection(levels),
     }
+
+
+def medians_of(fits: pd.DataFrame, measure: str, seed: int) -> pd.DataFrame:
+    cells = fits.groupby(["condition", "method"], sort=False)[measure]
+    rows = [
+        (*names, len(own), *bootstrap_median(own.dropna().to_numpy(), seed, "coefficients", *names))
+        for names, own in cells
+    ]
+    return pd.DataFrame(rows, columns=["condition", "method", "replicates", *Median._fields])
 
 
 def _pmse(fits: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -67,12 +79,3 @@ def _empirical(fits: pd.DataFrame, methods: pd.DataFrame, seed: int) -> pd.DataF
     )
     ratios = compare_pairs(fits, with_full_bayes(methods, "empirical"), seed)
     return counts.reset_index().merge(ratios, how="left", on=["condition", "method"])
-
-
-def published(pmse: pd.DataFrame, conditions: Mapping[str, Any]) -> pd.DataFrame:
-    rows = []
-    for row in pmse.itertuples():
-        if theirs := conditions[row.condition].get("published", {}).get(row.method):
-            compared = side_by_side(row.median_pmse, row.se, theirs["median"], theirs["se"])
-            rows.append((row.condition, row.method, *compared, theirs.get("differs", "")))
-    return pd.DataFrame(rows, columns=["condition", "method", *COLUMNS, "note"])

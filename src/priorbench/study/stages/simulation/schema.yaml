@@ -18,6 +18,9 @@ properties:
     description: The method that paired differences are taken against.
     $ref: "#/$defs/name"
   sampling: {$ref: "#/$defs/sampling", default: {}}
+  timings:
+    description: Add a table of the fits' times, which no rerun repeats exactly.
+    type: boolean
   bootstrap:
     description: Intervals for penalised least squares, in the first replicates.
     type: object
@@ -196,14 +199,20 @@ $defs:
         items: {$ref: "#/$defs/name"}
       beyond: {description: "The condition is not the paper's.", type: boolean}
       published:
-        description: Someone else's median PMSE for each method, to set beside ours.
+        description: For each method, someone else's median PMSE or means, to set beside ours.
         type: object
         additionalProperties:
           type: object
           additionalProperties: false
-          required: [median, se]
+          if: {required: [means]}
+          then: {required: [replicates]}
+          else: {required: [median, se]}
           properties:
             median: {$ref: "#/$defs/positive"}
             se: {$ref: "#/$defs/positive"}
+            means: {description: By measure., type: object, additionalProperties: {type: number}}
+            replicates: {description: Behind their means., $ref: "#/$defs/replicates"}
+            by: {description: Whose they are., $ref: "#/$defs/name"}
             differs: {description: Why the two need not agree., type: string}
+            tested_by: {description: A method that has that difference., $ref: "#/$defs/name"}
       source: {description: "Where the condition comes from, for the report.", type: string}

@@ -9,12 +9,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from priorbench.assess import means
+from priorbench.data.simulated.predictors import variance_along
 from priorbench.study.stages.parts.methods import describe
 from priorbench.study.stages.parts.stage import Config
 from priorbench.study.stages.simulation import choices
 from priorbench.study.stages.simulation.cells import Cell, cells_of, is_plain
 from priorbench.study.stages.simulation.design_in_words import describe_conditions
+from priorbench.study.stages.simulation.losses import losses
 from priorbench.study.stages.simulation.medians import side_by_side_tables
+from priorbench.study.stages.simulation.published import means_beside
+from priorbench.study.stages.simulation.times import time_tables
 
 _COMPACT = ["condition", "method", "replicate", "status", "pmse", "pmse_mcse", "fingerprint"]
 _COMPACT += ["environment", "divergences"]
@@ -27,8 +31,9 @@ def summarise(packs: Sequence[Path], config: Config) -> dict[str, pd.DataFrame]:
     families = {p.method["name"]: p.cell.family for p in reversed(pairings) if not p.reason}
     entries = choices.methods_of(config)
     methods = pd.DataFrame([describe(entry, families.get(entry["name"])) for entry in entries])
-    conditions = pd.DataFrame(map(_condition, cells_of(config)))
-    of_cells = [{"grid": cell.grid, **cell.levels} for cell in cells_of(config)]
+    cells, seed = cells_of(config), config["seed"]
+    conditions = pd.DataFrame(map(_condition, cells))
+    of_cells = [{"grid": cell.grid, **cell.levels} for cell in cells]
     levels = {
         "condition": pd.DataFrame(of_cells, conditions["condition"], dtype=object),
         "method": pd.DataFrame([e["levels"] for e in entries], methods["method"], dtype=object),
@@ -58,10 +63,16 @@ def summarise(packs: Sequence[Path], config: Config) -> dict[str, pd.DataFrame]:
         "convergence": _convergence(fits),
         "failures": _failures(fits),
     }
+    tables["published_means"] = means_beside(tables["summary"], cells)
     if is_plain(config):
         usable = list(fits.loc[fits["status"] != "failed", "method"].unique()) or [reference]
-        section = section | {"reference": reference if reference in usable else usable[0]}
-        tables |= side_by_side_tables(fits, conditions, methods, section, config["seed"])
+        reference = reference if reference in usable else usable[0]
+        tables |= side_by_side_tables(fits, conditions, methods, cells, reference, seed)
+    else:
+        tables["losses"] = losses(fits, cells)
+    if section.get("timings"):
+        resampled = section.get("bootstrap", {}).get("replicates", 0)
+        tables |= time_tables(fits, methods, resampled, seed)
     return tables
 
 
@@ -88,7 +99,16 @@ def _condition(cell: Cell) -> dict[str, object]:
         "p0": given.get("p0"),
         "beyond": beyond,
         "source": given.get("source", ""),
+        "signal_to_noise": _signal_to_noise(cell),
     }
+
+
+def _signal_to_noise(cell: Cell) -> float | None:
+    design = cell.design
+    if not isinstance(design.get("beta"), list) or "sigma" not in design or cell.seen:
+        return design.get("snr")
+    signal = variance_along(design["predictors"], np.array(design["beta"], float))
+    return float(signal / design["sigma"] ** 2)
 
 
 def _convergence(fits: pd.DataFrame) -> pd.DataFrame:

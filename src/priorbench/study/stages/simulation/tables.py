@@ -5,13 +5,21 @@ from typing import Any
 
 import pandas as pd
 
-from priorbench.report.numbers import MISSING, with_error, with_interval
-from priorbench.report.tables import Tables, condition_and_method, labels, listing
+from priorbench.report.numbers import BEST, MISSING, decimals_for, fixed, with_error, with_interval
+from priorbench.report.tables import (
+    SIDE_BY_SIDE,
+    Tables,
+    condition_and_method,
+    labels,
+    listing,
+    why_absent,
+)
 from priorbench.study.stages.parts.stage import Table
 from priorbench.study.stages.simulation import median_tables
 from priorbench.study.stages.simulation.cells import is_plain
+from priorbench.study.stages.simulation.losses import MOST_GROUPS
 
-_MOST_ACROSS = 12
+_MOST_ACROSS = 16
 
 
 def _methods(tables: Tables) -> pd.DataFrame:
@@ -48,10 +56,10 @@ def _across_methods(tables: Tables, rows: pd.DataFrame, cells: list[str]) -> pd.
     body: dict[tuple[str, ...], dict[str, str]] = {}
     for row in rows[[*keys[:2], "method", "cell"]].itertuples(index=False):
         body.setdefault(row[: len(keys)], {})[row.method] = row.cell
-    columns = [] if "method" in keys else methods
+    columns, absent = [] if "method" in keys else methods, why_absent(tables)
     lines = [
         [names[kind][name] for kind, name in zip(keys, key, strict=True)]
-        + [found.get(method, MISSING) for method in columns or found]
+        + [found.get(method) or absent(key[1], method) for method in columns or found]
         for key, found in body.items()
     ]
     headings = [names["method"][method] for method in columns] or ["Estimate"]
@@ -74,6 +82,55 @@ def _differences(tables: Tables) -> pd.DataFrame:
     rows = tables["differences"].query("pairs > 0")
     ends = rows[["difference", "lower", "upper"]].itertuples(index=False)
     return _across_methods(tables, rows, [with_interval(*row) for row in ends])
+
+
+def _published_means(tables: Tables) -> pd.DataFrame:
+    table = listing(
+        tables["published_means"],
+        {
+            **condition_and_method(tables),
+            "Measure": lambda row: labels(tables, "measure")[row.measure],
+            **SIDE_BY_SIDE,
+            "Ours": lambda row: with_error(row.ours, row.our_se),
+            "Theirs": lambda row: with_error(row.theirs, row.their_se, decimals_for(row.our_se)),
+            "From": lambda row: row.source,
+            "Why it need not": lambda row: row.note,
+        },
+    )
+    return table.loc[:, (table != "").any() | table.empty]
+
+
+def _by_grid(tables: Tables, cells: Mapping[tuple[str, str, str], str]) -> pd.DataFrame:
+    """From cells by grid, level and method."""
+    grids = dict(zip(tables["design"]["grid"], tables["design"]["label"], strict=True))
+    methods, absent = labels(tables, "method"), why_absent(tables)
+    conditions = tables["conditions"]
+    first = dict(
+        zip(conditions.get("grid", conditions["condition"]), conditions["condition"], strict=True)
+    )
+    body = [
+        [grids[grid] + f": {level}" * bool(level)]
+        + [cells.get((grid, level, name)) or absent(first[grid], name) for name in methods]
+        for grid, level in dict.fromkeys(key[:2] for key in cells)
+    ]
+    return pd.DataFrame(body, columns=["Condition", *methods.values()])
+
+
+def _losses(tables: Tables) -> pd.DataFrame:
+    def cell(row: Any) -> str:
+        return with_error(100 * row.excess, 100 * row.se, 1) if row.excess else BEST
+
+    rows = tables["losses"].itertuples()
+    return _by_grid(tables, {(row.grid, row.levels, row.method): cell(row) for row in rows})
+
+
+def _timings(tables: Tables) -> pd.DataFrame:
+    conditions = tables["conditions"].set_index("condition", drop=False)
+    rows = tables["timings"]
+    grids = rows["condition"].map(conditions.get("grid", conditions["condition"]))
+    seconds = rows.groupby([grids, "method"], sort=False)["median_seconds"].median()
+    cells = {(g, "", m): fixed(s, decimals_for(s)) for (g, m), s in seconds.items()}
+    return _by_grid(tables, cells)
 
 
 def _not_applicable(tables: Tables) -> pd.DataFrame:
@@ -128,8 +185,7 @@ _OF_ALL = {
     "fits": Table("Every fit's measures, with its status and a fingerprint of its data."),
     "summary": Table(
         "Means over replicates, with Monte Carlo errors in brackets, and the count of usable "
-        "replicates where that is not all. A dash marks a method that does not apply, has no "
-        "usable fit, or does not give what the measure needs.",
+        "replicates where that is not all.",
         _summary,
     ),
     "differences": Table(
@@ -137,6 +193,12 @@ _OF_ALL = {
         "interval. Where the reference has no usable fit, the first method that has takes its "
         "place.",
         _differences,
+    ),
+    "published_means": Table(
+        "Our means beside published ones, with standard errors. Theirs is taken to be what ours "
+        "would be with their number of replicates. The gap is in combined standard errors, and up "
+        "to three count as agreement.",
+        _published_means,
     ),
     "not_applicable": Table("Methods that do not apply.", _not_applicable),
     "convergence": Table(
@@ -146,8 +208,28 @@ _OF_ALL = {
 }
 
 
+_LOSSES = {
+    "losses": Table(
+        "By how many percent each method's mean error exceeds that of the row's best method, with "
+        "Monte Carlo errors. The error is the risk without the noise where that is measured, and "
+        "otherwise PMSE. A row of several conditions is their geometric mean, and leaves out a "
+        f"method with results in half of them or fewer. At most {MOST_GROUPS} rows are made.",
+        _losses,
+    )
+}
+_TIMES = {
+    "timings": Table(
+        "CPU seconds for one fit: the median over a condition's replicates, and then over a grid's "
+        "cells. No bootstrap is included. Times vary with the machine, so these are rough.",
+        _timings,
+    ),
+    "speed": Table("Median paired ratio of a penalised fit's time to that of the matching prior."),
+}
+
+
 def _tables(config: Mapping[str, Any]) -> dict[str, Table]:
-    return _OF_ALL | (median_tables.TABLES if is_plain(config) else {})
+    timed = _TIMES if config["simulation"].get("timings") else {}
+    return _OF_ALL | (median_tables.TABLES if is_plain(config) else _LOSSES) | timed
 
 
 TABLES = _tables

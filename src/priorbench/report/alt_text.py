@@ -1,0 +1,42 @@
+"""A figure in words, for those who cannot see it."""
+
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+_LONGEST = 1200
+
+
+def in_words(figure: Figure) -> str:
+    """Its axes, and then what they show: the figure's label if it has one, or else each panel."""
+    grid = [axes for axes in figure.axes if axes.axison and axes.has_data()]
+    across = _joined([figure.get_supxlabel(), *(axes.get_xlabel() for axes in grid)])
+    up = _joined([figure.get_supylabel(), *(axes.get_ylabel() for axes in grid)])
+    parts = [f"A chart in {len(grid)} panels." if len(grid) > 1 else "A chart."]
+    parts += [f"Across: {across}." * bool(across), f"Up: {up}." * bool(up)]
+    parts += [str(figure.get_label())] if figure.get_label() else dict.fromkeys(map(_panel, grid))
+    return textwrap.shorten(" ".join(parts), _LONGEST, placeholder=" …")
+
+
+def lowest_and_highest(place: str, values: Mapping[str, float]) -> str:
+    ordered = [f"{name} ({values[name]:.3g})" for name in sorted(values, key=values.__getitem__)]
+    return f"{place}: lowest {ordered[0]}, highest {ordered[-1]}." if ordered else ""
+
+
+def _joined(texts: Iterable[str]) -> str:
+    return "; ".join(dict.fromkeys(filter(None, texts)))
+
+
+def _panel(axes: Axes) -> str:
+    title, courses = axes.get_title("left") or axes.get_title(), _joined(_courses(axes))
+    return ": ".join(filter(None, [title, courses])) + "." * bool(title or courses)
+
+
+def _courses(axes: Axes) -> Iterator[str]:
+    for line in axes.lines:
+        heights = np.ma.masked_invalid(np.array(line.get_xydata(), float)[:, 1]).compressed()
+        if len(heights) > 2 and not str(line.get_label()).startswith("_"):
+            yield f"{line.get_label()} goes from {heights[0]:.2g} to {heights[-1]:.2g}"

@@ -1,0 +1,1 @@
+"""The guide to choosing a prior, and the README's findings, from the published studies."""
