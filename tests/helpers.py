@@ -22,6 +22,7 @@ from priorbench.study.stages.simulation.plan import fit_spec
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "tests" / "reference"
 DATASETS = ROOT / "src" / "priorbench" / "study" / "datasets"
+PUBLISHED = ("paper", "noise", "real")
 PRIORS = (
     *("ridge", "student_t", "lasso", "elastic_net", "group_lasso"),
     *("hyperlasso", "horseshoe", "regularized_horseshoe", "spike_slab"),

@@ -6,13 +6,13 @@ import statsmodels.api as sm
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import ElasticNet as Reference
-from sklearn.linear_model import LassoCV
+from sklearn.linear_model import LassoCV, LinearRegression
 
 import priorbench
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Sampling
 from priorbench.families.parts.family import Family
-from priorbench.inference.penalised import paths
+from priorbench.inference.penalised import paths, refitted
 from priorbench.inference.penalised.forward import forward_path
 from priorbench.inference.penalised.tuning import Model, cross_validate, fit_path
 from priorbench.methods.registry import make_method
@@ -134,6 +134,40 @@ def test_forward_selection_against_statsmodels(seed):
         best, found = min(models, key=score), run(name, x, y).coefficients
         assert np.count_nonzero(found[1:]) == len(best)
         np.testing.assert_allclose(found[[0, *np.add(best, 1)]], fit(best).params)
+
+
+@pytest.mark.parametrize("shape", [(30, 6), (14, 25)])
+def test_the_relaxed_lasso_blends_scikit_learns_lasso_and_least_squares(shape):
+    x, y = (part - part.mean(axis=0) for part in data(*shape))
+    penalty = refitted.RelaxedLasso()
+    grid = penalty.grid(x, y)
+    path = penalty.path(x, y, grid)
+    for point in (100, 153, 209):
+        size, share = grid[point]
+        lasso = Reference(alpha=size, l1_ratio=1, tol=1e-12, max_iter=10**6).fit(x, y).coef_
+        free = np.zeros_like(lasso)
+        free[lasso != 0] = LinearRegression().fit(x[:, lasso != 0], y).coef_
+        np.testing.assert_allclose(path[:, point], share * lasso + (1 - share) * free, atol=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(40, 8), (20, 30)])
+def test_forward_selection_stops_where_refitting_each_fold_says(shape):
+    x, y = data(*shape)
+    fold_of, most = np.random.default_rng(3).permutation(len(y)) % 10, min(shape[1], len(y) // 2)
+
+    def fitted(columns, rows):
+        design = np.column_stack([np.ones(len(y)), x[:, columns]])
+        return (y - design @ np.linalg.lstsq(design[rows], y[rows])[0]) ** 2
+
+    errors = np.zeros(most + 1)
+    for fold in range(10):
+        rows, chosen = fold_of != fold, []
+        for size in range(most + 1):
+            errors[size] += fitted(chosen, rows)[~rows].sum()
+            larger = [[*chosen, j] for j in range(shape[1]) if j not in chosen]
+            chosen = min(larger, key=lambda c, r=rows: fitted(c, r)[r].sum(), default=chosen)
+    grid, error = cross_validate(refitted.Steps(), x, y, np.random.default_rng(3))
+    assert (grid[-1], error) == (errors.argmin(), pytest.approx(errors.min() / len(y)))
 
 
 def test_standardised_rivals_do_not_depend_on_units():

@@ -2,6 +2,7 @@
 
 import getpass
 import json
+import re
 import shutil
 import socket
 
@@ -12,6 +13,7 @@ from helpers import ROOT, cli, contents, run_study, small_study
 from priorbench.files.csv_text import read_csv, write_csv
 from priorbench.files.digests import file_digest
 from priorbench.study.audit import checks as audit
+from priorbench.study.audit.trust import needs_trust
 from priorbench.study.run.environment import describe_environment
 from priorbench.study.run.manifest import read_manifest
 
@@ -127,6 +129,23 @@ def test_a_published_copy_verifies_and_replays(study, tmp_path):
     test, summary = (pd.read_csv(tmp_path / f"seen/{name}.csv") for name in ("test", "summary"))
     errors = test["y"] - summary["mean"][0] - test.iloc[:, 1:].to_numpy() @ summary["mean"][1:-1]
     assert (errors**2).mean() == pytest.approx(read_csv(public / audit.FITS)["pmse"][1])
+
+
+def test_the_pages_commands_rerun_the_study_and_check_it(study, tmp_path):
+    page = (study / "report.html").read_text("utf-8")
+    said = [
+        cli(*line.split(), cwd=study).stdout
+        for line in re.findall("(?m)^priorbench (.*?)(?:</.*)?$", page)
+    ]
+    assert len(said) == 3 and "identical" in said[0]
+    assert contents(tmp_path / "again", audit.FITS) == contents(study, audit.FITS)
+
+
+def test_only_a_prior_that_ships_with_priorbench_needs_no_trust():
+    shipped = (ROOT / "workflow/studies/authors_variants.py").read_text("utf-8")
+    assert not needs_trust([{"code": shipped}], [{}])
+    assert needs_trust([{"code": shipped + "import os\n"}], [{}])
+    assert needs_trust([{"code": shipped}], [{"generator": "mine.py:make"}])
 
 
 def test_snakemakes_own_report_has_the_captions(study, tmp_path):

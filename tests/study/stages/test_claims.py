@@ -12,32 +12,43 @@ from priorbench.study.stages.simulation.pairing import compare_pairs
 MARGINS = load_config("paper")["claims"]
 JUDGE = "priorbench.study.stages.simulation.claims:judge_stage"
 YES, OPEN, NO = "reproduced", "inconclusive", "not reproduced"
+UNTESTABLE = "not testable as published"
+PLACES = ["tall", "tall too", "wide"]
 
 
-def verdicts(pmse, width=1.0, margins=MARGINS):
+def judged(pmse, width=1.0, margins=MARGINS, only_in=PLACES, unconfirmed=()):
     """`pmse` gives some methods a multiple of the common error, with 3% noise."""
-    rng, names, count = np.random.default_rng(1), [*PRIORS, "cv_lasso"], 201
-    index = pd.MultiIndex.from_product([["tall", "wide"], names, range(count)])
+    rng, names, count = np.random.default_rng(1), [*PRIORS, "cv_lasso", "least_squares"], 201
+    index = pd.MultiIndex.from_product([PLACES, names, range(count)])
     fits = index.to_frame(index=False, name=["condition", "method", "replicate"])
     common = rng.lognormal(size=count)[fits["replicate"]]
     # Centred noise makes a ratio that sits on a margin do so in the sample too.
     noise = np.exp(0.03 * np.linspace(-1, 1, count))[fits["replicate"]]
-    fits["pmse"] = common * (fits["method"].map(pmse) * noise).fillna(1.0)
+    multiple = fits["method"].map(pmse).where(fits["condition"].isin(only_in))
+    fits["pmse"] = common * (multiple * noise).fillna(1.0)
     fits["width"] = common * np.where(fits["method"] == "cv_lasso", width * noise, 1.0)
     tables = {
         "conditions": pd.DataFrame(
-            {"condition": ["tall", "wide"], "p": [5, 50], "n_train": 20, "beyond": False}
+            {"condition": PLACES, "p": [5, 5, 50], "n_train": 20, "beyond": False}
         )
         .eval("label = condition")
-        .assign(source=""),
+        .assign(source=["Unconfirmed." * (place in unconfirmed) for place in PLACES]),
         "methods": pd.DataFrame(
-            {"method": names, "prior": [*PRIORS, "lasso"], "kind": [*["full"] * 9, "penalised"]}
+            {
+                "method": names,
+                "prior": [*PRIORS, "lasso", ""],
+                "kind": [*["full"] * 9, "penalised", "unpenalised"],
+            }
         ).eval("label = method"),
         "fits": fits,
         "paired": compare_pairs(fits, [(name, "lasso") for name in names if name != "lasso"], 1),
         "widths": compare_pairs(fits, [("cv_lasso", "lasso")], 1, "width"),
     }
-    return judge_claims([JUDGE], tables, margins, 1)["claims"].set_index("claim")
+    return judge_claims([JUDGE], tables, margins, 1)
+
+
+def verdicts(*arguments, **keywords):
+    return judged(*arguments, **keywords)["claims"].set_index("claim")
 
 
 @pytest.mark.parametrize(("ratio", "verdict"), [(1.02, YES), (1.05, OPEN), (1.1, NO), (0.9, NO)])
@@ -62,3 +73,23 @@ def test_beating_half_of_the_other_priors_is_not_enough(fourth, verdict):
     worse = dict.fromkeys(["ridge", "student_t", "elastic_net"], 1.3) | {"spike_slab": fourth}
     found = verdicts(worse).loc["c_wide_horseshoe"]
     assert (found["verdict"], found["estimate"]) == (verdict, pytest.approx(1 / fourth))
+
+
+@pytest.mark.parametrize(
+    ("only_in", "verdict"), [(["tall too"], UNTESTABLE), (["tall"], NO), (PLACES, NO), ([], YES)]
+)
+def test_a_verdict_stands_only_if_the_confirmed_conditions_give_it(only_in, verdict):
+    found = verdicts({"ridge": 1.2}, only_in=only_in, unconfirmed=["tall too"]).loc["a_full"]
+    assert (found["verdict"], found["estimate"]) == (verdict, pytest.approx(1.2 if only_in else 1))
+
+
+def test_a_claim_with_no_confirmed_condition_keeps_its_estimate():
+    found = verdicts({"horseshoe": 0.5}, unconfirmed=["wide"]).loc["c_wide_horseshoe"]
+    assert (found["verdict"], found["estimate"]) == (UNTESTABLE, pytest.approx(0.5))
+    assert "as recalled: reproduced" in found["note"]
+
+
+def test_our_own_questions_are_not_counted_as_claims():
+    found = judged({"least_squares": 1.5})
+    assert list(found["questions"]["verdict"]) == ["no"]
+    assert NO not in set(found["claims"].query("claim.str.startswith('a')")["verdict"])

@@ -63,6 +63,8 @@ def test_the_aircraft_fit_matches_quadrature(study):
     dic = pd.read_csv(study / "tables/aircraft_dic.csv")
     accurate = [109.58, 95.99, 86.90, 108.23, 88.33, 91.89, 86.90, 87.63]
     assert (abs(dic["dic"] - accurate) <= 4 * dic["dic_mcse"] + 0.005).all()
+    assert (abs(dic["exact_dic"] - accurate) <= 0.005).all()
+    assert (abs(dic["exact_dic"] - dic["dic"]) <= 4 * dic["dic_mcse"]).all()
 
 
 def test_the_aircraft_readings_are_judged_as_their_accurate_values_imply(study):
@@ -77,3 +79,9 @@ def test_four_replicates_get_no_interval(study):
     page = " ".join((study / "report.html").read_text(encoding="utf-8").split())
     assert "too few replicates for an interval" in page
     assert "interval shows a gain" not in page
+
+
+def test_a_trial_says_so_first_and_recommends_nothing(study):
+    page = (study / "report.html").read_text(encoding="utf-8")
+    assert page.index("This is a trial run") < page.index("<h1>")
+    assert not re.search("safest|least mean|should choose", page)

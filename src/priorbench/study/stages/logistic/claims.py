@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from priorbench.assess.verdicts import Claim, judge, of_all
+from priorbench.report.numbers import with_interval
 
 Tables = Mapping[str, pd.DataFrame]
 
@@ -14,9 +15,10 @@ Tables = Mapping[str, pd.DataFrame]
 def judge_stage(tables: Tables, margins: Mapping[str, Any], seed: int) -> Iterator[Claim]:
     statement = "Heavy tails suit logistic regression: they predict better than a normal prior"
     parts = _parts(tables["logistic_tails"].eval("place = design"), 0.0, 1.0)
-    claim, best = of_all("heavy_tails", statement, "Log loss", parts), parts["ratio"].idxmin()
-    least = "{ratio:.3f} [{ratio_lower:.3f}, {ratio_upper:.3f}] ({own}; {place})"
-    note = f"{claim.note} The lowest ratio is {least.format_map(parts.loc[best])}."
+    claim = of_all("heavy_tails", statement, "Log loss", parts)
+    best = next(parts.sort_values("ratio").itertuples())
+    least = with_interval(best.ratio, best.ratio_lower, best.ratio_upper, 3)
+    note = f"{claim.note} The lowest ratio is {least} ({best.own}; {best.place})."
     yield claim._replace(note=note, shown_in="logistic_tails")
 
     statement = "The horseshoe can be unstable where the data identify the slopes weakly"

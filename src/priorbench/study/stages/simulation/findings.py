@@ -15,9 +15,7 @@ RESAMPLES, FEWEST_FOR_INTERVAL = bootstrap.RESAMPLES, bootstrap.FEWEST_FOR_INTER
 
 
 def priors_of(tables: Tables) -> list[str]:
-    """The full-Bayes methods, but for those that are there only to explain a published figure."""
-    full = tables["methods"].query("kind == 'full'")["method"]
-    return list(full[~full.isin(tables["published"]["variant"])])
+    return list(tables["methods"].query("kind == 'full'")["method"])
 
 
 def prediction(tables: Tables) -> list[dict[str, Any]]:

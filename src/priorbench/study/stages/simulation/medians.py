@@ -22,6 +22,10 @@ def side_by_side_tables(
     seed: int,
 ) -> dict[str, pd.DataFrame]:
     pmse = _pmse(fits, seed)
+    published = medians_beside(pmse, cells)
+    # A method that is there only to explain a published figure is nobody's rival.
+    variants = list(zip(published["condition"], published["variant"], strict=True))
+    fits = fits[~fits.set_index(["condition", "method"]).index.isin(variants)]
     pairs = [(name, reference) for name in methods["method"] if name != reference]
     levels = inference.selection_levels(fits, conditions)
     return {
@@ -31,7 +35,7 @@ def side_by_side_tables(
         "paired_risk": compare_pairs(fits, pairs, seed, "excess_risk"),
         "empirical": _empirical(fits, methods, seed),
         "guide": against_the_best(fits, methods, seed),
-        "published": medians_beside(pmse, cells),
+        "published": published,
         "coefficient_error": medians_of(fits, "coefficient_error", seed),
         "intervals": inference.intervals(fits),
         "widths": compare_pairs(fits, with_full_bayes(methods, "penalised"), seed, "width"),

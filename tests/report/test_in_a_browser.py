@@ -1,0 +1,117 @@
+"""What a reader does with the published reports, in Chromium."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from helpers import PUBLISHED, ROOT
+
+pytestmark = pytest.mark.page
+A4_TEXT_WIDTH = 718  # CSS pixels, inside margins of 1 cm
+STICKS_OUT = """selector => [...document.querySelectorAll(selector)]
+    .filter(part => part.getBoundingClientRect().right > innerWidth + 1)
+    .map(part => part.closest("[id]")?.id ?? part.textContent)"""
+STYLE = "(part, name) => getComputedStyle(part)[name]"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture(params=PUBLISHED)
+def page(browser, request):
+    page, errors = browser.new_page(viewport={"width": 1280, "height": 800}), []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.goto((ROOT / "results" / request.param / "report.html").as_uri())
+    yield page
+    page.close()
+    assert not errors
+
+
+def brightness(colour):
+    return sum(map(int, re.findall(r"\d+", colour)[:3])) / 3
+
+
+def test_it_opens_with_the_findings_and_the_commit(page):
+    assert page.locator("h2").first.inner_text() == "Findings"
+    assert page.locator("main li").first.bounding_box()["y"] < 400
+    assert re.search(r"seed \d+, commit [0-9a-f]{7}\.", page.locator("header").inner_text())
+    assert "priorbench verify" in page.locator("pre").inner_text()
+
+
+def test_a_link_leads_to_the_number_that_it_names(page):
+    links = page.locator("a[href^='#table-'], a[href^='#figure-']")
+    pairs = links.evaluate_all(
+        "all => all.map(a => [a.textContent + '.', "
+        "document.querySelector(a.hash + ' figcaption strong').textContent])"
+    )
+    assert pairs and all(named == found for named, found in pairs)
+    assert "not shown" not in page.locator("main").inner_text()
+    verdicts = page.locator("#table-claims .scroll tbody tr")
+    assert verdicts.locator("a").count() == verdicts.count()
+
+
+def test_a_long_table_sorts_filters_and_keeps_its_header(page):
+    table = page.locator("#table-summary")
+    rows, heading = table.locator(".scroll tbody tr:visible"), table.locator("th.number").first
+    column = table.locator(f".scroll td:nth-child({heading.evaluate('th => th.cellIndex') + 1})")
+    for descending in (False, True):
+        heading.click()
+        found = (re.match(r"−?[\d,.]+", text) for text in column.all_inner_texts())
+        values = [float(m[0].replace("−", "-").replace(",", "")) for m in found if m]
+        assert len(set(values)) > 5 and values == sorted(values, reverse=descending)
+
+    box = table.locator(".scroll")
+    assert box.evaluate("box => (box.scrollTop = 1e6, box.scrollTop)") > 0
+    assert heading.bounding_box()["y"] == pytest.approx(box.bounding_box()["y"], abs=2)
+
+    before, word = rows.count(), rows.last.locator("td").first.inner_text()
+    table.locator("input").fill(word.upper())
+    assert 0 < rows.count() < before
+    assert all(word.split(",")[0] in text for text in rows.all_inner_texts())
+
+
+def test_the_three_kinds_of_gap_look_different(page):
+    spans = [page.locator(f"span.{kind}").first for kind in ("not-run", "not-applicable", "failed")]
+    assert len({span.evaluate(STYLE, "color") for span in spans}) == 3
+    assert page.locator("td.not-run, td.not-applicable").count()
+
+
+def test_a_phone_scrolls_only_tables_and_figures_sideways(page):
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_figures_are_described_and_their_text_can_be_read(page, width):
+    page.set_viewport_size({"width": width, "height": 740})
+    assert page.locator("img").count()
+    for image in page.locator("img").all():
+        inches = float(image.evaluate("img => img.style.getPropertyValue('--inches')"))
+        assert image.bounding_box()["width"] / inches * 8 / 72 >= 9.9  # 8 points, in pixels
+        assert re.search(r"\d", image.get_attribute("alt")) and len(image.get_attribute("alt")) > 60
+
+
+def test_dark_mode_is_light_on_dark(page):
+    page.emulate_media(color_scheme="dark")
+    for selector in ("body", "td", "th"):
+        part = page.locator(selector).first
+        assert brightness(part.evaluate(STYLE, "color")) > 180
+        assert brightness(part.evaluate(STYLE, "backgroundColor")) < 60
+
+
+def test_printing_clips_nothing(page, tmp_path):
+    headings = page.locator("#table-summary .scroll th").all_inner_texts()
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": A4_TEXT_WIDTH, "height": 1000})
+    assert page.evaluate(STICKS_OUT, "table, img, pre") == []
+    margins = dict.fromkeys(("left", "right", "top", "bottom"), "1cm")
+    page.pdf(path=tmp_path / "report.pdf", format="A4", margin=margins)
+    command = ["pdftotext", "-raw", tmp_path / "report.pdf", "-"]
+    printed = "".join(subprocess.run(command, capture_output=True, text=True).stdout.split())
+    assert all("".join(heading.split()) in printed for heading in headings)

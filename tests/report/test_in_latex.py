@@ -1,0 +1,50 @@
+"""The tables, through LaTeX itself."""
+
+import re
+import subprocess
+
+import pandas as pd
+import pytest
+from helpers import PUBLISHED, ROOT
+
+from priorbench.report.latex import to_latex
+
+pytestmark = pytest.mark.page
+PREAMBLES = {
+    "pdflatex": r"\usepackage[T1]{fontenc}\usepackage{lmodern}",
+    "xelatex": r"\usepackage{fontspec}\setmainfont{Noto Serif CJK SC}",
+}
+
+
+def typeset(tables, folder, engine="pdflatex"):
+    """The text of the PDF. Nothing may be missing from it, or stick out by more than a letter."""
+    lines = [
+        r"\documentclass[a4paper]{article}\usepackage[textwidth=17cm]{geometry}",
+        r"\usepackage{booktabs,longtable,array}" + PREAMBLES[engine],
+        *(r"\begin{document}", *tables, r"\end{document}"),
+    ]
+    (folder / "all.tex").write_text("\n".join(lines), encoding="utf-8")
+    for _ in range(2):  # longtable settles its widths in the second pass
+        done = subprocess.run([engine, "-interaction=batchmode", "all.tex"], cwd=folder)
+    log = (folder / "all.log").read_text("latin-1")
+    assert done.returncode == 0, re.findall("(?m)^!.*", log)
+    assert "Missing character" not in log
+    assert max(map(float, re.findall(r"Overfull .hbox \(([\d.]+)pt", log)), default=0) < 5
+    read = subprocess.run(["pdftotext", "all.pdf", "-"], cwd=folder, capture_output=True, text=True)
+    return read.stdout
+
+
+@pytest.mark.parametrize("study", PUBLISHED)
+def test_every_published_table_compiles_and_fits(study, tmp_path):
+    files = sorted((ROOT / "results" / study / "tables").glob("*.tex"))
+    text = typeset([file.read_text("utf-8") for file in files], tmp_path)
+    assert f"Table {len(files)}:" in text
+
+
+@pytest.mark.parametrize(
+    ("engine", "label"), [("pdflatex", "Größe, Łódź & café, λ ≥ 50%"), ("xelatex", "价格 & Größe")]
+)
+def test_a_label_beyond_ascii_is_printed_as_it_is(engine, label, tmp_path):
+    table = pd.DataFrame({"Method": [label], label: ["1.0"]})
+    text = typeset([to_latex(table, "mine", label)], tmp_path, engine)
+    assert "".join(text.split()).count("".join(label.split())) == 3
