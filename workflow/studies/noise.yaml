@@ -16,8 +16,7 @@ report:
     - >-
       The small size has their whole grid. To fit a laptop, the two larger sizes have one
       correlation and few replicates, and the wide one has one pattern of slopes and leaves out the
-      hyperlasso, the horseshoe+ and model averaging, which take from half a minute to several
-      minutes a fit there.
+      horseshoe+ and model averaging, which take minutes a fit there.
     - The guide to choosing a prior, docs/guide.md, draws on this study and two others.
   figures:
     - &priors
@@ -47,10 +46,10 @@ simulation:
   methods:
     - ridge
     - lasso
-    - {name: hyperlasso, conditions: &tall [small, medium]}
+    - hyperlasso
     - horseshoe
     - regularized_horseshoe
-    - {name: horseshoe_plus, conditions: *tall}
+    - {name: horseshoe_plus, conditions: &tall [small, medium]}
     - r2d2
     - dirichlet_laplace
     - {name: robust_average, conditions: *tall}
@@ -69,14 +68,14 @@ simulation:
         beta.pattern: &patterns [spaced, first, linear, decaying]
         snr: &snr [0.05, 0.0851, 0.145, 0.247, 0.42, 0.715, 1.22, 2.07, 3.52, 6]
     medium:
-      replicates: 6
+      replicates: 10
       n_train: 500
       n_test: 50
       beta: {p: 100, signals: 5}
       predictors: &correlated {kind: autoregressive, rho: 0.35}
       vary: {beta.pattern: *patterns, snr: *snr}
     wide:
-      replicates: 6
+      replicates: 8
       n_train: 50
       n_test: 50
       beta: {pattern: first, p: 1000, signals: 5}
