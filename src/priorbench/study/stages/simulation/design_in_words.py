@@ -88,8 +88,8 @@ def _describe(cells: list[Cell]) -> Iterator[str]:
         yield f"They come from the function {design['generator']}{given}."
     if design.has("data"):
         data = _Varied([cell.design.get("data", {}) for cell in cells])
-        model = data["formula"] if data.has("formula") else data["response"]
-        yield f"They are a random split of {data['path']}, in which the aim is to predict {model}."
+        role = "formula" if data.has("formula") else "response"
+        yield f"They are a random split of {data['path']}, with the {role} “{data[role]}”."
     if design.has("beta"):
         yield f"The predictors are {design.worded('predictors', 'kind', _PREDICTORS)}."
         yield f"The slopes are {_describe_slopes(design)}."

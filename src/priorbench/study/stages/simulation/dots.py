@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -65,7 +66,8 @@ def by_condition(
             draw_dots(axes, rows[rows["condition"] == condition.condition], methods, columns)
         label_rows(axes, methods)
         axes.set_title(f"{plain(condition.label)}: n = {condition.n_train}, p = {condition.p}")
-        axes.locator_params(axis="x", nbins=5)
+        # A narrow range has long tick labels.
+        axes.locator_params(axis="x", nbins=5 if np.ptp(axes.get_xlim()) > 0.1 else 3)
         if mark:
             axes.axvline(mark(condition), color=GREY, linewidth=0.8, linestyle="--")
     figure.supxlabel(plain(label), fontsize=9)
