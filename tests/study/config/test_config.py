@@ -4,7 +4,9 @@ from helpers import PRIORS, cli, small_study, write_config
 
 from priorbench import InputError
 from priorbench.data.simulated.scenarios import Scenario
-from priorbench.study.config.resolve import load_config, resolve_config
+from priorbench.study.config.locations import BUILT_IN_STUDIES
+from priorbench.study.config.own_files import OwnFiles
+from priorbench.study.config.resolve import as_typed, load_config, resolve_config
 from priorbench.study.stages.simulation.plan import plan_blocks
 
 CONDITION = small_study()["simulation"]["conditions"]["a"]
@@ -71,9 +73,15 @@ def test_a_repeated_key_is_refused(tmp_path):
         load_config(tmp_path / "c.yaml")
 
 
-@pytest.mark.parametrize("name", ["quick", "paper", "smoke"])
+@pytest.mark.parametrize("name", ["quick", "noise", "smoke"])
 def test_resolving_twice_changes_nothing(name):
     assert resolve_config(load_config(name)) == load_config(name)
+
+
+@pytest.mark.parametrize("name", BUILT_IN_STUDIES)
+def test_a_built_in_study_is_rebuilt_from_its_resolved_config_and_its_files(name):
+    config, files = load_config(name), OwnFiles(BUILT_IN_STUDIES[name].parent)
+    assert resolve_config(as_typed(config), files) == config
 
 
 def test_the_paper_has_26000_fits_of_the_nine_priors_in_the_quick_studys_conditions():
