@@ -150,17 +150,17 @@ simulation:
         student_t:
           median: 14.69
           se: 0.08
-          differs: There one Gamma(1/2, 1/2) variable multiplies the variance of all slopes.
+          differs: In their code, one Gamma(1/2, 1/2) variable multiplies the variance of all slopes.
           tested_by: shared_student_t
         hyperlasso:
           median: 13.46
           se: 0.10
-          differs: There all slopes share one τ ~ Gamma(1/2, rate 1/λ²).
+          differs: In their code, all slopes share one τ ~ Gamma(1/2, rate 1/λ²).
           tested_by: shared_hyperlasso
         elastic_net:
           median: 15.23
           se: 0.10
-          differs: There a gamma scale is used as a rate, without the truncation constant.
+          differs: In their code, a gamma scale is used as a rate, without the truncation constant.
 
 logistic:
   replicates: 100

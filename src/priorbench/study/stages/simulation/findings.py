@@ -18,6 +18,12 @@ def priors_of(tables: Tables) -> list[str]:
     return list(tables["methods"].query("kind == 'full'")["method"])
 
 
+def priors_alike(tables: Tables) -> Any:
+    """The priors' comparisons under claim (a), in conditions beyond the paper's too."""
+    parts = tables["claim_parts"]
+    return parts[(parts["claim"] == "a") & parts["method"].isin(priors_of(tables))]
+
+
 def prediction(tables: Tables) -> list[dict[str, Any]]:
     """By regime and scope: how far priors are from the reference, and which clearly differ."""
     paired = tables["paired"].dropna(subset=["ratio"]).merge(tables["conditions"], on="condition")
@@ -113,11 +119,13 @@ def precision(tables: Tables, wanted: Any) -> list[dict[str, Any]]:
 
 
 def against_lassos(tables: Tables, seed: int) -> list[dict[str, Any]]:
-    """For p > n: the least and the greatest PMSE ratio of the sparse priors to each lasso."""
+    """For p > n: the least and the greatest PMSE ratio of the sparse priors to each lasso, and
+    how well they select at the fixed level, worst first."""
     methods, conditions = tables["methods"].set_index("method"), tables["conditions"]
     sparse = methods[(methods["kind"] == "full") & methods["prior"].isin(SPARSE_PRIORS)]
     lassos = methods[methods["kind"].isin(["full", "penalised"]) & (methods["prior"] == "lasso")]
-    found = []
+    chosen = tables["selection"].query("choice == 'fixed'").dropna(subset="mcc")
+    chosen, found = chosen.merge(sparse["label"], on="method").sort_values("mcc"), []
     for place in conditions[conditions["p"] > conditions["n_train"]].itertuples():
         fits = tables["fits"][tables["fits"]["condition"] == place.condition]
         ratios = compare_pairs(fits, product(sparse.index, lassos.index), seed).sort_values("ratio")
@@ -128,5 +136,6 @@ def against_lassos(tables: Tables, seed: int) -> list[dict[str, Any]]:
             for name in lassos.index
             if len(own := ratios[ratios["reference"] == name])
         }
-        found += [{"place": place, "ends": ends}] * bool(ends)
+        selects = [row for row in chosen.itertuples() if row.condition == place.condition]
+        found += [{"place": place, "ends": ends, "selects": selects}] * bool(ends)
     return found
