@@ -82,7 +82,9 @@ def medians(tables: Tables, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def is_text(column: pd.Series) -> bool:
-    return any(re.search(r"[^\W\d_e]{2}", str(cell)) for cell in set(column) - {*STAND_INS})
+    """Whether any cell has a word. A count such as "3 of 5" is a number."""
+    cells = (re.sub(r"\d of \d", "", str(cell)) for cell in set(column) - {*STAND_INS})
+    return any(re.search(r"[^\W\d_]{2}", cell) for cell in cells)
 
 
 SIDE_BY_SIDE = {
