@@ -52,11 +52,11 @@ simulation:
     - {name: horseshoe_plus, conditions: &tall [small, medium]}
     - r2d2
     - dirichlet_laplace
-    - {name: robust_average, conditions: *tall}
+    - forward_cv
     - cv_ridge
     - cv_lasso
     - cv_relaxed_lasso
-    - forward_cv
+    - {name: robust_average, conditions: *tall}
   conditions:
     small:
       n_train: 100

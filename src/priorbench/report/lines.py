@@ -17,7 +17,7 @@ from priorbench.report.alt_text import lowest_and_highest
 from priorbench.report.style import DASHES, GREY, MARKERS, PALETTE, WIDTH, panels, plain
 
 Point = tuple[str, Mapping[str, Any], float, float, float]  # line, levels, estimate and its ends
-_MOST_ACROSS, _MOST_TICKS = 4, 6
+_MOST_ACROSS, _LETTERS_ACROSS = 4, 100
 _WIDE_RANGE = 20
 
 
@@ -134,14 +134,15 @@ def _label_x(
     if positions is levels:
         ordered = sorted(levels)
         spots = np.log(ordered) if geometric else np.array(ordered, float)
-        ticks = [0]
+        texts, ticks = [f"{level:,.6g}" for level in ordered], [0]
+        room = np.ptp(spots) * across * (max(map(len, texts)) + 1) / _LETTERS_ACROSS
         for index, spot in enumerate(spots):
-            if spot - spots[ticks[-1]] > np.ptp(spots) * across / (4 * _MOST_TICKS):
+            if spot - spots[ticks[-1]] > room:
                 ticks.append(index)
-        axes.set_xticks([ordered[i] for i in ticks], [f"{ordered[i]:,.6g}" for i in ticks])
+        axes.set_xticks([ordered[i] for i in ticks], [texts[i] for i in ticks])
         return
     texts = [_wrapped([str(level)], 18) for level in levels]
-    crowded = max(map(len, texts)) * len(texts) > 100 // across
+    crowded = max(map(len, texts)) * len(texts) > _LETTERS_ACROSS // across
     axes.set_xticks(positions, texts, rotation=30 * crowded, ha="right" if crowded else "center")
     axes.set_xlim(-0.3, len(levels) - 0.7)
 

@@ -1,6 +1,6 @@
 """The facts behind the report's sentences, each computed from the tables."""
 
-from itertools import product
+from itertools import groupby, product
 from typing import Any
 
 from priorbench import priors
@@ -63,14 +63,20 @@ def ranges(
 
 
 def leaders(tables: Tables) -> list[dict[str, Any]]:
-    """For each condition of the config: the best method, and those within two errors of it."""
+    """For each condition of the config: the best method, and those within two errors of it.
+    A grid also has them at the two ends of its factor with the most levels."""
     grids, found = tables["design"].set_index("grid")["label"], []
     rows = tables["losses"].assign(label=lambda t: t["method"].map(labels(tables, "method")))
-    for grid, own in rows[rows["levels"].fillna("") == ""].groupby("grid", sort=False):
-        best, *others = own.itertuples()
-        tied = [row.label for row in others if not row.excess > 2 * row.se]
-        worst = others[-1] if others[-1].label not in tied else None
-        found.append({"place": grids[grid], "best": best, "tied": tied, "worst": worst})
+    for grid, of_grid in rows.fillna({"levels": ""}).groupby("grid", sort=False):
+        groups = dict(iter(of_grid.groupby("levels", sort=False)))
+        factors = groupby(filter(None, groups), lambda level: level.partition(" = ")[0])
+        longest = max((list(levels) for _, levels in factors), key=len, default=[])
+        for level in filter(groups.__contains__, ["", *longest[:1], *longest[1:][-1:]]):
+            best, *others = groups[level].itertuples()
+            tied = [row.label for row in others if not row.excess > 2 * row.se]
+            worst = others[-1] if others[-1].label not in tied else None
+            place = f"{grids[grid]} at {level}" if level else grids[grid]
+            found.append({"place": place, "best": best, "tied": tied, "worst": worst})
     return found
 
 
