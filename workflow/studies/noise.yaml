@@ -59,6 +59,7 @@ simulation:
     - {name: robust_average, conditions: *tall}
   conditions:
     small:
+      label: Small (100 × 10)
       n_train: 100
       n_test: 50  # relative risk is exact, and needs no test rows
       beta: {p: 10, signals: 5}
@@ -68,6 +69,7 @@ simulation:
         beta.pattern: &patterns [spaced, first, linear, decaying]
         snr: &snr [0.05, 0.0851, 0.145, 0.247, 0.42, 0.715, 1.22, 2.07, 3.52, 6]
     medium:
+      label: Medium (500 × 100)
       replicates: 10
       n_train: 500
       n_test: 50
@@ -75,6 +77,7 @@ simulation:
       predictors: &correlated {kind: autoregressive, rho: 0.35}
       vary: {beta.pattern: *patterns, snr: *snr}
     wide:
+      label: Wide (50 × 1,000)
       replicates: 8
       n_train: 50
       n_test: 50
