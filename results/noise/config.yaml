@@ -1,0 +1,145 @@
+version: 1
+name: noise
+seed: 2020
+report:
+  title: Shrinkage priors from high noise to low
+  about: ['Which method predicts best at a given level of noise? The design is that
+      of Hastie, Tibshirani and Tibshirani (2020), “Best subset, forward stepwise
+      or lasso?”, Statistical Science 35: five signals, and ten signal-to-noise ratios
+      (snr) from 0.05 to 6. Their numbers could not be obtained. They tune on a validation
+      set, where the classical methods here use cross-validation, so that every method
+      sees the same rows.', 'The small size has their whole grid. To fit a laptop,
+      the two larger sizes have one correlation and few replicates, and the wide one
+      has one pattern of slopes and leaves out the horseshoe+ and model averaging,
+      which take minutes a fit there.', 'The guide to choosing a prior, docs/guide.md,
+      draws on this study and two others.']
+  figures:
+  - measure: relative_risk
+    grid: small
+    x: snr
+    where: {predictors.rho: 0.35}
+    methods: [ridge, lasso, horseshoe, r2d2, cv_lasso, cv_relaxed_lasso, forward_cv]
+  - measure: relative_risk
+    grid: medium
+    x: snr
+    where: {}
+    methods: [ridge, lasso, horseshoe, r2d2, cv_lasso, cv_relaxed_lasso, forward_cv]
+  - measure: relative_risk
+    grid: wide
+    x: snr
+    where: {}
+    methods: [ridge, lasso, horseshoe, r2d2, cv_lasso, cv_relaxed_lasso, forward_cv]
+  - measure: relative_risk
+    grid: small
+    x: snr
+    where: {predictors.rho: 0.35}
+    paired: true
+    methods: [hyperlasso, regularized_horseshoe, horseshoe_plus, r2d2, dirichlet_laplace,
+      robust_average]
+  - measure: relative_risk
+    grid: medium
+    x: snr
+    where: {}
+    paired: true
+    methods: [hyperlasso, regularized_horseshoe, horseshoe_plus, r2d2, dirichlet_laplace,
+      robust_average]
+  - measure: relative_risk
+    grid: wide
+    x: snr
+    where: {}
+    paired: true
+    methods: [hyperlasso, regularized_horseshoe, horseshoe_plus, r2d2, dirichlet_laplace,
+      robust_average]
+simulation:
+  replicates: 20
+  timings: true
+  reference: horseshoe
+  measures: [relative_risk, mcc]
+  methods:
+  - name: ridge
+    options: {}
+    engine: numba
+    prior: ridge
+  - name: lasso
+    options: {}
+    engine: numba
+    prior: lasso
+  - name: hyperlasso
+    options: {}
+    engine: numba
+    prior: hyperlasso
+  - name: horseshoe
+    options: {}
+    engine: numba
+    prior: horseshoe
+  - name: regularized_horseshoe
+    options: {}
+    engine: numba
+    prior: regularized_horseshoe
+  - name: horseshoe_plus
+    conditions: [small, medium]
+    options: {}
+    engine: numba
+    prior: horseshoe_plus
+  - name: r2d2
+    options: {}
+    engine: numba
+    prior: r2d2
+  - name: dirichlet_laplace
+    options: {}
+    engine: numba
+    prior: dirichlet_laplace
+  - name: forward_cv
+    options: {}
+    engine: numba
+    prior: forward_cv
+  - name: cv_ridge
+    options: {}
+    engine: numba
+    prior: cv_ridge
+  - name: cv_lasso
+    options: {}
+    engine: numba
+    prior: cv_lasso
+  - name: cv_relaxed_lasso
+    options: {}
+    engine: numba
+    prior: cv_relaxed_lasso
+  - name: robust_average
+    conditions: [small, medium]
+    options: {}
+    engine: numba
+    prior: robust_average
+  conditions:
+    small:
+      label: Small (100 × 10)
+      n_train: 100
+      n_test: 50
+      beta: {p: 10, signals: 5}
+      predictors: {kind: autoregressive}
+      vary:
+        predictors.rho: [0, 0.35, 0.7]
+        beta.pattern: [spaced, first, linear, decaying]
+        snr: [0.05, 0.0851, 0.145, 0.247, 0.42, 0.715, 1.22, 2.07, 3.52, 6]
+    medium:
+      label: Medium (500 × 100)
+      replicates: 10
+      n_train: 500
+      n_test: 50
+      beta: {p: 100, signals: 5}
+      predictors: {kind: autoregressive, rho: 0.35}
+      vary:
+        beta.pattern: [spaced, first, linear, decaying]
+        snr: [0.05, 0.0851, 0.145, 0.247, 0.42, 0.715, 1.22, 2.07, 3.52, 6]
+    wide:
+      label: Wide (50 × 1,000)
+      replicates: 8
+      n_train: 50
+      n_test: 50
+      beta: {pattern: first, p: 1000, signals: 5}
+      predictors: {kind: autoregressive, rho: 0.35}
+      vary:
+        snr: [0.05, 0.0851, 0.145, 0.247, 0.42, 0.715, 1.22, 2.07, 3.52, 6]
+  block_size: 100
+  standardize: true
+  sampling: {ess: 400, chains: 4}

@@ -1,0 +1,177 @@
+version: 1
+name: real
+seed: 2022
+report:
+  title: Shrinkage priors on real data
+  about: ['Each table is split at random, again and again, into three quarters to
+      fit and one quarter to predict. Six have a numeric response and are prepared
+      as in Porwal and Raftery (2022), “Comparing methods for statistical inference
+      with model uncertainty”, PNAS 119. Their means are from github.com/Anupreet-Porwal/Porwal-Raftery-PNAS-2022.
+      Two more have a binary response.', 'The guide to choosing a prior, docs/guide.md,
+      draws on this study and two others.']
+  figures:
+  - {measure: r2, paired: true}
+  - prediction_coverage
+  - {measure: interval_score, paired: true}
+  - {measure: log_score, paired: true}
+simulation:
+  replicates: 100
+  block_size: 50
+  timings: true
+  reference: horseshoe
+  measures: [r2, pmse, prediction_coverage, interval_score, log_score, auc]
+  methods:
+  - name: ridge
+    options: {}
+    engine: numba
+    prior: ridge
+  - name: lasso
+    options: {}
+    engine: numba
+    prior: lasso
+  - name: hyperlasso
+    options: {}
+    engine: numba
+    prior: hyperlasso
+  - name: horseshoe
+    options: {}
+    engine: numba
+    prior: horseshoe
+  - name: regularized_horseshoe
+    options: {}
+    engine: numba
+    prior: regularized_horseshoe
+  - name: horseshoe_plus
+    options: {}
+    engine: numba
+    prior: horseshoe_plus
+  - name: r2d2
+    options: {}
+    engine: numba
+    prior: r2d2
+  - name: dirichlet_laplace
+    options: {}
+    engine: numba
+    prior: dirichlet_laplace
+  - name: cv_ridge
+    options: {}
+    engine: numba
+    prior: cv_ridge
+  - name: cv_lasso
+    options: {}
+    engine: numba
+    prior: cv_lasso
+  - name: cv_relaxed_lasso
+    options: {}
+    engine: numba
+    prior: cv_relaxed_lasso
+  - name: forward_cv
+    options: {}
+    engine: numba
+    prior: forward_cv
+  conditions:
+    college:
+      data: {path: data/college.csv, formula: log(Apps) ~ . - Enroll - Accept - F_Undergrad
+          - P_Undergrad + log(F_Undergrad) + log(P_Undergrad)}
+      source: U.S. News and World Report (1995), through StatLib and the R package
+        ISLR.
+      published:
+        horseshoe:
+          by: Porwal and Raftery (2022)
+          replicates: 100
+          means: {r2: 0.8611, prediction_coverage: 0.9561, interval_score: 2.132}
+        cv_lasso:
+          by: Porwal and Raftery (2022)
+          replicates: 100
+          means: {r2: 0.8606}
+    bike:
+      data:
+        path: data/bike_daily.csv
+        formula: sqrt(cnt) ~ .
+        factors: [season, yr, mnth, holiday, weekday, weathersit]
+      source: Fanaee-T and Gama (2014), through the UCI Machine Learning Repository.
+      published:
+        horseshoe:
+          by: Porwal and Raftery (2022)
+          replicates: 100
+          means: {r2: 0.8243, prediction_coverage: 0.9415, interval_score: 38.53}
+        cv_lasso:
+          by: Porwal and Raftery (2022)
+          replicates: 100
+          means: {r2: 0.824}
+    diabetes:
+      data: {path: data/diabetes.csv, formula: y ~ (scale(age) + scale(sex) + scale(bmi)
+          + scale(bp) + scale(s1) + scale(s2) + scale(s3) + scale(s4) + scale(s5)
+          + scale(s6))^2 + I(scale(age)^2) + I(scale(bmi)^2) + I(scale(bp)^2) + I(scale(s1)^2)
+          + I(scale(s2)^2) + I(scale(s3)^2) + I(scale(s4)^2) + I(scale(s5)^2) + I(scale(s6)^2)}
+      source: Efron, Hastie, Johnstone and Tibshirani (2004), through scikit-learn.
+      published:
+        horseshoe:
+          by: Porwal and Raftery (2022)
+          replicates: 100
+          means: {r2: 0.4904, prediction_coverage: 0.9529, interval_score: 248.1}
+        cv_lasso:
+          by: Porwal and Raftery (2022)
+          replicates: 100
+          means: {r2: 0.4919}
+    ozone:
+      data: {path: data/ozone330.csv, formula: log(upo3) ~ (scale(vdht) + scale(wdsp)
+          + scale(hmdt) + scale(sbtp) + scale(ibht) + scale(dgpg) + scale(ibtp) +
+          scale(vsty))^2 + I(scale(vdht)^2) + I(scale(wdsp)^2) + I(scale(hmdt)^2)
+          + I(scale(sbtp)^2) + I(scale(ibht)^2) + I(scale(dgpg)^2) + I(scale(ibtp)^2)
+          + I(scale(vsty)^2)}
+      source: Breiman and Friedman (1985), through the R package gss.
+      published:
+        horseshoe:
+          by: Porwal and Raftery (2022)
+          replicates: 100
+          means: {r2: 0.7236, prediction_coverage: 0.9443, interval_score: 1.986}
+        cv_lasso:
+          by: Porwal and Raftery (2022)
+          replicates: 100
+          means: {r2: 0.7138}
+    boston:
+      data: {path: data/boston.csv, formula: medv ~ (scale(crim) + scale(zn) + scale(indus)
+          + scale(chas) + scale(nox) + scale(rm) + scale(age) + scale(dis) + scale(rad)
+          + scale(tax) + scale(ptratio) + scale(black) + scale(lstat))^2 + I(scale(crim)^2)
+          + I(scale(zn)^2) + I(scale(indus)^2) + I(scale(nox)^2) + I(scale(rm)^2)
+          + I(scale(age)^2) + I(scale(dis)^2) + I(scale(rad)^2) + I(scale(tax)^2)
+          + I(scale(ptratio)^2) + I(scale(black)^2) + I(scale(lstat)^2)}
+      source: Harrison and Rubinfeld (1978), through the R package MASS. Its variable
+        “black” builds in an assumption about race. The table is here only to match
+        that of Porwal and Raftery.
+      published:
+        horseshoe:
+          by: Porwal and Raftery (2022)
+          replicates: 100
+          means: {r2: 0.8447, prediction_coverage: 0.9456, interval_score: 20.04}
+        cv_lasso:
+          by: Porwal and Raftery (2022)
+          replicates: 100
+          means: {r2: 0.8411}
+    nutrimouse:
+      data: {path: data/nutrimouse.csv, response: y}
+      source: Martin et al. (2007), through the R package mixOmics. The response is
+        the fatty acid C16.0.
+      published:
+        horseshoe:
+          by: Porwal and Raftery (2022)
+          replicates: 100
+          means: {r2: 0.581, prediction_coverage: 0.869, interval_score: 12.46}
+        cv_lasso:
+          by: Porwal and Raftery (2022)
+          replicates: 100
+          means: {r2: 0.5687}
+    pima:
+      family: binomial
+      data: {path: data/pima.csv, response: diabetic}
+      source: The US National Institute of Diabetes and Digestive and Kidney Diseases
+        (Smith et al. 1988), through the R package MASS.
+    breast_cancer:
+      family: binomial
+      replicates: 30
+      data: {path: data/breast_cancer.csv, response: malignant}
+      source: Wolberg, Street and Mangasarian (1995), through the UCI repository and
+        scikit-learn.
+  standardize: true
+  sampling: {ess: 400, chains: 4}
