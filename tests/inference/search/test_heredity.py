@@ -207,5 +207,6 @@ def test_a_selection_in_format_1_allowed_every_model():
     assert found.heredity == "none"
     # The last table's sds and intervals come from draws, which the saved one keeps.
     assert str(found).partition("Model-averaged")[0] == str(fresh).partition("Model-averaged")[0]
-    assert found.summary()["mean"].equals(fresh.summary()["mean"])
+    # Another processor wrote the fixture, and rounds differently.
+    assert dict(found.summary()["mean"]) == pytest.approx(dict(fresh.summary()["mean"]), rel=1e-12)
     assert found.log_bayes_factor(["x:g"]) == pytest.approx(fresh.log_bayes_factor(["x:g"]))
