@@ -64,7 +64,15 @@ def test_the_example_runs_in_a_study_and_an_audit_asks_before_running_it(tmp_pat
     )
 
 
-def test_ctrl_c_stops_nuts():
+@pytest.fixture
+def ctrl_c_heard():
+    # A shell's background job inherits an ignored SIGINT.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+def test_ctrl_c_stops_nuts(ctrl_c_heard):
     x, y = simulated(16, [1, 0, 0.5])
     priorbench.fit(x, y, prior=own_ridge)
     rounds = []
