@@ -22,11 +22,15 @@ CONFIG = small_study(replicates=6, block_size=3)
 RESULTS = ("tables/*", "figures/*", "report.html")
 
 
+def run_unbroken(tmp_path_factory, **keywords):
+    folder = tmp_path_factory.mktemp("unbroken")
+    run_study(CONFIG, folder, **keywords)
+    return contents(folder / "out", *RESULTS)
+
+
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("unbroken")
-    run_study(CONFIG, folder)
-    return contents(folder / "out", *RESULTS)
+    return run_unbroken(tmp_path_factory)
 
 
 def start_and_await(folder, pattern, stderr=subprocess.DEVNULL):
@@ -77,8 +81,10 @@ def test_ctrl_c_says_how_to_resume(tmp_path, unbroken):
     finish(tmp_path, unbroken)
 
 
-def test_a_failed_block_costs_only_itself(tmp_path, unbroken):
+def test_a_failed_block_costs_only_itself(tmp_path, tmp_path_factory):
     env = editable_copy(tmp_path)
+    # The report names the commit, and the copy has none.
+    unbroken = run_unbroken(tmp_path_factory, env=env)
     fail_blocks(tmp_path, 'Path("../fail").exists() and "ridge" in path and "/1-3" in path')
     (tmp_path / "fail").touch()
     _, said = run_study(CONFIG, tmp_path, env=env, code=1)
