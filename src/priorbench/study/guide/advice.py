@@ -24,6 +24,11 @@ def by_situation(losses: pd.DataFrame) -> list[dict[str, Any]]:
     return found
 
 
+def winners_over_priors(known: list[dict[str, Any]]) -> list[str]:
+    """The best method of each situation in which it clearly beats every prior."""
+    return [row["best"].label for row in known if row["prior"].excess > 2 * row["prior"].se]
+
+
 def worst_cases(losses: pd.DataFrame) -> list[Any]:
     """Each method's greatest loss, least first, with how often it ran and was clearly behind."""
     flagged = losses.assign(behind=losses["excess"] - 2 * losses["se"] > NEAR)

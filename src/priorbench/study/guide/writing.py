@@ -40,6 +40,8 @@ def documents(root: Path) -> dict[Path, str]:
 
 
 def _facts(studies: Mapping[str, StudyResults], losses: Any) -> dict[str, Any]:
+    every, worst_cases = advice.by_situation(losses), advice.worst_cases(losses)
+    known = [situation for situation in every if "best" in situation]
     return {
         **studies,
         "n": numbers,
@@ -47,6 +49,9 @@ def _facts(studies: Mapping[str, StudyResults], losses: Any) -> dict[str, Any]:
         "simulation": simulation,
         "aircraft": aircraft,
         "near": advice.NEAR,
-        "situations": advice.by_situation(losses),
-        "worst_cases": advice.worst_cases(losses),
+        "situations": every,
+        "known": known,
+        "worst_cases": worst_cases,
+        "everywhere": [row for row in worst_cases if row.is_prior and row.situations == len(known)],
+        "winners": advice.winners_over_priors(known),
     }

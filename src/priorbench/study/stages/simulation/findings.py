@@ -1,5 +1,6 @@
 """The facts behind the report's sentences, each computed from the tables."""
 
+from collections.abc import Iterable
 from itertools import groupby, product
 from typing import Any
 
@@ -62,6 +63,13 @@ def ranges(
     return [ordered[0], ordered[-1]] if ordered else []
 
 
+def _ends_of_longest_factor(levels: Iterable[str]) -> list[str]:
+    """Levels read "factor = value", with each factor's together; "" is the whole grid."""
+    factors = groupby(filter(None, levels), lambda level: level.partition(" = ")[0])
+    longest = max((list(own) for _, own in factors), key=len, default=[])
+    return longest[:1] + longest[-1:]
+
+
 def leaders(tables: Tables) -> list[dict[str, Any]]:
     """For each condition of the config: the best method, and those within two errors of it.
     A grid also has them at the two ends of its factor with the most levels."""
@@ -69,10 +77,11 @@ def leaders(tables: Tables) -> list[dict[str, Any]]:
     rows = tables["losses"].assign(label=lambda t: t["method"].map(labels(tables, "method")))
     for grid, of_grid in rows.fillna({"levels": ""}).groupby("grid", sort=False):
         groups = dict(iter(of_grid.groupby("levels", sort=False)))
-        factors = groupby(filter(None, groups), lambda level: level.partition(" = ")[0])
-        longest = max((list(levels) for _, levels in factors), key=len, default=[])
-        for level in filter(groups.__contains__, ["", *longest[:1], *longest[1:][-1:]]):
-            best, *others = groups[level].itertuples()
+        shown = {"", *_ends_of_longest_factor(groups)}
+        for level, own in groups.items():
+            if level not in shown:
+                continue
+            best, *others = own.itertuples()
             tied = [row.label for row in others if not row.excess > 2 * row.se]
             worst = others[-1] if others[-1].label not in tied else None
             place = f"{grids[grid]} at {level}" if level else grids[grid]
