@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from priorbench.study.guide.situations import KEYS, LEVELS
+from priorbench.study.stages.simulation.findings import clearly_behind
 
 NEAR = 0.05  # a loss that few would mind
 
@@ -19,14 +20,14 @@ def by_situation(losses: pd.DataFrame) -> list[dict[str, Any]]:
             rows = list(groups[place].itertuples())
             best, prior = rows[0], next(row for row in rows if row.is_prior)
             others = [row for row in rows if row is not best and row is not prior]
-            tied = [row.label for row in others if row.excess <= 2 * row.se]
+            tied = [row.label for row in others if not clearly_behind(row)]
             advice |= {"best": best, "prior": prior, "tied": tied, "rows": rows}
     return found
 
 
 def winners_over_priors(known: list[dict[str, Any]]) -> list[str]:
     """The best method of each situation in which it clearly beats every prior."""
-    return [row["best"].label for row in known if row["prior"].excess > 2 * row["prior"].se]
+    return [row["best"].label for row in known if clearly_behind(row["prior"])]
 
 
 def worst_cases(losses: pd.DataFrame) -> list[Any]:

@@ -63,6 +63,11 @@ def ranges(
     return [ordered[0], ordered[-1]] if ordered else []
 
 
+def clearly_behind(loss: Any) -> bool:
+    """Whether a row of losses is more than two errors above the best method. If not, they tie."""
+    return bool(loss.excess > 2 * loss.se)
+
+
 def _ends_of_longest_factor(levels: Iterable[str]) -> list[str]:
     """Levels read "factor = value", with each factor's together; "" is the whole grid."""
     factors = groupby(filter(None, levels), lambda level: level.partition(" = ")[0])
@@ -82,7 +87,7 @@ def leaders(tables: Tables) -> list[dict[str, Any]]:
             if level not in shown:
                 continue
             best, *others = own.itertuples()
-            tied = [row.label for row in others if not row.excess > 2 * row.se]
+            tied = [row.label for row in others if not clearly_behind(row)]
             worst = others[-1] if others[-1].label not in tied else None
             place = f"{grids[grid]} at {level}" if level else grids[grid]
             found.append({"place": place, "best": best, "tied": tied, "worst": worst})
