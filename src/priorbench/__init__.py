@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from priorbench.api.results.projection import Projection as Projection
     from priorbench.api.results.selection import Selection as Selection
     from priorbench.api.select import select as select
+    from priorbench.core.errors import DataWarning as DataWarning
     from priorbench.core.errors import InputError as InputError
     from priorbench.core.errors import SamplingWarning as SamplingWarning
     from priorbench.data.reader import read_table as read_table
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Comparison": "api.results.comparison",
+    "DataWarning": "core.errors",
     "Fit": "api.results.fit",
     "InputError": "core.errors",
     "Projection": "api.results.projection",

@@ -32,6 +32,15 @@ class NothingToDraw(InputError):
     """The results do not hold what a figure is to show."""
 
 
+class DataWarning(UserWarning):
+    """Something was done to the data on the way in, such as leaving out rows.
+
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="error", category=priorbench.DataWarning):
+    ...     fit = priorbench.fit(table, response="y")
+    """
+
+
 class SamplingWarning(UserWarning):
     """A result is returned, but its diagnostics say not to rely on it.
 

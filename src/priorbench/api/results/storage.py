@@ -3,7 +3,6 @@
 import json
 import zipfile
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,14 +10,15 @@ import numpy as np
 import pandas as pd
 
 from priorbench.core.errors import InputError
-from priorbench.data.dataset import Dataset, Roles
+from priorbench.data.dataset import Dataset
+from priorbench.data.stored import DATA_FILE, read_dataset, write_dataset
 from priorbench.files.csv_text import write_csv
 from priorbench.files.digests import file_digest, value_digest
 from priorbench.files.writing import Location as Location
 from priorbench.files.writing import Record, Target, checksums, write_json
 from priorbench.report.text_table import json_ready
 
-FORMAT = 2  # format 1 has no checksums
+FORMAT = 3  # format 1 has no checksums
 _INDEX = "result.json"
 
 
@@ -49,11 +49,8 @@ def save(
 ) -> None:
     from priorbench.report.style import house_style, save_figure
 
-    dataset = stored.dataset
     with check_target(folder).replaced() as new, house_style():
-        index = dataset.frame.index
-        rows = index if index.dtype.kind == "i" else pd.Index([str(row) for row in index])
-        dataset.frame.set_axis(rows.rename(None)).to_parquet(new / "data.parquet")
+        described = write_dataset(stored.dataset, new)
         np.savez(new / "arrays.npz", allow_pickle=False, **stored.arrays)
         for name, table in tables.items():
             write_csv(table, new / f"{name}.csv")
@@ -65,10 +62,7 @@ def save(
             "format_version": FORMAT,
             "kind": stored.kind,
             "files": checksums(new),
-            "roles": asdict(dataset.roles),
-            "predictors": dataset.predictors,
-            "row_word": dataset.row_word,
-            "notes": dataset.notes,
+            **described,
             "facts": json_ready(stored.facts),
         }
         # JSON has its own ways with keys and tuples, so digest what a reader will see.
@@ -80,7 +74,7 @@ def _check_intact(path: Path, content: dict[str, Any]) -> None:
     """The tables and plots are for people, and may be edited or deleted."""
     if content.pop("checksum", None) != value_digest(content):
         raise ValueError(f"{_INDEX} does not match its checksum.")
-    for name in ("arrays.npz", "data.parquet"):
+    for name in ("arrays.npz", DATA_FILE):
         if file_digest(path / name) != content["files"][name]:
             raise ValueError(f"{name} does not match its checksum.")
 
@@ -97,10 +91,7 @@ def read(folder: Location) -> Stored:
             _check_intact(path, content)
         with np.load(path / "arrays.npz", allow_pickle=False) as arrays:
             loaded = dict(arrays)
-        frame = pd.read_parquet(path / "data.parquet")
-        described = (content[key] for key in ("predictors", "row_word", "notes"))
-        dataset = Dataset(frame, Roles(**content["roles"]), *described)
-        return Stored(content["kind"], content["facts"], loaded, dataset)
+        return Stored(content["kind"], content["facts"], loaded, read_dataset(path, content))
     except InputError:
         raise
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
