@@ -7,6 +7,7 @@ import statsmodels.formula.api as smf
 from hypothesis import given
 from hypothesis import strategies as st
 
+from priorbench.assess.means import differences
 from priorbench.assess.pooled import excess_over_best
 
 FACTORS = {"good": 1.0, "middling": 1.5, "bad": 3.0}
@@ -55,3 +56,33 @@ def test_half_of_the_conditions_are_no_evidence_and_one_replicate_has_no_error()
     fits = made_up(0).query("method != 'bad' or condition > 1")
     assert list(excess_over_best(fits, "loss")["method"]) == ["good", "middling"]
     assert excess_over_best(made_up(0, 1), "loss")["se"].isna().all()
+
+
+def with_a_copy(fits, factor=1.0):
+    copy = fits.query("method == 'good'").assign(method="copy", loss=lambda t: t["loss"] * factor)
+    return pd.concat([copy, fits], ignore_index=True).assign(status="ok")
+
+
+def test_a_copy_that_fails_on_the_hardest_data_gains_nothing():
+    fits = with_a_copy(made_up(0))
+    hard = fits.groupby(["condition", "method"])["loss"].rank(pct=True) > 0.6
+    fits.loc[hard & (fits["method"] == "copy"), ["status", "loss"]] = "failed", np.nan
+    best, copy, *_ = excess_over_best(fits, "loss").itertuples()
+    assert (best.method, copy.method, copy.failed) == ("good", "copy", 48)
+    assert (copy.excess, copy.se) == (0, pytest.approx(0, abs=1e-12))
+
+
+def test_a_method_that_fails_is_never_the_best_but_a_failed_data_set_is_nobodys_fault():
+    fits = with_a_copy(made_up(0), factor=0.5)
+    fits.loc[fits["replicate"] == 0, ["status", "loss"]] = "failed", np.nan
+    assert excess_over_best(fits, "loss")["method"][0] == "copy"
+    fits.loc[1, ["status", "loss"]] = "failed", np.nan
+    best, copy, *_ = excess_over_best(fits, "loss").itertuples()
+    assert (best.method, copy.excess) == ("good", pytest.approx(-0.5))
+
+
+def test_results_that_differ_by_rounding_tie():
+    fits = with_a_copy(made_up(0), factor=1 - 2e-15)
+    assert list(excess_over_best(fits, "loss")["excess"][:2]) == [0, 0]
+    gaps = differences(fits, ["loss"], "good").query("method == 'copy'")
+    assert (gaps[["difference", "lower", "upper"]] == 0).all(axis=None)

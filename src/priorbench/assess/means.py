@@ -1,6 +1,7 @@
 """Means over replicates, with their Monte Carlo errors."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from priorbench.assess.bootstrap import half_width
 
 RELATIVE_PRECISION = 0.01
+ROUNDING = 1e-9  # results that are closer than this share of their size are the same
 _CELL = ["condition", "method"]
 Precision = float | Mapping[str, float]  # a share of each mean, or errors by measure
 
@@ -35,6 +37,12 @@ def means(fits: pd.DataFrame, measures: Sequence[str], precision: Precision) -> 
     return table.assign(wanted=wanted, needed=needed.clip(lower=2))
 
 
+def difference(values: Any, others: Any) -> Any:
+    """Exactly zero where the two differ by rounding alone, which must decide no comparison."""
+    values, others = np.asarray(values, float), np.asarray(others, float)
+    return np.where(np.abs(values - others) < ROUNDING * np.abs(others), 0.0, values - others)
+
+
 def differences(fits: pd.DataFrame, measures: Sequence[str], reference: str) -> pd.DataFrame:
     """From the reference on the same data or, where it has no usable fit, the first that has."""
     usable = fits["method"].where(fits[list(measures)].notna().any(axis=1))
@@ -45,6 +53,6 @@ def differences(fits: pd.DataFrame, measures: Sequence[str], reference: str) -> 
     both = values[~is_base].merge(
         values.loc[is_base, [*keys, *measures]], on=keys, suffixes=("", " ")
     )
-    gaps = both.assign(**{name: both[name] - both[f"{name} "] for name in measures})
+    gaps = both.assign(**{name: difference(both[name], both[f"{name} "]) for name in measures})
     table = _summary(gaps, [*_CELL, "reference"], measures)
     return table.rename(columns={"mean": "difference", "usable": "pairs"})

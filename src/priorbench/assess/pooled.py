@@ -3,43 +3,85 @@
 import numpy as np
 import pandas as pd
 
-COLUMNS = ["method", "conditions", "excess", "se"]
-_CELL = ["condition", "method"]
+from priorbench.assess.means import ROUNDING
+
+COLUMNS = ["method", "conditions", "excess", "se", "failed"]
+_REPLICATE = ["condition", "replicate"]
+
+
+def failures_by_method(fits: pd.DataFrame) -> pd.Series:
+    """Failures on data sets that some other method could fit. Those are the method's own."""
+    return _failed_alone(fits).groupby(fits["method"], sort=False).sum()
+
+
+def _failed_alone(fits: pd.DataFrame) -> pd.Series:
+    failed = fits.get("status", pd.Series("ok", fits.index)) == "failed"
+    return failed & ~failed.groupby([fits[key] for key in _REPLICATE]).transform("all")
 
 
 def excess_over_best(fits: pd.DataFrame, measure: str) -> pd.DataFrame:
-    """By what share each method's mean of a positive measure exceeds the best one's, least first.
+    """By what share each method's mean of a positive measure exceeds the best one's.
 
     The log mean is fitted as a condition's effect plus a method's. Where every method ran
     everywhere, that gives the geometric mean over conditions of the ratio of means. A method
     that ran in half of the conditions or fewer is left out. The error is the Monte Carlo error,
     by the delta method, and allows for the methods having seen the same data.
+
+    A method that failed on some data sets is compared on the others alone, and is never the best:
+    its excess may then be negative. The best method comes first, and the rest by their excess.
     """
-    fits = fits[np.isfinite(fits[measure].astype(float))]
-    cells = fits.groupby(_CELL, sort=False)[measure]
-    means, counts = cells.transform("mean"), cells.transform("size")
-    logs = np.log(cells.mean().astype(float).loc[lambda mean: mean > 0]).unstack()
+    fits = fits.reset_index(drop=True)
+    fits = fits.assign(failed=_failed_alone(fits), value=fits[measure].astype(float))
+    cells = {name: _log_means(cell) for name, cell in fits.groupby("condition")}
+    logs = pd.DataFrame({name: means for name, (means, _) in cells.items()}).T
+    logs = logs.dropna(how="all").reindex(columns=fits["method"].unique())
     logs = logs.loc[:, logs.notna().mean() > 0.5].dropna(how="all")
     if logs.empty:
         return pd.DataFrame(columns=COLUMNS)
+
     ran = logs.notna().astype(float)
     shares = ran.div(ran.sum(axis=1), axis=0)
     inverse = np.linalg.pinv(np.diag(ran.sum()) - shares.T @ ran, rtol=1e-10, hermitian=True)
     effects = inverse @ logs.sub(logs.mean(axis=1), axis=0).sum()
-    best = effects.argmin()
-    influence = (fits[measure] / means - 1) / np.sqrt(counts * (counts - 1))
-    influence = fits.assign(value=influence)[fits["condition"].isin(logs.index)].pivot(
-        index=["condition", "replicate"], columns="method", values="value"
-    )
-    each = influence[logs.columns].astype(float).fillna(0.0).to_numpy()
+    failed = failures_by_method(fits)[logs.columns].to_numpy()
+    best = np.lexsort((effects, failed))[0]
+
+    influence = pd.concat({name: cells[name][1] for name in logs.index})
+    each = influence.reindex(columns=logs.columns).fillna(0.0).to_numpy()
     each = each - each.sum(axis=1)[:, None] * shares.loc[influence.index.droplevel(1)].to_numpy()
     errors = np.linalg.norm(each @ (inverse - inverse[best]).T, axis=0)
     # A single replicate says nothing of its own error.
-    single = logs.columns.isin(fits.loc[counts == 1, "method"])
-    ratios, errors = (
-        np.exp(effects - effects[best]),
-        np.where(single | single[best], np.nan, errors),
-    )
-    columns = logs.columns, ran.sum().to_numpy(int), ratios - 1, ratios * errors
+    counts = fits[np.isfinite(fits["value"])].groupby(["method", "condition"]).size()
+    single = counts.groupby("method").min()[logs.columns].to_numpy() == 1
+    errors = np.where(single | single[best], np.nan, errors)
+
+    gaps = effects - effects[best]
+    ratios = np.exp(np.where(np.abs(gaps) < ROUNDING, 0.0, gaps))
+    columns = logs.columns, ran.sum().to_numpy(int), ratios - 1, ratios * errors, failed
     table = pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
-    return table.sort_values("excess", kind="stable", ignore_index=True)
+    return table.iloc[np.lexsort((ratios, table.index != best))].reset_index(drop=True)
+
+
+def _log_means(cell: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame]:
+    """In one condition: each method's log mean, and each replicate's part in the error of that."""
+    values = cell.pivot(index="replicate", columns="method", values="value")
+    values = values.where(np.isfinite(values))
+    values = values.loc[:, values.mean() > 0]
+    logs, influence = _with_influence(values)
+    failures = cell.groupby("method")["failed"].sum()[values.columns]
+    if failures.any():
+        # A method may have failed on just the hardest data sets. The best complete method tells
+        # how much easier the rest were.
+        order = np.lexsort((logs, -values.count(), failures))
+        guide = values.columns[order[0]]
+        for method in failures.index[failures > 0].difference([guide]):
+            shared_logs, shared_influence = _with_influence(values[[method, guide]].dropna())
+            logs[method] = logs[guide] + shared_logs[method] - shared_logs[guide]
+            of_ratio = shared_influence[method] - shared_influence[guide]
+            influence[method] = influence[guide].add(of_ratio, fill_value=0.0)
+    return logs, influence
+
+
+def _with_influence(values: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame]:
+    counts = values.count()
+    return np.log(values.mean()), (values / values.mean() - 1) / np.sqrt(counts * (counts - 1))

@@ -76,14 +76,15 @@ def medians(tables: Tables, rows: pd.DataFrame) -> pd.DataFrame:
 
     def cell(row: Any) -> str:
         text = with_error(row.median, row.se, decimals[row.condition])
-        return "*" * bool(row.replicates < most[row.condition]) + text
+        used = getattr(row, "usable", row.replicates)
+        return f"*{text}" if used < most[row.condition] else text
 
     return methods_by_conditions(tables, rows, cell)
 
 
 def is_text(column: pd.Series) -> bool:
     """Whether any cell has a word. A count such as "3 of 5" is a number."""
-    cells = (re.sub(r"\d of \d", "", str(cell)) for cell in set(column) - {*STAND_INS})
+    cells = (re.sub(r"\d of \d|, failed \d", "", str(cell)) for cell in set(column) - {*STAND_INS})
     return any(re.search(r"[^\W\d_]{2}", cell) for cell in cells)
 
 

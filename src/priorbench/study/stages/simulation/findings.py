@@ -87,10 +87,13 @@ def leaders(tables: Tables) -> list[dict[str, Any]]:
             if level not in shown:
                 continue
             best, *others = own.itertuples()
-            tied = [row.label for row in others if not clearly_behind(row)]
-            worst = others[-1] if others[-1].label not in tied else None
+            tied = [row.label for row in others if not clearly_behind(row) and not row.failed]
+            failing = [row for row in others if row.failed and not clearly_behind(row)]
+            worst = others[-1] if clearly_behind(others[-1]) else None
             place = f"{grids[grid]} at {level}" if level else grids[grid]
-            found.append({"place": place, "best": best, "tied": tied, "worst": worst})
+            found.append(
+                {"place": place, "best": best, "tied": tied, "failing": failing, "worst": worst}
+            )
     return found
 
 

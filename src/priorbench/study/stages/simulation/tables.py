@@ -118,7 +118,10 @@ def _by_grid(tables: Tables, cells: Mapping[tuple[str, str, str], str]) -> pd.Da
 
 def _losses(tables: Tables) -> pd.DataFrame:
     def cell(row: Any) -> str:
-        return with_error(100 * row.excess, 100 * row.se, 1) if row.excess else BEST
+        text = with_error(100 * row.excess, 100 * row.se, 1)
+        if row.failed:
+            return f"{text}, failed {row.failed:,}"
+        return text if row.excess else BEST
 
     rows = tables["losses"].itertuples()
     return _by_grid(tables, {(row.grid, row.levels, row.method): cell(row) for row in rows})
@@ -213,7 +216,8 @@ _LOSSES = {
         "By how many percent each method's mean error exceeds that of the row's best method, with "
         "Monte Carlo errors. The error is the risk without the noise where that is measured, and "
         "otherwise PMSE. A row of several conditions is their geometric mean, and leaves out a "
-        f"method with results in half of them or fewer. At most {MOST_GROUPS} rows are made.",
+        "method with results in half of them or fewer. One that failed on some data sets is "
+        f"compared on the rest, and is never the best. At most {MOST_GROUPS} rows are made.",
         _losses,
     )
 }
