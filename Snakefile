@@ -6,7 +6,7 @@ from priorbench.study.run.workflow import Study
 min_version("9.27")
 
 # There is no `configfile:`, as Snakemake would merge it into every other study's config.
-STUDY = Study(workflow, config)
+STUDY = Study(workflow)
 
 
 workdir: STUDY.folder

@@ -1,4 +1,4 @@
-"""A block is redone when, and only when, its numbers could change."""
+"""A block depends on the whole modules of ours that it imports, less their prose."""
 
 import shutil
 import sys
@@ -16,11 +16,13 @@ OWN = 'def mine(p):\n    """Mine."""\n    return 1'
 BUILT_IN = ["ridge", "lasso", "elastic_net", "eb_lasso", "cv_lasso", "cv_ridge", "flat"]
 BUILT_IN += ["forward_bic", "robust_average"]
 BY_NUTS = {"name": "by_nuts", "prior": "lasso", "engine": "pymc"}
+OF_LASSO = {"lasso", "eb_lasso", "elastic_net", "by_nuts"}
 EVERY = {*BUILT_IN, "by_nuts", "mine"}
 
 
 def paths(own=OWN):
-    for cached in (code_digest._index, code_digest._summary, plan._digest_of, plan._plan_blocks):
+    of_code = (code_digest._tree, code_digest._module_digest, code_digest._imports)
+    for cached in (*of_code, plan._digest_of, plan._plan_blocks):
         cached.cache_clear()
     methods = [*BUILT_IN, BY_NUTS, {"name": "mine", "prior": "mine.py:mine", "code": own}]
     blocks = plan.plan_blocks(resolve_config(small_study(methods=methods)))
@@ -58,24 +60,33 @@ def test_comments_and_docstrings_everywhere_redo_nothing(package):
         ("priors/lasso.py", '"Lasso"', '"Laplace"', set()),
         ("inference/gibbs/sampler.py", "cannot be trusted", "are doubtful", set()),
         ("numerics/rank.py", "no proper posterior", "none", set()),
-        ("assess/measures.py", "return fit.pmse", "return 2 * fit.pmse", set()),
-        ("data/reader.py", "MOST_BYTES = 500", "MOST_BYTES = 600", set()),
-        ("methods/command.py", "%.17g", "%.16g", set()),
-        ("report/style.py", "WIDTH = 9.0", "WIDTH = 8.0", set()),
-        ("priors/lasso.py", "exponential(2.0", "exponential(3.0", set()),
-        ("priors/lasso.py", "squares[j])", "2 * squares[j])", {"lasso", "eb_lasso", "elastic_net"}),
-        ("priors/lasso.py", 'scale": 1.0', 'scale": 2.0', {"lasso", "eb_lasso", "by_nuts"}),
-        ("priors/lasso.py", "pm.Laplace", "pm.Cauchy", {"by_nuts"}),
-        ("inference/penalised/paths.py", "1e3, 1e-4", "1e3, 1e-5", {"cv_ridge"}),
+        ("priors/horseshoe.py", "\ndef ", "\nSPARE = 1\ndef ", set()),
+        ("priors/elastic_net.py", "squares[j]", "2 * squares[j]", {"elastic_net"}),
+        ("priors/lasso.py", "pm.Laplace", "pm.Cauchy", OF_LASSO),
+        ("inference/penalised/paths.py", "\ndef ", "\nSPARE = 1\ndef ", {"cv_lasso", "cv_ridge"}),
         ("inference/nuts/sampler.py", "TUNING = 1000", "TUNING = 900", {"by_nuts", "mine"}),
-        ("inference/empirical/__init__.py", "1e-4", "1e-3", {"eb_lasso"}),
-        ("inference/conjugate/__init__.py", '"""\n', '"""\nprint(1)\n', {"flat"}),
         ("data/simulated/scenarios.py", '"data"', '"other data"', EVERY),
     ],
 )
 def test_an_edit_redoes_just_the_blocks_that_use_it(package, file, old, new, expected):
     edit(package / file, old, new)
     assert redone() == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "old", "new"),
+    [
+        ('PATTERN = re.compile("a word or two")', "a word", "no word"),
+        ('SUM = np.einsum("ij, jk -> ik", a, b)', "-> ik", "-> ki"),
+    ],
+)
+def test_no_string_is_taken_for_prose_by_its_looks(package, line, old, new):
+    file, kernels = package / "priors/lasso.py", ["priorbench.priors.lasso"]
+    file.write_text(f"{file.read_text('utf-8')}\n{line}\n", "utf-8")
+    first, compiled = paths(), code_digest.code_digest(kernels)
+    edit(file, old, new)
+    assert {name for name, path in paths().items() if path != first[name]} == OF_LASSO
+    assert code_digest.code_digest(kernels) != compiled
 
 
 def test_a_relative_import_is_followed(package):
@@ -111,15 +122,12 @@ def test_the_digest_covers_every_function_that_a_fit_runs(name):
         file = Path(frame.f_code.co_filename).with_suffix("")
         if event == "call" and file.is_relative_to(code_digest.PACKAGE):
             module = ".".join(file.relative_to(code_digest.PACKAGE.parent).parts)
-            ran.add(f"{module}:{frame.f_code.co_qualname.split('.')[0]}")
+            ran.add(module.removesuffix(".__init__"))
 
     sys.setprofile(note)
     try:
         assert fit_replicate(spec, 2)[0]["status"] == "ok"
     finally:
         sys.setprofile(None)
-    covered = code_digest.reached(plan.fit_roots(spec))
-    # A lambda has no name to look up: it is covered by the definition that holds it.
-    harmless = ("registry:", ":Description", "describe", "own:is_own", "<lambda>")
-    harmless += (":_OfOtherFamilies",)  # the registry asks it whether it can fit the family
-    assert not {ref for ref in ran - covered if not any(word in ref for word in harmless)}
+    # The registry only looks methods up, and asks each class of one whether it suits the family.
+    assert ran - code_digest.imported_by(plan.fit_roots(spec)) <= {"priorbench.methods.registry"}

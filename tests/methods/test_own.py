@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from helpers import ROOT, fit_of, resolved, small_study
 
-from priorbench.core.errors import ContractError
-from priorbench.numerics.isolation import end_worker
+from priorbench.core.errors import ContractError, OwnCodeError, is_machine_fault
+from priorbench.user_code.process import end_processes
 
 PARTS = """
 import os, sys, time
@@ -30,6 +30,19 @@ def pipeline():
 
 def run(x, y, rng, code):
     return eval(code)
+
+def named(x, y, rng, names):
+    import pandas as pd
+    ours = ["Intercept", *(f"x{j + 1}" for j in range(x.shape[1]))]
+    return pd.Series(by_hand(x, y, rng), ours).sort_index(ascending=False).rename(names)
+
+def scaled_lasso():
+    from sklearn.linear_model import Lasso
+    return make_pipeline(StandardScaler(), Lasso(0.5))
+
+def scaled_logistic():
+    from sklearn.linear_model import LogisticRegression
+    return make_pipeline(StandardScaler(), LogisticRegression(C=1e12, tol=1e-12))
 """
 SCRIPT = """
 import sys, numpy as np
@@ -53,7 +66,7 @@ def fit(tmp_path):
         return fit_of(config, replicate=replicate, home=files.home)
 
     yield fit
-    end_worker()
+    end_processes()
 
 
 @pytest.mark.parametrize(
@@ -134,8 +147,9 @@ def test_a_wrong_answer_is_told_from_a_crash(fit, entry, message):
 
 
 def test_a_fault_of_the_machine_in_own_code_is_no_result(fit):
-    with pytest.raises(OSError, match="absent_library"):
+    with pytest.raises(OwnCodeError, match="absent_library") as raised:
         fit(code("__import__('absent_library')"))
+    assert is_machine_fault(raised.value)
 
 
 @pytest.mark.parametrize(
@@ -160,4 +174,120 @@ def test_own_code_is_told_the_link(tmp_path):
     condition = {"beta": [1], "n_train": 9, "n_test": 9, "family": "binomial", "link": "probit"}
     config, files = resolved(small_study(methods=methods, conditions={"c": condition}), tmp_path)
     assert [fit_of(config, m, home=files.home).fit.coefficients[0] for m in (0, 1)] == [1, 1]
-    end_worker()
+    end_processes()
+
+
+TWELVE = {"beta": [*range(1, 7), *[0] * 6], "sigma": 1, "n_train": 60, "n_test": 20}
+
+
+def fits_of(folder, methods, condition=TWELVE, replicates=(1,)):
+    """For each method, its outcome in each replicate."""
+    (folder / "mine.py").write_text(PARTS)
+    methods = [{"name": f"m{number}"} | entry for number, entry in enumerate(methods)]
+    config, files = resolved(small_study(methods=methods, conditions={"c": condition}), folder)
+    try:
+        return [
+            [fit_of(config, method, replicate, home=files.home) for replicate in replicates]
+            for method in range(len(methods))
+        ]
+    finally:
+        end_processes()
+
+
+BY_NAME = """
+import sys, numpy as np, pandas as pd
+train = pd.read_csv(f"{sys.argv[-1]}/train.csv")
+x = train.drop(columns="y").sort_index(axis=1).assign(const=1)
+found = pd.Series(np.linalg.lstsq(x, train["y"])[0], x.columns)
+table = found.to_frame().T if sys.argv[1] == "row" else found.to_frame("estimate")
+table.to_csv(f"{sys.argv[-1]}/coefficients.csv", index=sys.argv[1] != "row")
+"""
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"function": "mine.py:named", "options": {"names": {}}},
+        {"function": "mine.py:named", "options": {"names": {"Intercept": "(Intercept)"}}},
+        {"command": [sys.executable, "by_name.py", "row"]},
+        {"command": [sys.executable, "by_name.py", "column"]},
+    ],
+)
+def test_named_coefficients_are_read_by_name(tmp_path, entry):
+    (tmp_path / "by_name.py").write_text(BY_NAME)
+    (ours,), (theirs,) = fits_of(tmp_path, [{"prior": "least_squares"}, entry])
+    assert theirs.fit.coefficients == pytest.approx(ours.fit.coefficients, abs=1e-9)
+
+
+def test_an_unknown_name_is_refused(tmp_path):
+    entry = {"function": "mine.py:named", "options": {"names": {"x3": "age"}}}
+    ((outcome,),) = fits_of(tmp_path, [entry])
+    assert isinstance(outcome.error, ContractError) and "'age'" in str(outcome.error)
+
+
+def test_a_pipelines_zeros_stay_zeros(tmp_path):
+    from sklearn.linear_model import Lasso
+
+    (outcomes,) = fits_of(
+        tmp_path, [{"estimator": "mine.py:scaled_lasso"}], replicates=range(1, 41)
+    )
+    for _, data, fit, _ in outcomes:
+        expected = Lasso(0.5).fit(data.x / data.x.std(axis=0), data.y).coef_ != 0
+        assert list(fit.coefficients[1:] != 0) == list(expected)
+
+
+def test_a_logistic_pipeline_has_its_coefficients(tmp_path):
+    import statsmodels.api as sm
+
+    condition = {"beta": [1, -1], "n_train": 80, "n_test": 20, "family": "binomial"}
+    (((_, data, fit, _),),) = fits_of(
+        tmp_path, [{"estimator": "mine.py:scaled_logistic"}], condition
+    )
+    expected = sm.Logit(data.y, sm.add_constant(data.x)).fit(disp=0).params
+    assert fit.coefficients == pytest.approx(expected, abs=1e-5)
+
+
+def test_each_method_has_its_own_imports(tmp_path):
+    for number in (1, 2):
+        (tmp_path / f"v{number}").mkdir()
+        (tmp_path / f"v{number}/helper.py").write_text(f"VALUE = {number}")
+        code = "import helper\ndef f(x, y, rng): return [helper.VALUE] * 13"
+        (tmp_path / f"v{number}/method.py").write_text(code)
+    found = fits_of(tmp_path, [{"function": f"v{number}/method.py:f"} for number in (1, 2)])
+    assert [outcome.fit.coefficients[0] for (outcome,) in found] == [1, 2]
+
+
+def test_a_command_that_runs_out_of_memory_gives_no_result(fit):
+    said = "exit('Error: cannot allocate vector of size 9 Gb')"
+    with pytest.raises(OSError, match="cannot allocate"):
+        fit({"command": [sys.executable, "-c", said]})
+
+
+READS_OPTIONS = """
+folder <- tail(commandArgs(TRUE), 1)
+source("lib/more.R")
+row <- read.csv(file.path(folder, "settings.csv"))
+all <- dget(file.path(folder, "settings.R"))
+found <- c(isTRUE(row$flag), isTRUE(all$flag), sum(all$sizes), nchar(all$id), more, rep(0, 8))
+write.csv(data.frame(b = found), file.path(folder, "coefficients.csv"), row.names = FALSE)
+"""
+
+
+@pytest.mark.parametrize("program", [pytest.param("Rscript", marks=NEEDS_R)])
+def test_r_reads_a_logical_a_vector_and_the_file_that_it_sources(tmp_path, program):
+    (tmp_path / "lib").mkdir()
+    (tmp_path / "lib/more.R").write_text("more <- 9\n")
+    (tmp_path / "fit.R").write_text(READS_OPTIONS)
+    options = {"flag": True, "sizes": [1, 2.5], "id": "007"}
+    ((outcome,),) = fits_of(tmp_path, [{"command": [program, "fit.R"], "options": options}])
+    assert list(outcome.fit.coefficients[:5]) == [1, 1, 3.5, 3, 9]
+
+
+@pytest.mark.parametrize("script", [pytest.param("glmnet.R", marks=NEEDS_R)])
+def test_glmnet_fits_the_negative_binomial(tmp_path, script):
+    shutil.copy(ROOT / "examples" / script, tmp_path)
+    condition = {"beta": [0.5, 0], "n_train": 300, "n_test": 9, "intercept": 2}
+    condition |= {"family": "negative_binomial", "dispersion": 5}
+    ((outcome,),) = fits_of(tmp_path, [{"command": ["Rscript", script]}], condition)
+    # Each row has an information of about three.
+    assert outcome.fit.coefficients == pytest.approx([2, 0.5, 0], abs=4 * 900**-0.5)

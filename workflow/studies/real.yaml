@@ -70,6 +70,7 @@ simulation:
     diabetes:
       data:
         path: data/diabetes.csv
+        learn_from: table  # they standardise before they split
         formula: >-
           y ~ (scale(age) + scale(sex) + scale(bmi) + scale(bp) + scale(s1) + scale(s2) + scale(s3)
           + scale(s4) + scale(s5) + scale(s6))^2 + I(scale(age)^2) + I(scale(bmi)^2) +
@@ -87,6 +88,7 @@ simulation:
     ozone:
       data:
         path: data/ozone330.csv
+        learn_from: table  # they standardise before they split
         formula: >-
           log(upo3) ~ (scale(vdht) + scale(wdsp) + scale(hmdt) + scale(sbtp) + scale(ibht) +
           scale(dgpg) + scale(ibtp) + scale(vsty))^2 + I(scale(vdht)^2) + I(scale(wdsp)^2) +
@@ -104,6 +106,7 @@ simulation:
     boston:
       data:
         path: data/boston.csv
+        learn_from: table  # they standardise before they split
         formula: >-
           medv ~ (scale(crim) + scale(zn) + scale(indus) + scale(chas) + scale(nox) + scale(rm) +
           scale(age) + scale(dis) + scale(rad) + scale(tax) + scale(ptratio) + scale(black) +

@@ -10,6 +10,10 @@ from typer import Argument, Context, Exit, Option
 
 Folder = Annotated[Path, Argument(help="A study's folder.")]
 Trust = Annotated[bool, Option("--trust", help="Allow the study's own code to run.")]
+Data = Annotated[
+    Path | None,
+    Option(exists=True, file_okay=False, help="A folder with the data that a copy leaves out."),
+]
 
 
 def run(
@@ -64,6 +68,7 @@ def verify(
     seed: Annotated[int | None, Option(help="Repeat an earlier choice of fits.")] = None,
     against: Annotated[Path | None, Option(help="Also compare with this other run of it.")] = None,
     trust: Trust = False,
+    data: Data = None,
 ) -> None:
     """Check a study's files against its manifest. Exits 1 if anything differs."""
     from priorbench.study.audit import checks as audit
@@ -81,7 +86,7 @@ def verify(
     if recompute:
         seed = secrets.randbelow(10**6) if seed is None else seed
         print(f"Redoing fits chosen with --seed {seed}:")
-        for finding in audit.recompute(folder, manifest, recompute, seed, trust):
+        for finding in audit.recompute(folder, manifest, recompute, seed, trust, data):
             findings.append(finding)
             print(finding.text, flush=True)
     passed = all(finding.passed for finding in findings)
@@ -96,18 +101,23 @@ def replay(
     method: Annotated[str, Option()],
     out: Annotated[Path | None, Option(help="A folder for the data and the draws, as CSV.")] = None,
     trust: Trust = False,
+    data: Data = None,
 ) -> None:
     """Regenerate one replicate's data and fit. Exits 1 if it differs from the study's."""
     from priorbench.study.audit import replay
 
-    finding = replay.replay(folder, condition, replicate, method, out, trust)
+    finding = replay.replay(folder, condition, replicate, method, out, trust, data)
     print(finding.text)
     raise Exit(0 if finding.passed else 1)
 
 
-def publish(folder: Folder, target: Annotated[Path, Argument(help="The copy to make.")]) -> None:
-    """Copy a study's report, figures, tables and manifest to a folder that can be verified."""
+def publish(
+    folder: Folder,
+    target: Annotated[Path, Argument(help="The copy to make.")],
+    with_data: Annotated[bool, Option("--with-data", help="Copy your data files too.")] = False,
+) -> None:
+    """Copy a study's report, figures, tables and code to a folder that can be verified."""
     from priorbench.study.audit import publish
 
-    publish.publish(folder, target)
-    print(f"Published {folder} as {target}")
+    lines = publish.publish(folder, target, with_data)
+    print(f"Published {folder} as {target}", *lines, sep="\n")

@@ -1,12 +1,17 @@
 """A method in any language, as a program that reads and writes files. docs/own-parts.md has the
 protocol."""
 
+import json
 import os
+import re
 import signal
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,12 +21,21 @@ from priorbench.core.errors import ContractError, OwnCodeError
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
 from priorbench.methods.own import ANSWERS, OwnMethod
+from priorbench.user_code.command_folder import folder_for, possible_files
 
 _TIMEOUT = 600.0
-_MOST_SAID = 240
+_MOST_SAID, _MOST_READ = 240, 10_000
+# How R, Python, Julia, Java and C++ say that memory or the disk ran out.
+_OF_THE_MACHINE = re.compile(
+    "cannot allocate|vector memory|MemoryError|out of memory|bad_alloc|no space left|disk quota",
+    re.IGNORECASE,
+)
 
 
+@dataclass(frozen=True)
 class Command(OwnMethod):
+    files: Sequence[str] = field(kw_only=True, default=())  # as the config lists them
+
     @property
     def title(self) -> str:
         return " ".join([Path(self.source[0]).name, *self.source[1:]])
@@ -34,9 +48,7 @@ class Command(OwnMethod):
             _write(folder / "test.csv", [*data.names], new)
             # R's seeds are signed 32-bit numbers.
             settings = {"seed": seed % 2**31, "family": self.family.name, "link": self.family.link}
-            pd.DataFrame([settings | dict(self.options)]).to_csv(
-                folder / "settings.csv", index=False
-            )
+            _write_settings(folder, settings | dict(self.options))
             self._run(folder)
             written = [name for name in ANSWERS if (folder / f"{name}.csv").exists()]
             if not written:
@@ -48,11 +60,30 @@ class Command(OwnMethod):
         return self.fitted(answer, data)
 
     def _run(self, folder: Path) -> None:
+        named = (*possible_files(self.source[1:], dict(self.options)), *self.files)
+        if not Path(self.source[0]).is_absolute():
+            named += (self.source[0],)
+        place = folder_for(" ".join(self.source), self.home.absolute(), named)
+        code, said = self._call(folder, place.path)
+        while code and place.supply_missing(said):
+            code, said = self._call(folder, place.path)
+        # A shell reports a signal to its child as 128 more than its number.
+        if code in (-signal.SIGKILL, 128 + signal.SIGKILL):
+            raise OSError(f"{self.title} was killed, perhaps for want of memory.")
+        if code:
+            said = " ".join(said.replace(f"{folder}/", "").replace(f"{place.path}/", "").split())
+            message = f"{self.title} ended with status {code}: {said[-_MOST_SAID:]}"
+            if _OF_THE_MACHINE.search(said):
+                raise OSError(message)
+            raise OwnCodeError(message)
+
+    def _call(self, folder: Path, working_folder: Path) -> tuple[int, str]:
+        """The exit status, and the end of the output."""
         limit = self.timeout or _TIMEOUT
         with tempfile.TemporaryFile() as log:
             process = subprocess.Popen(
                 [*self.source, str(folder)],
-                cwd=self.home if self.home.is_dir() else folder,
+                cwd=working_folder,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -69,24 +100,52 @@ class Command(OwnMethod):
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(process.pid, signal.SIGKILL)
                 process.wait()
-            log.seek(max(log.tell() - 4 * _MOST_SAID, 0))
-            said = log.read().decode(errors="replace")
-        if code == -signal.SIGKILL:
-            raise OSError(f"{self.title} was killed, perhaps for want of memory.")
-        if code:
-            said = " ".join(said.replace(f"{folder}/", "").replace(f"{self.home}/", "").split())
-            raise OwnCodeError(f"{self.title} ended with status {code}: {said[-_MOST_SAID:]}")
+            log.seek(max(log.tell() - _MOST_READ, 0))
+            return code, log.read().decode(errors="replace")
 
-    def _read(self, file: Path) -> Floats:
-        """Less the row names, which R and pandas write under an empty heading."""
+    def _read(self, file: Path) -> pd.DataFrame:
+        """Row names come under an empty heading from R and pandas, or as a column of words."""
         try:
             table = pd.read_csv(file, dtype=object)
-            return np.asarray(table.drop(columns="Unnamed: 0", errors="ignore"), float)
+            first = table.iloc[:, 0]
+            are_words = first.notna().all() and pd.to_numeric(first, errors="coerce").isna().all()
+            if table.shape[1] > 1 and (first.name == "Unnamed: 0" or are_words):
+                table = table.set_index(first.name)
+            return table.astype(float)
         except ValueError as error:
             raise ContractError(
                 f"{file.name} from {self.title} must be a line of names, then numbers separated "
                 f"by commas ({error})."
             ) from None
+
+
+def _write_settings(folder: Path, settings: dict[str, Any]) -> None:
+    """One row of CSV has no room for a vector or a type, so R gets them in its own notation too."""
+    cells = {name: _as_cell(value) for name, value in settings.items()}
+    pd.DataFrame([cells]).to_csv(folder / "settings.csv", index=False)
+    (folder / "settings.R").write_text(_as_r(settings) + "\n", "utf-8")
+
+
+def _as_cell(value: Any) -> Any:
+    if isinstance(value, bool):
+        return _as_r(value)
+    return json.dumps(value) if isinstance(value, list | dict) else value
+
+
+def _as_r(value: Any) -> str:
+    if value is None:
+        return "NULL"
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    if isinstance(value, dict):
+        return f"list({', '.join(f'{_as_r(key)} = {_as_r(v)}' for key, v in value.items())})"
+    if isinstance(value, list):
+        # c() would turn values of several types into one.
+        types = {type(item) for item in value}
+        is_vector = types <= {int, float} or types in ({str}, {bool})
+        return f"{'c' if is_vector else 'list'}({', '.join(map(_as_r, value))})"
+    # R spells numbers, and escapes text, as JSON does.
+    return json.dumps(value, ensure_ascii=False)
 
 
 def _write(file: Path, names: list[str], values: Floats) -> None:

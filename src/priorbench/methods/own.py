@@ -9,19 +9,21 @@ from typing import Any
 import numpy as np
 
 from priorbench.core.arrays import Floats
-from priorbench.core.errors import ContractError, OwnCodeError
+from priorbench.core.errors import ContractError, OwnCodeError, errors_at
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior
 from priorbench.core.seeds import named_rng
-from priorbench.files.own_code import call_own, numbers, own_definition, running
 from priorbench.methods.method import Description, Method
-from priorbench.numerics.isolation import isolated
+from priorbench.methods.named_coefficients import in_order
 from priorbench.numerics.threads import workers
+from priorbench.user_code.calling import call_own, check_definition, numbers, running
+from priorbench.user_code.process import in_own_process
 
 ANSWERS = ("coefficients", "sigma", "predictions")
 # Fewer rows are a table of estimates and errors, far more often than a posterior.
 _FEWEST_DRAWS = 20
+_ROUNDING = 1e-13
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,9 @@ class OwnMethod(Method):
                 f"{self.title} must give coefficients, with sigma if they are draws, or else "
                 f"predictions. It gave {' and '.join(map(str, answer)) or 'neither'}."
             )
+        if "coefficients" in answer:
+            with errors_at(self.title):
+                answer = {**answer, "coefficients": in_order(answer["coefficients"], data.names)}
         parts = {key: numbers(value, f"The {key} of {self.title}") for key, value in answer.items()}
         size = data.x.shape[1] + 1
         if "predictions" in parts:
@@ -90,13 +95,12 @@ class OwnMethod(Method):
 class _InPython(OwnMethod):
     def estimate(self, data: Observations, seed: int) -> Fitted:
         if self.timeout:
-            isolated(self.title, None, self._load)
-        fitted: Fitted = isolated(self.title, self.timeout, self._estimate, data, seed)
+            # Imports do not count against the time limit.
+            in_own_process(self.source, self.home, check_definition, self.source, self.home)
+        fitted: Fitted = in_own_process(
+            self.source, self.home, self._estimate, data, seed, timeout=self.timeout
+        )
         return fitted
-
-    def _load(self) -> None:
-        """Imports do not count against the time limit."""
-        own_definition(self.source, self.home)
 
     def _estimate(self, data: Observations, seed: int) -> Fitted:
         with workers(1):
@@ -115,7 +119,13 @@ class Function(_InPython):
 
 
 class Estimator(_InPython):
-    def build(self) -> Any:
+    def is_classifier(self) -> bool:
+        return bool(in_own_process(self.source, self.home, self._gives_chances))
+
+    def _gives_chances(self) -> bool:
+        return hasattr(self._build(), "predict_proba")
+
+    def _build(self) -> Any:
         model = call_own(self.source, self.home, {}, self.options)
         if not (hasattr(model, "fit") and hasattr(model, "predict")):
             raise ContractError(f"{self.source} gives no estimator: it lacks fit or predict.")
@@ -127,14 +137,14 @@ class Estimator(_InPython):
         return model
 
     def answer(self, data: Observations, seed: int) -> Mapping[str, Any]:
-        model, rows = self.build(), data.x if data.x_new is None else data.x_new
+        model, rows = self._build(), data.x if data.x_new is None else data.x_new
         with running(self.source, self.home, seed):
             for key, value in getattr(model, "get_params", dict)().items():
                 if key.endswith("random_state") and value is None:
                     model.set_params(**{key: seed % 2**32})
             model.fit(data.x, data.y)
             predictions = self._predict(model, rows)
-            coefficients = self._linear_form(model, rows, predictions)
+            coefficients = self._linear_form(model, data.x, rows, predictions)
         if coefficients is None:
             return {"predictions": predictions}
         return {"coefficients": coefficients}
@@ -145,17 +155,37 @@ class Estimator(_InPython):
         events = np.asarray(getattr(model, "classes_", [0, 1])) == 1
         return np.asarray(model.predict_proba(rows)[:, events].sum(axis=1))
 
-    def _linear_form(self, model: Any, rows: Floats, predictions: Floats) -> Floats | None:
+    def _linear_predictor(self, model: Any, rows: Floats) -> Floats:
+        # Log odds that are worked back from a chance near 1 have lost their digits.
+        if self.family.link == "logit" and hasattr(model, "decision_function"):
+            return np.ravel(model.decision_function(rows)).astype(float)
+        with np.errstate(all="ignore"):
+            return np.asarray(self.family.linear_predictor(self._predict(model, rows)), float)
+
+    def _linear_form(
+        self, model: Any, x: Floats, rows: Floats, predictions: Floats
+    ) -> Floats | None:
         """The coefficients, if some give its predictions, even through a pipeline or a search."""
-        p, close = rows.shape[1], {"rtol": 0.0, "atol": 1e-9 * np.abs(predictions).max()}
-        if np.size(getattr(model, "coef_", [])) == p:
+        found: Floats | None
+        if np.size(getattr(model, "coef_", [])) == x.shape[1]:
             found = np.append(getattr(model, "intercept_", 0.0), model.coef_)
-        elif self.family.is_linear and np.allclose(
-            self._predict(model, rows.mean(axis=0)[None]), predictions.mean(), **close
-        ):
-            found = self._predict(model, np.eye(p + 1, p, -1)).astype(float)
-            found[1:] -= found[0]
         else:
+            found = self._probed(model, x)
+        if found is None:
             return None
-        same = np.allclose(self.family.rate(found[0] + rows @ found[1:]), predictions, **close)
-        return found if same else None
+        implied = self.family.rate(found[0] + rows @ found[1:])
+        tolerance = 1e-9 * np.abs(predictions).max()
+        return found if np.allclose(implied, predictions, rtol=0, atol=tolerance) else None
+
+    def _probed(self, model: Any, x: Floats) -> Floats | None:
+        """Slopes from moving one predictor at a time away from the mean row."""
+        centre, steps = x.mean(axis=0), np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1.0)
+        fitted = self._linear_predictor(model, np.vstack([centre, x]))
+        size = np.abs(fitted).max()
+        # Most models that are not linear show it here, which spares p more predictions.
+        if not np.isfinite(size) or abs(fitted[0] - fitted[1:].mean()) > 1e-9 * size:
+            return None
+        changes = self._linear_predictor(model, centre + np.diag(steps)) - fitted[0]
+        # Rounding must not make a slope that the model left out count as selected.
+        slopes = np.where(np.abs(changes) > _ROUNDING * size, changes / steps, 0.0)
+        return np.append(fitted[0] - centre @ slopes, slopes)

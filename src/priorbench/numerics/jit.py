@@ -1,7 +1,7 @@
 """How kernels are compiled and cached.
 
 Numba's cache watches only a function's own file. Here the cache folder is named after the digest
-of all the code that the function reaches, so an edit to a shared kernel recompiles its callers.
+of its module and all that this imports, so an edit to a shared kernel recompiles its callers.
 """
 
 from collections.abc import Callable
@@ -50,7 +50,7 @@ def callback(signature: Any) -> Callable[[Callable[..., Any]], Callable[[], Any]
 
 def _cached(compiler: Callable[[Any], Any], function: Callable[..., Any]) -> Any:
     config: Any = numba.config
-    digest = code_digest([f"{function.__module__}:{function.__name__}"])
+    digest = code_digest([function.__module__])
     with global_compiler_lock, sealed_files():
         usual, config.CACHE_DIR = config.CACHE_DIR, str(folder_for("kernels", digest))
         try:

@@ -154,6 +154,15 @@ def test_snakemakes_own_report_has_the_captions(study, tmp_path):
     assert "Median PMSE over replicates" in (tmp_path / "own.html").read_text("utf-8")
 
 
+def test_snakemakes_report_replaces_no_file(tmp_path):
+    (tmp_path / "mine.html").write_text("mine")
+    assert (
+        "already exists"
+        in run_study(CONFIG, tmp_path, "--report", tmp_path / "mine.html", code=2)[1]
+    )
+    assert (tmp_path / "mine.html").read_text() == "mine"
+
+
 @pytest.mark.slow
 def test_two_runs_give_the_same_bytes(original, tmp_path):
     run_study(CONFIG, tmp_path, "--cores", 1)

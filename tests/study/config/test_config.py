@@ -7,6 +7,7 @@ from priorbench.data.simulated.scenarios import Scenario
 from priorbench.study.config.locations import BUILT_IN_STUDIES
 from priorbench.study.config.own_files import OwnFiles
 from priorbench.study.config.resolve import as_typed, load_config, resolve_config
+from priorbench.study.config.yaml_file import as_yaml
 from priorbench.study.stages.simulation.plan import plan_blocks
 
 CONDITION = small_study()["simulation"]["conditions"]["a"]
@@ -142,3 +143,49 @@ def test_quoted_values_are_read_as_what_they_spell():
     ) | {"seed": 2**63 + 1}
     assert resolve_config(quoted(config)) == resolve_config(config)
     assert resolve_config(config)["simulation"]["conditions"]["a"]["groups"] == ["1", "01", "true"]
+
+
+AS_TYPED = """
+name: off
+seed: 1
+report: {black_and_white: yes}
+simulation:
+  replicates: "4"
+  standardize: off
+  methods:
+    - {name: 007, command: [sh, -c, off, no, 1.10, 007, true, null, 2024-01-01]}
+    - name: m
+      function: mine.py:f
+      options: {a: off, b: no, c: "007", d: "1.10", e: "true", f: true, g: 1e-3, h: 010}
+      vary: {k: ["1", 2, on]}
+    - {name: student_t, options: {nu: "3"}}
+  conditions:
+    t: {data: {path: t.csv, response: no, drop: [007, 1.10, off], drop_missing: yes}}
+"""
+
+
+def test_configs_are_yaml_1_2_and_text_stays_text(tmp_path):
+    (tmp_path / "c.yaml").write_text(AS_TYPED)
+    (tmp_path / "mine.py").write_text("def f(x, y, rng, **options): ...")
+    rows = "\n".join(",".join(map(str, row)) for row in np.random.default_rng(0).random((9, 5)))
+    (tmp_path / "t.csv").write_text(f"no,x,007,1.10,off\n{rows}")
+    config = load_config(tmp_path / "c.yaml")
+    section = config["simulation"]
+    command, function, built_in = section["methods"]
+    assert (config["name"], command["name"]) == ("off", "007")
+    assert command["command"][2:] == ["off", "no", "1.10", "007", "true", "null", "2024-01-01"]
+    assert list(function["options"].values()) == [
+        "off",
+        "no",
+        "007",
+        "1.10",
+        "true",
+        True,
+        1e-3,
+        10,
+    ]
+    assert function["vary"] == {"k": ["1", 2, "on"]} and built_in["options"] == {"nu": 3}
+    assert section["standardize"] is False and config["report"]["black_and_white"] is True
+    assert config["own"]["shapes"]["t"]["p"] == 1
+    (tmp_path / "again.yaml").write_text(as_yaml(as_typed(config)))
+    assert load_config(tmp_path / "again.yaml") == config

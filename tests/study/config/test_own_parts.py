@@ -1,9 +1,9 @@
 """Grids and own parts in a config: what is refused, and what an edit refits."""
 
-import sys
-
+import numpy as np
+import pandas as pd
 import pytest
-from helpers import edit, resolved, small_study
+from helpers import edit, fit_of, resolved, small_study
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -26,8 +26,13 @@ def make(rng):
     x = np.loadtxt("design.csv") + rng.normal(size=(5, 3))
     return {"x": x, "y": x[:, 0], "x_test": x, "y_test": x[:, 0]}
 def short(rng): return make(rng) | {"y": [1, 2]}
+def seeded(rng): return make(np.random.default_rng(1))
+
 def unseeded(rng): return make(np.random.default_rng())
 """
+
+
+OF_PYTHON = {"a own", "made own", "made ridge", "made r"}
 
 
 def grid(**changes):
@@ -45,8 +50,7 @@ def folder(tmp_path):
     (tmp_path / "design.csv").write_text("1 2 3\n")
     (tmp_path / "fit.R").write_text("source('more.R')\n")
     (tmp_path / "more.R").write_text("a <- 1\n")
-    yield tmp_path
-    sys.modules.pop("helper", None)
+    return tmp_path
 
 
 @pytest.mark.parametrize(
@@ -70,6 +74,8 @@ def folder(tmp_path):
         (grid(generator="mine.py:make"), "no meaning beside generator"),
         (one({"generator": "mine.py:mak"}), r"conditions\.g: Unknown function.*'make'"),
         (one({"generator": "mine.py:short"}), r"y from mine.py:short has the shape \(2,\)"),
+        (one({"generator": "mine.py:seeded"}), "every replicate the same"),
+        (small_study() | {"files": ["a\0b"]}, "not a file's name"),
         (one({"generator": "mine.py:unseeded"}), "other data each time"),
         (
             one({"generator": "mine.py:make", "options": {"n": 1}}),
@@ -151,17 +157,9 @@ def test_a_large_grid_shows_some_panels_and_says_so():
     ("file", "old", "new", "expected"),
     [
         ("mine.py", "WEIGHT = 1", "# Hello.\nWEIGHT = 1", set()),
-        (
-            "mine.py",
-            "def scale",
-            "import math\nK = 2\ndef new(): return K * math.e\ndef scale",
-            set(),
-        ),
-        ("mine.py", "WEIGHT = 1", "WEIGHT = 2", {"a own", "made own"}),
-        ("helper.py", "return 1", "return 2", {"a own", "made own"}),
-        ("more.R", "1", "2", {"a r", "made r"}),
-        ("mine.py", "size=(5, 3)", "size=(6, 3)", {"made ridge", "made own", "made r"}),
-        ("design.csv", "3", "4", {"made ridge", "made own", "made r"}),
+        ("mine.py", "WEIGHT = 1", "WEIGHT = 2", OF_PYTHON),
+        ("helper.py", "return 1", "return 2", OF_PYTHON),
+        ("fit.R", "more", "less", {"a r", "made r"}),
     ],
 )
 def test_an_edit_refits_what_uses_it(folder, file, old, new, expected):
@@ -182,35 +180,32 @@ def test_a_file_from_elsewhere_gets_a_name_that_holds_no_path(folder):
     (folder / "study").mkdir()
     entry = {"name": "m", "command": ["sh", str(folder / "fit.R")]}
     config, _ = resolved(small_study(methods=[entry]), folder / "study")
-    assert list(config["own"]["files"]) == [f"outside/{folder.name}/{n}.R" for n in ("fit", "more")]
+    assert list(config["own"]["files"]) == [f"outside/{folder.name}/fit.R"]
     assert str(folder) not in str(config)
 
 
-@pytest.mark.parametrize(
-    ("entry", "text", "listed"),
-    [
-        ({"command": ["sh", "a.R"]}, 'source(file.path("lib", "u.py"))', []),
-        ({"command": ["sh", "a.sh"]}, "python $(dirname $0)/lib/u.py $1", []),
-        ({"command": ["sh", "a.sh"]}, 'python "$HERE/lib/u.py" $1', []),
-        ({"function": "a.py:f"}, "import sys; sys.path.append('lib')\ndef f(): import u", []),
-        ({"function": "a.py:f", "vary": {"k": ["lib/u.py"]}}, "def f(k): pass", []),
-        ({"function": "a.py:f"}, "def f(): pass", ["lib"]),
-    ],
-)
-def test_a_helper_is_copied_and_its_edit_refits(folder, entry, text, listed):
-    (folder / "lib").mkdir()
-    for name in ("a.R", "a.sh", "a.py"):
-        (folder / name).write_text(text)
+def test_a_file_that_is_only_mentioned_is_not_taken(folder):
+    code = "# See design.csv\ndef unused(): open('design.csv'); import helper\ndef f(x, y, rng): 0"
+    (folder / "a.py").write_text(code)
+    config, _ = resolved(small_study(methods=[{"name": "m", "function": "a.py:f"}]), folder)
+    assert list(config["own"]["files"]) == ["a.py"]
 
-    def paths(helper):
-        (folder / "lib/u.py").write_text(helper)
-        config, files = resolved(
-            small_study(methods=[{"name": "m"} | entry]) | {"files": listed}, folder
-        )
-        assert (files.home / "lib/u.py").read_text() == helper
-        return [block.path for block in plan_blocks(config)]
 
-    assert paths("k = 1") == paths("k = 1  # one") != paths("k = 2")
+def test_a_long_sum_in_own_code_is_no_fault(folder):
+    (folder / "a.py").write_text(f"def f(x, y, rng): return {' + '.join(['x'] * 600)}")
+    config, _ = resolved(small_study(methods=[{"name": "m", "function": "a.py:f"}]), folder)
+    assert len(plan_blocks(config)) == 1
+
+
+def test_a_formula_learns_from_the_training_rows_alone(folder):
+    frame = pd.DataFrame({"y": np.arange(40.0), "u": np.random.default_rng(0).exponential(size=40)})
+    frame.to_csv(folder / "t.csv", index=False)
+    config, files = resolved(one({"data": {"path": "t.csv", "formula": "y ~ scale(u)"}}), folder)
+    data = fit_of(config, home=files.home).data
+    assert data.x.mean() == pytest.approx(0, abs=1e-12)
+    train, test = (frame.set_index("y")["u"].loc[y] for y in (data.y, data.y_test))
+    slope, shift = np.polyfit(train, data.x[:, 0], 1)
+    assert data.x_test[:, 0] == pytest.approx(shift + slope * test.to_numpy())
 
 
 def test_named_levels_are_explained():

@@ -128,14 +128,22 @@ def test_the_report_is_the_users(original):
 
 def test_a_new_measure_refits_nothing_and_a_new_level_only_itself(folder):
     before, config = priorbench.load_study(folder / "out").fits, json.loads(json.dumps(CONFIG))
-    (folder / "mine.py").write_text(PARTS + "\ndef first(fit, data):\n    return fit.slopes[0]\n")
-    config["simulation"]["measures"] += ["bias", "mine.py:first"]
+    (folder / "more.py").write_text("def first(fit, data):\n    return fit.slopes[0]\n")
+    config["simulation"]["measures"] += ["bias", "more.py:first"]
     config["simulation"]["conditions"]["grid"]["vary"]["snr"].insert(0, 8)
     run_study(config, folder, "tables/fits.csv")
     assert fits_computed(folder) == 4 * 210
     after = pd.read_csv(folder / "out/tables/fits.csv")
     assert after.query("method == 'by_hand'")["first"].notna().all()
     assert list(after.query("snr != 8")["worst"].dropna()) == list(before["worst"].dropna())
+
+
+def test_a_removed_measure_leaves_no_figure(folder):
+    config = json.loads(json.dumps(CONFIG))
+    config["simulation"]["measures"].remove("auc")
+    config["report"]["figures"].remove("auc")
+    run_study(config, folder, "tables/fits.csv")
+    assert not list(folder.glob("out/figures/*auc*")) and list(folder.glob("out/figures/*risk*"))
 
 
 def test_a_wrong_shape_stops_the_study_before_it_starts(folder):
@@ -154,7 +162,7 @@ def test_a_published_copy_loads_is_audited_and_runs_as_it_stands(folder):
     manifest["source"]["dirty"] = False
     (folder / "out/manifest.json").write_text(json.dumps(manifest))
     public = folder.parent / "public"
-    cli("publish", folder / "out", public)
+    cli("publish", folder / "out", public, "--with-data")
     expected = contents(folder / "out", "tables/fits.csv", "tables/summary.csv")
     shutil.rmtree(folder)
     assert len(priorbench.load_study(public).fits) == 8 * 210 + 3 * 8 + 3 * 8

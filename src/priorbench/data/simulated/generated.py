@@ -9,7 +9,8 @@ from priorbench.core.errors import ContractError, OwnCodeError, listing, unknown
 from priorbench.core.seeds import named_seed
 from priorbench.data.simulated.replicate import Replicate
 from priorbench.data.simulated.scenarios import Scenario, check_response
-from priorbench.files.own_code import call_own, numbers
+from priorbench.user_code.calling import call_own, numbers
+from priorbench.user_code.process import in_own_process
 
 
 class Generated(Scenario):
@@ -17,14 +18,17 @@ class Generated(Scenario):
     _KNOWN = (*_NEEDED, "beta", "intercept", "sigma", "covariance")
 
     def make(self, replicate: int) -> Replicate:
-        name, options = self.design["generator"], self.design.get("options")
-        seed = named_seed(self.seed, "data", self.name, replicate)
-        given = {"rng": self.rng(replicate, "generator")}
-        parts = self._checked(name, call_own(name, self.home, given, options, seed=seed))
+        parts = in_own_process(self.design["generator"], self.home, self._generate, replicate)
         covariance = parts.pop("covariance", None)
         if covariance is not None:
             parts["mean_square"] = lambda shift, slopes: shift**2 + slopes @ covariance @ slopes
         return Replicate(**parts, family=self.family)
+
+    def _generate(self, replicate: int) -> dict[str, Any]:
+        name, options = self.design["generator"], self.design.get("options")
+        seed = named_seed(self.seed, "data", self.name, replicate)
+        given = {"rng": self.rng(replicate, "generator")}
+        return self._checked(name, call_own(name, self.home, given, options, seed=seed))
 
     def _checked(self, name: str, found: Any) -> dict[str, Any]:
         if not isinstance(found, Mapping):

@@ -1,7 +1,9 @@
 """Scenarios on a real table, which is read as `fit` would read it."""
 
 import json
+import warnings
 from contextlib import chdir
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats
-from priorbench.core.errors import InputError
+from priorbench.core.errors import DataWarning, InputError
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
 from priorbench.data.reader import read_table
@@ -23,7 +25,7 @@ _ROLES = ("response", "formula", "drop", "factors", "drop_missing")
 class _Numbers(NamedTuple):
     x: Floats
     y: Floats
-    notes: list[str]
+    design: Design
 
 
 @lru_cache(2)
@@ -31,9 +33,10 @@ def _read(home: Path, settings: str, as_predictors: bool, two_classes: bool) -> 
     spec = json.loads(settings)
     roles = Roles(**{key: spec[key] for key in _ROLES if key in spec})
     try:
-        with chdir(home):
+        # The study shows the notes on the data itself.
+        with chdir(home), warnings.catch_warnings(action="ignore", category=DataWarning):
             table = read_table(spec["path"], **{key: spec[key] for key in _READING if key in spec})
-        design = Design(make_dataset(table, None, roles, needs_response=not as_predictors))
+            design = Design(make_dataset(table, None, roles, needs_response=not as_predictors))
         rows = np.arange(len(design.x), dtype=float)
         y = rows if as_predictors else design.response(two_classes=two_classes)
         design.check(y)
@@ -41,7 +44,7 @@ def _read(home: Path, settings: str, as_predictors: bool, two_classes: bool) -> 
         advice = "\nIn a config, a flag is a key beside path: drop: [id], or drop_missing: true."
         advice *= "--" in str(error)
         raise InputError(f"{error}{advice}") from error
-    return _Numbers(design.x, y, design.dataset.notes)
+    return _Numbers(design.x, y, design)
 
 
 class _OnTable(Scenario):
@@ -57,7 +60,7 @@ class _OnTable(Scenario):
 
     @property
     def notes(self) -> list[str]:
-        return self.table.notes
+        return self.table.design.dataset.notes
 
 
 class OnRealPredictors(_OnTable):
@@ -92,10 +95,20 @@ class RealSplits(_OnTable):
     key = "data"
 
     def make(self, replicate: int) -> Replicate:
-        spec, (x, y, _) = self.design[self.key], self.table
+        spec, (x, y, whole) = self.design[self.key], self.table
         check_response(self.family, y, f"The response in {spec['path']}")
         n = round(spec["train_share"] * len(y))
         if not 3 <= n < len(y):
             raise InputError(f"train_share gives {n} of the {len(y)} rows to training.")
         train, test = np.split(self.rng(replicate, "split").permutation(len(y)), [n])
-        return Replicate(x[train], y[train], x[test], y[test], self.family)
+        if "formula" not in spec or spec.get("learn_from") == "table":
+            return Replicate(x[train], y[train], x[test], y[test], self.family)
+        # Knots, centres and scales must know nothing of the test rows.
+        frame = whole.dataset.frame
+        learnt = Design(replace(whole.dataset, frame=frame.iloc[train]), whole=whole)
+        x_test = learnt.encode(frame.iloc[test])
+        if self.family.scale_role == "trials":
+            # A class must mean the same in every split, even where only one is left.
+            return Replicate(learnt.x, y[train], x_test, y[test], self.family)
+        y_test = learnt.response(frame.iloc[test])
+        return Replicate(learnt.x, learnt.response(), x_test, y_test, self.family)

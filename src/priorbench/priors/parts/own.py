@@ -4,6 +4,7 @@ import ast
 import inspect
 import traceback
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ import numpy as np
 
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, unknown
+from priorbench.user_code.usage import watching
 
 _SUPPLIED = ("sigma", "n", "p")
 
@@ -25,6 +27,7 @@ def is_own(prior: Any) -> bool:
 class OwnPrior:
     name: str
     definition: str | Callable[..., Any]  # the file's text, or the function itself
+    home: Path | None = None  # in a study, which must know what the function loads and opens
 
     def __str__(self) -> str:
         return self.name
@@ -50,10 +53,11 @@ class OwnPrior:
     def slopes(self, sigma: Any, n: int, p: int, options: Mapping[str, Any]) -> Any:
         """Call the function inside the PyMC model that is being built."""
         try:
-            function = _function(self)
-            wanted = inspect.signature(function).parameters
-            given = {"sigma": sigma, "n": n, "p": p, **options}
-            beta = function(**{name: value for name, value in given.items() if name in wanted})
+            with watching(self.name, self.home) if self.home else nullcontext():
+                function = _function(self)
+                wanted = inspect.signature(function).parameters
+                given = {"sigma": sigma, "n": n, "p": p, **options}
+                beta = function(**{name: value for name, value in given.items() if name in wanted})
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
             lines = [frame.lineno for frame in frames if frame.filename == self.name]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,8 @@ import pandas as pd
 from priorbench.assess.verdicts import INCONCLUSIVE, UNTESTABLE
 from priorbench.files.csv_text import read_csv
 from priorbench.study.audit.checks import Finding, check_files, config_of
-from priorbench.study.run.manifest import read_manifest
+from priorbench.study.config.own_files import own_facts
+from priorbench.study.run.manifest import Manifest, read_manifest
 from priorbench.study.stages.simulation.measuring import DATA_TOLERANCE
 
 _CELL = ["condition", "method"]
@@ -21,7 +23,7 @@ def compare_runs(folder: Path, other: Path) -> Iterator[Finding]:
         if not (first := check_files(place, manifest)[0]).passed:
             yield Finding(False, f"{place} does not match its own manifest ({first.text}).")
             return
-    if config_of(ours) != config_of(theirs):
+    if _design(ours) != _design(theirs):
         yield Finding(False, f"{other} was run with a different config.")
         return
     shared = sorted(ours["outputs"].keys() & theirs["outputs"].keys())
@@ -34,6 +36,12 @@ def compare_runs(folder: Path, other: Path) -> Iterator[Finding]:
     for name, check in (("fits", _same_data), centres, ("claims", _same_verdicts)):
         if (path := f"tables/{name}.csv") in different:
             yield check(read_csv(folder / path), read_csv(other / path))
+
+
+def _design(manifest: Manifest) -> Any:
+    """The config, less its digests: a release or a machine may work those out in its own way."""
+    config = config_of(manifest)
+    return config | {"own": own_facts(config, "files")}
 
 
 def _same_data(ours: pd.DataFrame, theirs: pd.DataFrame) -> Finding:

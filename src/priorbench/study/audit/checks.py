@@ -1,6 +1,8 @@
 """Check a study's folder against its manifest, and redo fits from their seeds."""
 
+import glob
 import math
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import NormalDist
@@ -60,11 +62,16 @@ def stored_fits(folder: Path, manifest: Manifest) -> list[dict[str, Any]]:
 
 
 def recompute(
-    folder: Path, manifest: Manifest, count: int, seed: int, trust: bool = False
+    folder: Path,
+    manifest: Manifest,
+    count: int,
+    seed: int,
+    trust: bool = False,
+    data: Path | None = None,
 ) -> Iterator[Finding]:
     config, rows = config_of(manifest), stored_fits(folder, manifest)
     check_trust(study_needs_trust(config), trust)
-    files = own_copy(folder, manifest)
+    files = own_copy(folder, manifest, data)
     chosen = named_rng(seed, "audit").choice(len(rows), min(count, len(rows)), replace=False)
     exact = 0
     for index in sorted(chosen):
@@ -88,12 +95,25 @@ def config_of(manifest: Manifest) -> Config:
     return validated(config) | ({"own": config["own"]} if "own" in config else {})
 
 
-def own_copy(folder: Path, manifest: Manifest) -> OwnFiles:
-    """A scratch copy of the study's own files, so that their code cannot litter its folder."""
+def own_copy(folder: Path, manifest: Manifest, data: Path | None = None) -> OwnFiles:
+    """A scratch copy of the study's own files, so that their code cannot litter its folder.
+
+    Those that a published copy leaves out are looked for in `data`, by name and checksum.
+    """
     files = OwnFiles(folder / own_home(manifest))
     for name, checksum in own_facts(manifest["config"], "files").items():
-        if file_digest(files.home / files.add(name)) != checksum:
-            raise InputError(f"{files.folder / name} is not as the study had it.")
+        candidates = [files.folder / name]
+        if data:
+            candidates += [data / name, *data.rglob(glob.escape(Path(name).name))]
+        there = [file for file in candidates if file.is_file()]
+        source = next((file for file in there if file_digest(file) == checksum), None)
+        if source is None and there:
+            raise InputError(f"{there[0]} is not as the study had it.")
+        if source is None:
+            advice = f"It is not in {data} either." if data else "Name its folder with --data."
+            raise InputError(f"The fits need {name}, which {folder} does not hold. {advice}")
+        (files.home / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source, files.home / name)
     return files
 
 

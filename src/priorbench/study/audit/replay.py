@@ -21,7 +21,13 @@ _FILES = ("train.csv", "test.csv", "draws.csv", "summary.csv")
 
 
 def replay(
-    folder: Path, condition: str, replicate: int, method: str, out: Path | None, trust: bool
+    folder: Path,
+    condition: str,
+    replicate: int,
+    method: str,
+    out: Path | None,
+    trust: bool,
+    data_folder: Path | None = None,
 ) -> audit.Finding:
     target = out and Target(out, _INDEX, lambda index: index["replayed"], _FILES)
     manifest = read_manifest(folder)
@@ -36,7 +42,7 @@ def replay(
         raise InputError(f"The replicates run from 1 to {len(rows)}; there is no {replicate}.")
     spec = audit.spec_of(audit.config_of(manifest), stored)
     check_trust(needs_trust([spec["method"]], [spec["design"]]), trust)
-    own = audit.own_copy(folder, manifest)
+    own = audit.own_copy(folder, manifest, data_folder)
     redone, data, fit, _ = fit_replicate(spec, replicate, own.home)
     if data is None:
         raise InputError(f"There are no data to replay: {redone['error']}")

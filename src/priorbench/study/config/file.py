@@ -1,9 +1,9 @@
-"""Read a study's YAML and check it against the schema, naming the key at fault."""
+"""Check a config against the schema, naming the key at fault."""
 
 import copy
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,58 +14,12 @@ import yaml
 from priorbench.core.errors import InputError, unknown
 from priorbench.study import stages
 from priorbench.study.config.locations import ROOT
+from priorbench.study.config.yaml_file import MOST_DEPTH, TEXT_KEYS, TOO_DEEP, check_size
 
-_MOST_BYTES = 1_000_000
 _MOST_ENTRIES = 20_000
-_MOST_VALUES = 5_000_000
-_MOST_DEPTH = 10
-_TOO_DEEP = f"A config may be nested at most {_MOST_DEPTH} levels deep."
-# These arrive as text when quoted or given with --config, and YAML 1.1 never reads 1e-3.
 _NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
-_TRUTHS = {"true": True, "false": False}
-_TEXT_KEYS = {"name", "reference", "conditions", "methods", "source", "differs", "label", "title"}
-_TEXT_KEYS |= {"command", "path", "response", "formula", "drop", "factors", "sheet", "grid"}
-_TEXT_KEYS |= {"priors", "missing", "about", "by", "tested_by"}
-
-
-class _Loader(yaml.SafeLoader):
-    def fetch_flow_collection_start(self, TokenClass: Any) -> None:
-        """PyYAML takes quadratic time over nested brackets."""
-        if self.flow_level > 3 * _MOST_DEPTH:
-            raise InputError(_TOO_DEEP)
-        super().fetch_flow_collection_start(TokenClass)
-
-    def construct_document(self, node: Any) -> Any:
-        _check_size(node, _parts_of_node)
-        return super().construct_document(node)
-
-    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-        """Keys are kept as typed, and may not repeat: PyYAML would let the last one win."""
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode) and key.value != "<<":
-                if key.value in seen:
-                    raise yaml.MarkedYAMLError(
-                        problem=f"the key {key.value!r} appears twice", problem_mark=key.start_mark
-                    )
-                seen.add(key.value)
-                key.tag = "tag:yaml.org,2002:str"
-        return super().construct_mapping(node, deep)
-
-    def construct_number(self, node: Any) -> Any:
-        """Decimal even with a leading zero, which YAML 1.1 takes for octal."""
-        digits = node.value.replace("_", "")
-        return int(digits) if re.fullmatch(r"[+-]?\d+", digits) else node.value
-
-
-_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_number)
-_Loader.add_constructor("tag:yaml.org,2002:timestamp", _Loader.construct_yaml_str)
-
-
-def _parts_of_node(node: Any) -> list[Any]:
-    if isinstance(node, yaml.MappingNode):
-        return [part for pair in node.value for part in pair]
-    return node.value if isinstance(node, yaml.SequenceNode) else []
+_TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_OF_OWN_CODE = {"function", "estimator", "command", "generator"}
 
 
 def _parts_of_value(value: Any) -> list[Any]:
@@ -74,47 +28,13 @@ def _parts_of_value(value: Any) -> list[Any]:
     return value if isinstance(value, list) else []
 
 
-def _check_size(root: Any, parts_of: Callable[[Any], list[Any]]) -> None:
-    """Anchors and `times` repeat a part without copying it, so each part is sized only once."""
-    sizes: dict[int, int] = {}
-
-    def size(item: Any, depth: int) -> int:
-        if depth > 3 * _MOST_DEPTH:
-            raise InputError(_TOO_DEEP)
-        if id(item) not in sizes:
-            sizes[id(item)] = 1 + sum(size(part, depth + 1) for part in parts_of(item))
-        if sizes[id(item)] > _MOST_VALUES:
-            raise InputError(
-                f"Anchors and `times` may expand a config to at most {_MOST_VALUES:,} values."
-            )
-        return sizes[id(item)]
-
-    size(root, 0)
-
-
-def read_yaml(path: Path) -> Any:
-    try:
-        if path.stat().st_size > _MOST_BYTES:
-            raise InputError("A config may be at most 1 MB.")
-        return yaml.load(path.read_bytes(), _Loader)
-    except OSError as error:
-        raise InputError(f"Cannot read the config: {error.strerror}.") from error
-    except RecursionError:
-        raise InputError(_TOO_DEEP) from None
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"Line {line} is not valid YAML: {error.problem}.") from error
-    except yaml.YAMLError as error:
-        raise InputError("This is not a YAML file in UTF-8.") from error
-
-
 def validated(raw: Any) -> dict[str, Any]:
     """The config with its shorthands expanded, its defaults filled in, and nothing computed."""
     if not isinstance(raw, dict):
         raise InputError("A config must be a mapping with at least the keys name and seed.")
-    _check_size(raw, _parts_of_value)
+    check_size(raw, _parts_of_value)
     config: dict[str, Any] = _expand({key: raw[key] for key in raw if key != "own"}, ())
-    _check_size(config, _parts_of_value)
+    check_size(config, _parts_of_value)
     for stage in schema()["properties"]:
         if stage in config and config[stage] is None:
             config[stage] = {}
@@ -142,16 +62,22 @@ def schema() -> dict[str, Any]:
     return whole
 
 
-def _expand(value: Any, path: tuple[Any, ...]) -> Any:
-    key = next((part for part in reversed(path) if isinstance(part, str)), None)
-    if len(path) > _MOST_DEPTH:
-        raise InputError(f"{_place(path)}: {_TOO_DEEP}")
+def _expand(value: Any, path: tuple[Any, ...], has_own_code: bool = False) -> Any:
+    """Spell out `times` and bare names of methods, and give each value its type."""
+    if len(path) > MOST_DEPTH:
+        raise InputError(f"{_place(path)}: {TOO_DEEP}")
     if isinstance(value, dict):
-        return {str(name): _expand(item, (*path, str(name))) for name, item in value.items()}
+        has_own_code |= bool(_OF_OWN_CODE & value.keys()) or ".py:" in str(
+            value.get("prior", value.get("name"))
+        )
+        return {
+            str(name): _expand(item, (*path, str(name)), has_own_code)
+            for name, item in value.items()
+        }
     if isinstance(value, list):
         entries = []
         for index, item in enumerate(value):
-            item = _expand(item, (*path, index))
+            item = _expand(item, (*path, index), has_own_code)
             if isinstance(item, dict) and set(item) == {"value", "times"}:
                 if not isinstance(item["times"], int) or not 0 < item["times"] <= _MOST_ENTRIES:
                     raise InputError(f"{_place((*path, index))}: times must be from 1 to 20000.")
@@ -163,25 +89,29 @@ def _expand(value: Any, path: tuple[Any, ...]) -> Any:
             else:
                 entries.append(item)
         return entries
-    # Own code may tell 1.0 from 1, as scikit-learn's max_features does.
-    of_code = any(str(part).partition(".")[0] == "options" for part in path[2:])
-    of_code |= path[:2] == ("simulation", "methods") and "vary" in path
-    if of_code and isinstance(value, float) and math.isfinite(value):
-        return value
-    if key in _TEXT_KEYS and not of_code:
-        return str(value) if isinstance(value, int | float) else value
-    if isinstance(value, str) and "groups" not in path[3:]:
-        if value.lower() in _TRUTHS:
-            return _TRUTHS[value.lower()]
-        if _NUMBER.fullmatch(value):
-            value = int(value) if value.isdigit() and len(value) < 100 else float(value)
     if isinstance(value, float) and not math.isfinite(value):
         raise InputError(f"{_place(path)}: {value} is not a finite number.")
-    return (
-        int(value)
-        if isinstance(value, float) and value.is_integer() and abs(value) < 1e15
-        else value
-    )
+    keys = [part for part in path if isinstance(part, str)]
+    is_option = any(key.partition(".")[0] == "options" for key in keys[1:])
+    is_option |= keys[1:2] != ["conditions"] and "vary" in keys
+    if is_option and (has_own_code or isinstance(value, float)):
+        # Own code may tell 1.0 from 1, as scikit-learn's max_features does, and "007" from 7.
+        return value
+    if keys[-1].rpartition(".")[2] in TEXT_KEYS and not is_option:
+        return str(value) if isinstance(value, int | float) else value
+    if isinstance(value, str) and "groups" not in keys[2:]:
+        value = _as_spelt(value, truths="where" not in keys)
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e15
+    return int(value) if is_whole else value
+
+
+def _as_spelt(text: str, truths: bool) -> Any:
+    """For a key of ours that takes no text, `yes` is true and a quoted number is a number."""
+    if truths and text.lower() in _TRUTHS:
+        return _TRUTHS[text.lower()]
+    if _NUMBER.fullmatch(text):
+        return int(text) if text.isdigit() and len(text) < 100 else float(text)
+    return text
 
 
 def _place(path: Iterable[Any]) -> str:

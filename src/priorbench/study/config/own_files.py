@@ -1,8 +1,11 @@
-"""The user's files that a config names. They are copied as they are found, so that the digests,
-the trial and the study all see one version, under names that mean the same on any machine."""
+"""The user's files that a config names, and those that loading its code opens.
+
+They are copied as they are found, so that the digests, the trial and the study all see one version,
+under names that mean the same on any machine. What only a fit opens is noted as the fit runs: see
+`priorbench.user_code.usage`.
+"""
 
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,14 +15,14 @@ from pathlib import Path
 from typing import Any
 
 from priorbench.core.errors import InputError
-from priorbench.files.code_digest import tree_digest
 from priorbench.files.digests import file_digest, value_digest
-from priorbench.files.own_code import file_of
-from priorbench.files.own_source import files_named, parsed, statements_behind
+from priorbench.user_code.calling import check_definition, file_of
+from priorbench.user_code.command_folder import is_inward, possible_files
+from priorbench.user_code.process import in_own_process
+from priorbench.user_code.usage import content_digest, usage_of
+from priorbench.user_code.workspace import CODE, original, write_origins
 
 OWN = Path("own")  # where a study's folder keeps them
-CODE = (".py", ".r", ".jl", ".m", ".sh", ".stan")
-_FOLLOWED = (*CODE, ".csv", ".tsv", ".xlsx", ".parquet", ".npy", ".npz", ".rds", ".rda", ".rdata")
 _MOST_BYTES, _MOST_LISTED = 500_000_000, 1000
 
 
@@ -28,13 +31,16 @@ class OwnFiles:
         self.folder = Path(os.path.abspath(folder))
         self.listed: list[str] = []  # under `files`, for all own code
         self.shapes: dict[str, Any] = {}  # of the conditions whose data must be seen to be known
+        self.origins = {".": self.folder}  # the user's folder behind each of ours
         self._sources: dict[str, Path] = {}
         self._checksums: dict[str, str] = {}
         self._digests: dict[str, str] = {}
 
     @cached_property
     def _copy(self) -> tempfile.TemporaryDirectory[str]:
-        return tempfile.TemporaryDirectory(prefix="priorbench-", ignore_cleanup_errors=True)
+        copy = tempfile.TemporaryDirectory(prefix="priorbench-", ignore_cleanup_errors=True)
+        write_origins(self.origins, Path(copy.name))
+        return copy
 
     @property
     def home(self) -> Path:
@@ -50,6 +56,8 @@ class OwnFiles:
         return {key: dict(sorted(part.items())) for key, part in found.items() if part}
 
     def _source(self, path: str) -> Path:
+        if "\0" in path:
+            raise InputError(f"{path!r} is not a file's name.")
         return self._sources.get(path) or Path(
             os.path.normpath(self.folder / os.path.expanduser(path))
         )
@@ -70,6 +78,9 @@ class OwnFiles:
                 cause = f"Cannot read {path}: {error.strerror or error}"
                 raise InputError(f"{cause}. Paths are relative to the config.") from None
             self._sources[name], self._checksums[name] = source, file_digest(self.home / name)
+            if not source.is_relative_to(self.folder):
+                self.origins.setdefault(str(Path(*Path(name).parts[:2])), source.parent)
+                write_origins(self.origins, self.home)
         return name
 
     def add_listed(self, paths: Iterable[str]) -> list[str]:
@@ -86,105 +97,63 @@ class OwnFiles:
             self.listed += map(self.add, found)
         return self.listed
 
-    def add_options(self, options: Any) -> None:
-        """An option of own code may name a file."""
-        for text in filter(_is_inward, _texts_in(options)):
-            if os.path.isfile(self.folder / text):
-                self._digests[text] = value_digest(self._used([self.add(text)]))
-
-    def _names_for(self, source: Path) -> Iterable[str]:
-        if source.is_relative_to(self.folder):
-            yield source.relative_to(self.folder).as_posix()
+    def _names_for(self, source: Path) -> Iterator[str]:
+        for name, folder in self.origins.items():
+            if source.is_relative_to(folder):
+                yield (name / source.relative_to(folder)).as_posix()
         for number in count(1):
-            yield f"outside/{source.parent.name}{f'-{number}' * (number > 1)}/{source.name}"
+            name = f"outside/{source.parent.name}" + (f"-{number}" if number > 1 else "")
+            if name not in self.origins:
+                yield f"{name}/{source.name}"
 
     def add_code(self, reference: str) -> str:
         """For FILE.py:NAME, or the same with a module, which may be such a file."""
         source, _, function = reference.rpartition(":")
         if not source or not function.isidentifier():
             raise InputError(f"Write FILE.py:NAME or MODULE:NAME, not {reference!r}.")
-        if not file_of(reference):
-            source = source.replace(".", "/") + ".py"
-            if not os.path.isfile(self._source(source)):
-                return reference
-        name = self.add(source)
-        reference = f"{name}:{function}"
+        file = source if file_of(reference) else source.replace(".", "/") + ".py"
+        if file_of(reference) or os.path.isfile(self._source(file)):
+            reference = f"{self.add(file)}:{function}"
         if reference not in self._digests:
-            statements = statements_behind((self.home / name).read_bytes(), reference)
-            # The whole file must load, though only part of it counts.
-            self._used([name])
-            used = self._used(self._beside(name, files_named(statements)))
-            self._digests[reference] = value_digest([tree_digest(statements), used])
+            in_own_process(reference, self.home, check_definition, reference, self.home)
+            loaded = [name for name in usage_of(reference, self.home).files if is_inward(name)]
+            paths = [original(name, self.home) for name in loaded]
+            self._note_digest(reference, [self.add(str(path)) for path in paths if path.is_file()])
         return reference
 
     def add_command(self, words: Sequence[str]) -> list[str]:
-        """Each word that names a file is one of the user's, but for an installed program."""
-        program, *rest = words
-        installed = shutil.which(program) and (os.sep not in program or Path(program).is_absolute())
+        """Returns the words, with each of the user's files under its name in the study."""
+        program, *arguments = words
+        installed = None
+        if os.sep not in program or Path(program).is_absolute():
+            installed = shutil.which(program.replace("\0", ""))
         if not installed and not os.access(self._source(program), os.X_OK):
             raise InputError(f"The program {program!r} is not installed, or may not be run.")
-        files = {} if installed else {0: self.add(program)}
-        for place, word in enumerate(rest, 1):
-            is_script = " " not in word and word.lower().endswith(CODE) and "=" not in word
-            if is_script or os.path.isfile(self._source(word)):
-                files[place] = self.add(word)
-        words = ["./" * (n == 0) + files[n] if n in files else w for n, w in enumerate(words)]
-        self._digests[" ".join(words)] = value_digest(self._used(files.values()))
+        words = [program if installed else f"./{self.add(program)}"]
+        words += map(self._add_argument, arguments)
+        texts = filter(is_inward, possible_files(words, None))
+        named = [self.add(text) for text in texts if os.path.isfile(self._source(text))]
+        self._note_digest(" ".join(words), named, installed and file_digest(Path(installed)))
         return words
 
-    def _beside(self, name: str, words: Iterable[str]) -> list[str]:
-        """The files of code or data that these words in a file of code may mean. A path may be
-        put together, so each is also looked for in the folders that the words name."""
-        paths = [*filter(_is_inward, {word.strip("/"): None for word in words})]
-        places = [self._sources[name].parent, self.folder]
-        places += [
-            place / path for path in paths for place in places if os.path.isdir(place / path)
-        ]
-        files = [path for path in paths if path.lower().endswith(_FOLLOWED)]
-        found = (str(place / path) for path in files for place in places)
-        return [self.add(path) for path in found if os.path.isfile(path)]
+    def _add_argument(self, word: str) -> str:
+        is_script = word.lower().endswith(CODE) and " " not in word and "=" not in word
+        if is_script or os.path.isfile(self._source(word)):
+            return self.add(word)
+        flag, _, value = word.partition("=")
+        return f"{flag}={self.add(value)}" if os.path.isfile(self._source(value)) else word
 
-    def _used(self, names: Iterable[str]) -> dict[str, str]:
-        """The digests of these files, of the listed ones, and of all that they name in turn."""
-        used, waiting = {}, [*names, *self.listed]
-        while waiting:
-            if (name := waiting.pop()) in used:
-                continue
-            used[name], file = self._checksums[name], self.home / name
-            if name.endswith(".py"):
-                statements = parsed(file.read_bytes(), name)
-                used[name] = tree_digest(statements)
-                waiting += self._beside(name, files_named(statements))
-            elif name.lower().endswith(CODE):
-                text = file.read_text(errors="replace")
-                quoted = re.findall(r"""["']([^"'\n]+)["']""", text)
-                bare = re.findall(r"(?:\$\w+)?([\w./-]+)", text) if name.endswith(".sh") else []
-                waiting += self._beside(name, [*quoted, *bare])
-        return used
-
-
-def _is_inward(path: str) -> bool:
-    return bool(path) and not os.path.isabs(path) and ".." not in Path(path).parts
-
-
-def _texts_in(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list):
-        for part in value.values() if isinstance(value, dict) else value:
-            yield from _texts_in(part)
+    def _note_digest(self, key: str, names: Iterable[str], more: object = None) -> None:
+        digests = {name: content_digest(self.home / name) for name in [*names, *self.listed]}
+        self._digests[key] = value_digest([sorted(digests.items()), more])
 
 
 def own_facts(config: Mapping[str, Any], kind: str) -> dict[str, Any]:
     return dict(config.get("own", {}).get(kind, {}))
 
 
-def digest_of(
-    config: Mapping[str, Any], source: str | list[str], options: Any = None
-) -> str | None:
-    """Of a file, a reference or a command, and any files that its options name. None for what is
-    installed."""
+def digest_of(config: Mapping[str, Any], source: str | list[str]) -> str | None:
+    """Of a table, a reference to Python or a command."""
     own, key = config.get("own", {}), source if isinstance(source, str) else " ".join(source)
     found: str | None = own.get("digests", {}).get(key) or own.get("files", {}).get(key)
-    named = [own["digests"][text] for text in _texts_in(options) if text in own.get("digests", {})]
-    return value_digest([found, named]) if named else found
+    return found

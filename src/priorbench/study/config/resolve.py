@@ -4,10 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from priorbench.core.errors import InputError, errors_at, unknown
-from priorbench.study.config.file import read_yaml, validated
+from priorbench.study.config.file import validated
 from priorbench.study.config.locations import BUILT_IN_STUDIES
 from priorbench.study.config.own_files import OwnFiles, own_facts
+from priorbench.study.config.yaml_file import read_yaml
 from priorbench.study.stages.parts.stage import Config, stages_of
+from priorbench.user_code.process import end_processes
 
 
 def config_path(study: str | Path) -> Path:
@@ -35,9 +37,12 @@ def resolve_config(raw: Any, files: OwnFiles | None = None) -> Config:
     if "files" in config:
         with errors_at("files"):
             config["files"] = files.add_listed(config["files"])
-    for stage in stages:
-        if stage.resolve:
-            stage.resolve(config, files)
+    try:
+        for stage in stages:
+            if stage.resolve:
+                stage.resolve(config, files)
+    finally:
+        end_processes()
     return config | ({"own": files.facts} if files.facts else {})
 
 

@@ -14,8 +14,10 @@ import pandas as pd
 
 from priorbench.core.modules import definition
 from priorbench.files.csv_text import read_csv, write_csv
-from priorbench.numerics.isolation import end_worker
+from priorbench.study.config.own_files import OWN
 from priorbench.study.run.provenance import recorded_file
+from priorbench.user_code.process import end_processes
+from priorbench.user_code.usage import record_of
 
 
 def execute(
@@ -37,14 +39,16 @@ def execute(
             results = dict.fromkeys(outputs, results)
         with ExitStack() as stack:
             for name, output in outputs.items():
-                file = recorded_file(output, rule, code, snakemake.input, key=key)
+                file = recorded_file(
+                    output, rule, code, snakemake.input, key=key, used=record_of(OWN)
+                )
                 _write(results[name], stack.enter_context(file))
     except Exception as error:
         logging.exception("The job failed")
         reason = " ".join(str(error).split()) or type(error).__name__
         os.dup2(terminal, 2)
         sys.exit(f"Rule {rule} failed: {reason} (see {log})")
-    end_worker()
+    end_processes()
     logging.info("CPU seconds: %.2f starting, %.2f working", started, sum(os.times()[:4]) - started)
     gc.freeze()
 

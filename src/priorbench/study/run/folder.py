@@ -1,8 +1,9 @@
 """Making a study's folder ready for a run, without harm to any file that is not ours."""
 
+import filecmp
 import re
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -10,20 +11,23 @@ import filelock
 
 from priorbench.core.errors import InputError, listing
 from priorbench.files.writing import is_intact, refuse_to_replace, remove_partial_files
-from priorbench.study.config.own_files import OWN
-from priorbench.study.run.manifest import is_published
+from priorbench.study.config.own_files import OWN, OwnFiles
+from priorbench.study.run.manifest import FORMAT, MANIFEST, is_published, read_manifest
 from priorbench.study.run.provenance import (
     RECORDS,
+    is_stale,
     record_path,
     recorded,
     recorded_file,
     remove_recorded,
 )
 from priorbench.study.stages.parts.job import Job
+from priorbench.user_code.usage import Changes
+from priorbench.user_code.workspace import write_origins
 
 STATE = Path(".snakemake")
 _SET_ASIDE = Path("set-aside")
-# Records of logs are not kept. This folder of the records says that the logs are ours.
+# Logs have no provenance record. This folder marks them as safe to replace.
 _LOGS_ARE_OURS = RECORDS / "logs"
 
 
@@ -78,7 +82,10 @@ def lock_folder() -> filelock.BaseFileLock:
 
 
 def repair(
-    jobs: Sequence[Job], is_forced: Callable[[Job], bool], is_tracked: Callable[[str], bool]
+    jobs: Sequence[Job],
+    changes: Changes,
+    is_forced: Callable[[Job], bool],
+    is_tracked: Callable[[str], bool],
 ) -> list[str]:
     """Clear whatever Snakemake would wrongly trust in the working directory, and say what."""
     files = _files_of(jobs)
@@ -88,10 +95,13 @@ def repair(
     records = {name: recorded(name) for name in files if Path(name).exists()}
     damaged = [n for n, facts in records.items() if not is_intact(Path(n), facts.get("sha256", ""))]
     # Damage cannot be told from an edit by hand, so these are kept.
-    place = next(_SET_ASIDE / n for n in map(str, count(1)) if not (_SET_ASIDE / n).exists())
+    place = _new_place_aside()
     for name in damaged:
         (place / name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).rename(place / name)
+    changed = {name: changes.since(facts.get("used", {})) for name, facts in records.items()}
+    _remove([name for name, things in changed.items() if things])
+    _remove_unplanned(files)
     for job in jobs:
         if is_forced(job):
             _remove(job.keeps)
@@ -101,22 +111,62 @@ def repair(
         # Without its own record of what an output was made from, Snakemake would keep it.
         stale = (name for name in job.outputs if recorded(name).get("key") != job.key)
         _remove([name for name in stale if not is_tracked(name)])
-    if not damaged:
+    lines = []
+    if damaged:
+        names = listing(damaged, 4)
+        lines.append(f"Repairing damaged or changed files: {names}. The old ones are in {place}.")
+    if things := sorted({thing for things in changed.values() for thing in things}):
+        lines.append(f"Your code uses {listing(things, 4)}, which changed. What used it is redone.")
+    return lines
+
+
+def _new_place_aside() -> Path:
+    return next(_SET_ASIDE / n for n in map(str, count(1)) if not (_SET_ASIDE / n).exists())
+
+
+def _remove_unplanned(planned: Collection[str]) -> None:
+    """A figure or a table that the config no longer asks for would keep its old numbers."""
+    for file in [*Path("figures").glob("*"), *Path("tables").glob("*")]:
+        if file.as_posix() not in planned:
+            remove_recorded(file)
+
+
+def set_aside_old_results(dry_run: bool) -> list[str]:
+    """An earlier release's fits cannot be told to be fresh. Its results are kept as they were."""
+    try:
+        manifest = read_manifest(Path())
+    except InputError:
         return []
+    if manifest["format_version"] == FORMAT:
+        return []
+    kept = [MANIFEST, *(name for name in manifest["outputs"] if Path(name).is_file())]
+    earlier = [old.parent for old in _SET_ASIDE.glob(f"*/{MANIFEST}") if filecmp.cmp(old, MANIFEST)]
+    place = earlier[0] if earlier else _new_place_aside()
+    if not earlier and not dry_run:
+        # The manifest goes last, so that a copy that was cut short is made again.
+        for name in reversed(kept):
+            (place / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(name, place / name)
     return [
-        f"Repairing damaged or changed files: {listing(damaged, 4)}. The old ones are in {place}."
+        "An earlier release made this folder, so everything is fitted again, on the same data "
+        f"sets. Its tables, figures and report are kept in {place}."
     ]
 
 
-def keep_own_files(checksums: Mapping[str, str], home: Path) -> None:
+def keep_own_files(files: OwnFiles, checksums: Mapping[str, str], changes: Changes) -> None:
     """Jobs read the user's files from the study's folder, where they cannot change during a run."""
     for name, checksum in checksums.items():
         if not is_intact(OWN / name, checksum):
             with recorded_file(str(OWN / name), "own", "") as file:
-                shutil.copy(home / name, file)
+                shutil.copy(files.home / name, file)
     for record in (RECORDS / OWN).rglob("*.json"):
-        if (old := record.relative_to(RECORDS / OWN).with_suffix("")).as_posix() not in checksums:
-            remove_recorded(OWN / old)
+        file = record.relative_to(RECORDS).with_suffix("")
+        # One that a fit opened has a record of its use, and stays until its original changes.
+        is_current = "used" in recorded(file) and not is_stale(file, changes)
+        if file.relative_to(OWN).as_posix() not in checksums and not is_current:
+            remove_recorded(file)
+    if files.facts:
+        write_origins(files.origins, OWN)
 
 
 def _remove(names: Sequence[str]) -> None:

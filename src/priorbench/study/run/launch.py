@@ -22,7 +22,7 @@ from priorbench.files.digests import value_digest
 from priorbench.files.writing import writable_folder, write_text
 from priorbench.numerics.threads import available_cores
 from priorbench.study.config.locations import BUILT_IN_STUDIES, ROOT
-from priorbench.study.config.own_files import OwnFiles
+from priorbench.study.config.own_files import OwnFiles, own_facts
 from priorbench.study.config.resolve import as_typed, config_path, load_config, resolve_config
 from priorbench.study.run.console import Console
 from priorbench.study.run.folder import STATE, check_folder, default_folder
@@ -76,6 +76,10 @@ def _load(study: str) -> tuple[dict[str, Any], OwnFiles]:
     manifest = read_manifest(Path(study))
     files = OwnFiles(study / own_home(manifest))
     with errors_at(study):
+        for name in own_facts(manifest["config"], "files"):
+            if not (files.folder / name).is_file():
+                raise InputError(f"it lacks {name}. Put that file in {files.folder}.")
+            files.add(name)
         return resolve_config(as_typed(manifest["config"]), files), files
 
 
@@ -88,6 +92,8 @@ def _run(words: list[str], folder: Path, show_log: bool) -> int:
             given = snakemake.cli.parse_args(words)[1]
     except SystemExit:
         raise InputError(said.getvalue().strip().rpartition("\n")[2]) from None
+    if given.report:
+        _check_report(folder, Path(given.report))
     plugin = ExecutorPluginRegistry().get_plugin(given.executor or "local")
     if plugin.common_settings.non_local_exec:
         # Else a group asks for the sum of its jobs' cores.
@@ -121,6 +127,12 @@ def _run(words: list[str], folder: Path, show_log: bool) -> int:
         status = status or int(not usable)
     console.say_where_the_log_is()
     return int(status or 0)
+
+
+def _check_report(folder: Path, file: Path) -> None:
+    """Snakemake would write its own report over any file, and keeps no record of it."""
+    if os.path.lexists(file) or (folder / file).exists():
+        raise InputError(f"{file} already exists. Give --report another name, or remove that file.")
 
 
 def _shell_safe_python() -> str:

@@ -11,16 +11,25 @@ from typing import Any
 from priorbench.core.errors import InputError
 from priorbench.files.writing import write_json
 from priorbench.study.config.locations import ROOT
-from priorbench.study.config.own_files import CODE, OWN, own_facts
+from priorbench.study.config.migration import migrated
+from priorbench.study.config.own_files import OWN, own_facts
 from priorbench.study.run.provenance import recorded
+from priorbench.study.run.used import keep_used_files, summarise_use
+from priorbench.user_code.workspace import CODE
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 Manifest = dict[str, Any]
 
 
 def build_manifest(config: dict[str, Any], files: Iterable[str]) -> Callable[[Path], None]:
     outputs = {file: recorded(file) for file in sorted(files)}
+    used = [facts.pop("used", {}) for facts in outputs.values()]
+    if opened := keep_used_files(used, own_facts(config, "files")):
+        own = config["own"] | {"files": own_facts(config, "files") | opened}
+        config = config | {"own": own}
+    for file in (str(OWN / name) for name in opened):
+        outputs[file] = {key: value for key, value in recorded(file).items() if key != "used"}
     environments = {}
     for facts in outputs.values():
         environments[facts["environment"]["id"]] = facts["environment"]
@@ -31,6 +40,7 @@ def build_manifest(config: dict[str, Any], files: Iterable[str]) -> Callable[[Pa
         "config": config,
         "source": source_state(),
         "environments": environments,
+        "used": summarise_use(used),
         "outputs": outputs,
         "code": {
             name: (OWN / name).read_text("utf-8", "replace")
@@ -84,7 +94,7 @@ def read_manifest(folder: Path) -> Manifest:
     ):
         if name.is_absolute() or ".." in name.parts:
             raise InputError(f"{path} is damaged: {name} lies outside its folder.")
-    return manifest
+    return manifest | {"config": migrated(manifest["config"], version)}
 
 
 def own_home(manifest: Manifest) -> Path:

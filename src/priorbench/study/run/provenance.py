@@ -12,6 +12,7 @@ from typing import Any
 from priorbench.files.digests import file_digest
 from priorbench.files.writing import atomic_file, is_intact, write_text
 from priorbench.study.run.environment import describe_environment
+from priorbench.user_code.usage import Changes
 
 RECORDS = Path("provenance")
 
@@ -22,12 +23,13 @@ def record_path(output: str | Path) -> Path:
 
 @contextmanager
 def recorded_file(
-    output: str, rule: str, code: str, inputs: Iterable[str] = (), **more: str
+    output: str, rule: str, code: str, inputs: Iterable[str] = (), **more: Any
 ) -> Iterator[Path]:
     """A file to fill, which is recorded and then takes the place of `output`."""
     with atomic_file(Path(output)) as file:
         yield file
         facts = {"sha256": file_digest(file), "rule": rule, "inputs": list(inputs), "code": code}
+        more = {name: value for name, value in more.items() if value}
         environment = {"environment": describe_environment()}
         write_text(record_path(output), json.dumps({**facts, **environment, **more}))
 
@@ -50,3 +52,8 @@ def remove_recorded(output: Path) -> None:
 
 def is_as_recorded(output: str | Path) -> bool:
     return is_intact(Path(output), recorded(output).get("sha256", ""))
+
+
+def is_stale(output: str | Path, changes: Changes) -> bool:
+    """Whether the user's code behind it loaded or opened something that has changed since."""
+    return bool(changes.since(recorded(output).get("used", {})))

@@ -10,14 +10,15 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from priorbench.core.errors import InputError, errors_at
-from priorbench.study.config.file import read_yaml
 from priorbench.study.config.locations import BUILT_IN_STUDIES
 from priorbench.study.config.own_files import OWN, OwnFiles, own_facts
 from priorbench.study.config.resolve import resolve_config
+from priorbench.study.config.yaml_file import read_values, read_yaml
 from priorbench.study.run import folder
 from priorbench.study.run.plan import plan_jobs
 from priorbench.study.stages.parts.job import Job
 from priorbench.study.stages.parts.stage import stages_of
+from priorbench.user_code.usage import Changes
 
 SNAPSHOTS = folder.STATE / "configs"
 
@@ -28,7 +29,7 @@ class Study:
     has_console = False  # under `priorbench run`, which then ends the run itself
     say: Callable[[str], None] = partial(print, file=sys.stderr, flush=True)
 
-    def __init__(self, workflow: Any, merged: dict[str, Any]) -> None:
+    def __init__(self, workflow: Any) -> None:
         """From the config files given, or else the quick study, and then --config."""
         from snakemake.utils import update_config
 
@@ -41,8 +42,9 @@ class Study:
             if snapshots and len(files) == 1 and not changes:
                 self.config = json.loads(snapshots[0].read_bytes())
             else:
-                raw = merged if snapshots or len(files) > 1 else read_yaml(files[0])
-                update_config(raw, dict(changes))
+                raw = read_yaml(files[0])
+                for more in [*map(read_yaml, files[1:]), read_values(dict(changes))]:
+                    update_config(raw, more)
                 self.config = resolve_config(raw, self._own)
         self.folder = (
             snapshots[0].parents[2] if snapshots else folder.default_folder(self.config["name"])
@@ -89,17 +91,21 @@ class Study:
         self._looked = True
         with self._stopping():
             folder.check_folder(Path.cwd(), self.jobs)
+            changes = Changes(self._own.home)
             if not workflow.dryrun:
                 self._lock = folder.lock_folder()
-                for line in folder.repair(self.jobs, self._is_forced, self._is_tracked):
-                    Study.say(line)
+            lines = folder.set_aside_old_results(workflow.dryrun)
+            if not workflow.dryrun:
+                lines += folder.repair(self.jobs, changes, self._is_forced, self._is_tracked)
+            for line in lines:
+                Study.say(line)
             modules = (stage.module("status") for stage in stages_of(self.config))
-            self.statuses = [module.Status(self.config) for module in modules if module]
+            self.statuses = [module.Status(self.config, changes) for module in modules if module]
             for status in self.statuses:
                 for line in [*status.try_out(self._own.home), *status.describe_work()]:
                     Study.say(line)
             if not workflow.dryrun:
-                folder.keep_own_files(own_facts(self.config, "files"), self._own.home)
+                folder.keep_own_files(self._own, own_facts(self.config, "files"), changes)
                 self.has_begun = True
 
     def _is_forced(self, job: Job) -> bool:

@@ -14,6 +14,7 @@ from priorbench.families.parts.family import Family
 from priorbench.priors.parts.draws import draw_slopes
 from priorbench.priors.parts.own import OwnPrior, draw_own_slopes
 from priorbench.priors.parts.prior import make_setting
+from priorbench.study.config.own_files import OWN
 from priorbench.study.stages.parts.methods import Entry, own_key
 
 SHAPES = {"p < n": (20, 6), "p > n": (8, 14)}
@@ -60,7 +61,7 @@ def _cases(
     location = float(family.linear_predictor(fixed.get("mean_rate", 0.0)))
     slopes: Any
     if "code" in entry:
-        own = OwnPrior(entry["prior"], entry["code"])
+        own = OwnPrior(entry["prior"], entry["code"], OWN)
         slopes = draw_own_slopes(own, options, n, p, sigmas, named_seed(*place))
     else:
         information = n * family.null_information(location, np.ones(1))[0]

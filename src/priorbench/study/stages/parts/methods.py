@@ -8,12 +8,12 @@ from priorbench import families
 from priorbench.core.errors import InputError
 from priorbench.core.posterior import Sampling
 from priorbench.families.parts.family import Family
-from priorbench.files.own_code import file_of, own_definition
 from priorbench.methods.method import Method
 from priorbench.methods.registry import METHODS, OWN_METHODS, check_name, make_method
 from priorbench.priors.parts.own import OwnPrior, is_own, load_prior
 from priorbench.study.config.own_files import OWN, OwnFiles, digest_of
 from priorbench.study.stages.parts.grid import crossed, factors_of, size_of
+from priorbench.user_code.calling import file_of
 
 Entry = Mapping[str, Any]
 _MOST_VARIANTS = 500
@@ -51,11 +51,13 @@ def method_of(
     )
     if key := own_key(entry):
         own = {"source": entry[key], "home": home, "timeout": entry.get("timeout")}
+        if "files" in entry:
+            own["files"] = entry["files"]
         method: Method = OWN_METHODS[key](
             entry["name"], entry["options"], family, False, sampling, **own
         )
         return method
-    name = OwnPrior(entry["prior"], entry["code"]) if "code" in entry else entry["prior"]
+    name = OwnPrior(entry["prior"], entry["code"], home) if "code" in entry else entry["prior"]
     # The config's default engine stands for whichever the method has.
     engine = None if entry["engine"] == "numba" else entry["engine"]
     settings: Any = {"standardize": standardize, "sampling": sampling, "resamples": resamples}
@@ -80,9 +82,6 @@ def resolve_entry(entry: dict[str, Any], files: OwnFiles) -> None:
         entry["command"] = files.add_command(entry["command"])
     else:
         entry[keys[0]] = files.add_code(entry[keys[0]])
-        own_definition(entry[keys[0]], files.home)
-    if keys:
-        files.add_options([entry["options"], entry.get("vary")])
     if keys == ["estimator"]:
         _resolve_families(entry, files)
 
@@ -95,7 +94,8 @@ def _resolve_prior(entry: dict[str, Any], files: OwnFiles) -> None:
     elif "code" not in entry:
         if not file_of(named):
             raise InputError(f"Name your own prior as FILE.py:FUNCTION, not {named!r}.")
-        entry["prior"] = files.add_code(named)
+        file, _, function = named.rpartition(":")
+        entry["prior"] = f"{files.add(file)}:{function}"
         entry["code"] = load_prior(entry["prior"], files.home).definition
         if entry["name"] == named:
             entry["name"] = named.rpartition(":")[2]
@@ -105,8 +105,7 @@ def _resolve_families(entry: dict[str, Any], files: OwnFiles) -> None:
     method: Any
     for variant in variants_of(entry):
         method = method_of(variant, home=files.home)
-        model = method.build()
-    of_classes = hasattr(model, "predict_proba")
+        of_classes = method.is_classifier()
     entry.setdefault("families", [n for n in families.NAMES if (n == "binomial") == of_classes])
 
 
@@ -131,8 +130,16 @@ def method_spec(config: Mapping[str, Any], entry: Entry) -> dict[str, Any]:
         "options",
         *((key, "timeout") if key else ("prior", "engine", "code", "family")),
     )
-    digest = digest_of(config, entry[key or "prior"], entry["options"])
-    return {name: entry[name] for name in keys if name in entry} | {"digest": digest}
+    spec = {name: entry[name] for name in keys if name in entry}
+    if key == "command":
+        spec["files"] = config.get("files", [])
+    return spec | {"digest": digest_of(config, entry[key]) if key else None}
+
+
+def watched_as(entry: Entry) -> str:
+    """The name under which the user's code is watched."""
+    source = entry[own_key(entry) or "prior"]
+    return source if isinstance(source, str) else " ".join(source)
 
 
 def describe(entry: Entry, family: Family | None = None) -> dict[str, Any]:

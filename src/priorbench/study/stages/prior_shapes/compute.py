@@ -8,6 +8,7 @@ from priorbench.core.seeds import named_rng, named_seed
 from priorbench.priors.parts.draws import draw_slopes
 from priorbench.priors.parts.own import OwnPrior, draw_own_slopes
 from priorbench.priors.parts.prior import make_setting, prior_named
+from priorbench.study.config.own_files import OWN
 from priorbench.study.stages.parts.methods import Entry, own_key
 
 _DRAWS = 400_000
@@ -20,7 +21,7 @@ def _draws(entry: Entry, seed: int) -> Floats:
     prior, names = entry["prior"], (seed, "shapes", entry["name"])
     options = {} if own_key(entry) else entry["options"]
     if "code" in entry:
-        own, sigmas = OwnPrior(prior, entry["code"]), np.ones(_DRAWS // 4)
+        own, sigmas = OwnPrior(prior, entry["code"], OWN), np.ones(_DRAWS // 4)
         return draw_own_slopes(own, options, 1, _GROUP, sigmas, named_seed(*names))
     # With n = 1 and this p0, the regularized horseshoe's global scale is 1 too.
     options = options | ({"p0": _GROUP / 2} if "p0" in prior_named(prior).options else {})

@@ -14,10 +14,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from priorbench.data.simulated.replicate import Replicate
+from priorbench.study.config.own_files import OWN
 from priorbench.study.results import TIMINGS
 from priorbench.study.run import provenance
+from priorbench.study.stages.parts.methods import watched_as
 from priorbench.study.stages.simulation.compute import Maker, Row, Spec, fit_block, scenario_of
 from priorbench.study.stages.simulation.measuring import Wanted, measured, schema_of
+from priorbench.user_code.usage import Changes, record_of
 
 _MOST_KEPT_VALUES = 20_000_000
 _write = partial(pq.write_table, compression="zstd", use_dictionary=False, write_statistics=False)
@@ -32,12 +35,14 @@ def _blocks_in(folder: Path) -> list[Path]:
     return sorted(folder.glob("[0-9]*-[0-9]*.parquet"))
 
 
-def overlapping(block: str) -> Iterator[Path]:
+def overlapping(block: str, changes: Changes) -> Iterator[Path]:
     """Whole blocks that share replicates with this one, in its folder, whose name fixes the
     settings and the code. They let a block grow, or change size, without repeating a fit."""
     wanted = set(replicates_of(block))
     for other in _blocks_in(Path(block).parent):
-        if not wanted.isdisjoint(replicates_of(other)) and provenance.is_as_recorded(other):
+        if wanted.isdisjoint(replicates_of(other)):
+            continue
+        if provenance.is_as_recorded(other) and not provenance.is_stale(other, changes):
             yield other
 
 
@@ -85,16 +90,18 @@ def fill_pack(
 
 def _fill(path: str, spec: Spec, code: str, make: Maker) -> tuple[Any, dict[int, float]]:
     done: dict[int, Row] = {}
-    for other in overlapping(path):
+    others = list(overlapping(path, Changes(OWN)))
+    for other in others:
         done |= {row["replicate"]: row for row in pq.ParquetFile(other).read().to_pylist()}
     started = _cpu_seconds()
     table, seconds = fit_block(spec, replicates_of(path), done, make)
     computed, spent = len(set(replicates_of(path)) - set(done)), _cpu_seconds() - started
     # A program may fail for want of a library of its own, which no digest covers.
     doubtful = "command" in spec["method"] and set(table["status"].to_pylist()) == {"failed"}
-    with provenance.recorded_file(
-        path, "fit_block", code, **{"retry": "yes"} if doubtful else {}
-    ) as file:
+    references = [watched_as(spec["method"]), spec["design"].get("generator", "")]
+    earlier = [provenance.recorded(other).get("used", {}) for other in others]
+    facts = {"used": record_of(OWN, references, earlier), "retry": doubtful}
+    with provenance.recorded_file(path, "fit_block", code, (), **facts) as file:
         _write(table, file)
     logging.info("Fits computed: %d, for %s in %.4f s", computed, path, spent)
     return table, seconds

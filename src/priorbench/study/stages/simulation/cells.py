@@ -61,7 +61,13 @@ class Cell:
     @cached_property
     def stream(self) -> str:
         """What its random numbers are named by: its values, and not its place in the grid."""
-        return f"{self.grid} {value_digest(self.design)}" if self.levels else self.grid
+        if not self.levels:
+            return self.grid
+        design = dict(self.design)
+        if "data" in design:
+            # It changes the columns, and not the split.
+            design["data"] = {k: v for k, v in design["data"].items() if k != "learn_from"}
+        return f"{self.grid} {value_digest(design)}"
 
     @property
     def shape(self) -> tuple[int, int, int]:

@@ -3,9 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from priorbench.core.errors import ContractError, InputError, OwnCodeError, errors_at, unknown
 from priorbench.data.simulated import errors
 from priorbench.data.simulated.predictors import check_predictors
+from priorbench.data.simulated.replicate import Replicate
+from priorbench.data.simulated.scenarios import Scenario
 from priorbench.study.config.file import check_against
 from priorbench.study.config.own_files import OwnFiles
 from priorbench.study.stages.parts.grid import changed, size_of
@@ -60,7 +64,6 @@ def _check_levels(condition: Config) -> None:
 
 def _with_own_files(value: Any, key: str, files: OwnFiles) -> Any:
     if key.startswith("options"):
-        files.add_options(value)
         return value
     role = key.rpartition(".")[2]
     if isinstance(value, dict):
@@ -135,18 +138,48 @@ def _look_at_data(config: Config, cell: Cell, files: OwnFiles) -> dict[str, Any]
         cell = replace(cell, seen={"p": scenario(cell).rows.shape[1]})
         _check_signals(cell.design["beta"])
     source = scenario(cell)
-    for replicate in range(1, _TRIES + 1):
-        try:
-            data = source.make(replicate)
-            break
-        except OwnCodeError:
-            # A generator that fails now and then costs only those replicates.
-            if replicate == _TRIES:
-                raise
-    if "generator" in cell.design and source.make(replicate).fingerprint != data.fingerprint:
-        raise ContractError("the generator gives other data each time. Draw from its rng alone.")
+    samples = _first_replicates(source, 3 if "generator" in cell.design else 1)
+    if "generator" in cell.design:
+        _check_randomness(source, samples)
+    data = next(iter(samples.values()))
     shape = {"n_train": len(data.y), "n_test": len(data.y_test), "p": data.x.shape[1]}
     return shape | {"truth": data.beta is not None, "notes": source.notes}
+
+
+def _first_replicates(source: Scenario, count: int) -> dict[int, Replicate]:
+    """A generator that fails now and then costs only those replicates."""
+    samples, failure = {}, None
+    for replicate in range(1, count + _TRIES):
+        try:
+            samples[replicate] = source.make(replicate)
+        except OwnCodeError as error:
+            failure = error
+        if len(samples) == count:
+            break
+    if failure and not samples:
+        raise failure
+    return samples
+
+
+def _check_randomness(source: Scenario, samples: dict[int, Replicate]) -> None:
+    (number, first), *others = samples.items()
+    if source.make(number).fingerprint != first.fingerprint:
+        raise ContractError("the generator gives other data each time. Draw from its rng alone.")
+    if others and all(_same_noise(first, other) for _, other in others):
+        raise ContractError(
+            "the generator gives every replicate the same responses, or the same noise, so the "
+            "Monte Carlo errors would be false. Draw from its rng, and set no seed of your own."
+        )
+
+
+def _same_noise(one: Replicate, other: Replicate) -> bool:
+    if np.array_equal(one.x, other.x) and np.array_equal(one.y, other.y):
+        return True
+    if one.beta is None or other.beta is None or one.y.shape != other.y.shape:
+        return False
+    noise, other_noise = one.y - one.x @ one.beta, other.y - other.x @ other.beta
+    has_noise = np.ptp(noise) > 1e-9 * np.ptp(one.y)
+    return bool(has_noise and np.allclose(noise, other_noise, rtol=0, atol=1e-9 * np.ptp(noise)))
 
 
 def _check_signals(beta: Any) -> None:

@@ -2,7 +2,6 @@
 
 from priorbench.assess.measures import MEASURES
 from priorbench.core.errors import InputError, errors_at, unknown
-from priorbench.files.own_code import own_definition
 from priorbench.study.config.own_files import OwnFiles
 from priorbench.study.stages.parts.methods import method_of, resolve_entry
 from priorbench.study.stages.parts.stage import Config
@@ -46,7 +45,6 @@ def _resolve_measures(section: Config, files: OwnFiles) -> None:
         entry = given if isinstance(given, dict) else {"function": given}
         if ":" in entry["function"]:
             entry["function"] = files.add_code(entry["function"])
-            own_definition(entry["function"], files.home)
         elif isinstance(given, dict) or given not in MEASURES:
             raise unknown("measure", entry["function"], MEASURES)
         listed[index] = entry if isinstance(given, dict) else entry["function"]

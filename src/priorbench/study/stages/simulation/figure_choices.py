@@ -8,7 +8,6 @@ import numpy as np
 
 from priorbench.assess.measures import MEASURES
 from priorbench.core.errors import InputError, errors_at, unknown
-from priorbench.files.own_code import own_definition
 from priorbench.study.config.own_files import OwnFiles
 from priorbench.study.stages.simulation.cells import cells_of, factors_in, is_plain
 from priorbench.study.stages.simulation.choices import measures_of, methods_of
@@ -28,7 +27,6 @@ def resolve_figures(config: Config, files: OwnFiles) -> None:
                 given = listed[index] = {"function": given}
             if isinstance(given, dict) and "function" in given:
                 given["function"] = files.add_code(given["function"])
-                own_definition(given["function"], files.home)
             else:
                 list(_spread(config, given))
 

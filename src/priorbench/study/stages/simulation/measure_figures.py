@@ -9,11 +9,12 @@ from pandas import DataFrame
 
 from priorbench.assess.measures import MEASURES
 from priorbench.core.errors import ContractError
-from priorbench.files.own_code import call_own
 from priorbench.report.lines import Lines, line_panels
 from priorbench.study.config.own_files import OWN
 from priorbench.study.results import StudyResults
 from priorbench.study.stages.simulation.dots import by_condition, with_results
+from priorbench.user_code.calling import call_own
+from priorbench.user_code.workspace import fill_workspace
 
 
 def _chosen(
@@ -93,6 +94,8 @@ def own(
     pyplot.switch_backend("agg")
     tables = {"fits": fits, "summary": summary, "differences": differences}
     tables |= {"measures": measures, "methods": methods, "conditions": conditions}
+    # This job is a process for this function alone, and a figure may not survive pickling.
+    fill_workspace(OWN)
     drawn = call_own(function, OWN, {"study": StudyResults(tables)})
     figure = pyplot.gcf() if drawn is None else getattr(drawn, "figure", drawn)
     if not isinstance(figure, Figure) or not figure.axes:

@@ -13,9 +13,10 @@ from priorbench.assess.estimate import Estimate
 from priorbench.assess.measures import MEASURES
 from priorbench.core.errors import ContractError, InputError, is_machine_fault
 from priorbench.data.simulated.replicate import Replicate
-from priorbench.files.own_code import call_own, numbers
 from priorbench.study.config.own_files import OWN
 from priorbench.study.stages.simulation.compute import FACTS, Maker, Row
+from priorbench.user_code.calling import call_own, numbers
+from priorbench.user_code.process import in_own_process
 
 Wanted = Mapping[str, Any]  # see plan.measuring
 DATA_TOLERANCE = 1e-8
@@ -61,9 +62,12 @@ def measured(stored: Row, make: Maker, wanted: Wanted) -> Row:
 
 
 def own_measure(reference: str, stored: Row, data: Replicate, home: Path = OWN) -> float:
-    """It gets copies, so that it cannot change what the next measure or method sees."""
-    arrays = {key: getattr(data, key) for key in ("x", "y", "x_test", "y_test", "beta")}
-    data = replace(data, **{key: part.copy() for key, part in arrays.items() if part is not None})
+    # A function cannot be sent to another process.
+    sent = replace(data, mean_square=None)
+    return float(in_own_process(reference, home, _call_measure, reference, stored, sent, home))
+
+
+def _call_measure(reference: str, stored: Row, data: Replicate, home: Path) -> float:
     found = call_own(reference, home, {"fit": Estimate(stored, data), "data": data})
     value = numbers(math.nan if found is None else found, f"The value of {reference}")
     if value.size != 1:

@@ -1,7 +1,8 @@
 """The blocks of fits that a simulation consists of, and the jobs that they are packed into.
 
 A block's path holds a digest of everything its content depends on, settings and code alike. A
-changed block is therefore a new file, and an existing file is never stale.
+changed block is therefore a new file. What a user's code opens only as it fits cannot be known
+here: that is in the block's provenance record, and is checked before each run.
 """
 
 import json
@@ -13,9 +14,8 @@ from typing import Any, NamedTuple
 
 from priorbench.data.simulated import scenarios
 from priorbench.families.parts import family as families
-from priorbench.files.code_digest import code_digest, tree_digest
+from priorbench.files.code_digest import code_digest, syntax_digest
 from priorbench.files.digests import value_digest
-from priorbench.files.own_source import statements_behind
 from priorbench.study.config.own_files import digest_of
 from priorbench.study.stages.parts.job import Job
 from priorbench.study.stages.parts.methods import method_of
@@ -48,7 +48,7 @@ def fit_spec(config: Config, cell: Cell, entry: Config) -> dict[str, Any]:
         "seed": config["seed"],
         "condition": cell.stream,
         "design": design,
-        "source": source and digest_of(config, source, design.get("options")),
+        "source": source and digest_of(config, source),
         "bootstrap": section.get("bootstrap") if kind == "penalised" else None,
         "method": spec_in(config, entry, cell),
         **({key: section[key] for key in ("standardize", "sampling")} if kind != "own" else {}),
@@ -62,15 +62,12 @@ def fit_roots(spec: dict[str, Any]) -> list[str]:
 
 
 def fit_digest(spec: dict[str, Any]) -> str:
-    entry = spec["method"]
-    return _digest_of(
-        *fit_roots(spec), own=(entry["code"], entry["prior"]) if "code" in entry else None
-    )
+    return _digest_of(tuple(fit_roots(spec)), spec["method"].get("code"))
 
 
 @cache
-def _digest_of(*roots: str, own: tuple[str, str] | None) -> str:
-    return value_digest([code_digest(roots), own and tree_digest(statements_behind(*own))])
+def _digest_of(roots: tuple[str, ...], own_prior: str | None) -> str:
+    return value_digest([code_digest(roots), own_prior and syntax_digest(own_prior)])
 
 
 def plan_blocks(config: Config) -> list[Block]:

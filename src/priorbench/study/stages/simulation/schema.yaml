@@ -180,6 +180,9 @@ $defs:
         properties:
           <<: *table
           train_share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+          learn_from:
+            description: The rows that a formula's knots, centres and scales come from.
+            enum: [training_rows, table]
       n_train: {type: integer, minimum: 3, maximum: 1000000}
       n_test: {type: integer, minimum: 1, maximum: 1000000}
       predictors:

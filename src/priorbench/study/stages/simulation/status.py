@@ -8,24 +8,27 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from priorbench.report.page import why_not_drawn
+from priorbench.study.run.provenance import is_stale
 from priorbench.study.stages.parts.stage import Config
 from priorbench.study.stages.simulation import trial
 from priorbench.study.stages.simulation.blocks import overlapping, remove_replaced, replicates_of
 from priorbench.study.stages.simulation.choices import pairings
 from priorbench.study.stages.simulation.plan import Block, plan_blocks, plan_simulation, slug
+from priorbench.user_code.usage import Changes
 
 _MOST_NAMED, _MOST_NOTES = 6, 3
 
 
 class Status:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, changes: Changes) -> None:
         self._config, self._blocks, self._folder = config, plan_blocks(config), Path.cwd()
         self.total = sum(len(block.replicates) for block in self._blocks)
         self._wanted: list[tuple[Block, int]] = []
         self._slowness: dict[str, float] = {}
         for block in self._blocks:
-            if not Path(block.path).exists():
-                there = {n for other in overlapping(block.path) for n in replicates_of(other)}
+            if not Path(block.path).exists() or is_stale(block.path, changes):
+                others = overlapping(block.path, changes)
+                there = {number for other in others for number in replicates_of(other)}
                 if missing := len(set(block.replicates) - there):
                     self._wanted.append((block, missing))
 
@@ -38,6 +41,9 @@ class Status:
     def left(self) -> tuple[int, float]:
         """The fits that are still to do, and a guess at their CPU seconds."""
         self._wanted = [pair for pair in self._wanted if not (self._folder / pair[0].path).exists()]
+        return self._work()
+
+    def _work(self) -> tuple[int, float]:
         seconds = sum(
             block.seconds
             * count
@@ -48,7 +54,7 @@ class Status:
         return sum(count for _, count in self._wanted), seconds
 
     def describe_work(self) -> list[str]:
-        fits, seconds = self.left()
+        fits, seconds = self._work()
         unit, size = ("hours", 3600) if seconds > 5400 else ("minutes", 60)
         rounded = float(f"{seconds / size:.2g}")
         time = f"roughly {rounded:,g} CPU {unit}" if seconds > 90 else "a CPU minute or less"

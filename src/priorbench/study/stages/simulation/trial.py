@@ -1,27 +1,20 @@
 """One call of each of the user's methods and measures, before the study starts."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
 from priorbench.core.errors import ContractError, InputError, OwnCodeError, errors_at
-from priorbench.numerics.isolation import end_worker
 from priorbench.study.stages.parts.methods import own_key
 from priorbench.study.stages.parts.stage import Config
 from priorbench.study.stages.simulation.choices import measures_of
 from priorbench.study.stages.simulation.compute import fit_replicate, scenario_of
 from priorbench.study.stages.simulation.measuring import own_measure
 from priorbench.study.stages.simulation.plan import Block, plan_blocks
+from priorbench.user_code.process import end_processes
 
 _NOTICED_SECONDS, _NOTICED_SLOWNESS = 0.2, 10
-
-
-def _with_advice(error: object) -> str:
-    text = " ".join(str(error).split())
-    lacks = re.search("no such file|not found|cannot open|no module", text, re.IGNORECASE)
-    return text + " (If it needs a file of yours, list that under the key files.)" * bool(lacks)
 
 
 def try_methods(blocks: Iterable[Block], home: Path) -> tuple[dict[str, float], list[str]]:
@@ -36,12 +29,12 @@ def try_methods(blocks: Iterable[Block], home: Path) -> tuple[dict[str, float], 
             place = f"simulation.methods.{name}, tried in {block.cell}"
             try:
                 row, _, _, error = fit_replicate(block.spec, block.replicates[0], home)
-            except OSError as fault:
-                raise InputError(f"{place}: {_with_advice(fault)}") from fault
+            except (OSError, OwnCodeError) as fault:
+                raise InputError(f"{place}: {fault}") from fault
             if isinstance(error, ContractError):
                 raise InputError(f"{place}: {error}")
             if error:
-                notes.append(f"Warning: {place}: {_with_advice(row['error'])}")
+                notes.append(f"Warning: {place}: {' '.join(row['error'].split())}")
                 continue
             slowness[name] = row["seconds"] * len(block.replicates) / block.seconds
             if row["seconds"] > _NOTICED_SECONDS and slowness[name] > _NOTICED_SLOWNESS:
@@ -50,7 +43,7 @@ def try_methods(blocks: Iterable[Block], home: Path) -> tuple[dict[str, float], 
                     f"give it seconds: {float(format(row['seconds'], '.1g')):g}"
                 )
     finally:
-        end_worker()
+        end_processes()
     return slowness, notes
 
 

@@ -1,4 +1,7 @@
-"""Loading and calling a user's own code. A reference is FILE.py:NAME, or else MODULE:NAME."""
+"""Loading and calling a user's own code. A reference is FILE.py:NAME, or else MODULE:NAME.
+
+All of this belongs inside `process.in_own_process`, as it leaves the user's modules loaded.
+"""
 
 import errno
 import importlib.util
@@ -17,6 +20,8 @@ import numpy as np
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import ContractError, OwnCodeError, unknown
 from priorbench.files.digests import value_digest
+from priorbench.user_code.usage import watching
+from priorbench.user_code.workspace import workspace_of
 
 _OF_THE_MACHINE = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ENOMEM, errno.ESTALE)
 
@@ -30,28 +35,35 @@ def file_of(reference: str) -> str | None:
 def running(reference: str, home: Path, seed: int = 0) -> Iterator[None]:
     """Own code runs among its files, and with the global generators seeded in case it uses them."""
     home = home.absolute()
-    beside = (home / file).parent if (file := file_of(reference)) else None
+    workspace, file = workspace_of(home), file_of(reference)
+    for folder in [workspace, (workspace / file).parent] if file else []:
+        if str(folder) not in sys.path:
+            sys.path.insert(0, str(folder))
     usual, sys.dont_write_bytecode = sys.dont_write_bytecode, True
-    path = sys.path.copy()
-    sys.path[:0] = [str(beside), str(home)] if beside else []
     np.random.seed(seed % 2**32)  # noqa: NPY002
     random.seed(seed)
     try:
-        with chdir(home if beside else "."), redirect_stdout(sys.stderr):
+        with chdir(workspace), redirect_stdout(sys.stderr), watching(reference, home):
             yield
     except (ContractError, OwnCodeError):
         raise
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
-        own = [frame for frame in frames if beside and Path(frame.filename).is_relative_to(beside)]
+        own = [frame for frame in frames if Path(frame.filename).is_relative_to(workspace)]
         place = f" on line {own[-1].lineno} of {Path(own[-1].filename).name}" if own else ""
-        text = str(error).replace(f"{home}/", "")
+        text = str(error).replace(f"{workspace}/", "")
         failure = OwnCodeError(f"{reference} failed{place}: {type(error).__name__}: {text}")
         # A file that the code cannot find is its own fault, where a full disk is not.
-        blameless = not isinstance(error, OSError) or error.errno in _OF_THE_MACHINE
-        raise failure from (error if blameless else None)
+        if isinstance(error, OSError) and error.errno not in _OF_THE_MACHINE:
+            raise failure from None
+        raise failure from error
     finally:
-        sys.dont_write_bytecode, sys.path[:] = usual, path
+        sys.dont_write_bytecode = usual
+
+
+def check_definition(reference: str, home: Path) -> None:
+    """Load it, and hand nothing back: the user's objects stay in their process."""
+    own_definition(reference, home)
 
 
 def own_definition(reference: str, home: Path) -> Any:
@@ -61,27 +73,26 @@ def own_definition(reference: str, home: Path) -> Any:
     module = _module(reference, home.absolute())
     if not callable(found := getattr(module, name, None)):
         known = (key for key, value in vars(module).items() if callable(value))
-        raise ContractError(str(unknown(f"name in {source}", name, known)))
+        kind = "function" if file_of(reference) else "name"
+        raise ContractError(str(unknown(f"{kind} in {source}", name, known)))
     return found
 
 
+@cache
 def _module(reference: str, home: Path) -> Any:
-    source = reference.rpartition(":")[0]
-    name = f"own_{value_digest([source, str(home)])}" if file_of(reference) else source
-    if name not in sys.modules:
-        with running(reference, home):
-            if not file_of(reference):
-                return importlib.import_module(source)
-            importlib.invalidate_caches()
-            spec: Any = importlib.util.spec_from_file_location(name, home / source)
-            # Dataclasses look their module up while it loads.
-            sys.modules[name] = importlib.util.module_from_spec(spec)
-            try:
-                spec.loader.exec_module(sys.modules[name])
-            except BaseException:
-                del sys.modules[name]
-                raise
-    return sys.modules[name]
+    source, workspace = reference.rpartition(":")[0], workspace_of(home)
+    with running(reference, home):
+        if not file_of(reference):
+            # Unlike import_module, this is noted even if the module is loaded already.
+            __import__(source)
+            return sys.modules[source]
+        importlib.invalidate_caches()
+        name = f"own_{value_digest(source)}"
+        spec: Any = importlib.util.spec_from_file_location(name, workspace / source)
+        # Dataclasses look their module up while it loads.
+        module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return module
 
 
 _signature = cache(inspect.signature)

@@ -1,0 +1,1 @@
+"""Running a user's own Python, and finding out what it uses."""
