@@ -2,7 +2,8 @@
 
 Where the software and processor are those of the pins, results must be identical. Elsewhere chains
 part, and must agree within Monte Carlo error, as must the generalised linear models, which were
-pinned from NUTS. The published study pins the methods of a study.
+pinned from NUTS. The gamma's two pins are from NUTS under its present prior on the shape. The
+published study pins the methods of a study.
 """
 
 import json
@@ -17,6 +18,8 @@ import pytest
 from helpers import PRIORS, reference_table
 
 import priorbench
+from priorbench.inference.gibbs import running
+from priorbench.numerics.diagnostics import diagnose, mean_error
 
 PINS = Path(__file__).with_name("pins.json")
 LINKS = {
@@ -67,8 +70,19 @@ def selected(search):
 
 
 def compared():
-    table = priorbench.compare(reference_table("hald"), "y", priors=["lasso", "g"], seed=7).table
-    return {"mean": table["mse"].sort_index().tolist(), "mcse": table["se"].sort_index().tolist()}
+    """The folds are seeded, so only the lasso's draws add any error. It is that of the squared
+    error's linear term in them, summed over the folds."""
+    data = reference_table("hald")
+    found = priorbench.compare(data, "y", priors=["lasso", "g"], seed=7)
+    errors = []
+    for fold in np.unique(found._fold_of):
+        train, test = data[found._fold_of != fold], data[found._fold_of == fold]
+        beta = priorbench.fit(train, "y", prior="lasso")._posterior["coefficients"]
+        means = np.tensordot(np.column_stack([np.ones(len(test)), test.drop(columns="y")]), beta, 1)
+        slopes = 2 * (means.mean(axis=(1, 2)) - test["y"].to_numpy()) / len(data)
+        errors.append(mean_error(np.tensordot(slopes, means, 1)[None])[0])
+    mse = found.table["mse"]
+    return {"mean": [mse["g"], mse["lasso"]], "mcse": [0.0, float(np.linalg.norm(errors))]}
 
 
 QUICK = {
@@ -94,16 +108,36 @@ def compute(name):
         return function(*arguments)
 
 
+def assert_means_agree(now, then):
+    """A mean that does not exist, such as that of a negative binomial's size, is NaN in both."""
+    exists = ~np.isnan(then["mean"])
+    np.testing.assert_array_equal(~np.isnan(now["mean"]), exists)
+    allowed = 5 * np.hypot(then["mcse"], now["mcse"]) + 1e-8
+    assert np.isfinite(allowed).all()
+    assert (np.abs(np.subtract(now["mean"], then["mean"])) <= allowed)[exists].all()
+
+
+@pytest.mark.parametrize(
+    ("mean", "mcse"), [(np.nan, 0.1), (np.inf, 0.1), (1.0, np.nan), (9.0, np.inf), (1.8, 0.1)]
+)
+def test_a_result_that_moved_or_is_not_a_number_is_caught(mean, mcse):
+    with pytest.raises(AssertionError):
+        assert_means_agree({"mean": [mean], "mcse": [mcse]}, {"mean": [1.0], "mcse": [0.1]})
+
+
 @pytest.mark.parametrize("name", [*QUICK, *(pytest.param(n, marks=pytest.mark.slow) for n in SLOW)])
-def test_a_pinned_result_has_not_moved(name):
+def test_a_pinned_result_has_not_moved(name, monkeypatch):
+    # The pinned chains stopped on their bulk ESS alone. To give the same draws, these must too.
+    monkeypatch.setattr(running, "rhat_and_ess", lambda draws: diagnose(draws)[:2])
     pins = json.loads(PINS.read_text("utf-8"))
     then, now = pins[name], compute(name)
     if pins["machine"] == machine() and name not in GENERALISED:
         # Predictions and averaged intervals are made from the draws in other ways than they were.
-        exact = ["mean", "mcse", *["lower", "prior"] * ("prior" in then)]
+        exact = ["mean"] if name == "compare" else ["mean", "mcse"]
+        if "prior" in then:
+            exact += ["lower", "prior"]
         np.testing.assert_equal([now[key] for key in exact], [then[key] for key in exact])
-    allowed = 5 * np.hypot(then["mcse"], now["mcse"]) + 1e-8
-    assert not np.any(np.abs(np.subtract(now["mean"], then["mean"])) > allowed)
+    assert_means_agree(now, then)
     if "predictions" in then and name not in GENERALISED:
         then, now = (np.reshape(pin["predictions"], (2, 5)) for pin in (then, now))
         # A 2.5% quantile of 400 draws errs by 0.134 sd, and an interval is 3.92 sd wide.
