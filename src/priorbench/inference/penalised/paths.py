@@ -22,7 +22,15 @@ class Penalty(Protocol):
         """The slopes, with one column for each penalty."""
 
 
-class Ridge:
+class Shrinking:
+    """A penalty that biases the slopes. Its grid is geometric, and can be carried on towards 0."""
+
+    @staticmethod
+    def extended(grid: Floats) -> Floats:
+        return np.append(grid, grid[-1] * (grid[-1] / grid[-2]) ** np.arange(1, _POINTS // 2))
+
+
+class Ridge(Shrinking):
     def grid(self, x: Floats, y: Floats) -> Floats:
         return np.mean(x**2) * np.geomspace(1e3, 1e-4, 2 * _POINTS)
 
@@ -35,7 +43,7 @@ class Ridge:
         return np.asarray(basis @ shrunk if tall else x.T @ (basis @ shrunk))
 
 
-class ElasticNet:
+class ElasticNet(Shrinking):
     """The penalty is mixing·|β| + (1 - mixing)·β²/2, so a mixing of 1 is the lasso."""
 
     def __init__(self, mixing: float) -> None:
@@ -54,7 +62,7 @@ class Lasso(ElasticNet):
         super().__init__(1.0)
 
 
-class GroupLasso:
+class GroupLasso(Shrinking):
     """The penalty is the sum of √(group size)·|β_g| (Yuan and Lin 2006)."""
 
     def __init__(self, labels: Sequence[object]) -> None:

@@ -6,11 +6,14 @@ import numpy as np
 
 from priorbench.core.arrays import Flags, Floats
 from priorbench.families.parts.family import Family
-from priorbench.inference.penalised.paths import Penalty
+from priorbench.inference.penalised.paths import Penalty, Shrinking
 
 FOLDS = 10
 _NORMAL = Family.named("normal")
-_SATURATED = 0.02  # of the null deviance. Beyond it slopes only grow, and the path stops
+_SATURATED = 0.02
+_COIN_DEVIANCE = 2 * np.log(2)  # of one toss: the most that a 0/1 response has for each row
+_STILL_FALLING = 1.02  # held-out deviance at the grid's last point but one, over that at its last
+_MOST_EXTENSIONS = 3
 
 
 class Model(NamedTuple):
@@ -61,9 +64,13 @@ def _linearised(x: Floats, y: Floats, beta: Floats, model: Model) -> _Weighted:
 
 
 def _null(x: Floats, y: Floats, model: Model) -> Floats:
-    rate = y.mean() / (1.0 if model.scale is None else model.scale.mean())
-    rate = rate if model.family.is_linear else max(rate, 1e-6)
-    rate = min(rate, 1 - 1e-6) if model.family.scale_role == "trials" else rate
+    mean, scale = y.mean(), 1.0 if model.scale is None else model.scale.mean()
+    # A fold may have no events. The bounds are on the count, which has no unit, not on the rate.
+    if not model.family.is_linear:
+        mean = max(mean, 1e-6)
+    rate = mean / scale
+    if model.family.scale_role == "trials":
+        rate = min(rate, 1 - max(1e-6 / scale, 1e-15))
     return np.append(model.family.linear_predictor(rate), np.zeros(x.shape[1]))
 
 
@@ -74,9 +81,12 @@ def fit_path(
     if model is None or model.family.is_linear:
         return _Weighted(x, y, np.ones(len(y)), model.kept if model else None).path(penalty, grid)
     beta, found = _null(x, y, model), []
-    least = _SATURATED * model.deviance(beta[:, None], x, y)[0]
+    # Far below the deviance that noise alone leaves, slopes only grow, and the path stops. Large
+    # counts have a huge null deviance, nearly all of it signal, so that is no measure of the noise.
+    least = _SATURATED * min(model.deviance(beta[:, None], x, y)[0], _COIN_DEVIANCE * len(y))
     for point in range(len(grid)):
-        for _ in range(25 * bool(model.deviance(beta[:, None], x, y)[0] > least)):
+        saturated = model.deviance(beta[:, None], x, y)[0] <= least
+        for _ in range(0 if saturated else 25):
             step = _linearised(x, y, beta, model).path(penalty, grid[[point]])[:, 0] - beta
             reach = np.abs(step[0] + x @ step[1:]).max()
             beta = beta + step / max(reach / 3, 1.0)
@@ -93,9 +103,21 @@ def cross_validate(
     model = model or Model()
     start = _linearised(x, y, _null(x, y, model), model)
     grid = penalty.grid(start.x, start.y)
-    fold_of, errors = rng.permutation(len(y)) % FOLDS, np.zeros(len(grid))
-    for fold in np.unique(fold_of):
-        held = fold_of == fold
-        path = fit_path(penalty, x[~held], y[~held], grid, model.of_rows(~held))
-        errors += model.of_rows(held).deviance(path, x[held], y[held])
+    fold_of = rng.permutation(len(y)) % FOLDS
+
+    def held_out_deviance(grid: Floats) -> Floats:
+        total = np.zeros(len(grid))
+        for fold in np.unique(fold_of):
+            held = fold_of == fold
+            path = fit_path(penalty, x[~held], y[~held], grid, model.of_rows(~held))
+            total += model.of_rows(held).deviance(path, x[held], y[held])
+        return total
+
+    errors = held_out_deviance(grid)
+    # With very little noise, even the grid's least penalty shrinks too much.
+    for _ in range(_MOST_EXTENSIONS if isinstance(penalty, Shrinking) else 0):
+        if errors[-1] > errors.min() or errors[-2] <= _STILL_FALLING * errors[-1]:
+            break
+        grid = Shrinking.extended(grid)
+        errors = held_out_deviance(grid)
     return grid[: errors.argmin() + 1], float(errors.min()) / len(y)
