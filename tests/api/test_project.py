@@ -4,13 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from helpers import cli
+from helpers import ROOT, cli
 
 import priorbench
 from priorbench import InputError
 from priorbench.data.simulated.predictors import draw_predictors
 from priorbench.families.parts.family import Family
 from priorbench.inference.projection.draws import project, thinned
+
+INPUTS = ROOT / "tests" / "inputs"
 
 
 def table(family="normal", n=200, seed=0):
@@ -104,3 +106,41 @@ def test_the_command_line(tmp_path):
 def test_what_cannot_be_projected_is_refused(settings, message):
     with pytest.raises(InputError, match=message):
         priorbench.project(table(), "y", **settings)
+
+
+def test_an_interaction_brings_its_parents():
+    found = priorbench.project(INPUTS / "pure_interaction15.csv", formula="y ~ . + x1:x2")
+    assert set(found.order[: found.suggested_size]) == {"x3", "x1", "x2", "x1:x2"}
+    assert found.order.index("x1:x2") == 1 + max(map(found.order.index, ["x1", "x2"]))
+
+
+@pytest.mark.parametrize("size", [1, 2, 3])
+def test_an_interaction_and_its_parents_stay_within_the_size(size):
+    found = priorbench.project(table(), formula="y ~ a * b + c + d", folds=2, max_size=size)
+    assert len(found.order) == size
+    assert ("a:b" in found.order) == (size == 3)
+
+
+def test_the_model_that_is_scored_is_the_one_returned():
+    data = pd.read_csv(INPUTS / "heredity_none.csv")
+    found = priorbench.project(data, formula="y ~ g*x + u", heredity="none")
+    assert found.order[0] == "g:x" and len(found.at_size(1).names) == 4
+    for size in (1, 2, 3, 4):
+        formula = "y ~ " + " + ".join(found.order[:size])
+        refitted = priorbench.fit(data, formula=formula, prior="flat").performance(folds=10)
+        scored = found.at_size(size).performance()
+        assert scored["estimate"]["rmse"] == pytest.approx(refitted["estimate"]["rmse"], rel=0.02)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("family", "rows", "prior"),
+    [
+        ("normal", 60, "Horseshoe"),
+        ("binomial", 60, "Regularized horseshoe"),
+        ("poisson", 60, "Regularized horseshoe"),
+    ],
+)
+def test_the_default_prior(family, rows, prior):
+    found = priorbench.project(table(family, rows), "y", family=family, folds=2, max_size=1)
+    assert found.reference.prior[0].startswith(prior)

@@ -1,20 +1,25 @@
 """`priorbench.project`."""
 
 import warnings
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from priorbench.api.fit import fit
+from priorbench.api.recipe import assign_folds, each_fold
+from priorbench.api.response import observations_of
 from priorbench.api.results.fit import Fit
 from priorbench.api.results.projection import Projection
 from priorbench.api.results.selection import heredity_of
 from priorbench.assess.held_out import HeldOut, on_new_rows
+from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, SamplingWarning, unknown
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior, Progress, check_whole
+from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
 from priorbench.inference.projection import draws
 from priorbench.inference.projection.search import search_forward
@@ -37,8 +42,8 @@ def project(
     """Find the few terms that predict as well as a shrinkage fit. See docs/deciding.md.
 
     Give a `Fit`, or the arguments of `fit`. The prior is the horseshoe by default, and the
-    regularized one outside the normal family. The search adds up to 20 terms to the kept ones,
-    or runs to `max_size`.
+    regularized one for wide data or outside the normal family. The search adds up to 20 terms to
+    the kept ones, or runs to `max_size`.
 
     >>> priorbench.project(table, response="y").order[0]
     'a'
@@ -57,27 +62,37 @@ def project(
         min(len(kept) + _USUAL_TERMS, reference._data.count // 2) if max_size is None else max_size
     )
     check_whole("max_size", size, len(kept), 10**6)
-    size, terms = min(size, len(names)), [term.columns for term in design.terms]
+    size, whole = min(size, len(names)), reference._data
+    terms, recoded = _columns_of_terms(design)
 
-    def search(posterior: Posterior, rows: Observations) -> list[int]:
+    def search(posterior: Posterior, rows: Observations, columns: Floats) -> list[int]:
         coefficients = draws.thinned(posterior, _DRAWS_IN_SEARCH).pooled("coefficients")
         rates = draws.rates_of(family, coefficients, rows.x).mean(axis=0)
-        return search_forward(family, rows, rates, terms, rules.parents, kept, size)
+        candidates = replace(rows, x=columns)
+        return search_forward(family, candidates, rates, terms, rules.parents, kept, size)
 
+    folds, orders, parts, unconverged = min(folds, whole.count), [], [], 0
+    assigned = assign_folds(whole, family, folds, recipe.seed)
+    recoded_folds = [
+        each_fold(alone, family, observations_of(alone, family), assigned) for alone in recoded
+    ]
     with workers(1):
-        order, orders, parts, unconverged = search(reference._posterior, reference._data), [], [], 0
-        for fitted, train, test in recipe.refit(
-            design, family, min(folds, reference._data.count), progress
-        ):
+        order = search(reference._posterior, whole, _side_by_side([whole, *recoded]))
+        for fitted, train, test in recipe.refit(design, family, folds, progress):
             assert fitted.posterior
-            orders.append(search(fitted.posterior, train))
-            models = [
+            sides = zip((train, test), *map(next, recoded_folds), strict=True)
+            of_train, of_test = map(_side_by_side, sides)
+            orders.append(search(fitted.posterior, train, of_train))
+            models = (
                 [j for t in orders[-1][:k] for j in terms[t]] for k in range(len(kept), size + 1)
-            ]
-            parts.append(_held_out(family, fitted.posterior, train, test, models))
+            )
+            columns = ((of_train[:, model], of_test[:, model]) for model in models)
+            parts.append(_held_out(family, fitted.posterior, train, test, columns))
             unconverged += not fitted.converged
     full, *held = map(HeldOut.joined, zip(*parts, strict=True))
-    notes = [f"The fits of {unconverged} folds did not converge, and are kept."] * bool(unconverged)
+    notes = []
+    if unconverged:
+        notes.append(f"The fits of {unconverged} folds did not converge, and are kept.")
     labelled = [[names[term] for term in own] for own in (order, *orders)]
     found = Projection(
         reference, labelled[0], labelled[1:], dict(enumerate(held, len(kept))), full, notes
@@ -91,16 +106,39 @@ def _reference(data: Any, y: Any, settings: dict[str, Any], progress: Progress |
     given = isinstance(data, Fit)
     if given and (y is not None or settings):
         raise InputError("A fit has its settings already. Give the data to change them.")
-    family = data._family.name if given else settings.get("family", "normal")
+    family = data._family.name if given else settings.get("family")
     if family == "student":
         raise InputError("Projection is not available for the student family.")
     if given:
         return data
-    usual = "horseshoe" if family == "normal" else "regularized_horseshoe"
-    settings["prior"] = settings.get("prior") or usual
+    if settings.get("prior") is None and family not in (None, "normal"):
+        settings["prior"] = "regularized_horseshoe"
     found = fit(data, y, **settings, progress=progress)
     found._record.command = found._record.command.replace("priorbench.fit", "priorbench.project", 1)
     return found
+
+
+def _columns_of_terms(design: Design) -> tuple[list[list[int]], list[Design]]:
+    """Each term's columns, among those of the design followed by those of the recoded terms.
+
+    A formula codes an interaction by the other terms that it has: beside `x`, `g:x` has a column
+    for each level but the first, and alone it has one for every level. Any model spans what its
+    terms span alone, so with those columns the model that is scored is the one that is returned.
+    """
+    terms, recoded, width = [], [], len(design.names)
+    for term in design.terms:
+        alone = design.only([term.name]) if len(term.factors) > 1 else None
+        if alone is None or len(alone.names) == len(term.columns):
+            terms.append(term.columns)
+        else:
+            terms.append(list(range(width, width + len(alone.names))))
+            recoded.append(alone)
+            width += len(alone.names)
+    return terms, recoded
+
+
+def _side_by_side(parts: Iterable[Observations | Design]) -> Floats:
+    return np.hstack([part.x for part in parts])
 
 
 def _held_out(
@@ -108,16 +146,15 @@ def _held_out(
     posterior: Posterior,
     train: Observations,
     test: Observations,
-    models: list[list[int]],
+    models: Iterable[tuple[Floats, Floats]],
 ) -> list[HeldOut]:
-    """Of the full fit and then of each model, from the same draws, so that their noise cancels."""
+    """Of the full fit and then of each model, which is given by its training and its test columns.
+    All come from the same draws, so that their noise cancels."""
     some = draws.thinned(posterior, _DRAWS_IN_FOLDS)
-    found = [(some, test)]
-    found += [
-        (
-            draws.project(family, some, train, train.x[:, columns]),
-            replace(test, x=test.x[:, columns]),
+    found = [on_new_rows(family, Fitted.posterior_mean(some, []), train, test)]
+    for of_train, of_test in models:
+        small = Fitted.posterior_mean(draws.project(family, some, train, of_train), [])
+        found.append(
+            on_new_rows(family, small, replace(train, x=of_train), replace(test, x=of_test))
         )
-        for columns in models
-    ]
-    return [on_new_rows(family, Fitted.posterior_mean(own, []), train, rows) for own, rows in found]
+    return found

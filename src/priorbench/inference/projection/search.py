@@ -22,7 +22,10 @@ def search_forward(
     kept: Sequence[int],
     size: int,
 ) -> list[int]:
-    """The kept terms and then the others, each of which may enter once its parents have."""
+    """The kept terms and then the others, by their gain for each term added.
+
+    An interaction brings its parents with it, as they may be worth nothing alone.
+    """
     x, order = centre_and_spread(data.x, data.weights)[0], list(kept)
     exposed, one = data.scale * data.frequencies, np.ones(1)
 
@@ -32,23 +35,34 @@ def search_forward(
         law = Family.named("poisson") if family.scale_role == "exposure" else family
         return float(exposed @ law.unit_deviance(rates, eta, one, 1.0)), design, eta
 
-    _, design, eta = fit(order)
+    deviance, design, eta = fit(order)
     while len(order) < size:
         roots = np.sqrt(exposed / np.maximum(family.variance(eta, one, np.inf), 1e-300))
         slopes, residuals = (roots * family.slope(eta))[:, None], roots * (rates - family.rate(eta))
         rest = x * slopes - design * slopes @ np.linalg.lstsq(design * slopes, x * slopes)[0]
-        entered, least = set(order), 1e-16 * np.sum(slopes**2)
-        free = [t for t in range(len(terms)) if t not in entered and entered.issuperset(parents[t])]
+        least = 1e-16 * np.sum(slopes**2)
         alone = (residuals @ rest) ** 2 / np.maximum(np.sum(rest**2, axis=0), least)
-        gains = [
-            alone[terms[t][0]] if len(terms[t]) == 1 else _gain(rest[:, terms[t]], residuals, least)
-            for t in free
-        ]
+        steps, gains = _steps(parents, set(order), size - len(order)), []
+        for step in steps:
+            new = [j for term in step for j in terms[term]]
+            gain = alone[new[0]] if len(new) == 1 else _gain(rest[:, new], residuals, least)
+            gains.append(gain / len(step))
         best = np.argsort(np.negative(gains), kind="stable")[: 1 if family.is_linear else _REFITTED]
-        fits = {free[i]: fit([*order, free[i]]) for i in best}
-        order.append(min(fits, key=lambda term: fits[term][0]))
-        _, design, eta = fits[order[-1]]
+        fits = {i: fit([*order, *steps[i]]) for i in best}
+        chosen = max(fits, key=lambda i: (deviance - fits[i][0]) / len(steps[i]))
+        order += steps[chosen]
+        deviance, design, eta = fits[chosen]
     return order
+
+
+def _steps(parents: Sequence[Sequence[int]], entered: set[int], room: int) -> list[list[int]]:
+    """Each term that may enter, after those of its parents that have not."""
+    steps = (
+        [*(parent for parent in own if parent not in entered), term]
+        for term, own in enumerate(parents)
+        if term not in entered
+    )
+    return [step for step in steps if len(step) <= room]
 
 
 def _gain(columns: Floats, residuals: Floats, least: float) -> float:
