@@ -30,7 +30,7 @@ def on_a_grid(fit, family, y, scale, log_prior):
         eta = a + b * X[:, None]
         rows = np.nan_to_num(family.log_likelihood(y[:, None], eta, scale, dispersion), nan=-1e300)
     on_log_scale = {
-        "gamma": np.log(dispersion) - dispersion,
+        "gamma": -0.5 * np.log(dispersion) - dispersion**-0.5,
         "negative_binomial": -0.5 * np.log(dispersion) - dispersion**-0.5,
     }
     log_weights = rows.sum(axis=0) + log_prior(a, b) + on_log_scale.get(family.name, 0)

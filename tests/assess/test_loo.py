@@ -3,7 +3,8 @@ import pytest
 from scipy import stats
 from scipy.special import logsumexp
 
-from priorbench.assess.loo import pointwise_loo
+from priorbench.assess.loo import count_unreliable, pointwise_loo
+from priorbench.core.posterior import Posterior
 from priorbench.numerics.arviz_bridge import arviz
 
 
@@ -16,3 +17,10 @@ def test_smoothing_matches_arviz(relative_ess):
     left_out, pareto_k, _ = pointwise_loo(log_likelihood, relative_ess)
     assert left_out == pytest.approx(logsumexp(log_weights + log_likelihood, axis=1))
     assert pareto_k == pytest.approx(shapes)
+
+
+@pytest.mark.parametrize(("draws", "bound"), [(100, 0.5), (1000, 2 / 3), (4000, 0.7)])
+def test_fewer_draws_are_trusted_to_a_smaller_k(draws, bound):
+    posterior = Posterior(np.zeros((3, 4, draws // 4)))
+    assert count_unreliable(np.array([0.0, bound - 0.01]), posterior) == 0
+    assert count_unreliable(np.array([bound + 0.01, np.inf, np.nan]), posterior) == 3

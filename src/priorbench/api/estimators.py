@@ -21,14 +21,17 @@ from priorbench.core.posterior import Posterior, Sampling
 from priorbench.data.table import as_pandas
 from priorbench.families.parts.family import Family
 from priorbench.inference.penalised.forward import least_squares
+from priorbench.methods.defaults import default_prior
 from priorbench.methods.method import fit_with_constants
 from priorbench.methods.registry import make_method
+
+_LEAST_WEIGHT, _MOST_WEIGHT = 2, 1e15  # of all the rows together
 
 
 class _Estimator(BaseEstimator):
     def __init__(
         self,
-        prior: Any = "horseshoe",
+        prior: Any = None,
         *,
         options: Any = None,
         groups: Any = None,
@@ -51,13 +54,13 @@ class _Estimator(BaseEstimator):
         cores = effective_n_jobs(self.n_jobs or None)
         sampling = Sampling(self.ess, max_iterations=self.max_iterations, cores=cores)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        settings: Any = {"standardize": self.standardize, "sampling": sampling}
-        method = make_method(self.prior, self.options, family=Family.named(family), **settings)
+        model, data = Family.named(family), _distinct_rows(x, y, sample_weight, self.groups)
+        self.prior_ = default_prior(model, data) if self.prior is None else self.prior
+        method = make_method(
+            self.prior_, self.options, family=model, standardize=self.standardize, sampling=sampling
+        )
         if self.groups is not None and not (method.grouped and len(self.groups) == x.shape[1]):
             raise InputError("groups is for the group lasso, and needs one label for each column.")
-        data = _distinct_rows(x, y, sample_weight, self.groups)
-        if not (method.takes_weights or data.weights is None or (data.weights % 1 == 0).all()):
-            raise InputError(f"For {method.name}, sample_weight must hold whole numbers.")
         if family == "binomial" and np.ptp(data.y) == 0:
             raise InputError("There is only one class among the samples that have any weight.")
         try:
@@ -85,15 +88,16 @@ class _Estimator(BaseEstimator):
 class ShrinkageRegressor(RegressorMixin, _Estimator):
     """Linear regression under any prior that `priorbench.fit` has for the normal family.
 
-    After fitting, `coef_` and `intercept_` are posterior means, `converged_` is the sampler's
-    verdict, and `n_constant_` counts the constant columns, whose coefficients are 0.
+    The default is the horseshoe, or the regularized horseshoe for wide data. After fitting,
+    `prior_` is the one that was used, `coef_` and `intercept_` are posterior means, `converged_` is
+    the sampler's verdict, and `n_constant_` counts the constant columns, whose coefficients are 0.
 
     >>> priorbench.ShrinkageRegressor().fit(table[["a", "b"]], table["y"]).coef_.shape
     (2,)
     """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Whole weights count a row that many times. Others are scaled to average 1."""
+        """A weight is how many times its row was seen, whether or not it is whole."""
         X, y = as_pandas(X), as_pandas(y)
         x, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=3)
         fitted = self._fit("normal", x, y.astype(float), sample_weight)
@@ -122,23 +126,8 @@ class ShrinkageClassifier(ClassifierMixin, _Estimator):
     ['high', 'low']
     """
 
-    def __init__(
-        self,
-        prior: Any = "regularized_horseshoe",
-        *,
-        options: Any = None,
-        groups: Any = None,
-        standardize: bool = True,
-        ess: int = 400,
-        max_iterations: int | None = None,
-        random_state: Any = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        given = {key: value for key, value in locals().items() if key not in ("self", "__class__")}
-        super().__init__(**given)
-
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Whole weights count a row that many times. Others are scaled to average 1."""
+        """A weight is how many times its row was seen, whether or not it is whole."""
         x, y = validate_data(
             self, as_pandas(X), as_pandas(y), dtype=np.float64, ensure_min_samples=3
         )
@@ -184,7 +173,12 @@ def _distinct_rows(x: Floats, y: Floats, sample_weight: Any, groups: Any) -> Obs
         raise InputError("sample_weight needs one weight for each row, and none below 0.")
     if not (seen := weights > 0).any():
         raise InputError("Every sample weight is zero.")
-    weights = weights[seen] / (weights[seen].mean() if (weights % 1).any() else 1.0)
+    weights = weights[seen]
+    if weights.max() > _MOST_WEIGHT or not _LEAST_WEIGHT <= weights.sum() <= _MOST_WEIGHT:
+        raise InputError(
+            "sample_weight says how many times each row was seen, so it must add up to between "
+            f"{_LEAST_WEIGHT} and {_MOST_WEIGHT:g}. Divide relative weights by their mean."
+        )
     rows, place = np.unique(np.column_stack([x, y])[seen], axis=0, return_inverse=True)
     data, weights = (
         Observations.of(rows[:, :-1], rows[:, -1], None if groups is None else [*groups]),

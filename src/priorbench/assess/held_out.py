@@ -1,5 +1,6 @@
 """Predictions of rows that the fit did not see: by importance sampling, or by folds."""
 
+import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from priorbench.assess.criteria import Likelihood
-from priorbench.assess.loo import UNRELIABLE_K, pointwise_loo, relative_ess_of
+from priorbench.assess.loo import count_unreliable, pointwise_loo, relative_ess_of
 from priorbench.core.arrays import Floats, Integers
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
@@ -22,7 +23,8 @@ class HeldOut(NamedTuple):
     log_score: Floats
     rate: Floats
     null_rate: Floats  # the mean rate of the rows that the fit did see
-    pattern: Floats  # equal for rows with the same predictors
+    pattern: Integers  # equal for rows with the same predictors
+    apparent_skill: Floats  # `skill` of the fit that predicted the row, on the rows that it saw
 
     @classmethod
     def joined(cls, parts: Sequence["HeldOut"]) -> "HeldOut":
@@ -55,8 +57,11 @@ def by_importance(family: Family, data: Observations, posterior: Posterior) -> t
         )
     weights = likelihood.weights
     null = (weights @ data.y - data.y) / (weights @ data.scale - data.scale)
-    held = HeldOut(data.y, data.scale, weights, log_score, rate, null, _patterns(data))
-    return held, int(np.sum(~(pareto_k <= UNRELIABLE_K)))
+    apparent = np.full(
+        len(rate), _apparent_skill(family, Fitted.posterior_mean(posterior, []), data)
+    )
+    held = HeldOut(data.y, data.scale, weights, log_score, rate, null, _patterns(data), apparent)
+    return held, count_unreliable(pareto_k, posterior)
 
 
 def on_new_rows(family: Family, fitted: Fitted, train: Observations, test: Observations) -> HeldOut:
@@ -71,13 +76,42 @@ def on_new_rows(family: Family, fitted: Fitted, train: Observations, test: Obser
     seen = train.frequencies
     null = np.full(len(rate), (seen @ train.y) / (seen @ train.scale))
     return HeldOut(
-        test.y, test.scale, likelihood.weights, np.concatenate(scores), rate, null, _patterns(test)
+        test.y,
+        test.scale,
+        likelihood.weights,
+        log_score=np.concatenate(scores),
+        rate=rate,
+        null_rate=null,
+        pattern=_patterns(test),
+        apparent_skill=np.full(len(rate), _apparent_skill(family, fitted, train)),
     )
 
 
-def _patterns(data: Observations) -> Floats:
-    scaled = data.x * np.cos(np.arange(1, data.x.shape[1] + 1))
-    return np.asarray(np.ascontiguousarray(scaled).sum(axis=1))
+def skill(y: Floats, scale: Floats, weights: Floats, shifts: Floats) -> float:
+    """The covariance of responses and predictions, over the responses' variance. `shifts` are the
+    predicted rates less the mean rate. For least squares on its own rows, this is R²."""
+    gaps = y - scale * (weights @ y) / (weights @ scale)
+    if not (unit := np.abs(gaps).max()):
+        return 0.0
+    gaps = gaps / unit
+    return float(weights @ (gaps * scale * shifts / unit) / (weights @ gaps**2))
+
+
+def _apparent_skill(family: Family, fitted: Fitted, train: Observations) -> float:
+    """A method that gives no coefficients is taken to fit its own rows exactly."""
+    weights = train.frequencies
+    with np.errstate(all="ignore"):
+        rates = family.rate(fitted.predict(train.x))
+        shifts = rates - (weights @ train.y) / (weights @ train.scale)
+        found = skill(train.y, train.scale, weights, shifts)
+    return found if np.isfinite(found) else 1.0
+
+
+def _patterns(data: Observations) -> Integers:
+    """Hashed, since in any sum of a row's values a column in large units hides the others."""
+    # Adding 0 turns -0 into 0.
+    digests = (hashlib.blake2b((row + 0.0).tobytes(), digest_size=8).digest() for row in data.x)
+    return np.frombuffer(b"".join(digests), np.int64)
 
 
 def _as_one_draw(family: Family, fitted: Fitted, train: Observations) -> Posterior:

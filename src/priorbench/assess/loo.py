@@ -11,10 +11,18 @@ from scipy.special import logsumexp, softmax
 from priorbench.assess.criteria import Likelihood
 from priorbench.core.arrays import Floats
 from priorbench.core.posterior import Posterior
-from priorbench.numerics.diagnostics import rhat_and_ess
+from priorbench.numerics.diagnostics import diagnose
 
-UNRELIABLE_K = 0.7
 _FEWEST_IN_TAIL = 5
+
+
+def pareto_k_bound(draws: int) -> float:
+    """The largest Pareto k at which this many draws can be trusted (Vehtari et al. 2024)."""
+    return min(1 - 1 / math.log10(max(draws, 2)), 0.7)
+
+
+def count_unreliable(pareto_k: Floats, posterior: Posterior) -> int:
+    return int(np.sum(~(pareto_k <= pareto_k_bound(posterior.values[0].size))))
 
 
 def loo(likelihood: Likelihood, posterior: Posterior) -> dict[str, float]:
@@ -26,12 +34,12 @@ def loo(likelihood: Likelihood, posterior: Posterior) -> dict[str, float]:
         "elpd_loo": float(weights @ left_out),
         "elpd_loo_se": math.sqrt(weights @ (left_out - np.average(left_out, weights=weights)) ** 2),
         "p_loo": float(weights @ (within_sample - left_out)),
-        "unreliable_rows": int(np.sum(~(pareto_k <= UNRELIABLE_K))),
+        "unreliable_rows": count_unreliable(pareto_k, posterior),
     }
 
 
 def relative_ess_of(posterior: Posterior) -> float:
-    return float(np.nanmean(rhat_and_ess(posterior.values[:50])[1])) / posterior.values[0].size
+    return float(np.nanmean(diagnose(posterior.values[:50]).bulk_ess)) / posterior.values[0].size
 
 
 def pointwise_loo(

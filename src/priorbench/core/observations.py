@@ -28,7 +28,12 @@ class Observations:
     @property
     def count(self) -> int:
         """Of the rows, each as often as it was seen."""
-        return len(self.y) if self.weights is None else round(self.weights.sum())
+        return round(self.total_weight)
+
+    @property
+    def total_weight(self) -> float:
+        """The same, not rounded: an estimator's weights need not be whole."""
+        return float(len(self.y) if self.weights is None else self.weights.sum())
 
     @property
     def frequencies(self) -> Floats:

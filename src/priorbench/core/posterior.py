@@ -21,6 +21,11 @@ def check_whole(name: str, value: object, least: int, most: int) -> None:
         raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}.")
 
 
+def check_cores(cores: object) -> None:
+    if cores is not None:
+        check_whole("cores", cores, 1, 10_000)
+
+
 @dataclass(frozen=True)
 class Sampling:
     ess: int = 400
@@ -32,6 +37,7 @@ class Sampling:
     def __post_init__(self) -> None:
         check_whole("ess", self.ess, 10, 1_000_000)
         check_whole("chains", self.chains, 2, 64)
+        check_cores(self.cores)
         if self.max_iterations is not None:
             check_whole("max_iterations", self.max_iterations, 20, 10**9)
 
@@ -44,7 +50,7 @@ class Posterior:
     values: Floats  # all of these, stacked in that order
     converged: bool = True
     worst_rhat: float = float("nan")
-    least_ess: float = float("nan")
+    least_ess: float = float("nan")  # over the parameters, in the bulk and in the tails
     iterations: int = 0
     warnings: list[str] = field(default_factory=list)
     divergences: int = 0  # of NUTS; a single one means that it has not converged

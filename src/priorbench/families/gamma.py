@@ -17,7 +17,7 @@ from priorbench.numerics.pymc_bridge import pm, pt
 class Gamma(Family):
     links = ("log", "inverse")
     dispersion = "shape"
-    dispersion_prior = "shape ~ Exp(1)"
+    dispersion_prior = "1/√shape ~ Exp(1)"  # that is the coefficient of variation
     variance_has_free_factor = True
     dispersion_power = 1
 
@@ -40,11 +40,11 @@ class Gamma(Family):
         return lambda eta, scale, rates: sorted_quantiles(rates * noise, chances)
 
     def draw_dispersion(self, rng: np.random.Generator) -> float:
-        return rng.standard_exponential()
+        return rng.standard_exponential() ** -2
 
     def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
         log_mean = pt.log(scale) + (eta if self.link == "log" else -pt.log(eta))
-        shape = pm.Exponential("shape", 1.0)
+        shape = pm.Exponential("variation", 1.0) ** -2
         log_ratio = pt.log(y) - log_mean
         return shape * (pt.log(shape) + log_ratio - pt.exp(log_ratio)) - pt.gammaln(shape), shape
 
@@ -82,7 +82,8 @@ def of_shape(tally: Floats, shape: float) -> float:
     count = 0.0
     for weight in tally[1]:
         count += weight
-    return count * (shape * math.log(shape) - math.lgamma(shape)) + math.log(shape) - shape
+    log_prior = -0.5 * math.log(shape) - 1.0 / math.sqrt(shape)
+    return count * (shape * math.log(shape) - math.lgamma(shape)) + log_prior
 
 
 KERNELS = {

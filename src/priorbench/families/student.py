@@ -15,6 +15,7 @@ from priorbench.numerics.pymc_bridge import pm
 class Student(Normal):
     defaults: ClassVar = {"df": 4.0}
     needs_proper_sigma = True
+    discounts_outliers = True
 
     @property
     def df(self) -> float:
@@ -22,6 +23,10 @@ class Student(Normal):
 
     def information(self, eta: Floats, scale: Floats, dispersion: Any) -> Any:
         return super().information(eta, scale, dispersion) * (self.df + 1) / (self.df + 3)
+
+    def row_influence(self, y: Floats, eta: Floats, dispersion: Any) -> Any:
+        """The expected precision of a row's error, over 1/σ², as in the EM algorithm."""
+        return (self.df + 1) / (self.df + ((y - eta) / dispersion) ** 2)
 
     def half_deviance(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Any:
         return dispersion**2 * (self.df + 1) / 2 * np.log1p(((y - eta) / dispersion) ** 2 / self.df)

@@ -15,7 +15,7 @@ _DRAWS, _MOST_VALUES = 1000, 4_000_000
 
 
 class Conjugate(Method):
-    needs_predictors = False
+    needs_predictors, takes_weights = False, True
 
     @property
     def known_options(self) -> Collection[str]:
@@ -29,8 +29,8 @@ class Conjugate(Method):
         return self.name == "nig" or p < n - (self.name == "flat" and not self.options)
 
     def check(self, n: int, p: int) -> None:
-        for option in self.options.keys() - self.known_options:
-            raise unknown(f"{self.name} option", option, self.known_options)
+        if strays := [option for option in self.options if option not in self.known_options]:
+            raise unknown(f"{self.name} option", strays[0], self.known_options)
         scalars = {key: v for key, v in self.options.items() if key not in ("mean", "variance")}
         check_options(self.name, scalars, self.known_options)
 

@@ -32,11 +32,13 @@ def check_identified(data: Observations, family: Family, tails: str) -> list[str
     """
     (n, p), signs = data.x.shape, family.extremes(data.y, data.scale)
     if (signs == signs[0]).all() and signs[0]:
+        if family.scale_role != "trials":
+            raise InputError("No row has a count above 0, so there is nothing to explain.")
         outcome = "a success" if signs[0] > 0 else "without an event"
         raise InputError(f"Every trial is {outcome}, so there is nothing to explain.")
     design = np.column_stack([np.ones(n), centre_and_spread(data.x)[0]])
-    if family.is_linear and (p < n - 1 or family.name == "normal"):
-        refuse_exact_fit(design, centre_and_spread(data.y)[0])
+    if family.variance_has_free_factor and (p < n - 1 or family.name == "normal"):
+        refuse_exact_fit(design, centre_and_spread(family.linear_predictor(data.y))[0])
     if tails == "flat" and (dependent := first_dependent_column(design)) is not None:
         raise InputError(
             f"Column {data.names[dependent - 1]!r} is a combination of those before it, so the "

@@ -13,9 +13,11 @@ from priorbench.core.observations import Observations
 from priorbench.core.options import check_options
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.families.parts import family as families
+from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.threads import workers
 
-_MOST_CELLS = 50_000_000
+# Of weighted rows written out. A path of penalties holds some 100 numbers for each held-out row.
+_MOST_ROWS, _MOST_CELLS = 2_000_000, 20_000_000
 
 
 class Description(NamedTuple):
@@ -83,16 +85,22 @@ class Method(ABC):
             raise InputError("There are no predictors to shrink. Use the normal or the flat prior.")
         if not (self.takes_kept or data.shrunk.all()):
             raise InputError(f"{self.name} cannot keep terms unshrunk. A shrinkage prior can.")
-        if not self.takes_weights:
-            if data.count * (data.x.shape[1] + 1) > _MOST_CELLS and data.weights is not None:
-                raise InputError(
-                    f"{self.name} needs each row written out as often as its weight says, and the "
-                    f"limit is {_MOST_CELLS:,} cells. A shrinkage prior has no such limit."
-                )
+        if not self.takes_weights and data.weights is not None:
+            self._check_can_write_out(data)
             data = data.written_out()
         self.check(data.count, int(data.shrunk.sum()))
         with workers(1):
             return self.estimate(data, seed)
+
+    def _check_can_write_out(self, data: Observations) -> None:
+        cause = f"{self.name} needs each row written out as often as its weight says"
+        if (data.frequencies % 1).any():
+            raise InputError(f"{cause}, so the weights must be whole numbers.")
+        if data.count > _MOST_ROWS or data.count * (data.x.shape[1] + 1) > _MOST_CELLS:
+            raise InputError(
+                f"{cause}, and the limits are {_MOST_ROWS:,} rows and {_MOST_CELLS:,} cells. "
+                "A shrinkage prior has no such limit."
+            )
 
     @abstractmethod
     def estimate(self, data: Observations, seed: int) -> Fitted: ...
@@ -110,8 +118,23 @@ def describe_constants(constants: Mapping[str, Any]) -> list[str]:
     return ["with " + ", ".join(words)] if constants else []
 
 
+def _check_events(family: families.Family, train: Observations) -> None:
+    """The table has both outcomes, so training rows with one have lost the other to a fold."""
+    signs = family.extremes(train.y, train.scale)
+    if not (signs[0] and (signs == signs[0]).all()):
+        return
+    outcome = "a count above 0"
+    if family.scale_role == "trials":
+        outcome = "an event" if signs[0] < 0 else "a trial without an event"
+    raise InputError(
+        f"Only one row has {outcome}, or so few that one fold holds them all. The other rows "
+        "have nothing to learn from, so these data cannot be cross-validated."
+    )
+
+
 def fit_with_constants(method: Method, data: Observations, seed: int) -> Fitted:
     """For training rows that the user did not choose: a constant column gets coefficient 0."""
+    _check_events(method.family, data)
     if method.takes_constants:
         return method.fit(data, seed)
     varying = data.x.min(axis=0) < data.x.max(axis=0)
@@ -119,7 +142,8 @@ def fit_with_constants(method: Method, data: Observations, seed: int) -> Fitted:
         fitted = method.fit(data.with_columns(varying), seed)
     else:
         varying[:] = False
-        only_intercept = np.array([data.y.mean(), data.y.std(ddof=1)])[:, None, None]
+        _, mean, sd = centre_and_spread(data.y, data.weights)
+        only_intercept = np.array([mean, sd])[:, None, None]
         fitted = Fitted.posterior_mean(Posterior(only_intercept), [])
     if varying.all():
         return fitted

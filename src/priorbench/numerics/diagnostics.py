@@ -6,6 +6,7 @@ tests hold them to ArviZ's values. Draws are laid out as parameter x chain x dra
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
@@ -15,12 +16,25 @@ from priorbench.numerics.elimination import dot
 from priorbench.numerics.jit import entry_point, kernel
 
 MOST_RHAT = 1.01
+_TAIL = 0.05
 _VALUES_AT_ONCE = 200_000
 
 
+class Diagnostics(NamedTuple):
+    rhat: Floats  # the larger of the bulk and the folded split R-hat
+    bulk_ess: Floats
+    tail_ess: Floats  # the smaller of those of the 5% and the 95% quantile
+
+
 def rhat_and_ess(draws: Floats) -> tuple[Floats, Floats]:
-    """The larger of the bulk and folded split R-hat, and the bulk ESS."""
-    result = np.empty((2, len(draws)))
+    """What convergence is judged by. The ESS is the smaller of the bulk's, on which a mean rests,
+    and the tails', on which an interval does."""
+    found = diagnose(draws)
+    return found.rhat, np.minimum(found.bulk_ess, found.tail_ess)
+
+
+def diagnose(draws: Floats) -> Diagnostics:
+    result = np.empty((3, len(draws)))
     step = max(_VALUES_AT_ONCE // draws[0].size, 1)
     for start in range(0, len(draws), step):
         halves = _split(draws[start : start + step])
@@ -29,7 +43,7 @@ def rhat_and_ess(draws: Floats) -> tuple[Floats, Floats]:
         result[:, start : start + step] = _diagnose(
             pooled, np.argsort(pooled), scores, halves.shape[1]
         )
-    return result[0], result[1]
+    return Diagnostics(*result)
 
 
 def mean_error(draws: Floats) -> Floats:
@@ -47,8 +61,8 @@ def unconverged_warning(rhat: Floats, ess: Floats, target: int, iterations: int)
     return (
         f"The chains have not converged after {iterations:,} iterations each: the largest R-hat is "
         f"{rhat.max():.3f} (wanted {MOST_RHAT} at most) and the smallest ESS is {ess.min():.0f} "
-        f"(wanted {target}). Do not rely on these estimates. Raise --max-iterations, try another "
-        "prior, or drop predictors that cannot matter."
+        f"(wanted {target}, in the bulk and in the tails). Do not rely on these estimates. Raise "
+        "--max-iterations, try another prior, or drop predictors that cannot matter."
     )
 
 
@@ -73,7 +87,7 @@ def _raw_ess(chains: Floats) -> float:
 @entry_point
 def _diagnose(pooled: Floats, orders: Integers, scores: Floats, chains: int) -> Floats:
     count = pooled.shape[1]
-    result, normalised = np.empty((2, len(pooled))), np.empty(count)
+    result, normalised = np.empty((3, len(pooled))), np.empty(count)
     by_chain = normalised.reshape(chains, count // chains)
     ordered, distances, folded_order = np.empty(count), np.empty(count), np.empty(count, np.int64)
     for index in range(len(pooled)):
@@ -87,7 +101,22 @@ def _diagnose(pooled: Floats, orders: Integers, scores: Floats, chains: int) -> 
         _normalise(distances, folded_order, scores, normalised)
         folded_within, folded_variance = _centre(by_chain)
         result[0, index] = math.sqrt(max(variance / within, folded_variance / folded_within))
+        low, high = ordered[int(_TAIL * (count - 1))], ordered[int((1 - _TAIL) * (count - 1))]
+        result[2, index] = min(
+            _ess_below(values, low, by_chain), _ess_below(values, high, by_chain)
+        )
     return result
+
+
+@kernel
+def _ess_below(values: Floats, cut: float, work: Floats) -> float:
+    """The ESS of the share of values that are at most `cut`. `work` is chain x draw."""
+    chains, length = work.shape
+    for chain in range(chains):
+        for i in range(length):
+            work[chain, i] = values[chain * length + i] <= cut
+    within, pooled = _centre(work)
+    return _ess(work, within, pooled) if pooled > 0.0 else float(work.size)
 
 
 @kernel

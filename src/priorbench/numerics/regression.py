@@ -17,7 +17,7 @@ class Regression:
     design: Floats
     response: Floats
     leftover: float
-    n: int
+    n: float  # the rows' total weight, which need not be whole
     kept: Flags  # of all the predictors, those under a flat prior
     kept_rows: Floats  # their rows of the triangle of [kept, shrunk, y]
     x_centre: Floats
@@ -31,7 +31,7 @@ class Regression:
         return self.design.shape[1]
 
     @property
-    def degrees(self) -> int:
+    def degrees(self) -> float:
         return self.n - 1 - len(self.kept_rows)
 
     @property
@@ -77,7 +77,8 @@ def reduce_regression(
         check_unscaled(spread)
         table, unit = table * spread, np.ones(len(spread))
     roots = np.ones(len(y)) if weights is None else np.sqrt(weights)
-    n, k, p = round(float(roots @ roots)), int(kept.sum()), int((~kept).sum())
+    n = float(len(y) if weights is None else weights.sum())
+    k, p = int(kept.sum()), int((~kept).sum())
     # The Householder reflection that sends the intercept to the first row, on centred columns.
     table = (table[1:] - roots[0] * table[0] / (np.sqrt(n) + roots[0])) * roots[1:, None]
     if k:

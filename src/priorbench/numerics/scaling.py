@@ -28,6 +28,14 @@ def centre_and_spread(
     return scaled, (origin + mean) * magnitude, spread * magnitude
 
 
+def fences(columns: Floats, weights: Floats, reach: float) -> tuple[Floats, Floats]:
+    """For each column, the values `reach` interquartile ranges beyond its quartiles. A column whose
+    quartiles are equal, such as that of a rare level, has none."""
+    low, high = np.quantile(columns, [0.25, 0.75], axis=0, weights=weights, method="inverted_cdf")
+    margin = np.where(high > low, reach * (high - low), np.inf)
+    return low - margin, high + margin
+
+
 def check_unscaled(spreads: Floats) -> None:
     if spreads.max() > _UNSTANDARDISED_RANGE or spreads.min() < 1 / _UNSTANDARDISED_RANGE:
         raise InputError(

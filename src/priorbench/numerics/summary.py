@@ -7,7 +7,7 @@ import pandas as pd
 
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
-from priorbench.numerics.diagnostics import mean_error, rhat_and_ess
+from priorbench.numerics.diagnostics import diagnose, mean_error
 
 SUMMARY = ["mean", "sd", "lower", "upper", "mcse", "ess", "rhat"]
 _PARAMETERS_AT_ONCE = 256
@@ -33,7 +33,7 @@ def summarise_draws(draws: Floats, level: float) -> pd.DataFrame:
     for start in range(0, len(draws), _PARAMETERS_AT_ONCE):
         some = draws[start : start + _PARAMETERS_AT_ONCE]
         pooled = some.reshape(len(some), -1)
-        rhat, ess = rhat_and_ess(some)
+        rhat, ess, _ = diagnose(some)
         ends = np.quantile(pooled, tails(level), axis=1)
         parts.append(np.column_stack([*mean_and_sd(pooled), *ends, mean_error(some), ess, rhat]))
     return pd.DataFrame(np.vstack(parts), columns=SUMMARY)

@@ -9,7 +9,7 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
-from priorbench.core.errors import InputError
+from priorbench.core.posterior import check_cores
 
 
 def available_cores() -> int:
@@ -17,8 +17,7 @@ def available_cores() -> int:
 
 
 def resolve_cores(cores: int | None) -> int:
-    if cores is not None and cores < 1:
-        raise InputError(f"cores must be at least 1, not {cores}.")
+    check_cores(cores)
     return cores or available_cores()
 
 

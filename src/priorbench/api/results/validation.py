@@ -7,6 +7,7 @@ import pandas as pd
 
 from priorbench.api.recipe import Recipe
 from priorbench.assess.held_out import HeldOut, by_importance, on_new_rows
+from priorbench.assess.loo import pareto_k_bound
 from priorbench.assess.performance import as_trials, mean_and_error, measures, weight_below
 from priorbench.core.errors import InputError
 from priorbench.core.fitted import Fitted
@@ -26,10 +27,13 @@ def without_refitting(
     if fitted.posterior is None:
         return None, "the method has no posterior"
     held, unreliable = by_importance(family, data, fitted.posterior)
-    share = f"unreliable for {unreliable} of {len(data.y)} rows (k > 0.7)" * bool(unreliable)
+    method, reason = "PSIS-LOO", ""
+    if unreliable:
+        bound = pareto_k_bound(fitted.posterior.values[0].size)
+        doubt = f"unreliable for {unreliable} of {len(data.y)} rows (k > {bound:.2g})"
+        method, reason = f"PSIS-LOO, although it is {doubt}", f"PSIS-LOO is {doubt}"
     with np.errstate(all="ignore"):
-        found = summarise(family, held, "PSIS-LOO" + (share and f", although it is {share}"))
-    return found, share and f"PSIS-LOO is {share}"
+        return summarise(family, held, method), reason
 
 
 def by_folds(

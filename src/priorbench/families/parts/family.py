@@ -31,6 +31,7 @@ class Family(ABC):
     variance_has_free_factor: ClassVar[bool] = False
     dispersion_power: ClassVar[int] = 0  # the information is in proportion to this power of it
     needs_proper_sigma: ClassVar[bool] = False
+    discounts_outliers: ClassVar[bool] = False  # and so its posterior may have several modes
     defaults: ClassVar[dict[str, float]] = {}  # of its options
 
     @staticmethod
@@ -54,6 +55,10 @@ class Family(ABC):
         """Each row's Fisher information on its linear predictor."""
         variance = np.maximum(self.variance(eta, scale, dispersion), 1e-300)
         return (scale * self.slope(eta)) ** 2 / variance * dispersion**self.dispersion_power
+
+    def row_influence(self, y: Floats, eta: Floats, dispersion: Any) -> Any:
+        """The factor by which a row's distance from the fit changes its pull on it."""
+        return 1.0
 
     def null_information(self, eta: float, scale: Floats) -> Floats:
         """At a dispersion that adds nothing to the variance function; 1 in a linear family."""

@@ -15,6 +15,7 @@ from priorbench.numerics.scaling import centre_and_spread
 
 NIG_DEFAULTS = {"mean": 0.0, "variance": 100.0, "a": 0.001, "b": 0.001}
 _WIDE = 200
+_LARGEST_MOMENT = 1e100
 
 
 class _Prior(NamedTuple):
@@ -38,20 +39,22 @@ def exact_posterior(
         and x.shape[1] > max(len(y), _WIDE)
         and np.ndim(options.get("variance", 1)) < 2
     ):
-        return _wide_nig(NIG_DEFAULTS | dict(options), x, y, standardize)
-    table, centre, spread = centre_and_spread(np.column_stack([x, y]))
-    n, design, y_sd = len(y), np.column_stack([np.ones(len(y)), table[:, :-1]]), spread[-1]
+        return _wide_nig(NIG_DEFAULTS | dict(options), data, standardize)
+    table, centre, spread = centre_and_spread(np.column_stack([x, y]), data.weights)
+    # A row seen w times adds to every sum of squares what √w times the row does once.
+    table = np.column_stack([np.ones(len(y)), table]) * np.sqrt(data.frequencies)[:, None]
+    n, design, y_sd = data.total_weight, table[:, :-1], spread[-1]
     if name == "nig":
         prior = _nig(NIG_DEFAULTS | dict(options), centre, spread, standardize)
     else:
-        _require_full_rank(name, design, names, spare_rows=name == "flat" and not options)
-        prior = _flat(options, design.shape[1], y_sd) if name == "flat" else _g(options, design)
-    stacked = np.vstack([np.column_stack([design, table[:, -1]]), np.column_stack(prior[:2])])
+        _require_full_rank(name, design, n, names, spare_rows=name == "flat" and not options)
+        prior = _flat(options, design.shape[1], y_sd) if name == "flat" else _g(options, design, n)
+    stacked = np.vstack([table, np.column_stack(prior[:2])])
     width = design.shape[1]
     triangle = qr_triangle(np.vstack([stacked, np.zeros(width + 1)]))
     root = np.linalg.inv(triangle[:width, :width])
     squares = 2 * prior.b + float(triangle[width, width]) ** 2
-    observed = len(stacked) - width
+    observed = n + len(prior.rows) - width
     degrees = observed + 2 * prior.a
     if "sigma" not in options:
         refuse_exact_fit(
@@ -73,11 +76,13 @@ def exact_posterior(
     return posterior, prior.statement
 
 
-def _require_full_rank(prior: str, design: Floats, names: list[str], spare_rows: bool) -> None:
-    n, width = design.shape
+def _require_full_rank(
+    prior: str, design: Floats, n: float, names: list[str], spare_rows: bool
+) -> None:
+    width = design.shape[1]
     if n < width + spare_rows:
         raise InputError(
-            f"Too few rows for the {prior} prior: {n} rows for {width} coefficients. "
+            f"Too few rows for the {prior} prior: {n:g} rows for {width} coefficients. "
             "A shrinkage prior, such as the horseshoe, can fit these data."
         )
     dependent = first_dependent_column(design)
@@ -103,8 +108,8 @@ def _flat(options: Mapping[str, float], width: int, y_sd: float) -> _Prior:
     )
 
 
-def _g(options: Mapping[str, float], design: Floats) -> _Prior:
-    g = options.get("g", len(design))
+def _g(options: Mapping[str, float], design: Floats, n: float) -> _Prior:
+    g = options.get("g", n)
     triangle = qr_triangle(design)[1:] / math.sqrt(g)
     statement = [
         f"Zellner's g: slopes ~ N(0, gσ²(X'X)⁻¹) for centred X, with g = {g:g}",
@@ -119,15 +124,18 @@ def _nig_moments(options: Mapping[str, Any], width: int) -> tuple[Floats, Floats
     try:
         mean = np.broadcast_to(np.asarray_chkfinite(options["mean"], float), width)
         variance = np.asarray_chkfinite(options["variance"], float)
-        if variance.ndim < 2 and (variance > 0).all():
+        if max(np.abs(mean).max(), np.abs(variance).max()) > _LARGEST_MOMENT:
+            raise ValueError
+        if variance.ndim < 2 and (variance > 1 / _LARGEST_MOMENT).all():
             return mean, np.sqrt(np.broadcast_to(variance, width))
         if variance.shape != (width, width) or not np.allclose(variance, variance.T):
             raise ValueError
         return mean, np.linalg.cholesky(variance).astype(float)
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, OverflowError):
         raise InputError(
             f"The nig prior takes a mean and a positive variance that are numbers or have {width} "
-            "entries, the intercept's first. The variance may be a positive definite matrix."
+            "entries, the intercept's first. The variance may be a positive definite matrix. "
+            f"No entry may exceed {_LARGEST_MOMENT:g}, nor a variance be below its inverse."
         ) from None
 
 
@@ -154,17 +162,15 @@ def _nig(options: Mapping[str, Any], centre: Floats, spread: Floats, standardize
 
 
 def _wide_nig(
-    options: Mapping[str, Any], x: Floats, y: Floats, standardize: bool
+    options: Mapping[str, Any], data: Observations, standardize: bool
 ) -> tuple[ExactPosterior, list[str]]:
     """From a thin singular value decomposition, so that nothing is p x p."""
-    (n, p), a, b = x.shape, options["a"], options["b"]
-    table, centre, spread = np.column_stack([x, y]), np.zeros(p + 1), np.ones(p + 1)
+    n, p, a, b = data.total_weight, data.x.shape[1], options["a"], options["b"]
+    table, centre, spread = np.column_stack([data.x, data.y]), np.zeros(p + 1), np.ones(p + 1)
     if standardize:
-        table, centre, spread = centre_and_spread(table)
-    (mean, root), design = (
-        _nig_moments(options, p + 1),
-        np.column_stack([np.ones(n), table[:, :-1]]),
-    )
+        table, centre, spread = centre_and_spread(table, data.weights)
+    table = np.column_stack([np.ones(len(table)), table]) * np.sqrt(data.frequencies)[:, None]
+    design, (mean, root) = table[:, :-1], _nig_moments(options, p + 1)
     left, sizes, basis = np.linalg.svd(design * root, full_matrices=False)
     gaps, inflation = (table[:, -1] - design @ mean) @ left, 1 + sizes**2
     squares, degrees, y_sd = 2 * b + float(gaps**2 @ (1 / inflation)), n + 2 * a, float(spread[-1])

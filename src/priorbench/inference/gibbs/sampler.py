@@ -51,7 +51,7 @@ def _collapse(sigma: Floats, regression: Regression, setting: Setting) -> list[s
     collapsed = low < high * (0.25 if middle < 0.01 * regression.y_sd else 0.02)
     if not collapsed or setting.sigma_scale(regression.y_sd):
         return []
-    cure = "--prior regularized_horseshoe, or " * (setting.name != "regularized_horseshoe")
+    cure = "" if setting.name == "regularized_horseshoe" else "--prior regularized_horseshoe, or "
     return [
         f"σ has collapsed towards 0: its 90% interval runs from {low:.2g} to "
         f"{high:.2g}. With more predictors than rows, this prior lets them fit "

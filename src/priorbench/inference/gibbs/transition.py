@@ -35,7 +35,7 @@ _TINY, _HUGE = 1e-90, 1e90
 class Model(NamedTuple):
     constants: Floats
     groups: Integers
-    degrees: int  # n - 1
+    degrees: float  # n - 1
     sigma_scale: float  # 0 for p(σ) ∝ 1/σ
     sweeps: bool
     free_scale: bool

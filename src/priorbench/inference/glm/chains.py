@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,14 +15,12 @@ from priorbench.inference.glm import scales, single
 from priorbench.inference.glm import state as s
 from priorbench.inference.glm.curvature import curvature_at, negligible_variance
 from priorbench.inference.glm.hamiltonian import move_coefficients
-from priorbench.inference.glm.mode import find_mode
+from priorbench.inference.glm.mode import starting_points
 from priorbench.inference.glm.problem import Problem
 from priorbench.inference.glm.state import Curvature, Data, Model, State
 from priorbench.numerics.elimination import padded
 from priorbench.numerics.jit import entry_point
 from priorbench.priors.parts.steps import Sampler, no_draws, no_update
-
-_MOST_IN_MODE = 200
 
 
 class Slopes(NamedTuple):
@@ -129,36 +128,15 @@ def start_chains(problem: Problem, slopes: Slopes, rngs: list[np.random.Generato
     callbacks = [kernels.likelihood, kernels.of_dispersion, sampler.log_density]
     callbacks += [sampler.update_locals or no_update, sampler.draw_locals or no_draws]
     compiled = [callback() for callback in callbacks]
-    beta, dispersion = _centre(problem, slopes)
-    curvature = curvature_at(
-        problem, np.append(beta, dispersion)[:, None], negligible_variance(problem)
-    )
-    states = (_dispersed(problem, slopes, model, curvature, beta, dispersion, rng) for rng in rngs)
-    return [
-        Chain((rng, data, partners, model, state, *compiled), curvature)
-        for rng, state in zip(rngs, states, strict=True)
-    ]
-
-
-def _centre(problem: Problem, slopes: Slopes) -> tuple[Floats, float]:
-    """A mode of the fixed coefficients and of as many of the likeliest others as the rows bear."""
-    fixed, shrunk = problem.fixed, problem.columns[problem.fixed :]
-    gaps = problem.weights * (
-        problem.y - problem.scale * problem.family.rate(problem.null_intercept)
-    )
-    spreads = np.einsum("ji,ji->j", shrunk, shrunk) / len(gaps)
-    room = min(max(len(gaps) // 2 - fixed, 1), _MOST_IN_MODE)
-    likeliest = np.argsort(-np.abs(shrunk @ gaps) / np.sqrt(spreads), kind="stable")[:room]
-    loose = slopes.sampler.free_scale or slopes.sampler.update_locals
-    unit = problem.y.var() if problem.family.is_linear else 1.0
-    precisions = spreads[likeliest] / unit if loose else np.full(len(likeliest), 1 / slopes.scale)
-    used = np.append(np.arange(fixed), fixed + likeliest)
-    mode, beta = (
-        find_mode(problem, used, np.append(problem.precisions, precisions)),
-        np.zeros(len(problem.columns)),
-    )
-    beta[used] = mode.beta
-    return beta, mode.dispersion
+    adapts = sampler.free_scale or sampler.update_locals
+    points, chains = starting_points(problem, None if adapts else slopes.scale), []
+    negligible = negligible_variance(problem)
+    curvatures = [curvature_at(problem, np.append(*point)[:, None], negligible) for point in points]
+    # Every mode that matters gets a chain, so that R-hat tells if the chains cannot cross.
+    for rng, (point, curvature) in zip(rngs, cycle(zip(points, curvatures, strict=True))):
+        state = _dispersed(problem, slopes, model, curvature, *point, rng)
+        chains.append(Chain((rng, data, partners, model, state, *compiled), curvature))
+    return chains
 
 
 def _dispersed(

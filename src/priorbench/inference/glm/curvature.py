@@ -26,7 +26,9 @@ def curvature_at(problem: Problem, draws: Floats, negligible: float) -> Curvatur
     count = min(draws.shape[1], max(_MOST_VALUES // len(problem.y), _FEWEST_DRAWS))
     draws = draws[:, np.linspace(0, draws.shape[1] - 1, count).astype(int)]
     with np.errstate(all="ignore"):
-        each = family.information(columns.T @ draws[:size], problem.scale[:, None], draws[size])
+        eta = columns.T @ draws[:size]
+        each = family.information(eta, problem.scale[:, None], draws[size])
+        each = each * family.row_influence(problem.y[:, None], eta, draws[size])
         each = np.nan_to_num(each / draws[size] ** family.dispersion_power, posinf=0.0)
     weights = problem.weights * each.mean(axis=1)
     weights += 1e-10 * weights.mean() + 1e-100

@@ -1,14 +1,19 @@
-"""A posterior mode by Fisher scoring, from which samplers start."""
+"""Posterior modes, from which samplers start."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from priorbench.core.arrays import Floats, Integers, qr_triangle
+from priorbench.core.arrays import Flags, Floats, Integers, qr_triangle
 from priorbench.inference.glm.problem import Problem
+from priorbench.numerics.scaling import centre_and_spread, fences
 
 _DISPERSIONS = np.geomspace(0.01, 1000, 16)
 _ROWS_FOR_DISPERSION = 2000
+_MOST_IN_MODE = 200
+_MILD = 3.0  # interquartile ranges beyond a quartile
+_SHARES_TRUSTED = (0.9, 0.7)
+_NEGLIGIBLE_MASS = 0.01  # of the main mode's
 
 
 class Mode(NamedTuple):
@@ -17,11 +22,97 @@ class Mode(NamedTuple):
     dispersion: float
 
 
-def find_mode(problem: Problem, used: Integers, precisions: Floats) -> Mode:
+def starting_points(problem: Problem, variance: float | None) -> list[tuple[Floats, float]]:
+    """The coefficients and the dispersion at each mode, with as many of the likeliest slopes as the
+    rows bear. Their prior has this `variance`, or else the information of one row."""
+    family, fixed = problem.family, problem.fixed
+    shrunk, y = problem.columns[fixed:], problem.y
+    null = problem.scale * family.rate(problem.null_intercept)
+    if family.discounts_outliers:
+        shrunk, y = _drawn_in(shrunk.T, problem.weights).T, _drawn_in(y, problem.weights)
+        null = np.average(y, weights=problem.weights)
+    gaps = problem.weights * (y - null)
+    spreads = np.einsum("ji,ji->j", shrunk, shrunk) / len(gaps)
+    room = min(max(len(gaps) // 2 - fixed, 1), _MOST_IN_MODE)
+    likeliest = np.argsort(-np.abs(shrunk @ gaps) / np.sqrt(spreads), kind="stable")[:room]
+    unit = problem.y.var() if family.is_linear else 1.0
+    precisions = np.full(len(likeliest), 1 / variance) if variance else spreads[likeliest] / unit
+    used, points = np.append(np.arange(fixed), fixed + likeliest), []
+    for mode in find_modes(problem, used, np.append(problem.precisions, precisions)):
+        beta = np.zeros(len(problem.columns))
+        beta[used] = mode.beta
+        points.append((beta, mode.dispersion))
+    return points
+
+
+def find_modes(problem: Problem, used: Integers, precisions: Floats) -> list[Mode]:
     """Of the `used` coefficients, the intercept first, under normal priors of these precisions.
 
-    A linear family is taken to be normal.
+    The main mode comes first, and then any other whose mass is not negligible beside it.
     """
+    if not problem.family.discounts_outliers:
+        return [_by_scoring(problem, used, precisions)]
+    design = problem.columns[used].T
+    found = [_by_em(problem, design, precisions, rows) for rows in _trusted_rows(problem, design)]
+    found.sort(key=lambda pair: -pair[0])
+    modes: list[Mode] = []
+    for log_mass, mode in found:
+        is_new = all(np.linalg.norm(old.triangle @ (mode.beta - old.beta)) > 1 for old in modes)
+        if not modes or (is_new and log_mass > found[0][0] + np.log(_NEGLIGIBLE_MASS)):
+            modes.append(mode)
+    return modes
+
+
+def _drawn_in(columns: Floats, weights: Floats) -> Floats:
+    return np.clip(columns, *fences(columns, weights, _MILD)) if columns.size else columns
+
+
+def _trusted_rows(problem: Problem, design: Floats) -> list[Flags]:
+    """Sets of rows to start a search from: all, and all but the most outlying.
+
+    A row far out in x draws least squares through itself, so no residual shows it. Its leverage
+    does, unless others like it mask it, and then its distance in some one column does.
+    """
+    table = np.column_stack([design[:, 1:], problem.y])
+    tame = _drawn_in(table, problem.weights)
+    _, centre, spread = centre_and_spread(tame, problem.weights)
+    distance = np.max(np.abs(table - centre) / np.where(spread > 0, spread, np.inf), axis=1)
+    leverage = np.sum(np.linalg.qr(np.column_stack([design, problem.y]))[0] ** 2, axis=1)
+    sets = [np.ones(len(table), bool)]
+    for measure in (distance, leverage):
+        sets += [measure <= np.quantile(measure, share) for share in _SHARES_TRUSTED]
+    return sets
+
+
+def _by_em(
+    problem: Problem, design: Floats, precisions: Floats, trusted: Flags
+) -> tuple[float, Mode]:
+    """The log of a mode's mass, by Laplace's method, and the mode, climbing from the least squares
+    fit of the `trusted` rows."""
+    family, y, weights = problem.family, problem.y, problem.weights
+    table, roots = np.column_stack([design, y]), np.sqrt(precisions)
+    location = np.append(problem.location, np.zeros(len(roots) - 1))
+    of_prior = np.column_stack([np.diag(roots), location * roots])
+    least_sigma = 1e-12 * y.std()
+    beta, pulls, sigma = location, weights * trusted, y[trusted].std() or y.std()
+    for _ in range(200):
+        rows = np.vstack([table * (np.sqrt(pulls) / sigma)[:, None], of_prior])
+        triangle, target = np.split(qr_triangle(rows)[: len(beta)], [-1], 1)
+        before, beta = beta, np.linalg.solve(triangle, target[:, 0])
+        eta, sigma_before = design @ beta, sigma
+        sigma = max(np.sqrt(np.average((y - eta) ** 2, weights=pulls)), least_sigma)
+        pulls = weights * family.row_influence(y, eta, sigma)
+        moved = np.linalg.norm(triangle @ (beta - before))
+        if moved < 0.02 and abs(sigma / sigma_before - 1) < 1e-3:
+            break
+    height = weights @ family.log_likelihood(y, eta, problem.scale, sigma)
+    height -= np.sum(((beta - location) * roots) ** 2) / 2
+    log_mass = height - np.log(np.abs(np.diag(triangle))).sum()
+    return float(log_mass), Mode(beta, triangle, float(sigma))
+
+
+def _by_scoring(problem: Problem, used: Integers, precisions: Floats) -> Mode:
+    """Fisher scoring, where there is one mode."""
     family, y, scale, weights = problem.family, problem.y, problem.scale, problem.weights
     design, roots = problem.columns[used].T, np.sqrt(precisions)
     location, beta = np.zeros(len(used)), np.zeros(len(used))

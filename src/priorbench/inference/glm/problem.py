@@ -7,9 +7,15 @@ import numpy as np
 from priorbench.core.arrays import Floats, Integers
 from priorbench.core.observations import Observations
 from priorbench.families.parts.family import Family
-from priorbench.numerics.scaling import centre_and_spread, check_representable, check_unscaled
+from priorbench.numerics.scaling import (
+    centre_and_spread,
+    check_representable,
+    check_unscaled,
+    fences,
+)
 
 KEPT_SCALE, INTERCEPT_SCALE = 2.5, 10.0
+_WILD = 20.0  # interquartile ranges beyond a quartile
 
 
 @dataclass(frozen=True)
@@ -70,7 +76,7 @@ def make_problem(
     """`sigma_scale` and `mean_rate` are in the units of y, and by default come from the data.
     By default a linear family's intercept is flat."""
     weights = data.frequencies
-    x, x_centre, x_unit = centre_and_spread(data.x, data.weights)
+    x, x_centre, x_unit = _standardised(data, family)
     if not standardize:
         check_unscaled(np.append(x_unit, 1.0))
         x, x_unit = x * x_unit if centre else data.x, np.ones(len(x_unit))
@@ -97,6 +103,20 @@ def make_problem(
     of_sigma = (sigma_scale or y_sd * family.needs_proper_sigma) / unit
     given = (family, columns, y, data.scale, weights, location, precisions, float(of_sigma))
     return Problem(*given, order, x_centre * centre, x_unit, origin, unit)
+
+
+def _standardised(data: Observations, family: Family) -> tuple[Floats, Floats, Floats]:
+    """The columns, their centres and their units. A family that discounts outliers leaves wild
+    values out of both: one of them would inflate the sd until the prior forbade the true slope."""
+    x, centre, unit = centre_and_spread(data.x, data.weights)
+    if family.discounts_outliers and x.size:
+        low, high = fences(data.x, data.frequencies, _WILD)
+        usual = (low <= data.x) & (data.x <= high)
+        for j in np.flatnonzero(~usual.all(axis=0)):
+            rows = usual[:, j]
+            _, centre[j], unit[j] = centre_and_spread(data.x[rows, j], data.frequencies[rows])
+            x[:, j] = (data.x[:, j] - centre[j]) / unit[j]
+    return x, centre, unit
 
 
 def _half_gaps(x: Floats) -> Floats:

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from priorbench.core.posterior import Posterior, Sampling
-from priorbench.inference.glm.mode import find_mode
+from priorbench.inference.glm.mode import find_modes, starting_points
 from priorbench.inference.glm.problem import Problem
 from priorbench.inference.nuts import sampler as nuts
 from priorbench.numerics.pymc_bridge import pm, pt
 
+_OUTLYING = 5.0  # a residual, over σ
 _compiled: dict[Hashable, Any] = {}
 Given = dict[str, Any]
 # The coefficients, from the model's data and σ. Besides the fixed ones' prior, it states their own.
@@ -74,7 +75,16 @@ def sample_shrunk(
     problem: Problem, key: Hashable, slopes: Callable[[Any], Any], sampling: Sampling, seed: int
 ) -> Posterior:
     """`slopes` states a shrinkage prior, given σ."""
-    return _run(problem, *compile_shrunk(problem, key, slopes), sampling, seed, 0.95)
+    compiled, data = compile_shrunk(problem, key, slopes)
+    if problem.family.discounts_outliers:
+        # The main mode is not known in the prior's own parameters. Without the rows that it
+        # discounts it is the only mode, so a short run without them finds it.
+        beta, sigma = starting_points(problem, None)[0]
+        usual = np.abs(problem.y - beta @ problem.columns) < _OUTLYING * sigma
+        if not usual.all():
+            pilot = data | {"weights": data["weights"] * usual}
+            compiled = nuts.started_from_pilot(compiled, pilot, sampling, seed)
+    return _run(problem, compiled, data, sampling, seed, 0.95)
 
 
 def sample_independent(
@@ -84,7 +94,7 @@ def sample_independent(
     is only a change of variables, but makes the units and offsets of the predictors irrelevant."""
     size, fixed = len(problem.columns), problem.fixed
     precisions = np.append(problem.precisions, np.full(size - fixed, scale**-2.0))
-    mode = find_mode(problem, np.arange(size), precisions)
+    mode = find_modes(problem, np.arange(size), precisions)[0]
     # A Student t with this many degrees of freedom is a normal to rounding error.
     more = {"mode": mode.beta, "root": np.linalg.inv(mode.triangle), "nu": min(nu, 1e18)}
     data = given_by(problem, mode.dispersion, inverse_scale=1 / scale, **more)

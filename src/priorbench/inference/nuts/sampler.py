@@ -6,6 +6,7 @@ Models are compiled once, by nutpie, which needs no C compiler; new data are swa
 import math
 import warnings
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from priorbench.numerics.threads import resolve_cores, workers
 
 TUNING = 1000
 _FIRST_DRAWS = 1000
+_PILOT_DRAWS, _PILOT_TUNING = 20, 300
 _USUAL_CAP = 8000
 _CAUTIOUS_ACCEPT = 0.99
 
@@ -47,28 +49,46 @@ def draw(
     target_accept: float,
     tuning: int = TUNING,
 ) -> Trace:
+    trace = _sample(
+        compiled, data, sampling, seed, draws=draws, tune=tuning, target_accept=target_accept
+    )
+    values = np.moveaxis(trace["posterior"]["parameters"].to_numpy(), -1, 0)
+    return Trace(np.ascontiguousarray(values), int(trace["sample_stats"]["diverging"].sum()))
+
+
+def started_from_pilot(
+    compiled: Any, data: Mapping[str, Any], sampling: Sampling, seed: int
+) -> Any:
+    """The model, with chains that start at draws of a short run on these data."""
+    lengths = {"draws": _PILOT_DRAWS, "tune": _PILOT_TUNING}
+    trace = _sample(
+        compiled, data, sampling, named_seed(seed, "pilot"), store_unconstrained=True, **lengths
+    )
+    points = np.concatenate(trace["sample_stats"]["unconstrained_draw"].to_numpy())
+    return replace(compiled, initial_point_func=lambda seed: points[seed % len(points)].copy())
+
+
+def _sample(
+    compiled: Any, data: Mapping[str, Any], sampling: Sampling, seed: int, **settings: Any
+) -> Any:
     with workers(1), warnings.catch_warnings(), sealed_files():
         warnings.simplefilter("ignore")
         # When it blocks, nutpie answers Ctrl-C by returning the draws so far.
         sampler = nutpie.sample(
             compiled.with_data(**data),
-            draws=draws,
-            tune=tuning,
             chains=sampling.chains,
             cores=resolve_cores(sampling.cores),
             seed=named_seed(seed, "nuts") // 2,
-            target_accept=target_accept,
             save_warmup=False,
             progress_bar=False,
             blocking=False,
+            **settings,
         )
         try:
-            trace = sampler.wait()
+            return sampler.wait()
         except BaseException:
             sampler.cancel()
             raise
-    values = np.moveaxis(trace["posterior"]["parameters"].to_numpy(), -1, 0)
-    return Trace(np.ascontiguousarray(values), int(trace["sample_stats"]["diverging"].sum()))
 
 
 def sample_until_converged(

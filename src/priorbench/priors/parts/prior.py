@@ -9,7 +9,6 @@ from priorbench.core.modules import definition
 from priorbench.core.options import check_options
 from priorbench.priors import NAMES
 
-_OPTION_RANGE = (1e-12, 1e12)
 _DEGREES_RANGE = (0.1, 1e4)
 
 
@@ -85,10 +84,9 @@ def make_setting(
     check_options(name, options, prior.options)
     resolved = {**prior.defaults, **{key: of(n, p) for key, of in prior.defaults_by_shape.items()}}
     resolved |= {key: float(value) for key, value in options.items()}
-    for option, value in resolved.items():
-        low, high = _DEGREES_RANGE if option == "nu" else _OPTION_RANGE
-        if option != "sigma_scale" and not low <= value <= high:
-            raise InputError(f"Option {option} must lie between {low:g} and {high:g}: {value:g}.")
+    low, high = _DEGREES_RANGE
+    if not low <= resolved.get("nu", low) <= high:
+        raise InputError(f"Option nu must lie between {low:g} and {high:g}: {resolved['nu']:g}.")
     if groups is not None and len(groups) != p:
         raise InputError(f"There are {p} predictors but {len(groups)} group labels.")
     labels = groups if prior.grouped and groups is not None else range(p)
