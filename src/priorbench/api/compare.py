@@ -7,17 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.api.arguments import check_types, names_of
 from priorbench.api.recipe import assign_folds, each_fold
-from priorbench.api.response import prepare
+from priorbench.api.response import check_suits, prepare, roles_of
 from priorbench.api.results.comparison import Comparison
 from priorbench.assess.held_out import on_new_rows
 from priorbench.core.errors import InputError, SamplingWarning, errors_at, unknown
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Progress, Sampling, check_whole
 from priorbench.core.seeds import named_seed
-from priorbench.data.dataset import Roles
 from priorbench.data.design import Design
-from priorbench.data.numbers import label_of
 from priorbench.families.parts.family import Family
 from priorbench.methods.method import Method, fit_with_constants
 from priorbench.methods.penalised import Lasso
@@ -36,7 +35,7 @@ def compare(
     groups: Sequence[object] | None = None,
     folds: int = 5,
     by: str = "log_score",
-    family: str = "normal",
+    family: str | None = None,
     link: str | None = None,
     exposure: str | None = None,
     trials: str | None = None,
@@ -61,24 +60,21 @@ def compare(
     >>> priorbench.compare(table, response="y", priors=["horseshoe", "cv_lasso"]).table.shape
     (2, 10)
     """
-    sampling, model = (
-        Sampling(ess, max_iterations=max_iterations, cores=cores),
-        Family.named(family, link),
-    )
+    arguments = dict(locals())
+    check_types(arguments)
+    sampling = Sampling(ess, max_iterations=max_iterations, cores=cores)
     check_whole("seed", seed, 0, 2**64 - 1)
     if by not in ("log_score", "mse"):
         raise unknown("measure", by, ["log_score", "mse"])
-    usual = [*all_priors(), *["cv_lasso", "cv_ridge"] * Lasso.can_fit(model)]
-    methods = _methods(usual if priors is None else priors, options or {}, model, sampling)
+    listed = [priors] if isinstance(priors, str) else list([] if priors is None else priors)
+    ranks = [make_method(prior).needs_full_rank for prior in listed]
+    roles = roles_of(arguments, full_rank=any(ranks))
+    design, model, whole = prepare(data, y, family, link, roles, groups, names_of(keep))
+    for prior in listed:
+        check_suits(prior, model, family)
+    methods = _methods(_usual(model) if priors is None else listed, options or {}, model, sampling)
     if groups is not None and not any(method.grouped for method in methods):
         raise InputError("Groups conflict with these priors, which would all ignore them.")
-    columns = (response, formula, exposure, trials, drop, factors, drop_missing)
-    full_rank, level = (
-        any(m.needs_full_rank for m in methods),
-        None if event is None else label_of(event),
-    )
-    roles = Roles(*columns, full_rank=full_rank, weights=weights, event=level)
-    design, whole = prepare(data, y, model, roles, groups, keep)
     if priors is None and groups is None and len(set(whole.groups)) == len(whole.groups):
         methods = [method for method in methods if method.options or not method.grouped]
     named = {method.name: method for method in methods}
@@ -126,17 +122,24 @@ def cross_validate(
     return Comparison(design.dataset, *held_out, by, unconverged, constants, list(notes.values()))
 
 
+def _usual(family: Family) -> list[str]:
+    classical = ["cv_lasso", "cv_ridge"] if Lasso.can_fit(family) else []
+    return [*all_priors(), *classical]
+
+
 def _methods(
-    priors: Any, options: Mapping[str, Any], family: Family, sampling: Sampling
+    priors: Sequence[Any], options: Mapping[str, Any], family: Family, sampling: Sampling
 ) -> list[Method]:
     named = {}
-    for prior in [priors] if isinstance(priors, str) else priors:
+    for prior in priors:
         name = make_method(prior, family=family).name
         if name in named:
             raise InputError(f"The prior {name} is listed twice.")
+        with errors_at(name):
+            check_types({"options": options.get(name)})
         named[name] = make_method(prior, options.get(name), family=family, sampling=sampling)
     if len(named) < 2:
         raise InputError("A comparison needs at least two priors.")
-    for name in options.keys() - named.keys():
-        raise InputError(f"There are options for {name!r}, which is not among the priors.")
+    if unused := sorted(options.keys() - named.keys()):
+        raise InputError(f"There are options for {unused[0]!r}, which is not among the priors.")
     return list(named.values())

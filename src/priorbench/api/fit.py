@@ -1,20 +1,21 @@
 """`priorbench.fit`."""
 
+import inspect
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from priorbench.api.arguments import check_types, names_of
 from priorbench.api.recipe import Recipe
-from priorbench.api.response import prepare
+from priorbench.api.response import check_suits, prepare, roles_of
 from priorbench.api.results.fit import Fit
 from priorbench.api.results.record import Record
 from priorbench.assess.checks import doubts_about
 from priorbench.core.errors import InputError, SamplingWarning
 from priorbench.core.posterior import Progress, check_whole
-from priorbench.data.dataset import Roles
-from priorbench.data.numbers import label_of
-from priorbench.families.parts.family import Family
+from priorbench.methods.defaults import default_prior
+from priorbench.methods.registry import make_method
 from priorbench.numerics.threads import workers
 
 
@@ -29,7 +30,7 @@ def fit(
     groups: Sequence[object] | None = None,
     standardize: bool = True,
     engine: str | None = None,
-    family: str = "normal",
+    family: str | None = None,
     link: str | None = None,
     exposure: str | None = None,
     trials: str | None = None,
@@ -49,28 +50,39 @@ def fit(
     """Fit a Bayesian regression. docs/own-data.md describes every argument.
 
     `data` is a DataFrame, an array or the path of a file. Name the response with `response`, give
-    its values as `y`, or state the model as a `formula`. The prior is the horseshoe by default, or
-    "normal" for a binomial, count or gamma response.
+    its values as `y`, or state the model as a `formula`. By default the family is binomial if the
+    response has two values, and else normal. The default prior is the regularized horseshoe for
+    binomial or wide data; else the horseshoe, or "normal" for a count or gamma response.
 
     >>> fit = priorbench.fit(table, response="y", prior="horseshoe")
     >>> fit.selected()
     ['a']
     """
+    arguments = dict(locals())
+    check_types(arguments)
     check_whole("seed", seed, 0, 2**64 - 1)
-    model = Family.named(family, link)
-    prior = prior or ("horseshoe" if model.is_linear else "normal")
-    keep, sampling = [keep] if isinstance(keep, str) else list(keep), (ess, chains, max_iterations)
-    groups = None if groups is None else list(groups)
+    keep, groups = names_of(keep), None if groups is None else list(groups)
+    roles = roles_of(arguments, full_rank=prior is not None and make_method(prior).needs_full_rank)
+    design, model, observed = prepare(data, y, family, link, roles, groups, keep)
+    if prior is None:
+        prior = default_prior(model, observed)
+    check_suits(prior, model, family)
     recipe = Recipe(
-        prior, dict(options or {}), groups, keep, standardize, engine, int(seed), *sampling, cores
+        prior=prior,
+        options=dict(options or {}),
+        groups=groups,
+        keep=keep,
+        standardize=standardize,
+        engine=engine,
+        seed=int(seed),
+        ess=ess,
+        chains=chains,
+        max_iterations=max_iterations,
+        cores=cores,
     )
     method = recipe.method(model, progress)
     if groups is not None and not method.grouped:
         raise InputError(f"Groups conflict with the {method.name} prior, which would ignore them.")
-    columns = (response, formula, exposure, trials, drop, factors, drop_missing)
-    level = None if event is None else label_of(event)
-    roles = Roles(*columns, full_rank=method.needs_full_rank, weights=weights, event=level)
-    design, observed = prepare(data, y, model, roles, groups, keep)
     found = method.fit(observed, int(seed))
     if keep:
         names = ", ".join(design.find_terms(keep))
@@ -79,16 +91,18 @@ def fit(
         doubts = doubts_about(method.family, observed, found)
     for message in [*found.warnings, *doubts]:
         warnings.warn(message, SamplingWarning, stacklevel=2)
-    given = {"response": design.response_name} if formula is None else {"formula": formula}
-    given |= {"family": family, "prior": method.name}
-    others: dict[str, Any] = {
-        "link": link,
-        "exposure": exposure,
-        "trials": trials,
-        "weights": weights,
-        "event": level,
-    }
-    others |= {"options": options, "keep": keep, "seed": seed}
-    words = (f"{key}={value!r}" for key, value in (given | others).items() if value)
-    command = f"priorbench.fit(data, {', '.join(words)}{', standardize=False' * (not standardize)})"
-    return Fit(design, method.family, found, Record(recipe, doubts, command))
+    chosen = {"family": model.name, "prior": method.name, "keep": keep, "groups": groups}
+    chosen |= {"response": design.response_name if formula is None else None}
+    chosen |= {"event": roles.event, "drop": roles.drop, "factors": roles.factors}
+    return Fit(design, method.family, found, Record(recipe, doubts, _call(arguments | chosen)))
+
+
+def _call(arguments: Mapping[str, Any]) -> str:
+    """The call that repeats a fit, for its page."""
+    words = ["data"]
+    for name, parameter in inspect.signature(fit).parameters.items():
+        value = arguments[name]
+        changes_result = name not in ("data", "y", "cores", "progress")
+        if changes_result and repr(value) not in (repr(parameter.default), "[]", "{}"):
+            words.append(f"{name}={value!r}")
+    return f"priorbench.fit({', '.join(words)})"

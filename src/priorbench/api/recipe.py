@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from priorbench.api.response import observations_of
 from priorbench.assess.held_out import deal
-from priorbench.core.arrays import Integers
+from priorbench.core.arrays import Flags, Floats, Integers
 from priorbench.core.errors import InputError, errors_at
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
@@ -16,8 +18,12 @@ from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
 from priorbench.methods.method import Method, fit_with_constants
 from priorbench.methods.registry import make_method
+from priorbench.numerics.rank import first_dependent_column
+from priorbench.numerics.scaling import centre_and_spread
 
 Fold = tuple[Observations, Observations]  # to train on, and to test
+_MOST_ASSIGNMENTS = 10_000_000  # folds times rows
+_USUAL_FOLDS = 20  # allowed for any number of rows
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,12 @@ class Recipe:
 def assign_folds(whole: Observations, family: Family, folds: int, seed: int) -> Integers:
     """Fold x row: the copies held out. Events are spread evenly."""
     check_whole("folds", folds, 2, whole.count)
+    most = max(_MOST_ASSIGNMENTS // len(whole.y), _USUAL_FOLDS)
+    if folds > most:
+        raise InputError(
+            f"Too many folds: each is a refit, and for {len(whole.y):,} rows the limit is "
+            f"{most:,}. To leave out each row in turn, a fit's performance() uses PSIS-LOO."
+        )
     if whole.count + whole.count // -folds < 3:
         raise InputError(f"Too few rows: {folds} folds of {whole.count} leave under 3 to fit.")
     weights = whole.frequencies
@@ -68,6 +80,10 @@ def each_fold(
     """Knots, centres and scales all come from the training rows alone."""
     frame, weighted = design.dataset.frame, whole.weights is not None
     copies = counts.sum(axis=0)
+    unshrunk = ~whole.shrunk | design.dataset.roles.full_rank
+    # Dependence in all the rows is the user's to resolve, and the method will say so.
+    if _dependent_columns(design, whole.x, unshrunk):
+        unshrunk[:] = False
     for fold, held in enumerate(counts):
         rest = copies - held
         seen, test = rest > 0, frame[held > 0]
@@ -77,8 +93,31 @@ def each_fold(
             y = (whole.y[seen], whole.y[held > 0])
             y = (own.response(), own.response(test)) if family.scale_role != "trials" else y
             x = own.encode(test)
+        x_train = own.x
+        if dependent := _dependent_columns(design, x_train, unshrunk):
+            x_train = x_train.copy()
+            x_train[:, dependent] = 0.0
         of_train, of_test = (c[c > 0].astype(float) if weighted else None for c in (rest, held))
         yield (
-            replace(whole, x=own.x, y=y[0], scale=whole.scale[seen], weights=of_train, x_new=x),
+            replace(whole, x=x_train, y=y[0], scale=whole.scale[seen], weights=of_train, x_new=x),
             replace(whole, x=x, y=y[1], scale=whole.scale[held > 0], weights=of_test),
         )
+
+
+def _dependent_columns(design: Design, x: Floats, among: Flags) -> list[int]:
+    """Those to set aside, so that the rest of these columns are linearly independent.
+
+    A fold may lack a factor's baseline, and the other levels' columns then sum to the intercept.
+    Each term is searched backwards, so its first remaining level becomes the baseline.
+    """
+    varies = x.min(axis=0) < x.max(axis=0)
+    order = [j for term in design.terms for j in term.columns[::-1] if among[j] and varies[j]]
+    dependent = []
+    # With more columns than rows the data are too few, which is not to be hidden.
+    while 0 < len(order) < len(x):
+        columns = np.column_stack([np.ones(len(x)), centre_and_spread(x[:, order])[0]])
+        position = first_dependent_column(columns)
+        if position is None:
+            break
+        dependent.append(order.pop(position - 1))
+    return dependent

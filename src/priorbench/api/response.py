@@ -1,25 +1,48 @@
 """Responses, exposures and trials that a family can take."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from priorbench.api.arguments import name_of, names_of
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 from priorbench.core.observations import Observations
+from priorbench.data.columns import flag
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
 from priorbench.data.numbers import label_of
 from priorbench.families.parts.family import Family
+from priorbench.methods.defaults import default_family
+from priorbench.methods.registry import make_method
+
+
+def roles_of(arguments: Mapping[str, Any], full_rank: bool) -> Roles:
+    """From the arguments of `fit`, or of another function that takes its data alike."""
+    given = {role.name: arguments[role.name] for role in fields(Roles) if role.name in arguments}
+    for role in ("response", "exposure", "trials", "weights"):
+        given[role] = name_of(given.get(role))
+    for role in ("drop", "factors"):
+        given[role] = names_of(given.get(role))
+    if given.get("event") is not None:
+        given["event"] = label_of(given["event"])
+    return Roles(**given, full_rank=full_rank)
 
 
 def check_roles(family: Family, roles: Roles) -> None:
     if roles.exposure and family.scale_role != "exposure":
-        raise InputError(f"An exposure is for counts; it conflicts with the {family.name} family.")
+        raise InputError(
+            f"An exposure is for counts; it conflicts with the {family.name} family. Use --family "
+            "poisson, or for events out of trials --family binomial with --trials."
+        )
     if roles.trials and family.scale_role != "trials":
-        raise InputError(f"Trials are for the binomial family, not the {family.name}.")
+        raise InputError(
+            f"Trials are for the binomial family, not the {family.name}. Use --family binomial, "
+            "or for counts over a time or an area --family poisson with --exposure."
+        )
     if roles.event is not None and (family.scale_role != "trials" or roles.trials):
         raise InputError(
             "An event is one of a response's two values, for --family binomial without trials."
@@ -54,12 +77,34 @@ def observations_of(
         raise InputError(
             f"Column {design.response_name!r}, {design.dataset.row_word} {frame.index[row]}: "
             f"a {family.name} response must be {wanted}, not {y[row]:.10g}."
+            + _advice_on_counts(family, design.dataset.roles, y)
         )
     weights = design.dataset.roles.weights
     kept = np.zeros(len(design.names), bool)
     kept[design.columns_of(keep)] = True
     given = (design.x, y, design.names, design.group_labels(groups), scale)
     return Observations(*given, frame[weights].to_numpy(float) if weights else None, kept)
+
+
+def _advice_on_counts(family: Family, roles: Roles, y: Floats) -> str:
+    """For a count, share or rate that is given as other programs take it."""
+    is_whole = (y % 1 == 0).all()
+    if family.scale_role is None or y.min() < 0:
+        return ""
+    if family.scale_role == "trials" and is_whole:
+        if roles.trials:
+            return ""
+        column = flag("--trials ", [roles.weights or "COLUMN"])
+        advice = f" For events out of several trials, name the column of trials: {column}"
+    elif family.scale_role == "trials":
+        column = flag("--trials ", [roles.trials or roles.weights or "COLUMN"])
+        advice = f" For a proportion, give the number of events as the response, with {column}"
+    else:
+        column = flag("--exposure ", [roles.exposure or roles.weights or "COLUMN"])
+        advice = f" For a rate, give the count as the response, with {column}"
+    if roles.weights and not (roles.trials or roles.exposure):
+        advice += " in place of --weights"
+    return advice
 
 
 def event_of(design: Design, family: Family) -> str | None:
@@ -71,14 +116,31 @@ def event_of(design: Design, family: Family) -> str | None:
 def prepare(
     data: Any,
     y: Any,
-    family: Family,
+    family_name: str | None,
+    link: str | None,
     roles: Roles,
     groups: Sequence[object] | None,
     keep: Sequence[str],
-) -> tuple[Design, Observations]:
-    """A user's data, checked against the family."""
-    check_roles(family, roles)
+) -> tuple[Design, Family, Observations]:
+    """A user's data, checked against the family, which they choose if it has no name."""
+    if family_name is not None:  # before the data are read, which may be slow
+        check_roles(Family.named(family_name, link), roles)
     design = Design(make_dataset(data, y, roles))
+    family = Family.named(family_name or default_family(design), link)
+    check_roles(family, roles)
     observed = observations_of(design, family, groups, keep)
     design.check(observed.y / observed.scale)
-    return design, observed
+    return design, family, observed
+
+
+def check_suits(prior: Any, family: Family, family_name: str | None) -> None:
+    """Where the data chose the family, say so if the prior cannot do it."""
+    if family_name is not None:
+        return
+    try:
+        make_method(prior, family=family)
+    except InputError as error:
+        raise InputError(
+            "The response has two values, so the family is binomial, unless you give --family "
+            f"normal. {error}"
+        ) from error

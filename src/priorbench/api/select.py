@@ -6,21 +6,25 @@ from typing import Any
 
 import numpy as np
 
+from priorbench.api.arguments import check_types, names_of
+from priorbench.api.response import roles_of
 from priorbench.api.results.selection import Selection, heredity_of, problem_of
 from priorbench.core.errors import InputError, SamplingWarning, listing, unknown
 from priorbench.core.posterior import Progress, check_whole
-from priorbench.data.dataset import Roles, make_dataset
+from priorbench.data.dataset import make_dataset
 from priorbench.data.design import Design
 from priorbench.inference.search.g_priors import GPrior
 from priorbench.inference.search.model_priors import ModelPrior
-from priorbench.inference.search.names import HEREDITIES
+from priorbench.inference.search.names import G_PRIORS, HEREDITIES
 from priorbench.inference.search.problem import DEPENDENT
+from priorbench.methods.defaults import default_family
 from priorbench.numerics.rank import refuse_exact_fit
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.threads import workers
 
 # Fixed, so that the same data get the same search on any machine.
 MOST_TERMS_BY_DEFAULT = 28
+_USE_PROJECT = "To choose variables in another family, use `priorbench project`."
 
 
 def select(
@@ -29,6 +33,7 @@ def select(
     *,
     response: str | None = None,
     formula: str | None = None,
+    family: str | None = None,
     prior: str = "robust",
     options: Mapping[str, float] | None = None,
     model_prior: str = "scott_berger",
@@ -48,10 +53,17 @@ def select(
 
     The data are given as for `fit`. `inclusion` is the probability of the Bernoulli model prior.
     Under `heredity="strong"` an interaction enters, or is kept, only with its lower-order terms.
+    A response with two values is refused, unless `family="normal"` is given.
 
     >>> priorbench.select(table, response="y").median_model
     ['a']
     """
+    arguments = dict(locals())
+    check_types(arguments)
+    if family not in (None, "normal"):
+        raise InputError(f"select is for the normal family, not {family!r}. {_USE_PROJECT}")
+    if not isinstance(prior, str):
+        raise unknown("prior on g", prior, G_PRIORS)
     GPrior(prior, options or {})
     ModelPrior(model_prior, inclusion)
     if heredity not in HEREDITIES:
@@ -63,15 +75,15 @@ def select(
         check_whole("max_iterations", max_iterations, 50, 10**9)
         if search == "exact":
             raise InputError("max_iterations conflicts with an exact search.")
-    design = Design(
-        make_dataset(
-            data,
-            y,
-            Roles(response, formula, None, None, drop, factors, drop_missing, full_rank=True),
+    design = Design(make_dataset(data, y, roles_of(arguments, full_rank=True)))
+    if family is None and default_family(design) != "normal":
+        raise InputError(
+            f"The response {design.response_name!r} has two values, so it is binomial, and select "
+            f"is for the normal family. {_USE_PROJECT} To treat two numbers as normal all the "
+            "same, use --family normal"
         )
-    )
     design.check(design.response())
-    kept = _kept_terms(design, keep, heredity)
+    kept = _kept_terms(design, names_of(keep), heredity)
     settings = {
         "prior": prior,
         "options": dict(options or {}),
@@ -108,7 +120,7 @@ def _kept_terms(design: Design, keep: Sequence[str], heredity: str) -> list[str]
     implied = [names[term] for term in np.flatnonzero(missing)]
     if len(implied) + len(named) == len(names):
         reason = f" Strong heredity keeps {listing(implied)} too; --heredity none does not."
-        raise InputError("There are no variables left to select among." + reason * bool(implied))
+        raise InputError(f"There are no variables left to select among.{reason if implied else ''}")
     return implied + named
 
 

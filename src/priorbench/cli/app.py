@@ -3,12 +3,13 @@
 import gc
 import os
 import sys
+import warnings
 
 import typer
 
 from priorbench.cli import data_commands, study_commands
 from priorbench.cli.project_command import project
-from priorbench.core.errors import InputError
+from priorbench.core.errors import DataWarning, InputError
 
 app = typer.Typer(
     help="Bayesian shrinkage priors and model choice: rerun the study, or use your own data.",
@@ -22,8 +23,14 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
     study_commands.run
 )
 for command in (
-    *(study_commands.init, study_commands.verify, study_commands.replay, study_commands.publish),
-    *(data_commands.fit, data_commands.predict, data_commands.compare, data_commands.select),
+    study_commands.init,
+    study_commands.verify,
+    study_commands.replay,
+    study_commands.publish,
+    data_commands.fit,
+    data_commands.predict,
+    data_commands.compare,
+    data_commands.select,
     project,
 ):
     app.command()(command)
@@ -37,6 +44,8 @@ def main() -> None:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # Importing Numba and pandas makes a million objects that the collector need not keep visiting.
     gc.set_threshold(200_000, 50, 50)
+    # The commands print the notes on the data themselves.
+    warnings.simplefilter("ignore", DataWarning)
     try:
         app(prog_name="priorbench")
     except (InputError, OSError) as error:

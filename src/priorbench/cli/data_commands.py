@@ -4,14 +4,21 @@ import sys
 from enum import StrEnum
 from json import dumps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import priorbench
-from priorbench import families, priors
+from priorbench import priors
 from priorbench.cli import options as shared
-from priorbench.cli.inputs import check_choice, check_method, check_model, check_ratios, read_given
+from priorbench.cli.inputs import (
+    check_choice,
+    check_family,
+    check_method,
+    check_model,
+    check_ratios,
+    read_given,
+)
 from priorbench.cli.terminal import command_line, show, warn, working
 from priorbench.core.errors import InputError
 from priorbench.inference.search.names import G_PRIORS, HEREDITIES, MODEL_PRIORS
@@ -29,8 +36,9 @@ def fit(
     prior: Annotated[
         str | None,
         Option(
-            help=f"Shrinkage: {', '.join(priors.NAMES)}, or your own as FILE.py:FUNCTION; the "
-            "horseshoe by default, or normal for a binomial, count or gamma response. "
+            help=f"Shrinkage: {', '.join(priors.NAMES)}, or your own as FILE.py:FUNCTION. "
+            "By default regularized_horseshoe for binomial or wide data; else horseshoe, or normal "
+            "for a count or gamma response. "
             "Empirical Bayes: eb_ridge and the like. Exact: flat, nig, g. "
             "Fixed: normal, t, cauchy, flat. Classical: cv_lasso, forward_bic and more."
         ),
@@ -39,7 +47,7 @@ def fit(
     groups: shared.Groups = None,
     standardize: shared.Standardize = True,
     engine: shared.Engine = None,
-    family: shared.Family = "normal",
+    family: shared.Family = None,
     link: shared.Link = None,
     exposure: shared.Exposure = None,
     trials: shared.Trials = None,
@@ -73,40 +81,40 @@ def fit(
     """Fit a Bayesian regression to a table."""
     options = shared.prior_options(option)
     check_model(response, formula)
-    check_choice("family", family, families.NAMES)
+    check_family(family)
     if prior is not None:
         check_method(prior)
-    check_ratios(exponentiate, family, link)
     if threshold is not None and select is Rule.interval:
         raise InputError("--threshold is for --select neighbourhood; intervals take --level.")
     table = read_given(data, decimal, encoding, sheet, separator, header_row, missing, out)
+    settings: dict[str, Any] = {
+        "response": response,
+        "formula": formula,
+        "prior": prior,
+        "options": options,
+        "groups": None if groups is None else shared.names([groups]),
+        "standardize": standardize,
+        "engine": engine,
+        "family": family,
+        "link": link,
+        "exposure": exposure,
+        "trials": trials,
+        "weights": weights,
+        "event": event,
+        "keep": shared.names(keep),
+        "drop": shared.names(drop),
+        "factors": shared.names(factors),
+        "drop_missing": drop_missing,
+        "seed": seed,
+        "ess": ess,
+        "chains": chains,
+        "max_iterations": max_iterations,
+        "cores": cores,
+    }
+    if exponentiate:
+        check_ratios(table, settings)
     with working() as progress:
-        result = priorbench.fit(
-            table,
-            response=response,
-            formula=formula,
-            prior=prior,
-            options=options,
-            groups=None if groups is None else shared.names([groups]),
-            standardize=standardize,
-            engine=engine,
-            family=family,
-            link=link,
-            exposure=exposure,
-            trials=trials,
-            weights=weights,
-            event=event,
-            keep=shared.names(keep),
-            drop=shared.names(drop),
-            factors=shared.names(factors),
-            drop_missing=drop_missing,
-            seed=seed,
-            ess=ess,
-            chains=chains,
-            max_iterations=max_iterations,
-            cores=cores,
-            progress=progress,
-        )
+        result = priorbench.fit(table, **settings, progress=progress)
         if performance:
             result.performance(progress=progress)
     result._record.command, found = command_line(), result._record.performance
@@ -161,7 +169,7 @@ def compare(
     groups: shared.Groups = None,
     folds: Annotated[int, Option(min=2)] = 5,
     by: Annotated[str, Option(help="What ranks them: log_score or mse.")] = "log_score",
-    family: shared.Family = "normal",
+    family: shared.Family = None,
     link: shared.Link = None,
     exposure: shared.Exposure = None,
     trials: shared.Trials = None,
@@ -230,6 +238,9 @@ def select(
     data: shared.Data,
     response: shared.Response = None,
     formula: shared.Formula = None,
+    family: Annotated[
+        str | None, Option(help="Only normal. Give it to treat a response with two values so.")
+    ] = None,
     prior: Annotated[str, Option(help=f"{', '.join(G_PRIORS)}.")] = "robust",
     option: Annotated[list[str] | None, Option(help="a, b or rho, or g: as a=1.")] = None,
     model_prior: Annotated[str, Option(help=f"{', '.join(MODEL_PRIORS)}.")] = "scott_berger",
@@ -271,6 +282,7 @@ def select(
             table,
             response=response,
             formula=formula,
+            family=family,
             prior=prior,
             options=options,
             model_prior=model_prior,

@@ -1,9 +1,11 @@
 """Checks of what a command was given, made before anything slow."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import priorbench
+from priorbench import families
 from priorbench.cli import options as shared
 from priorbench.core.errors import InputError, unknown
 
@@ -47,9 +49,29 @@ def check_method(name: str) -> None:
     check_name(name)
 
 
-def check_ratios(exponentiate: bool, family: str, link: str | None) -> None:
-    if exponentiate and (family in ("normal", "student") or link in ("probit", "inverse")):
-        raise InputError("--exponentiate needs the logit, cloglog or log link.")
+def check_family(family: str | None) -> None:
+    if family is not None:
+        check_choice("family", family, families.NAMES)
+
+
+def check_ratios(table: Any, settings: Mapping[str, Any]) -> None:
+    """That --exponentiate will apply to the fit of these arguments."""
+    from priorbench.api.response import roles_of
+    from priorbench.api.results.fit_output import RATIOS
+    from priorbench.data.dataset import make_dataset
+    from priorbench.data.design import Design
+    from priorbench.families.parts.family import Family
+    from priorbench.methods.defaults import default_family
+
+    name = settings["family"]
+    if name is None:
+        roles = roles_of(settings, full_rank=False)
+        name = default_family(Design(make_dataset(table, None, roles)))
+    link = Family.named(name, settings["link"]).link
+    if link not in RATIOS:
+        raise InputError(
+            f"--exponentiate needs the logit, cloglog or log link, not the {name} family's {link}."
+        )
 
 
 def check_choice(kind: str, name: str, known: Any) -> None:

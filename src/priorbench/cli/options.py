@@ -29,7 +29,13 @@ Groups = Annotated[str | None, Option(help="For the group lasso, one label a pre
 Standardize = Annotated[bool, Option(help="State the prior for standardised data.")]
 Engine = Annotated[str | None, Option(help="numba, or pymc as a check on it.")]
 Chains = Annotated[int, Option(min=2)]
-Family = Annotated[str, Option(help=f"{', '.join(families.NAMES)}.")]
+Family = Annotated[
+    str | None,
+    Option(
+        help=f"{', '.join(families.NAMES)}. By default binomial for a response with two values, "
+        "and else normal."
+    ),
+]
 Link = Annotated[str | None, Option(help="logit, probit or cloglog; log or inverse.")]
 Exposure = Annotated[str | None, Option(help="For counts, the column of exposures.")]
 Trials = Annotated[str | None, Option(help="For the binomial, the column of trials.")]

@@ -1,13 +1,18 @@
 """`priorbench project`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
 import priorbench
-from priorbench import families
 from priorbench.cli import options as shared
-from priorbench.cli.inputs import check_choice, check_method, check_model, check_ratios, read_given
+from priorbench.cli.inputs import (
+    check_family,
+    check_method,
+    check_model,
+    check_ratios,
+    read_given,
+)
 from priorbench.cli.terminal import command_line, show, working
 
 
@@ -20,7 +25,7 @@ def project(
     groups: shared.Groups = None,
     standardize: shared.Standardize = True,
     engine: shared.Engine = None,
-    family: shared.Family = "normal",
+    family: shared.Family = None,
     link: shared.Link = None,
     exposure: shared.Exposure = None,
     trials: shared.Trials = None,
@@ -57,41 +62,41 @@ def project(
     """Find the few variables that predict as well as them all."""
     options = shared.prior_options(option)
     check_model(response, formula)
-    check_choice("family", family, families.NAMES)
-    check_ratios(exponentiate, family, link)
+    check_family(family)
     if prior is not None:
         check_method(prior)
     table = read_given(data, decimal, encoding, sheet, separator, header_row, missing, out)
+    settings: dict[str, Any] = {
+        "response": response,
+        "formula": formula,
+        "prior": prior,
+        "options": options,
+        "groups": None if groups is None else shared.names([groups]),
+        "standardize": standardize,
+        "engine": engine,
+        "family": family,
+        "link": link,
+        "exposure": exposure,
+        "trials": trials,
+        "weights": weights,
+        "event": event,
+        "keep": shared.names(keep),
+        "folds": folds,
+        "max_size": max_size,
+        "heredity": heredity,
+        "drop": shared.names(drop),
+        "factors": shared.names(factors),
+        "drop_missing": drop_missing,
+        "seed": seed,
+        "ess": ess,
+        "chains": chains,
+        "max_iterations": max_iterations,
+        "cores": cores,
+    }
+    if exponentiate:
+        check_ratios(table, settings)
     with working() as progress:
-        result = priorbench.project(
-            table,
-            response=response,
-            formula=formula,
-            prior=prior,
-            options=options,
-            groups=None if groups is None else shared.names([groups]),
-            standardize=standardize,
-            engine=engine,
-            family=family,
-            link=link,
-            exposure=exposure,
-            trials=trials,
-            weights=weights,
-            event=event,
-            keep=shared.names(keep),
-            folds=folds,
-            max_size=max_size,
-            heredity=heredity,
-            drop=shared.names(drop),
-            factors=shared.names(factors),
-            drop_missing=drop_missing,
-            seed=seed,
-            ess=ess,
-            chains=chains,
-            max_iterations=max_iterations,
-            cores=cores,
-            progress=progress,
-        )
+        result = priorbench.project(table, **settings, progress=progress)
     result.reference._record.command = command_line()
     show(result, json, level=level, exponentiate=exponentiate)
     if out is not None:

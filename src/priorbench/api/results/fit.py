@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.api.arguments import check_types
 from priorbench.api.response import event_of, observations_of, scale_of
 from priorbench.api.results import fit_files, fit_output, storage, validation
 from priorbench.api.results.prediction import COLUMNS, predict_from_draws
@@ -79,14 +80,18 @@ class Fit(Shown):
         """A row for each coefficient, then one for σ or another dispersion; central intervals.
 
         A classical method has only the `mean`, which is its estimate. `exponentiate` gives odds
-        or rate ratios, from the draws, with their `median`.
+        or rate ratios, from the draws, and leads with their `median`.
         """
+        check_types(locals())
         if exponentiate:
             if self._family.link not in fit_output.RATIOS:
                 raise InputError(f"Under the {self._family.link} link, exp(β) is not a ratio.")
             fitted = self._fitted
             draws = fitted.posterior["coefficients"] if fitted.posterior else fitted.coefficients
-            return summarise_ratios(draws, self.summary(level))
+            ratios = summarise_ratios(draws, self.summary(level))
+            # A skewed ratio's mean lies far out, even on the other side of 1.
+            leading = ["median", "lower", "upper"]
+            return ratios[[*leading, *ratios.columns.drop(leading)]]
         if level not in self._summaries:
             if self._exact:
                 table = self._exact.summary(level)
@@ -106,6 +111,7 @@ class Fit(Shown):
     ) -> list[str]:
         """The slopes whose "interval" excludes 0, or, by the scaled "neighbourhood" rule, those
         with P(|β| ≤ its posterior sd) at most `threshold`. A classical method keeps all but 0."""
+        check_types(locals())
         slopes = self.summary(level).iloc[1 : len(self.names)]
         if rule not in ("interval", "neighbourhood", "neighborhood"):
             raise unknown("selection rule", rule, ["interval", "neighbourhood"])
@@ -123,6 +129,7 @@ class Fit(Shown):
 
     def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
         """The predictive mean, with intervals for the mean and for a new observation."""
+        check_types(locals())
         frame, x, scale = self._new_rows(data, drop_missing)
         if self._exact:
             return pd.DataFrame(self._exact.predict(x, level), frame.index, COLUMNS)
@@ -139,6 +146,7 @@ class Fit(Shown):
 
     def predictive_draws(self, data: Any = None, draws: int = 1000, seed: int = 0) -> Floats:
         """New responses from the posterior, as draw x row: for `data`, or for the training rows."""
+        check_whole("seed", seed, 0, 2**64 - 1)
         x, scale = (
             (self._data.x, self._data.scale) if data is None else self._new_rows(data, False)[1:]
         )
@@ -148,8 +156,10 @@ class Fit(Shown):
     def _simulate(self, x: Floats, scale: Floats, count: int, seed: int) -> Floats:
         dispersions = self._posterior.dispersions
         used = np.arange(count) * len(dispersions) // count
-        beta = self._posterior.pooled("coefficients")[:, used]
-        eta, rng = beta[0][:, None] + beta[1:].T @ x.T, named_rng(seed, "predictive")
+        # Posterior draws repeat when more are asked for than there are. Copy them last.
+        distinct, repeats = np.unique(used, return_inverse=True)
+        beta = self._posterior.pooled("coefficients")[:, distinct]
+        eta, rng = (beta[0][:, None] + beta[1:].T @ x.T)[repeats], named_rng(seed, "predictive")
         if self._family.link == "inverse" and eta.min() <= 0:
             raise InputError("A row is too far from the data: the inverse link gives it no mean.")
         return np.asarray(self._family.simulate(rng, eta, scale, dispersions[used, None]), float)
@@ -160,6 +170,7 @@ class Fit(Shown):
         """Out-of-sample measures, with standard errors. They come from PSIS-LOO if it is reliable
         for every row, and else from refits in 10 folds, or in `folds` if that is given.
         `attrs["method"]` says which."""
+        check_types(locals())
         record = self._record
         if folds is not None and record.is_projection:
             raise InputError("A projection's folds are those that `project` was given.")
@@ -206,14 +217,17 @@ class Fit(Shown):
 
     def cases(self, level: float = 0.95, k: float = 3.0) -> pd.DataFrame:
         """For an exact linear model: each error's interval, P(|error| > kσ), and influence."""
+        check_types(locals())
         table = cases.case_table(*self._exact_parts(), level, k)
         return table.set_axis(self._design.dataset.frame.index)
 
     def influence(self, rows: Sequence[Any]) -> dict[str, Any]:
         """For an exact linear model: what leaving out these rows, by their labels, would change."""
         index = self._design.dataset.frame.index
-        for row in (row for row in rows if row not in index):
-            raise InputError(f"The fit has no {self._design.dataset.row_word} {row!r}.")
+        if not pd.api.types.is_list_like(rows):
+            raise InputError(f"rows must be a list of the rows' labels, not {rows!r}.")
+        if absent := [row for row in rows if not pd.api.types.is_hashable(row) or row not in index]:
+            raise InputError(f"The fit has no {self._design.dataset.row_word} {absent[0]!r}.")
         change, distance = cases.influence(*self._exact_parts(), np.flatnonzero(index.isin(rows)))
         return {"change": pd.Series(change, self.names), "cook_distance": distance}
 
@@ -245,6 +259,7 @@ class Fit(Shown):
     def plot(self, kind: str = "intervals", level: float = 0.95, units: str = "sd") -> Any:
         """A matplotlib figure: "intervals", "traces", "residuals", the predictive "check", or
         "calibration". With `units="data"`, intervals are for one unit of a predictor."""
+        check_types(locals())
         from priorbench.api.results.fit_plots import plot_of
 
         return plot_of(self, kind, level, units)
@@ -274,9 +289,9 @@ class Fit(Shown):
         return self.to_text()
 
     def _headline(self) -> str:
-        response = self._design.response_name + f" = {self.event}" * (self.event is not None)
+        response = fit_output.response_line(self._design.response_name, self.event)
         shape = f"{self._record.rows} rows, {len(self.names) - 1} predictors"
-        doubt = "; NOT CONVERGED" * (not self.converged)
+        doubt = "" if self.converged else "; NOT CONVERGED"
         return f"{response}; {self._family.name} family; {self.prior[0]}; {shape}{doubt}"
 
     def _overview(self) -> tuple[pd.DataFrame, list[str]]:

@@ -24,6 +24,10 @@ def strongest_first(fit: Any, summary: pd.DataFrame) -> pd.DataFrame:
     return summary.iloc[[0, *(j + 1 for j in order), *range(p + 1, len(summary))]]
 
 
+def response_line(name: str, event: str | None) -> str:
+    return name if event is None else f"{name} = {event}"
+
+
 def family_line(fit: Any) -> str:
     roles = fit._design.dataset.roles
     extra = f", exposure {roles.exposure}" if roles.exposure else ""
@@ -74,9 +78,8 @@ def fit_text(
 ) -> str:
     design, whole = fit._design, fit.summary(level, exponentiate).dropna(axis=1, how="all")
     summary = whole if every_term else strongest_first(fit, whole)
-    roles, response = design.dataset.roles, design.response_name
-    response += f" = {fit.event}" * (fit.event is not None)
-    seen = f", seen {fit._record.count:,} times in all" * bool(roles.weights)
+    response = response_line(design.response_name, fit.event)
+    seen = f", seen {fit._record.count:,} times in all" if design.dataset.roles.weights else ""
     how = (
         f"{100 * level:g}% interval"
         if rule == "interval"
