@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from priorbench.api.arguments import check_types
 from priorbench.api.fit import fit
 from priorbench.api.recipe import assign_folds, each_fold
 from priorbench.api.response import observations_of
@@ -48,6 +49,7 @@ def project(
     >>> priorbench.project(table, response="y").order[0]
     'a'
     """
+    check_types(locals() | settings)
     if heredity not in HEREDITIES:
         raise unknown("heredity", heredity, HEREDITIES)
     check_whole("folds", folds, 2, 10**6)
