@@ -20,7 +20,7 @@ import priorbench
 from priorbench import InputError, ShrinkageRegressor, read_table
 from priorbench.api import estimators
 from priorbench.cli.app import app
-from priorbench.data import reader
+from priorbench.data import table
 from priorbench.data.dataset import Roles, make_dataset
 
 INPUTS = ROOT / "tests" / "inputs"
@@ -168,7 +168,7 @@ def test_a_damaged_file_is_refused(write, name):
 
 
 def test_the_size_limit_holds_for_what_a_file_unpacks_to(write, monkeypatch):
-    monkeypatch.setattr(reader, "MOST_BYTES", 1000)
+    monkeypatch.setattr(table, "MOST_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more"):
         read_table(write(bz2.compress(b"y,x\n" + b"1,2\n" * 1000), "d.csv.bz2"))
 

@@ -18,7 +18,7 @@ from priorbench.core.errors import ExactFitError, InputError
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior, Sampling
-from priorbench.data.table import as_pandas
+from priorbench.data.frames import as_pandas
 from priorbench.families.parts.family import Family
 from priorbench.inference.penalised.forward import least_squares
 from priorbench.methods.defaults import default_prior

@@ -3,23 +3,23 @@
 import re
 import shlex
 from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 from unicodedata import category, normalize
 
 import numpy as np
 import pandas as pd
+import pyarrow
 
 from priorbench.core.arrays import Floats
-from priorbench.core.errors import InputError, listing
-from priorbench.data.numbers import label_of, looks_numeric, parse, proven_marks
+from priorbench.core.errors import InputError, errors_at, listing
+from priorbench.data import missing
+from priorbench.data.codebook import Codebook, in_order
+from priorbench.data.numbers import TRUTH, label_of, looks_numeric, parse, proven_marks
 from priorbench.data.table import Table
 
-_MISSING = {"na", "n/a", "nan", "null", "<na>", "?", "."}
-_MISSING_NUMBER = _MISSING | {"-", "–", "—", "none"}
-# A spreadsheet's errors in any language, such as #DIV/0!, #NAME?, #N/A and #WERT!
-_ERROR_VALUE = re.compile(r"#\S+[!?]|#\w/\w|#(?:nv|nb|getting_data)|#{3,}|err:\d{3}", re.IGNORECASE)
-_TRUTH = {"true": 1.0, "false": 0.0}
 _DATE = re.compile(r"\d{1,4}([-/.])(\d{1,2}|[A-Za-z]{3})\1\d{1,4}\b.*|\d{1,2}:\d\d.*")
 _CURRENCY = r"[A-Z]{0,3}¤|(?:USD|EUR|GBP|JPY|CHF|CAD|AUD|CNY|RMB|INR|Rs|Rp|RM|[Kk]r|Fr|zł)\.?"
 _QUANTITY = re.compile(
@@ -40,12 +40,6 @@ def flag(name: str, values: Iterable[str]) -> str:
     return name + shlex.quote(",".join(quoted))
 
 
-def loose_meaning(label: str) -> str | float:
-    """What a label typed in an option has in common with its spellings in a table."""
-    number, word = parse(label.strip(), "."), label.strip().casefold()
-    return _TRUTH.get(word, word) if number is None else number
-
-
 class Columns:
     """Interprets a table's columns one at a time, so that unused ones may hold anything."""
 
@@ -53,13 +47,43 @@ class Columns:
         self.table = table
         self.notes: list[str] = []
         self.taken_as_missing: dict[str, list[str]] = {}  # words that might be a factor's levels
-        self._codes = {self._meaning(code) for code in table.missing or ()}
+        self.codebooks: dict[str, Codebook] = {}
+        self.declared = missing.Declared(table.missing)
+        self._codes = {self._meaning(code) for code in self.declared.codes}
+
+    def with_cells(self, name: str, cells: Any) -> "Columns":
+        """With one column's cells replaced by unlabelled ones. The notes are shared."""
+        other = copy(self)
+        other.table = replace(self.table, columns={**self.table.columns, name: cells}, labels={})
+        return other
+
+    def cells(self, name: str) -> Any:
+        """As given, but empty where a labelled code is declared missing."""
+        if name in self.table.faults:
+            raise InputError(self.table.faults[name])
+        cells = self.table.columns[name]
+        if cells.dtype == np.float32:
+            # By way of the shortest decimal, so that -99.9 is the -99.9 of a text file.
+            cells = pyarrow.array(cells).cast("string").cast("float64").to_numpy()
+        if name in self.table.labels and self._codes:
+            absent = self.missing_codes(name, Codebook.of(self.table.labels[name]))
+            positions, codes = _distinct(cells)
+            gone = [i for i, code in enumerate(codes) if code in absent or self._is_code(code)]
+            cells = np.where(np.isin(positions, gone), "" if _holds_text(cells) else np.nan, cells)
+        return cells
+
+    def missing_codes(self, name: str, book: Codebook) -> set[str]:
+        """Those that the user declared missing, by the code or by its label."""
+        with errors_at(f"Column {name!r}, --missing"):
+            return {code for entry in self.declared.codes for code in book.matching(entry)}
 
     def infer(self, name: str, is_factor: bool = False) -> Floats | pd.Categorical:
         """Numbers, with NaN where missing, or a factor."""
-        cells = self.table.columns[name]
-        if is_factor or name in self.table.factors:
+        if name in self.table.labels:
+            return self._labelled(name, is_factor)
+        if is_factor or isinstance(self.table.columns[name], pd.Categorical):
             return self.factor(name)
+        cells = self.cells(name)
         labels = map(label_of, cells)
         if not _holds_text(cells) or any(looks_numeric(c) and not self._is_code(c) for c in labels):
             return self.numbers(name)
@@ -67,8 +91,23 @@ class Columns:
         self._refuse_disguised_values(name, factor)
         return factor
 
+    def _labelled(self, name: str, is_factor: bool) -> Floats | pd.Categorical:
+        """A factor in the order of its codes if every value has a label, or else numbers."""
+        labels = self.table.labels[name]
+        positions, codes = _distinct(self.cells(name))
+        present = [code for code in codes if code]
+        if not is_factor and {*present} - {*labels} and all(map(looks_numeric, present)):
+            self.codebooks[name] = Codebook.of(labels)
+            return self.numbers(name)
+        book = Codebook.of({code: labels.get(code, "") for code in present})
+        # New rows may give a missing code by its label, or the other way round.
+        absent = {code: labels[code] for code in self.missing_codes(name, Codebook.of(labels))}
+        self.codebooks[name] = Codebook({**Codebook.of(absent).names, **book.names})
+        level_of = pd.Index(list(book.names)).get_indexer(codes)
+        return pd.Categorical.from_codes(np.append(level_of, -1)[positions], [*book.names.values()])
+
     def numbers(self, name: str) -> Floats:
-        cells = self.table.columns[name]
+        cells = self.cells(name)
         if isinstance(cells, pd.Categorical):
             cells = np.array([label_of(value) for value in cells], object)
         values = self._parse(name, cells) if _holds_text(cells) else np.asarray(cells, float)
@@ -79,9 +118,37 @@ class Columns:
             raise InputError(f"{place}: the value is infinite.")
         return values
 
+    def refuse_sentinels(self, name: str, values: Floats) -> None:
+        """Refuse what looks like a code for a missing value, until the user says which it is."""
+        found = missing.sentinels(values)
+        for value in self.declared.real:
+            found.pop(parse(value, ".") or 0.0, None)
+        if not found:
+            return
+        count = sum(found.values())
+        if count == 1 and min(found) > 0:
+            # One large value is as likely to be an outlier. A saved note must not quote it.
+            self.notes.append(
+                f"The largest value in column {name!r} is far from the others, and looks like a "
+                "code. If it marks a missing value, give it to --missing."
+            )
+            return
+        codes, given = [*map(label_of, found)], self.declared.entries
+        first = int(np.isin(values, list(found)).argmax())
+        cells = "1 cell" if count == 1 else f"{count} cells"
+        lines = [
+            f"{self.table.place(name, first)}: {' or '.join(codes)}, in {cells}, lies apart from "
+            "the other values, and looks like a code.",
+            f"If it marks a missing value, use {flag('--missing=', [*given, *codes])}",
+            f"If it is real, use {flag('--missing=', [*given, *map(missing.denial, codes)])}",
+        ]
+        if not self.table.top:
+            lines.append("In Python, give either to priorbench.read_table(data, missing=...).")
+        raise InputError("\n  ".join(lines))
+
     def factor(self, name: str, known: Sequence[str] = ()) -> pd.Categorical:
         """Spellings of one value are one level, spelt as among the `known` levels if it is one."""
-        cells = self.table.columns[name]
+        cells = self.cells(name)
         if isinstance(cells, pd.Categorical):
             given = cells.rename_categories(label_of)
             labels = np.where(given.isna(), "", np.asarray(given, object)).tolist()
@@ -100,9 +167,10 @@ class Columns:
             )
         levels = list(dict.fromkeys(level_of.values()))
         if not isinstance(cells, pd.Categorical):
-            levels.sort()
-            if all(parse(level, ".") is not None for level in levels):
-                levels.sort(key=lambda level: parse(level, ".") or 0.0)
+            levels = in_order(levels)
+        truths = {label_of(TRUTH[s.casefold()]): s for s in levels if s.casefold() in TRUTH}
+        if levels and len(truths) == len(levels):
+            self.codebooks[name] = Codebook(truths)
         codes = pd.Index(levels).get_indexer([level_of.get(label) for label in labels])
         return pd.Categorical.from_codes(codes, levels)
 
@@ -112,22 +180,21 @@ class Columns:
             return label
         marks = (self.table.decimal or ",", ".", ",")
         values = (value for mark in marks if (value := parse(label, mark)) is not None)
-        return next(values, _TRUTH.get(label.casefold(), label))
+        return next(values, TRUTH.get(label.casefold(), label))
 
     def _is_code(self, label: str) -> bool:
         return bool(self._codes) and self._meaning(label) in self._codes
 
     def _not_missing(self, name: str, labels: set[str]) -> list[str]:
         kept = sorted(
-            s for s in labels if s and not (self._is_code(s) or _ERROR_VALUE.fullmatch(s))
+            s for s in labels if s and not (self._is_code(s) or missing.ERROR_VALUE.fullmatch(s))
         )
-        words = [label for label in kept if label.casefold() in _MISSING]
-        if words and self.table.missing is None:
-            self.taken_as_missing[name] = words
-            return [label for label in kept if label not in words]
-        if words:
-            self.notes.append(f"In column {name!r}, {listing(words)} is a level, not missing.")
-        return kept
+        words = [label for label in kept if label.casefold() in missing.USUAL_WORDS]
+        if taken := [word for word in words if not self.declared.keeps_word(word)]:
+            self.taken_as_missing[name] = taken
+        if levels := [word for word in words if word not in taken]:
+            self.notes.append(f"In column {name!r}, {listing(levels)} is a level, not missing.")
+        return [label for label in kept if label not in taken]
 
     def _parse(self, name: str, cells: Any) -> Floats:
         cells = cells.astype(object)
@@ -143,8 +210,8 @@ class Columns:
             value = cell if isinstance(cell, float) else parse(cell, decimal)
             if value is not None:
                 values[position] = value
-            elif cell.casefold() in _TRUTH:
-                values[position] = _TRUTH[cell.casefold()]
+            elif cell.casefold() in TRUTH:
+                values[position] = TRUTH[cell.casefold()]
             elif not self._is_missing_number(cell):
                 faults.append(position)
         if faults:
@@ -152,8 +219,8 @@ class Columns:
         return values
 
     def _is_missing_number(self, cell: str) -> bool:
-        usual = not cell or cell.casefold() in _MISSING_NUMBER
-        return usual or self._is_code(cell) or bool(_ERROR_VALUE.fullmatch(cell))
+        usual = not cell or cell.casefold() in missing.USUAL_AMONG_NUMBERS
+        return usual or self._is_code(cell) or bool(missing.ERROR_VALUE.fullmatch(cell))
 
     def _not_numbers(self, name: str, cells: Any, faults: list[int]) -> InputError:
         first, *others = list(dict.fromkeys(cells[faults]))
@@ -162,7 +229,7 @@ class Columns:
             message += f", nor {listing((other[:40] for other in others), 3)}"
         if others or len(first) > 40 or any(map(str.isdigit, first)):
             return DoubtfulColumnError(f"{message}.")
-        advice = flag("--missing=", [*(self.table.missing or ()), first])
+        advice = flag("--missing=", [*self.declared.entries, first])
         return DoubtfulColumnError(f"{message}. If it marks a missing value, use {advice}")
 
     def _decimal_mark(self, name: str, cells: Any) -> str:
@@ -217,6 +284,12 @@ class Columns:
 
 def _holds_text(cells: Any) -> bool:
     return not isinstance(cells, pd.Categorical) and cells.dtype.kind in "OT"
+
+
+def _distinct(cells: Any) -> tuple[Any, list[str]]:
+    """Each cell's position among the distinct values, or -1 for NaN; and those values as text."""
+    positions, values = pd.factorize(cells)
+    return positions, [*map(label_of, values)]
 
 
 def _text_of(cells: Any) -> list[str]:

@@ -1,21 +1,24 @@
 """The rows and columns of a user's table that a model uses, checked and typed."""
 
-import os
+import inspect
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from priorbench.core.errors import InputError, listing
+from priorbench.core.errors import DataWarning, InputError, listing
+from priorbench.data.codebook import Codebook
 from priorbench.data.columns import Columns, DoubtfulColumnError, flag
+from priorbench.data.frames import as_pandas, from_frame
+from priorbench.data.gaps import all_of, complete_rows, missing_values
 from priorbench.data.reader import read_table
 from priorbench.data.stray_rows import refuse_summaries, without_second_headers
-from priorbench.data.table import Table, as_pandas, from_array, from_frame
+from priorbench.data.table import Table
 
-_MOST_PROBLEMS = 50
 _MOST_WEIGHT = 10**10
 _IDENTIFIER_NAME = re.compile(
     r"(?i:(.*[ _.-])?(id|idx|index|key|row|rownames?|obs)|unnamed: \d+|no\.?|nr|#|编号|序号)"
@@ -57,18 +60,22 @@ class Dataset:
     roles: Roles  # spelt as in the table
     predictors: list[str]
     row_word: str
-    notes: list[str]
+    notes: list[str]  # they are saved without the rows too, so they quote no cell but a level
+    codebooks: Mapping[str, Codebook] = field(default_factory=dict)  # of labelled columns
+    labels_are_values: bool = False  # so formats 1 and 2 read a file, and so they read new rows
 
 
-def as_table(data: Any, missing: Sequence[str] | None = None) -> Table:
-    """`missing` gives the codes for a table that states none of its own."""
-    if isinstance(data, str | os.PathLike):
-        data = read_table(data)
-    if not isinstance(data, Table):
-        data = as_pandas(data)
-        data = from_frame(data) if isinstance(data, pd.DataFrame) else from_array(data)
-    table = without_second_headers(data)
-    return table.stating(missing=missing) if table.missing is None else table
+def as_table(data: Any) -> Table:
+    return without_second_headers(read_table(data))
+
+
+def warn_of(notes: list[str]) -> None:
+    """Raise each note as a `DataWarning`, at the line of the user's program that led here."""
+    frame, depth = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__name__", "").startswith("priorbench."):
+        frame, depth = frame.f_back, depth + 1
+    for note in notes:
+        warnings.warn(note, DataWarning, stacklevel=depth)
 
 
 def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -> Dataset:
@@ -87,7 +94,7 @@ def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -
         )
     roles = replace(roles, drop=(), factors=(), missing=table.missing, **found)
     predictors = [name for name in table.columns if name not in {*dropped, *found.values()}]
-    others = list(found.values())
+    others, responses = list(found.values()), [roles.response] if roles.response else []
     if roles.formula is not None:
         from priorbench.data.formula.parsed import ParsedFormula
 
@@ -98,14 +105,16 @@ def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -
             raise InputError(f"{error}{next(filter(None, hints), '')}") from error
         table = replace(table, notes=[*table.notes, *formula.notes])
         predictors, factors = formula.predictor_columns, factors | formula.factors
-        others += formula.response_columns
+        responses = formula.response_columns
+        others += responses
         if reused := {*predictors} & {*formula.response_columns}:
             raise InputError(f"{listing(reused)} is on both sides of the formula.")
+    table.refuse_other_sheets_with(responses or predictors)
     refuse_summaries(table, [*others, *predictors])
     columns = Columns(table)
     typed = _typed(columns, [*others, *predictors], {*predictors}, factors, roles)
+    frame = complete_rows(columns, typed)
     notes = [*table.notes, *columns.notes]
-    frame = _complete_rows(columns, typed, notes)
     if roles.weights:
         frame = _seen_rows(frame, roles.weights, table.row_word)
     for name, values in frame.select_dtypes("category").items():
@@ -121,7 +130,19 @@ def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -
             for name in predictors
             if _counts_rows(typed[name])
         ]
-    return Dataset(frame, roles, predictors, table.row_word, notes)
+    warn_of(notes)
+    return Dataset(frame, roles, predictors, table.row_word, notes, _codebooks(columns, frame))
+
+
+def _codebooks(columns: Columns, frame: pd.DataFrame) -> dict[str, Codebook]:
+    """A factor's holds its levels and the missing codes, but nothing of rows that were left out."""
+    books = dict(columns.codebooks)
+    for name, book in columns.codebooks.items():
+        if isinstance(frame[name].dtype, pd.CategoricalDtype):
+            levels = set(frame[name].cat.categories)
+            used = [code for code, level in book.names.items() if level in levels]
+            books[name] = book.only([*used, *columns.missing_codes(name, book)])
+    return books
 
 
 def _typed(
@@ -134,13 +155,18 @@ def _typed(
         if roles.formula is None:
             leave_out = f"use {flag('--drop ', [name])}"
         try:
-            values = _inferred(columns, name, name in factors, name not in predictors)
+            is_count = name in (roles.exposure, roles.trials, roles.weights)
+            if is_count and name in columns.table.labels:
+                columns.codebooks[name] = Codebook.of(columns.table.labels[name])
+                values = columns.numbers(name)
+            else:
+                values = _inferred(columns, name, name in factors, name not in predictors)
             if len(values) > 1 and pd.isna(values).all():
                 raise InputError(f"Column {name!r} has no values.")
             if name in predictors and name not in factors and _is_identifier(name, values, roles):
-                raise InputError(
-                    f"Column {name!r} looks like an identifier: nearly every row has its own value."
-                )
+                raise _identifier_error(name, values)
+            if not is_count and not isinstance(values, pd.Categorical):
+                columns.refuse_sentinels(name, values)
             typed[name] = values
         except InputError as error:
             lines = [str(error)]
@@ -149,13 +175,13 @@ def _typed(
                     lines.append(f"If the column is categorical, use {flag('--factors ', [name])}")
                 lines.append(f"To leave the column out, {leave_out}")
             problems.append("\n  ".join(lines))
-    gaps = [] if roles.drop_missing else _missing_values(columns, typed)
+    gaps = [] if roles.drop_missing else missing_values(columns, typed)
     if problems or gaps:
         constant = [n for n in typed if n in predictors and pd.Series(typed[n]).nunique() == 1]
         if constant and roles.formula is None:
             advice = flag("--drop ", constant)
             problems.append(f"Constant column {listing(constant)}. To leave it out, use {advice}")
-        raise _all_of([*problems, *gaps])
+        raise all_of([*problems, *gaps])
     return typed
 
 
@@ -182,83 +208,6 @@ def _seen_rows(frame: pd.DataFrame, name: str, row_word: str) -> pd.DataFrame:
     return frame.assign(**{name: weights.astype(float)})[weights > 0].copy()
 
 
-def typed_like(
-    training: Dataset, table: Table, found: dict[str, str], drop_missing: bool
-) -> pd.DataFrame:
-    """New rows with the training data's types and levels. `found` gives each column's new name."""
-    columns, typed, problems = Columns(table), {}, []
-    for name, given in found.items():
-        known = training.frame[name].array
-        try:
-            if not isinstance(known, pd.Categorical):
-                typed[given] = columns.numbers(given)
-                continue
-            levels = list(known.categories)
-            factor = columns.factor(given, levels)
-            unseen = ~factor.isna() & ~factor.isin(levels)
-            if unseen.any():
-                raise InputError(
-                    f"{table.place(given, int(unseen.argmax()))}: the fit has not seen the level "
-                    f"{factor[unseen.argmax()]!r}, only {listing(levels)}."
-                )
-            typed[given] = factor.set_categories(levels)
-            columns.taken_as_missing.pop(given, None)  # as a level it would be unseen
-        except InputError as error:
-            problems.append(str(error))
-    problems += [] if drop_missing else _missing_values(columns, typed)
-    if problems:
-        raise _all_of(problems)
-    return _complete_rows(columns, typed, table.notes).set_axis(list(found), axis=1)
-
-
-def _all_of(problems: list[str]) -> InputError:
-    if len(problems) > _MOST_PROBLEMS:
-        more = len(problems) - _MOST_PROBLEMS
-        problems = [*problems[: _MOST_PROBLEMS - 1], f"({more} more are not shown.)", problems[-1]]
-    return InputError("\n".join(problems))
-
-
-def _missing_values(columns: Columns, typed: dict[str, Any]) -> list[str]:
-    table = columns.table
-    gaps = {name: gap for name, values in typed.items() if (gap := pd.isna(values)).any()}
-    if not gaps:
-        return []
-    incomplete = np.any(list(gaps.values()), axis=0).sum()
-    return [
-        *(
-            f"{table.place(name, gap.argmax())}: the value is missing."
-            for name, gap in gaps.items()
-        ),
-        *_ways_to_keep(columns, gaps),
-        f"To leave out incomplete rows ({incomplete} of {len(table.rows)}), use --drop-missing",
-    ]
-
-
-def _ways_to_keep(columns: Columns, names: Collection[str]) -> list[str]:
-    taken = {name: words for name, words in columns.taken_as_missing.items() if name in names}
-    words = {word for found in taken.values() for word in found}
-    possible = {word for word in words if word.isalpha()}
-    if not possible:
-        return []
-    where = listing(name for name, found in taken.items() if possible & {*found})
-    return [
-        f"In column {where}, {listing(sorted(possible))} is taken as missing. To keep it as a "
-        f"level, use {flag('--missing=', sorted(words - possible))}"
-    ]
-
-
-def _complete_rows(columns: Columns, typed: dict[str, Any], notes: list[str]) -> pd.DataFrame:
-    frame = pd.DataFrame(typed, index=pd.Index(columns.table.rows))
-    incomplete = frame.isna().to_numpy().any(axis=1)
-    if not incomplete.any():
-        return frame
-    if incomplete.all():
-        raise InputError("Every row has a missing value.")
-    notes.append(f"Dropped {incomplete.sum()} of {len(frame)} rows for missing values.")
-    notes += _ways_to_keep(columns, typed)
-    return frame[~incomplete].copy()
-
-
 def _names(names: Sequence[str]) -> Sequence[str]:
     return [names] if isinstance(names, str) else names
 
@@ -282,7 +231,7 @@ def _attach_response(table: Table, y: Any, roles: Roles) -> tuple[Table, Roles]:
         raise InputError(f"The predictors include a column {name!r}, the name of the response.")
     response = from_frame(given.set_axis([name], axis=1))
     table = replace(
-        table, columns=response.columns | table.columns, factors=table.factors | response.factors
+        table, columns=response.columns | table.columns, labels={**table.labels, **response.labels}
     )
     return table, replace(roles, response=name)
 
@@ -299,6 +248,17 @@ def _is_identifier(name: str, values: Any, roles: Roles) -> bool:
     if _IDENTIFIER_NAME.fullmatch(name):
         return bool(given.is_unique and (given % 1 == 0).all())
     return bool(_COUNTER_NAME.fullmatch(name)) and _counts_rows(values)
+
+
+def _identifier_error(name: str, values: Any) -> InputError:
+    if pd.isna(values).mean() >= 0.5:
+        return InputError(
+            f"Column {name!r} is mostly empty, and names each value once. If those are merged "
+            "cells, or headings of groups, repeat the value in each of its rows."
+        )
+    return InputError(
+        f"Column {name!r} looks like an identifier: nearly every row has its own value."
+    )
 
 
 def _counts_rows(values: Any) -> bool:

@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 
 from priorbench.core.arrays import Floats
-from priorbench.core.errors import InputError, listing, unknown
-from priorbench.data.columns import loose_meaning
-from priorbench.data.dataset import Dataset, as_table, typed_like
-from priorbench.data.numbers import label_of
+from priorbench.core.errors import InputError, errors_at, listing, unknown
+from priorbench.data.dataset import Dataset
+from priorbench.data.new_rows import typed_like
+from priorbench.data.numbers import label_of, loose_meaning
 from priorbench.data.table import MOST_CELLS, MOST_COLUMNS
 
 if TYPE_CHECKING:
@@ -104,6 +104,8 @@ class Design:
         column = self._response_as_given(self.dataset.frame if frame is None else frame)
         if two_classes and self.classes:
             return np.asarray(column == self.classes[1], float)
+        if book := self.dataset.codebooks.get(self.response_name):
+            column = book.as_numbers(column)
         if levels := _levels(column):
             wanted = "two classes" if two_classes else "numbers, or two classes for a binomial fit"
             raise InputError(
@@ -122,6 +124,11 @@ class Design:
         if event is None:
             return tuple(values)
         labels = [label_of(value) for value in values]
+        if book := self.dataset.codebooks.get(self.response_name):
+            with errors_at("The event"):
+                code = book.find(event)
+            if code is not None:
+                event = book.names[code] if _levels(column) else code
         meant = [label for label in labels if label == event]
         meant = meant or [label for label in labels if loose_meaning(label) == loose_meaning(event)]
         if len(meant) != 1:
@@ -150,8 +157,9 @@ class Design:
         if constant:
             names = [self.names[j] for j in np.flatnonzero(~varies)]
             names += [term.name for term in constant if not term.columns]
+            noun = "columns" if len(names) > 1 else "column"
             raise InputError(
-                f"Constant column{'s' * (len(names) > 1)} {listing(names)}: the data say nothing "
+                f"Constant {noun} {listing(names)}: the data say nothing "
                 f"about such a coefficient. Leave it out with {self.option_without(constant)}"
             )
 
@@ -172,7 +180,8 @@ class Design:
             formula, used = self._formula.only(names)
         frame = dataset.frame.drop(columns=list({*dataset.predictors} - {*used}))
         roles = replace(dataset.roles, formula=formula)
-        return Design(replace(dataset, frame=frame, roles=roles, predictors=used))
+        books = {name: book for name, book in dataset.codebooks.items() if name in frame}
+        return Design(replace(dataset, frame=frame, roles=roles, predictors=used, codebooks=books))
 
     def term_of(self, column: int) -> Term:
         return next(term for term in self.terms if column in term.columns)
@@ -210,25 +219,7 @@ class Design:
 
     def new_rows(self, data: Any, extras: list[str], drop_missing: bool = False) -> pd.DataFrame:
         """Type new data as the training data were, whatever their order of columns and levels."""
-        table = as_table(data, self.dataset.roles.missing)
-        wanted = self.dataset.predictors
-        if isinstance(data, np.ndarray | list):
-            if len(table.columns) != len(wanted) + len(extras):
-                raise InputError(f"The new rows need the columns {listing([*wanted, *extras])}.")
-            found = dict(zip([*wanted, *extras], table.columns, strict=True))
-        else:
-            found = {name: _find_in_new(table, name) for name in [*wanted, *extras]}
-        frame = typed_like(self.dataset, table, found, drop_missing)
-        return frame.rename_axis("line") if table.row_word == "line" else frame
-
-
-def _find_in_new(table: Any, name: str) -> str:
-    try:
-        return str(table.find(name))
-    except InputError:
-        raise InputError(
-            f"The new data lack the column {name!r}; they have {listing(table.columns)}."
-        ) from None
+        return typed_like(self.dataset, data, [*self.dataset.predictors, *extras], drop_missing)
 
 
 def _levels(column: pd.Series) -> list[str]:

@@ -16,6 +16,7 @@ def _pattern(decimal: str, grouping: str) -> re.Pattern[str]:
 
 
 _NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+TRUTH = {"true": 1.0, "false": 0.0}
 _INFINITY = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
 
 
@@ -41,6 +42,12 @@ def parse(cell: str, decimal: str) -> float | None:
 
 def looks_numeric(cell: str) -> bool:
     return any(parse(cell, decimal) is not None for decimal in _NUMBER)
+
+
+def loose_meaning(label: str) -> str | float:
+    """What a label typed in an option has in common with its spellings in a table."""
+    number, word = parse(label.strip(), "."), label.strip().casefold()
+    return TRUTH.get(word, word) if number is None else number
 
 
 def proven_marks(cells: Iterable[str], first_only: bool = False) -> dict[str, int]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from priorbench.data.codebook import Codebook
 from priorbench.data.dataset import Dataset, Roles
 
 DATA_FILE = "data.parquet"
@@ -21,15 +22,22 @@ def write_dataset(dataset: Dataset, folder: Path) -> dict[str, Any]:
         "predictors": dataset.predictors,
         "row_word": dataset.row_word,
         "notes": dataset.notes,
+        "codebooks": {name: dict(book.names) for name, book in dataset.codebooks.items()},
+        "labels_are_values": dataset.labels_are_values,
     }
 
 
 def read_dataset(folder: Path, index: dict[str, Any]) -> Dataset:
     """`index` is the whole of the result's index, with its `format_version`."""
+    if index["format_version"] < 3:
+        # These put a file's labels in place of its codes, and their coefficients mean that.
+        index = index | {"codebooks": {}, "labels_are_values": True}
     return Dataset(
         frame=pd.read_parquet(folder / DATA_FILE),
         roles=Roles(**index["roles"]),
         predictors=index["predictors"],
         row_word=index["row_word"],
         notes=index["notes"],
+        codebooks={name: Codebook(names) for name, names in index["codebooks"].items()},
+        labels_are_values=index["labels_are_values"],
     )

@@ -67,7 +67,8 @@ def refuse_summaries(table: Table, used: list[str]) -> None:
             break
     if found:
         places = (
-            f"{table.row_word} {table.rows[row]}" + f" (a {labels[row]!r} row)" * bool(labels[row])
+            f"{table.row_word} {table.rows[row]}"
+            + (f" (a {labels[row]!r} row)" if labels[row] else "")
             for row in found
         )
         raise InputError(

@@ -1,16 +1,16 @@
 """A user's table as it was given, before any cell is interpreted."""
 
+import shlex
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 from unicodedata import normalize
 
-import numpy as np
-import pandas as pd
-
 from priorbench.core.errors import InputError, listing, unknown
 from priorbench.data.numbers import as_cell, label_of, looks_numeric
 
+MOST_BYTES = 500_000_000
 MOST_COLUMNS = 20_000
 MOST_CELLS = 50_000_000
 
@@ -26,10 +26,13 @@ class Table:
     row_word: str = "row"
     decimal: str | None = "."  # None when the file leaves it open
     decimal_stated: bool = False
-    factors: frozenset[str] = frozenset()
+    labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by column and code
+    faults: Mapping[str, str] = field(default_factory=dict)  # why a column cannot be used
     notes: list[str] = field(default_factory=list)
     missing: Sequence[str] | None = None  # the user's codes for a missing value
     top: Mapping[int, list[str]] = field(default_factory=dict)  # a sheet's or text's first rows
+    sheet: str | None = None
+    other_sheets: Mapping[str, list[str]] = field(default_factory=dict)  # their column names
 
     def __repr__(self) -> str:
         return f"<priorbench table: {len(self.rows)} rows; {listing(self.columns)}>"
@@ -59,6 +62,8 @@ class Table:
         """Advice for a name that is not a column's, but is found at the top of the file."""
         if name in self.columns:
             return ""
+        if sheets := self._other_sheets_with([name]):
+            return f" To read the sheet that has it, use --sheet {shlex.quote(sheets[0])}"
         found = [number for number, cells in self.top.items() if name in cells]
         if len(found) == 1 and not any(map(looks_numeric, self.top[found[0]])):
             return f" If {self.row_word} {found[0]} is the header, use --header-row {found[0]}"
@@ -66,6 +71,18 @@ class Table:
             if any(name in map(str.strip, column.split(mark)) for column in self.columns):
                 return f" If {mark!r} separates the cells, use --separator {mark!r}"
         return ""
+
+    def refuse_other_sheets_with(self, names: Sequence[str]) -> None:
+        """Where the user named no sheet, only one may hold these columns."""
+        sheets = self._other_sheets_with(names)
+        if sheets and _holds(self.columns, names):
+            raise InputError(
+                f"The sheets {listing([self.sheet, *sheets])} each hold {listing(names)}. Choose "
+                f"one; for the first, use --sheet {shlex.quote(str(self.sheet))}"
+            )
+
+    def _other_sheets_with(self, names: Sequence[str]) -> list[str]:
+        return [sheet for sheet, columns in self.other_sheets.items() if _holds(columns, names)]
 
     def place(self, column: str, position: int) -> str:
         return f"Column {column!r}, {self.row_word} {self.rows[position]}"
@@ -75,18 +92,32 @@ def _folded(name: str) -> str:
     return " ".join(normalize("NFKC", name).casefold().split())
 
 
-def check_shape(names: Sequence[str], rows: int) -> None:
-    if len(names) > MOST_COLUMNS or len(names) * rows > MOST_CELLS:
+def _holds(columns: Iterable[str], names: Iterable[str]) -> bool:
+    return {*map(_folded, names)} <= {*map(_folded, columns)}
+
+
+def check_bytes(size: int, subject: str) -> None:
+    if size > MOST_BYTES:
+        raise InputError(f"{subject} more than the limit of {MOST_BYTES // 10**6} MB.")
+
+
+def check_shape(columns: int, rows: int) -> None:
+    if columns > MOST_COLUMNS or columns * rows > MOST_CELLS:
         raise InputError(
-            f"The table has {rows:,} rows and {len(names):,} columns; the limits are "
+            f"The table has {rows:,} rows and {columns:,} columns; the limits are "
             f"{MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells."
         )
     if rows == 0:
         raise InputError("The table has a header but no rows of data.")
-    index = pd.Index(names)
-    if index.has_duplicates:
-        repeated = listing(index[index.duplicated()].unique())
-        raise InputError(f"Duplicate column names: {repeated}. Give each column its own name.")
+
+
+def duplicate_names(names: Iterable[str]) -> dict[str, str]:
+    """The faults of columns that share a name. They matter only to a model that uses one."""
+    return {
+        name: f"Duplicate column names: {name!r}. Give each column its own name."
+        for name, count in Counter(names).items()
+        if name and count > 1
+    }
 
 
 def named_columns(names: list[str], columns: Iterable[Any], notes: list[str]) -> dict[str, Any]:
@@ -102,54 +133,3 @@ def named_columns(names: list[str], columns: Iterable[Any], notes: list[str]) ->
     if faults:
         raise InputError(" ".join(faults))
     return named
-
-
-def as_pandas(data: Any) -> Any:
-    """Any library's frame or series as pandas has it, and masked values as missing ones."""
-    if isinstance(data, np.ma.MaskedArray):
-        return np.ma.filled(data.astype(float if data.dtype.kind in "biuf" else object), np.nan)
-    if data is None or isinstance(data, pd.DataFrame | pd.Series | np.ndarray | list | str):
-        return data
-    import narwhals
-
-    frame: Any = narwhals.from_native(data, pass_through=True, allow_series=True)
-    if frame is data:
-        return data
-    if isinstance(frame, narwhals.Series):
-        return as_pandas(frame.to_frame().to_native()).iloc[:, 0].rename(frame.name or None)
-    frame = frame.collect() if isinstance(frame, narwhals.LazyFrame) else frame
-    converted = frame.to_pandas()
-    # Only an Enum states an order. Other categories come in the order that they were met.
-    for name in (name for name, kind in frame.schema.items() if kind == narwhals.Categorical):
-        levels = converted[name].cat
-        converted[name] = levels.reorder_categories(sorted(levels.categories))
-    return converted
-
-
-def from_frame(frame: pd.DataFrame) -> Table:
-    names = [str(name).strip() for name in frame.columns]
-    check_shape(names, len(frame))
-    columns, factors = [], set()
-    for name, (_, series) in zip(names, frame.items(), strict=True):
-        if isinstance(series.dtype, pd.CategoricalDtype):
-            factors.add(name)
-            columns.append(series.array)
-        elif series.dtype.kind in "biuf":
-            columns.append(series.to_numpy(float, na_value=np.nan))
-        else:
-            columns.append(np.where(series.isna(), "", np.array([*map(as_cell, series)], object)))
-    notes: list[str] = []
-    named = named_columns(names, columns, notes)
-    return Table(named, frame.index, factors=frozenset(factors), notes=notes)
-
-
-def from_array(values: Any) -> Table:
-    """Columns are named x1, x2, and so on."""
-    try:
-        array = np.asarray(values)
-    except ValueError as error:
-        raise InputError("The rows of the predictors differ in length.") from error
-    if array.ndim not in (1, 2):
-        raise InputError(f"The predictors must be a table, not of {array.ndim} dimensions.")
-    frame = pd.DataFrame(array)
-    return from_frame(frame.set_axis([f"x{j + 1}" for j in range(frame.shape[1])], axis=1))

@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from priorbench.core.errors import InputError
+from priorbench.data.codebook import Codebook
 from priorbench.data.formula import functions
 from priorbench.data.formula.syntax import QUOTED, plain_errors, spell_name
 
@@ -95,10 +96,18 @@ class Expression:
     def evaluate(self, frame: pd.DataFrame, memory: functions.Memory) -> Any:
         """A number for each row, several columns of them, or a `Coded` factor."""
 
+        def book_of(node: ast.expr | None) -> Codebook | None:
+            return memory.codebooks.get(node.name) if isinstance(node, _Column) else None
+
+        def column(name: str) -> pd.Series:
+            return frame[name].reset_index(drop=True)
+
         def value(node: ast.expr) -> Any:
             match node:
                 case _Column():
-                    return frame[node.name].reset_index(drop=True)
+                    # Within arithmetic or a call, a labelled column is its codes.
+                    book = book_of(node)
+                    return book.as_numbers(column(node.name)) if book else column(node.name)
                 case ast.Constant():
                     return node.value
                 case ast.List() | ast.Tuple():
@@ -107,19 +116,21 @@ class Expression:
                     named = {str(keyword.arg): value(keyword.value) for keyword in node.keywords}
                     given = [value(argument) for argument in node.args]
                     if node.factor_column:
-                        given[0] = functions.as_levels(given[0])
-                    return memory.call(node.name, ast.dump(node), given, named)
+                        given[0] = functions.as_levels(column(node.factor_column.name))
+                    book = book_of(node.factor_column)
+                    return memory.call(node.name, ast.dump(node), given, named, book)
                 case ast.UnaryOp():
                     return memory.operate(_OPERATORS[type(node.op)], value(node.operand))
                 case ast.BinOp():
                     function = _OPERATORS[type(node.op)]
                     return memory.operate(function, value(node.left), value(node.right))
             assert isinstance(node, ast.Compare)
-            sides = functions.comparable(value(node.left), value(node.comparators[0]))
+            left, right = node.left, node.comparators[0]
+            sides = functions.comparable(value(left), value(right), book_of(left) or book_of(right))
             return memory.operate(_OPERATORS[type(node.ops[0])], *sides)
 
         with plain_errors(f"Cannot compute {self.label[:200]}"):
-            result = value(self.tree)
+            result = column(self.column) if self.column else value(self.tree)
             if isinstance(result, pd.Series | np.ndarray) and result.dtype.kind in "OU":
                 return memory.call("C", self.key, [result], {})
             if not isinstance(result, functions.Coded | dict):
@@ -143,8 +154,8 @@ class _Call(ast.expr):
 
     def __init__(self, name: str, args: list[ast.expr], keywords: list[ast.keyword]) -> None:
         self.name, self.args, self.keywords = name, args, keywords
-        is_factor = name in functions.FACTOR and args and isinstance(args[0], _Column)
-        self.factor_column = args[0] if is_factor else None
+        first = args[0] if name in functions.FACTOR and args else None
+        self.factor_column = first if isinstance(first, _Column) else None
 
 
 class _Reader(ast.NodeTransformer):

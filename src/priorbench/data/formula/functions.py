@@ -13,6 +13,7 @@ from formulaic.transforms import TRANSFORMS
 from formulaic.transforms.contrasts import UNSET, TreatmentContrasts
 
 from priorbench.core.errors import InputError, listing, unknown
+from priorbench.data.codebook import Codebook
 from priorbench.data.table import MOST_CELLS
 
 _SPLINES = ("bs", "cr", "cc")
@@ -65,7 +66,8 @@ def check_call(name: str, arguments: Sequence[str], keywords: Mapping[str, str])
     # A further argument of a ufunc is an array to overwrite.
     count = getattr(_ELEMENTWISE.get(name), "nin", None)
     if count and (keywords or len(arguments) != count):
-        raise InputError(f"{name} takes {count} unnamed argument{'s' * (count > 1)} in a formula.")
+        noun = "arguments" if count > 1 else "argument"
+        raise InputError(f"{name} takes {count} unnamed {noun} in a formula.")
     if "out" in keywords or any(keyword.startswith("_") for keyword in keywords):
         raise InputError(f"The arguments of {name} are not allowed in a formula.")
     if name in _KNOWN:
@@ -104,8 +106,13 @@ class Memory:
     """
 
     def __init__(
-        self, full_rank: bool = False, whole: "Memory | None" = None, learnt: Sequence[Any] = ()
+        self,
+        codebooks: Mapping[str, Codebook],
+        full_rank: bool = False,
+        whole: "Memory | None" = None,
+        learnt: Sequence[Any] = (),
     ) -> None:
+        self.codebooks = codebooks
         self._full_rank, self._whole, self._recalled = full_rank, whole, list(learnt)
         self._states: dict[str, dict[str, Any]] = {}
         self.doubts: list[str] = []
@@ -115,11 +122,19 @@ class Memory:
         """In the order of the calls, whose keys depend on the version of Python."""
         return list(self._states.values())
 
-    def call(self, name: str, key: str, arguments: list[Any], keywords: dict[str, Any]) -> Any:
+    def call(
+        self,
+        name: str,
+        key: str,
+        arguments: list[Any],
+        keywords: dict[str, Any],
+        book: Codebook | None = None,
+    ) -> Any:
+        """`book` is the codebook of the column that C() is given, if it has one."""
         if self._recalled and key not in self._states and name in (*FACTOR, *_LEARNING):
             self._states[key] = self._recalled.pop(0)
         if name in FACTOR:
-            return self._factor(key, *arguments, **keywords)
+            return self._factor(key, book, *arguments, **keywords)
         if name in _LEARNING:
             return self._transform(name, key, arguments, keywords)
         if name in _ELEMENTWISE:
@@ -190,6 +205,7 @@ class Memory:
     def _factor(
         self,
         key: str,
+        book: Codebook | None,
         data: Any,
         contrasts: Any = None,
         *,
@@ -205,13 +221,13 @@ class Memory:
             self._states[key] = self._whole._states[key]
         elif key not in self._states:
             found = list(values.categories)
-            chosen = found if levels is None else [_level(level, found) for level in levels]
+            chosen = found if levels is None else [_level(level, found, book) for level in levels]
             self._states[key] = {"levels": chosen}
         known = self._states[key]["levels"]
         if unseen := [*values[~values.isin(known)].unique()]:
             raise ValueError(f"the level {unseen[0]} is not among {listing(known)}")
         if isinstance(contrasts, TreatmentContrasts) and contrasts.base is not UNSET:
-            contrasts = replace(contrasts, base=_level(contrasts.base, known))
+            contrasts = replace(contrasts, base=_level(contrasts.base, known, book))
             if contrasts.base not in known:
                 raise ValueError(
                     f"the baseline {contrasts.base!r} is not among {listing(known)}. Name a level, "
@@ -220,21 +236,30 @@ class Memory:
         return Coded(values.set_categories(known), contrasts, spans_intercept)
 
 
-def comparable(left: Any, right: Any) -> tuple[Any, Any]:
-    """As in R, g == 2 and g == '2' mean the same, whether g holds levels or numbers."""
+def comparable(left: Any, right: Any, book: Codebook | None) -> tuple[Any, Any]:
+    """As in R, g == 2 and g == '2' mean the same, whether g holds levels or numbers.
+
+    With the `book` of a labelled g, its label means the same too.
+    """
 
     def like(column: Any, value: Any) -> Any:
         if not isinstance(column, pd.Series) or not np.isscalar(value):
             return value
         if _is_factor(column):
-            return _level(value, list(column.cat.categories))
-        return float(value) if isinstance(value, str) else value
+            return _level(value, list(column.cat.categories), book)
+        if not isinstance(value, str):
+            return value
+        code = book.find(value) if book else None
+        return float(code or value)
 
     return like(right, left), like(left, right)
 
 
-def _level(value: Any, levels: list[Any]) -> Any:
+def _level(value: Any, levels: list[Any], book: Codebook | None = None) -> Any:
     """The level that a value in a formula stands for, or else the value."""
+    if book and (code := book.code_in_formula(value)) is not None:
+        name = book.names.get(code)
+        value = name if name in levels else code
     if value in levels:
         return levels[levels.index(value)]
     for level in levels:

@@ -24,14 +24,17 @@ def _parse(dataset: Dataset) -> ParsedFormula:
 
 def encode_as_learnt(dataset: Dataset, learnt: list[Any], frame: pd.DataFrame) -> Floats:
     """For a fit that no longer has its rows."""
-    return TermMatrix(_parse(dataset).terms, frame, Memory(dataset.roles.full_rank, None, learnt)).x
+    memory = Memory(dataset.codebooks, dataset.roles.full_rank, learnt=learnt)
+    return TermMatrix(_parse(dataset).terms, frame, memory).x
 
 
 class FormulaModel:
     def __init__(self, dataset: Dataset, whole: "FormulaModel | None") -> None:
         frame, self._roles = dataset.frame, dataset.roles
         self._parsed = _parse(dataset)
-        self._memory: Memory = Memory(self._roles.full_rank, whole._memory if whole else None)
+        self._memory: Memory = Memory(
+            dataset.codebooks, self._roles.full_rank, whole._memory if whole else None
+        )
         self.predictors = TermMatrix(self._parsed.terms, frame, self._memory)
         left = self._parsed.response
         column = left[0].column if len(left) == 1 else None

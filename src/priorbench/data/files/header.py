@@ -9,39 +9,62 @@ import numpy as np
 
 from priorbench.core.errors import InputError
 from priorbench.data.numbers import label_of, looks_numeric
-from priorbench.data.table import MOST_CELLS, Table, check_shape, named_columns
+from priorbench.data.table import MOST_CELLS, Table, check_shape, duplicate_names, named_columns
 
 Row = tuple[int, list[Any]]  # a line's number and its cells
+TOP_ROWS = 50  # among which the header is sought
 
 
 def to_table(
-    grid: Iterator[Row], most: int, header: int | None, separator: str = "", named: bool = False
+    grid: Iterator[Row],
+    header: int | None,
+    *,
+    most: int,
+    least: int = 0,
+    separator: str = "",
+    row_names: bool = False,
 ) -> Table:
-    """Of at most `most` rows. If `named`, they may start with a name that the header lacks."""
+    """The grid has from `least` to `most` filled rows.
+
+    With `row_names`, they may start with a name that the header lacks.
+    """
     rows = ((number, cells) for number, cells in grid if cells.count("") < len(cells))
     word, decimal = "line" if separator else "row", None if separator == ";" else "."
-    if not (first := list(islice(rows, 50))):
+    if not (first := list(islice(rows, TOP_ROWS))):
         raise InputError("The file is empty.")
     top = {number: [*map(label_of, cells)] for number, cells in first}
     header, rest = header or _find_header(top), chain(first, rows)
     if not (found := next((cells for number, cells in rest if number == header), None)):
         raise InputError(f"No header is on {word} {header}.")
-    names = [" ".join(label_of(name).split()) for name in found]
+    names = [*map(_as_name, found)]
     if all(looks_numeric(name) for name in names if name):
         raise InputError(f"The columns need names, but {word} {header} has none. Add a header row.")
     width = max(position + 1 for position, name in enumerate(names) if name)
+    named = sum(map(bool, names))
+    check_shape(named, max(least - header, 1))
     cells, (numbers, lengths, filled) = _gather(rest, most, width + 1, bool(separator))
-    if named and (lengths == len(names) + 1).all() and (filled == lengths).all():
+    if row_names and (lengths == len(names) + 1).all() and (filled == lengths).all():
         labels = {label for label in cells[:, 0] if label.isdigit() or not looks_numeric(label)}
         if len(labels) == len(cells):
             names, width = ["", *names], width + 1
     if len(odd := np.flatnonzero((lengths < width) | (filled > width))):
         sizes = "; ".join(f"{word} {numbers[i]} has {lengths[i]} cells" for i in odd[:10])
         raise InputError(f"The header on {word} {header} names {width} columns, but {sizes}.")
-    check_shape([name for name in names if name], len(cells))
-    notes = [f"Skipped the text above the header on {word} {header}."] * (header > min(top))
+    check_shape(named, len(cells))
+    notes = [f"Skipped the text above the header on {word} {header}."] if header > min(top) else []
     columns = named_columns(names, cells.T[:width], notes)
-    return Table(columns, numbers.tolist(), word, decimal, notes=notes, top=top)
+    faults = duplicate_names(names)
+    return Table(columns, numbers.tolist(), word, decimal, faults=faults, notes=notes, top=top)
+
+
+def column_names(first: list[Row]) -> list[str]:
+    """Of a table that starts with these rows."""
+    top = {number: [*map(label_of, cells)] for number, cells in first}
+    return [*map(_as_name, top[_find_header(top)])]
+
+
+def _as_name(cell: Any) -> str:
+    return " ".join(label_of(cell).split())
 
 
 def _gather(rows: Iterator[Row], most: int, width: int, all_text: bool) -> tuple[Any, Any]:
