@@ -8,7 +8,6 @@ import warnings
 import typer
 
 from priorbench.cli import data_commands, study_commands
-from priorbench.cli.project_command import project
 from priorbench.core.errors import DataWarning, InputError
 
 app = typer.Typer(
@@ -31,7 +30,7 @@ for command in (
     data_commands.predict,
     data_commands.compare,
     data_commands.select,
-    project,
+    data_commands.project,
 ):
     app.command()(command)
 

@@ -1,27 +1,44 @@
 """Commands for a user's own data."""
 
 import sys
+import warnings
 from enum import StrEnum
 from json import dumps
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import priorbench
-from priorbench import priors
-from priorbench.cli import options as shared
-from priorbench.cli.inputs import (
+from priorbench.cli.option_groups import with_option_groups
+from priorbench.cli.options import (
+    Computing,
+    DataFile,
+    DropMissing,
+    Exponentiate,
+    Heredity,
+    Json,
+    Level,
+    Model,
+    OnePrior,
+    Outcome,
+    Output,
+    Shrinking,
+    arguments_of,
     check_choice,
-    check_family,
     check_method,
-    check_model,
-    check_ratios,
-    read_given,
+    names,
+    prior_options,
+    probability,
 )
 from priorbench.cli.terminal import command_line, show, warn, working
-from priorbench.core.errors import InputError
+from priorbench.core.errors import DataWarning, InputError
 from priorbench.inference.search.names import G_PRIORS, HEREDITIES, MODEL_PRIORS
+
+NOT_CONVERGED = 3  # the exit status; the results are still printed and saved
+Constants = Annotated[
+    list[str] | None, Option(help="A constant of the prior, as nu=3. May be repeated.")
+]
 
 
 class Rule(StrEnum):
@@ -29,280 +46,225 @@ class Rule(StrEnum):
     neighbourhood = "neighbourhood"
 
 
+@with_option_groups
 def fit(
-    data: shared.Data,
-    response: shared.Response = None,
-    formula: shared.Formula = None,
-    prior: Annotated[
-        str | None,
-        Option(
-            help=f"Shrinkage: {', '.join(priors.NAMES)}, or your own as FILE.py:FUNCTION. "
-            "By default regularized_horseshoe for binomial or wide data; else horseshoe, or normal "
-            "for a count or gamma response. "
-            "Empirical Bayes: eb_ridge and the like. Exact: flat, nig, g. "
-            "Fixed: normal, t, cauchy, flat. Classical: cv_lasso, forward_bic and more."
-        ),
-    ] = None,
-    option: shared.PriorOptions = None,
-    groups: shared.Groups = None,
-    standardize: shared.Standardize = True,
-    engine: shared.Engine = None,
-    family: shared.Family = None,
-    link: shared.Link = None,
-    exposure: shared.Exposure = None,
-    trials: shared.Trials = None,
-    event: shared.Event = None,
-    weights: shared.Weights = None,
-    keep: shared.Keep = None,
-    level: shared.Level = 0.95,
+    file: DataFile,
+    model: Model,
+    outcome: Outcome,
+    one_prior: OnePrior,
+    shrinking: Shrinking,
+    computing: Computing,
+    output: Output,
+    option: Constants = None,
+    level: Level = 0.95,
     select: Annotated[Rule, Option(help="The rule that selects variables.")] = Rule.interval,
-    threshold: shared.Threshold = None,
-    seed: shared.Seed = 0,
-    ess: shared.Ess = 400,
-    chains: shared.Chains = 4,
-    max_iterations: shared.MaxIterations = None,
-    cores: shared.Cores = None,
-    drop: shared.Drop = None,
-    factors: shared.Factors = None,
-    drop_missing: shared.DropMissing = False,
-    decimal: shared.Decimal = None,
-    encoding: shared.Encoding = "utf-8",
-    sheet: shared.Sheet = None,
-    separator: shared.Separator = None,
-    header_row: shared.HeaderRow = None,
-    missing: shared.Missing = None,
-    exponentiate: shared.Exponentiate = False,
+    threshold: Annotated[
+        float | None,
+        Option(callback=probability, help="Of the neighbourhood rule; 0.5 by default."),
+    ] = None,
+    exponentiate: Exponentiate = False,
     performance: Annotated[bool, Option("--performance", help="Say how well it predicts.")] = False,
     every_term: Annotated[bool, Option("--all", help="Print every slope of a wide fit.")] = False,
-    out: shared.Out = None,
-    rows: shared.Rows = True,
-    json: shared.Json = False,
 ) -> None:
     """Fit a Bayesian regression to a table."""
-    options = shared.prior_options(option)
-    check_model(response, formula)
-    check_family(family)
-    if prior is not None:
-        check_method(prior)
+    settings = arguments_of(model, outcome, one_prior, shrinking, computing)
+    settings["options"] = prior_options(option)
     if threshold is not None and select is Rule.interval:
         raise InputError("--threshold is for --select neighbourhood; intervals take --level.")
-    table = read_given(data, decimal, encoding, sheet, separator, header_row, missing, out)
-    settings: dict[str, Any] = {
-        "response": response,
-        "formula": formula,
-        "prior": prior,
-        "options": options,
-        "groups": None if groups is None else shared.names([groups]),
-        "standardize": standardize,
-        "engine": engine,
-        "family": family,
-        "link": link,
-        "exposure": exposure,
-        "trials": trials,
-        "weights": weights,
-        "event": event,
-        "keep": shared.names(keep),
-        "drop": shared.names(drop),
-        "factors": shared.names(factors),
-        "drop_missing": drop_missing,
-        "seed": seed,
-        "ess": ess,
-        "chains": chains,
-        "max_iterations": max_iterations,
-        "cores": cores,
-    }
+    output.check(file)
+    table = file.read()
     if exponentiate:
-        check_ratios(table, settings)
+        _check_ratios(table, settings)
     with working() as progress:
         result = priorbench.fit(table, **settings, progress=progress)
         if performance:
             result.performance(progress=progress)
-    result._record.command, found = command_line(), result._record.performance
-    shown = {"level": level, "exponentiate": exponentiate} | (
-        {} if json else {"every_term": every_term}
-    )
-    extra = {"performance": found} if found else {}
-    show(result, json, extra, rule=select.value, threshold=threshold or 0.5, **shown)
-    if out is not None:
-        result.save(out, level, rows)
+    record = result.parts.record
+    record.command = command_line()
+    shown = {"rule": select.value, "threshold": threshold or 0.5, "exponentiate": exponentiate}
+    if not output.json:
+        shown["every_term"] = every_term
+    extra = {"performance": record.performance} if performance else {}
+    show(result, output.json, extra, level=level, **shown)
+    _finish(result, output, level=level)
 
 
-def predict(
-    folder: Annotated[Path, Argument(help="What fit, project or select saved with --out.")],
-    data: shared.Data,
-    level: shared.Level = 0.95,
-    drop_missing: shared.DropMissing = False,
-    decimal: shared.Decimal = None,
-    encoding: shared.Encoding = "utf-8",
-    sheet: shared.Sheet = None,
-    separator: shared.Separator = None,
-    header_row: shared.HeaderRow = None,
-    missing: shared.Missing = None,
-    json: shared.Json = False,
+@with_option_groups
+def project(
+    file: DataFile,
+    model: Model,
+    outcome: Outcome,
+    one_prior: OnePrior,
+    shrinking: Shrinking,
+    computing: Computing,
+    output: Output,
+    option: Constants = None,
+    folds: Annotated[int, Option(min=2)] = 10,
+    max_size: Annotated[
+        int | None, Option(min=0, help="By default, 20 terms and the kept ones.")
+    ] = None,
+    heredity: Heredity = "strong",
+    level: Level = 0.95,
+    exponentiate: Exponentiate = False,
 ) -> None:
-    """Predict new rows, as CSV: the mean, its interval, and an interval for a new observation."""
-    from priorbench.files.csv_text import to_csv
-    from priorbench.report.text_table import json_ready
-
-    table = read_given(data, decimal, encoding, sheet, separator, header_row, missing, None)
-    model = priorbench.load(folder)
-    rows = model.predict(table, level, drop_missing).reset_index(names=table.row_word)
-    notes = [*table.notes, *(f"In the saved fit: {message}" for message in model.warnings)]
-    if json:
-        print(
-            dumps(json_ready({"predictions": rows.to_dict("records"), "warnings": notes}), indent=1)
+    """Find the few variables that predict as well as them all."""
+    settings = arguments_of(model, outcome, one_prior, shrinking, computing)
+    settings["options"] = prior_options(option)
+    output.check(file)
+    table = file.read()
+    if exponentiate:
+        _check_ratios(table, settings)
+    with working() as progress:
+        result = priorbench.project(
+            table, **settings, folds=folds, max_size=max_size, heredity=heredity, progress=progress
         )
-    else:
-        sys.stdout.write(to_csv(rows))
-    warn(notes)
+    result.reference.parts.record.command = command_line()
+    show(result, output.json, level=level, exponentiate=exponentiate)
+    _finish(result, output, level=level)
 
 
+@with_option_groups
 def compare(
-    data: shared.Data,
-    response: shared.Response = None,
-    formula: shared.Formula = None,
+    file: DataFile,
+    model: Model,
+    outcome: Outcome,
+    shrinking: Shrinking,
+    computing: Computing,
+    output: Output,
     prior: Annotated[
         list[str] | None,
         Option("--prior", "--priors", help="As ridge,lasso,FILE.py:FUNCTION; all by default."),
     ] = None,
     option: Annotated[list[str] | None, Option(help="A constant, as student_t.nu=3.")] = None,
-    groups: shared.Groups = None,
     folds: Annotated[int, Option(min=2)] = 5,
     by: Annotated[str, Option(help="What ranks them: log_score or mse.")] = "log_score",
-    family: shared.Family = None,
-    link: shared.Link = None,
-    exposure: shared.Exposure = None,
-    trials: shared.Trials = None,
-    event: shared.Event = None,
-    weights: shared.Weights = None,
-    keep: shared.Keep = None,
-    seed: shared.Seed = 0,
-    ess: shared.Ess = 400,
-    max_iterations: shared.MaxIterations = None,
-    cores: shared.Cores = None,
-    drop: shared.Drop = None,
-    factors: shared.Factors = None,
-    drop_missing: shared.DropMissing = False,
-    decimal: shared.Decimal = None,
-    encoding: shared.Encoding = "utf-8",
-    sheet: shared.Sheet = None,
-    separator: shared.Separator = None,
-    header_row: shared.HeaderRow = None,
-    missing: shared.Missing = None,
-    out: shared.Out = None,
-    json: shared.Json = False,
 ) -> None:
     """Cross-validate priors on a table: which suits these data?"""
-    check_model(response, formula)
-    for name in shared.names(prior):
+    for name in names(prior):
         check_method(name)
     options: dict[str, dict[str, float]] = {}
-    for key, value in shared.prior_options(option).items():
+    for key, value in prior_options(option).items():
         owner, _, name = key.rpartition(".")
         if not owner:
             raise InputError(f"Say which prior {key} belongs to, as in --option student_t.nu=3.")
         options.setdefault(owner, {})[name] = value
-    table = read_given(data, decimal, encoding, sheet, separator, header_row, missing, out)
+    output.check(file)
+    table = file.read()
     with working() as progress:
         result = priorbench.compare(
             table,
-            response=response,
-            formula=formula,
-            priors=shared.names(prior) or None,
+            **arguments_of(model, outcome, shrinking, computing),
+            priors=names(prior) or None,
             options=options,
-            groups=None if groups is None else shared.names([groups]),
             folds=folds,
             by=by,
-            family=family,
-            link=link,
-            exposure=exposure,
-            trials=trials,
-            weights=weights,
-            event=event,
-            keep=shared.names(keep),
-            drop=shared.names(drop),
-            factors=shared.names(factors),
-            drop_missing=drop_missing,
-            seed=seed,
-            ess=ess,
-            max_iterations=max_iterations,
-            cores=cores,
             progress=progress,
         )
-    show(result, json)
-    if out is not None:
-        result.save(out)
+    show(result, output.json)
+    _finish(result, output)
 
 
+@with_option_groups
 def select(
-    data: shared.Data,
-    response: shared.Response = None,
-    formula: shared.Formula = None,
-    family: Annotated[
-        str | None, Option(help="Only normal. Give it to treat a response with two values so.")
-    ] = None,
+    file: DataFile,
+    model: Model,
+    computing: Computing,
+    output: Output,
     prior: Annotated[str, Option(help=f"{', '.join(G_PRIORS)}.")] = "robust",
     option: Annotated[list[str] | None, Option(help="a, b or rho, or g: as a=1.")] = None,
     model_prior: Annotated[str, Option(help=f"{', '.join(MODEL_PRIORS)}.")] = "scott_berger",
     inclusion: Annotated[float | None, Option(help="The Bernoulli prior's probability.")] = None,
-    keep: Annotated[list[str] | None, Option(help="Variables in every model, as x1,x2.")] = None,
     search: Annotated[str | None, Option(help="exact or mcmc; exact up to 28 terms.")] = None,
-    heredity: Annotated[
-        str, Option(help="strong: an interaction enters only with its main effects; or none.")
-    ] = "strong",
+    heredity: Heredity = "strong",
     bayes_factor: Annotated[
         tuple[str, str] | None, Option(help='Two models to set against each other: "x1,x2" "x1".')
     ] = None,
-    level: shared.Level = 0.95,
-    seed: shared.Seed = 0,
-    max_iterations: shared.MaxIterations = None,
-    cores: shared.Cores = None,
-    drop: shared.Drop = None,
-    factors: shared.Factors = None,
-    drop_missing: shared.DropMissing = False,
-    decimal: shared.Decimal = None,
-    encoding: shared.Encoding = "utf-8",
-    sheet: shared.Sheet = None,
-    separator: shared.Separator = None,
-    header_row: shared.HeaderRow = None,
-    missing: shared.Missing = None,
-    out: shared.Out = None,
-    json: shared.Json = False,
+    level: Level = 0.95,
 ) -> None:
     """Bayesian variable selection and model averaging."""
-    options = shared.prior_options(option)
-    check_model(response, formula)
+    options = prior_options(option)
     check_choice("prior on g", prior, G_PRIORS)
     check_choice("model prior", model_prior, MODEL_PRIORS)
     check_choice("search", search or "exact", ("exact", "mcmc"))
     check_choice("heredity", heredity, HEREDITIES)
-    table = read_given(data, decimal, encoding, sheet, separator, header_row, missing, out)
+    output.check(file)
+    table = file.read()
     with working() as progress:
         result = priorbench.select(
             table,
-            response=response,
-            formula=formula,
-            family=family,
+            **arguments_of(model, computing),
             prior=prior,
             options=options,
             model_prior=model_prior,
             inclusion=inclusion,
-            keep=shared.names(keep),
             search=search,
             heredity=heredity,
-            drop=shared.names(drop),
-            factors=shared.names(factors),
-            drop_missing=drop_missing,
-            seed=seed,
-            max_iterations=max_iterations,
-            cores=cores,
             progress=progress,
         )
-    if out is not None:
-        result.save(out)
-    extra = {}
-    if bayes_factor:
-        extra["log_bayes_factor"] = result.log_bayes_factor(
-            *(shared.names([m]) for m in bayes_factor)
+    try:
+        extra = {}
+        if bayes_factor:
+            first, second = (names([terms]) for terms in bayes_factor)
+            extra["log_bayes_factor"] = result.log_bayes_factor(first, second)
+    except InputError:
+        _save(result, output)  # A mistyped name must not cost the search.
+        raise
+    show(result, output.json, extra, level=level)
+    _finish(result, output)
+
+
+@with_option_groups
+def predict(
+    folder: Annotated[Path, Argument(help="What fit, project or select saved with --out.")],
+    file: DataFile,
+    level: Level = 0.95,
+    drop_missing: DropMissing = False,
+    json: Json = False,
+) -> None:
+    """Predict new rows, as CSV: the mean, its interval, and an interval for a new observation."""
+    from priorbench.files.csv_text import to_csv
+    from priorbench.report.text_table import json_ready
+
+    table, model = file.read(), priorbench.load(folder)
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", DataWarning)
+        rows = model.predict(table, level, drop_missing).reset_index(names=table.row_word)
+    notes = [str(warning.message) for warning in caught if warning.category is DataWarning]
+    notes += [f"In the saved fit: {message}" for message in model.warnings]
+    if json:
+        content = {"predictions": rows.to_dict("records"), "warnings": notes}
+        print(dumps(json_ready(content), indent=1))
+    else:
+        sys.stdout.write(to_csv(rows))
+    warn(notes)
+
+
+def _save(result: Any, output: Output, **presentation: Any) -> None:
+    if output.out is not None:
+        result.save(output.out, rows=output.rows, **presentation)
+
+
+def _finish(result: Any, output: Output, **presentation: Any) -> None:
+    _save(result, output, **presentation)
+    if not result.converged:
+        raise Exit(NOT_CONVERGED)
+
+
+def _check_ratios(table: Any, settings: dict[str, Any]) -> None:
+    """That --exponentiate will apply to the fit of these arguments."""
+    from priorbench.api.response import roles_of
+    from priorbench.api.results.fit_output import RATIOS
+    from priorbench.data.dataset import make_dataset
+    from priorbench.data.design import Design
+    from priorbench.families.parts.family import Family
+    from priorbench.methods.defaults import default_family
+
+    name = settings["family"]
+    if name is None:
+        roles = roles_of(settings, full_rank=False)
+        name = default_family(Design(make_dataset(table, None, roles)))
+    link = Family.named(name, settings["link"]).link
+    if link not in RATIOS:
+        raise InputError(
+            f"--exponentiate needs the logit, cloglog or log link, not the {name} family's {link}."
         )
-    show(result, json, extra, level=level)

@@ -1,67 +1,168 @@
-"""Options that several commands share, and their parsing."""
+"""The options of the data commands, in groups that each state theirs once."""
 
 import csv
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
-from priorbench import families
-from priorbench.core.errors import InputError
+import priorbench
+from priorbench import families, priors
+from priorbench.core.errors import InputError, unknown
 
 
-def _probability(value: float | None) -> float | None:
+def probability(value: float | None) -> float | None:
     if value is not None and not 0 < value < 1:
         raise BadParameter(f"{value:g} is not a probability between 0 and 1.")
     return value
 
 
-Threshold = Annotated[
-    float | None, Option(callback=_probability, help="Of the neighbourhood rule; 0.5 by default.")
-]
-Data = Annotated[Path, Argument(help="A CSV, TSV, Excel, Parquet, SPSS or Stata file.")]
-Response = Annotated[str | None, Option(help="The column to predict; the rest are predictors.")]
-Formula = Annotated[str | None, Option(help='In place of --response: "np.log(y) ~ a + C(b)".')]
-PriorOptions = Annotated[
-    list[str] | None, Option("--option", help="A constant of the prior, as nu=3. May be repeated.")
-]
-Groups = Annotated[str | None, Option(help="For the group lasso, one label a predictor: a,a,b.")]
-Standardize = Annotated[bool, Option(help="State the prior for standardised data.")]
-Engine = Annotated[str | None, Option(help="numba, or pymc as a check on it.")]
-Chains = Annotated[int, Option(min=2)]
-Family = Annotated[
-    str | None,
-    Option(
-        help=f"{', '.join(families.NAMES)}. By default binomial for a response with two values, "
-        "and else normal."
-    ),
-]
-Link = Annotated[str | None, Option(help="logit, probit or cloglog; log or inverse.")]
-Exposure = Annotated[str | None, Option(help="For counts, the column of exposures.")]
-Trials = Annotated[str | None, Option(help="For the binomial, the column of trials.")]
-Event = Annotated[str | None, Option(help="Of a response's two values, the one to model.")]
-Weights = Annotated[str | None, Option(help="The column of how often each row was seen.")]
-Keep = Annotated[list[str] | None, Option(help="Terms to leave unshrunk, as dose,age.")]
-Exponentiate = Annotated[bool, Option("--exponentiate", help="Give odds or rate ratios.")]
-Rows = Annotated[bool, Option(help="Whether --out keeps a copy of the rows.")]
-Drop = Annotated[list[str] | None, Option(help="Columns to leave out, as id,date.")]
-Factors = Annotated[list[str] | None, Option(help="Columns to treat as categorical.")]
 DropMissing = Annotated[bool, Option("--drop-missing", help="Leave out rows with missing values.")]
-Decimal = Annotated[str | None, Option(help="The decimal mark, where the file leaves it open.")]
-Encoding = Annotated[str, Option(help="Of a text file: any Python codec, as latin-1.")]
-Separator = Annotated[str | None, Option(help="Of a text file's cells: one character, or tab.")]
-HeaderRow = Annotated[int | None, Option(min=1, help="The line or row with the column names.")]
-Missing = Annotated[
-    list[str] | None, Option(help="Codes for a missing value, as --missing=-999,NA.")
+Exponentiate = Annotated[bool, Option("--exponentiate", help="Give odds or rate ratios.")]
+Heredity = Annotated[
+    str, Option(help="strong: an interaction enters only with its main effects; or none.")
 ]
-Sheet = Annotated[str | None, Option(help="Of a spreadsheet; the first visible one by default.")]
-Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
-Ess = Annotated[int, Option(min=10, help="The bulk effective sample size to reach.")]
-Cores = Annotated[int | None, Option(min=1, help="All by default. They change no result.")]
-Level = Annotated[float, Option(callback=_probability, help="The probability of the intervals.")]
-Out = Annotated[Path | None, Option(help="A folder to save the result and its plots in.")]
-MaxIterations = Annotated[int | None, Option(help="The cap for each chain.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+Level = Annotated[float, Option(callback=probability, help="The probability of the intervals.")]
+
+
+@dataclass
+class DataFile:
+    data: Annotated[Path, Argument(help="A table as text, Excel, Parquet, SPSS, Stata, SAS or R.")]
+    decimal: Annotated[
+        str | None, Option(help="The decimal mark, where the file leaves it open.")
+    ] = None
+    encoding: Annotated[str | None, Option(help="Any Python codec, as latin-1.")] = None
+    sheet: Annotated[str | None, Option(help="Of a spreadsheet, or a data frame in .RData.")] = None
+    separator: Annotated[
+        str | None, Option(help="Of a text file's cells: one character, or tab.")
+    ] = None
+    header_row: Annotated[
+        int | None, Option(min=1, help="The line or row with the column names.")
+    ] = None
+    missing: Annotated[
+        list[str] | None, Option(help="Further codes for a missing value, as --missing=-999,9.")
+    ] = None
+
+    def read(self) -> Any:
+        if not self.data.exists():  # before the second that importing the reader takes
+            raise InputError(f"Cannot read {self.data}: No such file or directory.")
+        options = asdict(self)
+        options["missing"] = None if self.missing is None else names(self.missing)
+        return priorbench.read_table(options.pop("data"), **options)
+
+
+@dataclass
+class Model:
+    response: Annotated[
+        str | None, Option(help="The column to predict; the rest are predictors.")
+    ] = None
+    formula: Annotated[
+        str | None, Option(help='In place of --response: "np.log(y) ~ a + C(b)".')
+    ] = None
+    family: Annotated[
+        str | None,
+        Option(
+            help=f"{', '.join(families.NAMES)}. By default binomial for a response with two "
+            "values, and else normal."
+        ),
+    ] = None
+    keep: Annotated[
+        list[str] | None, Option(help="Terms that stay in the model, unshrunk, as dose,age.")
+    ] = None
+    drop: Annotated[list[str] | None, Option(help="Columns to leave out, as id,date.")] = None
+    factors: Annotated[list[str] | None, Option(help="Columns to treat as categorical.")] = None
+    drop_missing: DropMissing = False
+
+    def __post_init__(self) -> None:
+        if (self.response is None) == (self.formula is None):
+            raise InputError("Give either --response or --formula, and not both.")
+        if self.family is not None:
+            check_choice("family", self.family, families.NAMES)
+        self.keep, self.drop, self.factors = names(self.keep), names(self.drop), names(self.factors)
+
+
+@dataclass
+class Outcome:
+    link: Annotated[str | None, Option(help="logit, probit or cloglog; log or inverse.")] = None
+    exposure: Annotated[str | None, Option(help="For counts, the column of exposures.")] = None
+    trials: Annotated[str | None, Option(help="For the binomial, the column of trials.")] = None
+    event: Annotated[str | None, Option(help="Of a response's two values, the one to model.")] = (
+        None
+    )
+    weights: Annotated[str | None, Option(help="The column of how often each row was seen.")] = None
+
+
+@dataclass
+class Shrinking:
+    groups: Annotated[
+        list[str] | None, Option(help="For the group lasso, one label a predictor: a,a,b.")
+    ] = None
+    ess: Annotated[int, Option(min=10, help="The effective sample size to reach.")] = 400
+
+    def __post_init__(self) -> None:
+        self.groups = names(self.groups) if self.groups else None
+
+
+@dataclass
+class OnePrior:
+    prior: Annotated[
+        str | None,
+        Option(
+            help=f"Shrinkage: {', '.join(priors.NAMES)}, or your own as FILE.py:FUNCTION. "
+            "By default regularized_horseshoe for binomial or wide data; else horseshoe, or normal "
+            "for a count or gamma response. "
+            "Empirical Bayes: eb_ridge and the like. Exact: flat, nig, g. "
+            "Fixed: normal, t, cauchy, flat. Classical: cv_lasso, forward_bic and more."
+        ),
+    ] = None
+    standardize: Annotated[bool, Option(help="State the prior for standardised data.")] = True
+    engine: Annotated[str | None, Option(help="numba, or pymc as a check on it.")] = None
+    chains: Annotated[int, Option(min=2)] = 4
+
+    def __post_init__(self) -> None:
+        if self.prior is not None:
+            check_method(self.prior)
+
+
+@dataclass
+class Computing:
+    seed: Annotated[int, Option(min=0, help="The same seed gives the same result.")] = 0
+    max_iterations: Annotated[int | None, Option(help="The cap for each chain.")] = None
+    cores: Annotated[int | None, Option(min=1, help="All by default. They change no result.")] = (
+        None
+    )
+
+
+@dataclass
+class Output:
+    out: Annotated[Path | None, Option(help="A folder to save the result and its plots in.")] = None
+    rows: Annotated[bool, Option(help="Whether --out keeps a copy of the rows.")] = False
+    json: Json = False
+
+    def check(self, file: DataFile) -> None:
+        """Before the work, so that no long fit ends with nowhere to go."""
+        if self.out is not None:
+            from priorbench.api.results.storage import check_target
+
+            check_target(self.out, file.data)
+
+
+def arguments_of(*groups: Any) -> dict[str, Any]:
+    """The options of these groups, as the keyword arguments of the same names in Python."""
+    return {name: value for group in groups for name, value in asdict(group).items()}
+
+
+def check_choice(kind: str, name: str, known: Any) -> None:
+    if name not in known:
+        raise unknown(kind, name, known)
+
+
+def check_method(name: str) -> None:
+    from priorbench.methods.registry import check_name
+
+    check_name(name)
 
 
 def names(given: list[str] | None) -> list[str]:
