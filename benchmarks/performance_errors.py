@@ -32,10 +32,10 @@ CASES = [
 
 
 def true_values(family, fit, x, y):
-    draws = thinned(fit._posterior, 100)
+    draws = thinned(fit.parts.posterior, 100)
     beta = draws.pooled("coefficients")
     # The mean is exact; only the spread about it comes from the thinned draws.
-    beta = beta - beta.mean(axis=1, keepdims=True) + fit._fitted.coefficients[:, None]
+    beta = beta - beta.mean(axis=1, keepdims=True) + fit.parts.fitted.coefficients[:, None]
     eta = beta[0] + x @ beta[1:]
     mean = family.rate(eta).mean(axis=1)
     density = np.exp(family.log_likelihood(y[:, None], eta, np.ones(1), draws.dispersions))

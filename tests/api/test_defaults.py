@@ -75,13 +75,13 @@ def test_the_default_prior_needs_no_slope_to_shrink(table, model):
 def test_the_page_gets_a_call_that_repeats_the_fit():
     data = TABLE.assign(g=[1, 2, 3, 4] * 20)
     fit = priorbench.fit(data, "y", drop="b", factors=["g"], seed=3, ess=100)
-    again = eval(fit._record.command, {"priorbench": priorbench, "data": data})
+    again = eval(fit.parts.record.command, {"priorbench": priorbench, "data": data})
     assert again.summary().equals(fit.summary())
 
 
 def test_ratios_lead_with_the_median(tmp_path):
     fit = priorbench.fit(EVENTS, "y")
-    ratios, draws = fit.summary(exponentiate=True), fit._posterior.pooled("coefficients")
+    ratios, draws = fit.summary(exponentiate=True), fit.parts.posterior.pooled("coefficients")
     assert ratios.iloc[:, 0].to_numpy() == pytest.approx(np.exp(np.median(draws, axis=1)))
     EVENTS.to_csv(tmp_path / "events.csv", index=False)
     printed = cli("fit", tmp_path / "events.csv", "--response", "y", "--exponentiate").stdout

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -76,7 +77,7 @@ def test_more_predictors_than_rows_give_both_intervals():
 def test_sampled_intervals_match_the_exact_ones():
     exact = priorbench.fit(X, Y, prior="flat", ess=40_000)
     expected = exact.predict(X[:3])
-    exact._exact = None
+    exact.parts.fitted = replace(exact.parts.fitted, exact=None)
     # A 2.5% quantile of 40,000 normal draws errs by 0.0134 sd, and the interval is 3.92 sd wide.
     allowed = 4 * 0.0134 * (expected["new_upper"] - expected["new_lower"]).max() / 3.92
     assert exact.predict(X[:3]).to_numpy() == pytest.approx(expected.to_numpy(), abs=allowed)

@@ -48,14 +48,14 @@ def test_a_projection_is_the_model_fitted_to_the_predictions(family, link):
     fit = priorbench.fit(
         data, formula="y ~ a * b + g", family=family, link=link, weights="w", prior="lasso"
     )
-    draws, rows = thinned(fit._posterior, 4), fit._data
-    ours = project(fit._family, draws, rows, rows.x[:, :3]).values.reshape(-1, 4)
+    draws, rows = thinned(fit.parts.posterior, 4), fit.parts.observations
+    ours = project(fit.parts.family, draws, rows, rows.x[:, :3]).values.reshape(-1, 4)
     law = {"normal": sm.families.Gaussian(), "poisson": sm.families.Poisson()}.get(family)
     law = law or sm.families.Binomial(getattr(sm.families.links, link.capitalize())())
     for own, beta, sigma in zip(
         ours.T, draws.pooled("coefficients").T, draws.dispersions, strict=True
     ):
-        means = fit._family.rate(beta[0] + rows.x @ beta[1:])
+        means = fit.parts.family.rate(beta[0] + rows.x @ beta[1:])
         theirs = sm.GLM(means, sm.add_constant(rows.x[:, :3]), law, freq_weights=rows.weights).fit()
         np.testing.assert_allclose(own[:4], theirs.params, atol=1e-5)
         if family == "normal":

@@ -1,4 +1,4 @@
-"""The errors of held-out measures. benchmarks/performance_errors.py has more cases and more runs."""
+"""The errors of held-out measures. benchmarks/performance_errors.py has more cases and runs."""
 
 import numpy as np
 import pandas as pd

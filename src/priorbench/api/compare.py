@@ -106,10 +106,9 @@ def cross_validate(
             errors.iloc[fold_of == fold, index] = (held.y - held.scale * held.rate) ** 2
             scores.iloc[fold_of == fold, index] = held.log_score
             unconverged[name] += not fitted.converged
-            if fitted.converged and fitted.warnings:
-                notes.setdefault(
-                    fitted.warnings[0][:12], f"{name}, in fold {fold + 1}: {fitted.warnings[0]}"
-                )
+            if fitted.converged:
+                for kind, message in fitted.cautions:
+                    notes.setdefault(kind, f"{name}, in fold {fold + 1}: {message}")
             if progress:
                 progress("Cross-validating", (fold * len(named) + index + 1) / (folds * len(named)))
         constants += int(np.sum(np.ptp(train.x, axis=0) == 0))
@@ -119,7 +118,7 @@ def cross_validate(
         )
         warnings.warn(notes[name], SamplingWarning, stacklevel=3)
     held_out = errors, scores, fold_of, counts[fold_of, rows].astype(float)
-    return Comparison(design.dataset, *held_out, by, unconverged, constants, list(notes.values()))
+    return Comparison(design, *held_out, by, unconverged, constants, list(notes.values()))
 
 
 def _usual(family: Family) -> list[str]:

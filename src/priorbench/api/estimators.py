@@ -17,7 +17,7 @@ from priorbench.core.arrays import Floats
 from priorbench.core.errors import ExactFitError, InputError
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
-from priorbench.core.posterior import Posterior, Sampling
+from priorbench.core.posterior import Caution, Posterior, Sampling
 from priorbench.data.frames import as_pandas
 from priorbench.families.parts.family import Family
 from priorbench.inference.penalised.forward import least_squares
@@ -191,4 +191,5 @@ def _interpolate(x: Floats, y: Floats) -> Fitted:
     """The limit of the posterior as the noise vanishes, which a pipeline can still use."""
     beta = least_squares(x, y, np.flatnonzero(np.ptp(x, axis=0)).tolist())
     note = "The predictors fit the response exactly, so this is least squares, with σ = 0."
-    return Fitted(beta, posterior=Posterior(np.append(beta, 0.0)[:, None, None], warnings=[note]))
+    draw = np.append(beta, 0.0)[:, None, None]
+    return Fitted(beta, posterior=Posterior(draw, cautions=[Caution("exact_fit", note)]))

@@ -10,7 +10,7 @@ from priorbench.api.arguments import check_types, names_of
 from priorbench.api.recipe import Recipe
 from priorbench.api.response import check_suits, prepare, roles_of
 from priorbench.api.results.fit import Fit
-from priorbench.api.results.record import Record
+from priorbench.api.results.fit_parts import FitParts, Record
 from priorbench.assess.checks import doubts_about
 from priorbench.core.errors import InputError, SamplingWarning
 from priorbench.core.posterior import Progress, check_whole
@@ -91,10 +91,16 @@ def fit(
         doubts = doubts_about(method.family, observed, found)
     for message in [*found.warnings, *doubts]:
         warnings.warn(message, SamplingWarning, stacklevel=2)
-    chosen = {"family": model.name, "prior": method.name, "keep": keep, "groups": groups}
+    chosen: dict[str, Any] = {
+        "family": model.name,
+        "prior": method.name,
+        "keep": keep,
+        "groups": groups,
+    }
     chosen |= {"response": design.response_name if formula is None else None}
     chosen |= {"event": roles.event, "drop": roles.drop, "factors": roles.factors}
-    return Fit(design, method.family, found, Record(recipe, doubts, _call(arguments | chosen)))
+    record = Record(recipe, doubts, _call(arguments | chosen))
+    return Fit(FitParts(design, method.family, found, record))
 
 
 def _call(arguments: Mapping[str, Any]) -> str:

@@ -54,17 +54,23 @@ def project(
         raise unknown("heredity", heredity, HEREDITIES)
     check_whole("folds", folds, 2, 10**6)
     reference = _reference(data, y, settings, progress)
-    design, family, recipe = reference._design, reference._family, reference._record.recipe
+    design, family, recipe = (
+        reference.parts.design,
+        reference.parts.family,
+        reference.parts.record.recipe,
+    )
     if recipe is None:
         raise InputError("This fit does not say how it was made. Give `project` the data instead.")
     names, rules = [term.name for term in design.terms], heredity_of(design.terms, heredity)
     named = np.isin(names, design.find_terms(recipe.keep))
     kept = np.flatnonzero(named | rules.missing(named)).tolist()
     size = (
-        min(len(kept) + _USUAL_TERMS, reference._data.count // 2) if max_size is None else max_size
+        min(len(kept) + _USUAL_TERMS, reference.parts.observations.count // 2)
+        if max_size is None
+        else max_size
     )
     check_whole("max_size", size, len(kept), 10**6)
-    size, whole = min(size, len(names)), reference._data
+    size, whole = min(size, len(names)), reference.parts.observations
     terms, recoded = _columns_of_terms(design)
 
     def search(posterior: Posterior, rows: Observations, columns: Floats) -> list[int]:
@@ -79,7 +85,7 @@ def project(
         each_fold(alone, family, observations_of(alone, family), assigned) for alone in recoded
     ]
     with workers(1):
-        order = search(reference._posterior, whole, _side_by_side([whole, *recoded]))
+        order = search(reference.parts.posterior, whole, _side_by_side([whole, *recoded]))
         for fitted, train, test in recipe.refit(design, family, folds, progress):
             assert fitted.posterior
             sides = zip((train, test), *map(next, recoded_folds), strict=True)
@@ -92,14 +98,11 @@ def project(
             parts.append(_held_out(family, fitted.posterior, train, test, columns))
             unconverged += not fitted.converged
     full, *held = map(HeldOut.joined, zip(*parts, strict=True))
-    notes = []
-    if unconverged:
-        notes.append(f"The fits of {unconverged} folds did not converge, and are kept.")
     labelled = [[names[term] for term in own] for own in (order, *orders)]
     found = Projection(
-        reference, labelled[0], labelled[1:], dict(enumerate(held, len(kept))), full, notes
+        reference, labelled[0], labelled[1:], dict(enumerate(held, len(kept))), full, unconverged
     )
-    for message in notes:
+    for message in found.warnings[len(reference.warnings) :]:
         warnings.warn(message, SamplingWarning, stacklevel=2)
     return found
 
@@ -108,7 +111,7 @@ def _reference(data: Any, y: Any, settings: dict[str, Any], progress: Progress |
     given = isinstance(data, Fit)
     if given and (y is not None or settings):
         raise InputError("A fit has its settings already. Give the data to change them.")
-    family = data._family.name if given else settings.get("family")
+    family = data.parts.family.name if given else settings.get("family")
     if family == "student":
         raise InputError("Projection is not available for the student family.")
     if given:
@@ -116,7 +119,9 @@ def _reference(data: Any, y: Any, settings: dict[str, Any], progress: Progress |
     if settings.get("prior") is None and family not in (None, "normal"):
         settings["prior"] = "regularized_horseshoe"
     found = fit(data, y, **settings, progress=progress)
-    found._record.command = found._record.command.replace("priorbench.fit", "priorbench.project", 1)
+    found.parts.record.command = found.parts.record.command.replace(
+        "priorbench.fit", "priorbench.project", 1
+    )
     return found
 
 

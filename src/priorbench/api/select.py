@@ -8,11 +8,13 @@ import numpy as np
 
 from priorbench.api.arguments import check_types, names_of
 from priorbench.api.response import roles_of
-from priorbench.api.results.selection import Selection, heredity_of, problem_of
+from priorbench.api.results.selection import Averages, Selection, heredity_of, problem_of
 from priorbench.core.errors import InputError, SamplingWarning, listing, unknown
 from priorbench.core.posterior import Progress, check_whole
+from priorbench.core.seeds import named_rng
 from priorbench.data.dataset import make_dataset
 from priorbench.data.design import Design
+from priorbench.inference.search.averaging import draw_parameters
 from priorbench.inference.search.g_priors import GPrior
 from priorbench.inference.search.model_priors import ModelPrior
 from priorbench.inference.search.names import G_PRIORS, HEREDITIES
@@ -110,7 +112,8 @@ def select(
             found = sample_models(problem, int(seed), cores, progress, max_iterations)
         if not found.converged:
             warnings.warn(found.warnings[0], SamplingWarning, stacklevel=2)
-        return Selection(design, settings, problem, found)
+        draws = draw_parameters(problem, found.sampled, named_rng(int(seed), "averaging"))
+        return Selection(design, settings, found, Averages.of(problem, found, draws))
 
 
 def _kept_terms(design: Design, keep: Sequence[str], heredity: str) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from priorbench.core.arrays import Floats
-from priorbench.core.posterior import Posterior
+from priorbench.core.posterior import Caution, Posterior
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,12 @@ class Fitted:
         return self.posterior is None or self.posterior.converged
 
     @property
+    def cautions(self) -> list[Caution]:
+        return self.posterior.cautions if self.posterior else []
+
+    @property
     def warnings(self) -> list[str]:
-        return self.posterior.warnings if self.posterior else []
+        return [caution.message for caution in self.cautions]
 
     def predict(self, x: Floats) -> Floats:
         """On the scale of the linear predictor."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from numbers import Integral
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,13 @@ from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 
 Progress = Callable[[str, float], None]  # what is going on, and the share of it that is done
+
+
+class Caution(NamedTuple):
+    """A warning. Programs go by its kind, such as "separation", and people by its message."""
+
+    kind: str
+    message: str
 
 
 def check_whole(name: str, value: object, least: int, most: int) -> None:
@@ -52,7 +60,7 @@ class Posterior:
     worst_rhat: float = float("nan")
     least_ess: float = float("nan")  # over the parameters, in the bulk and in the tails
     iterations: int = 0
-    warnings: list[str] = field(default_factory=list)
+    cautions: list[Caution] = field(default_factory=list)
     divergences: int = 0  # of NUTS; a single one means that it has not converged
     dispersion: str | None = "sigma"
 
@@ -61,6 +69,10 @@ class Posterior:
         rows: dict[str | None, int | slice] = {self.dispersion: end, "intercept": 0}
         rows |= {"slopes": slice(1, end), "coefficients": slice(end)}
         return np.asarray(self.values[rows[name]])
+
+    @property
+    def warnings(self) -> list[str]:
+        return [caution.message for caution in self.cautions]
 
     def pooled(self, name: str) -> Floats:
         draws = self[name]

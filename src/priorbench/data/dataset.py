@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -63,6 +64,7 @@ class Dataset:
     notes: list[str]  # they are saved without the rows too, so they quote no cell but a level
     codebooks: Mapping[str, Codebook] = field(default_factory=dict)  # of labelled columns
     labels_are_values: bool = False  # so formats 1 and 2 read a file, and so they read new rows
+    source: Path | None = None  # the file, which a saved result must not replace
 
 
 def as_table(data: Any) -> Table:
@@ -131,7 +133,8 @@ def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -
             if _counts_rows(typed[name])
         ]
     warn_of(notes)
-    return Dataset(frame, roles, predictors, table.row_word, notes, _codebooks(columns, frame))
+    books = _codebooks(columns, frame)
+    return Dataset(frame, roles, predictors, table.row_word, notes, books, source=table.source)
 
 
 def _codebooks(columns: Columns, frame: pd.DataFrame) -> dict[str, Codebook]:

@@ -63,6 +63,17 @@ class Design:
         if names.has_duplicates:
             raise InputError(f"Rename the column {names[names.duplicated()][0]!r}: it is taken.")
 
+    @property
+    def has_rows(self) -> bool:
+        return len(self.x) > 0
+
+    def require_rows(self) -> None:
+        if not self.has_rows:
+            raise InputError(
+                "This needs the rows of the data, and the result was saved without them. Fit the "
+                "data again; to save their rows too, use --rows, or save(folder, rows=True)."
+            )
+
     def _add_columns(self) -> None:
         frame = self.dataset.frame
         levels = {name: _levels(frame[name]) for name in self.dataset.predictors}

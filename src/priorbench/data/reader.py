@@ -1,6 +1,7 @@
 """Read a user's file into a table. Every command reads through here."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -53,4 +54,4 @@ def read_table(
         raise InputError(f"Cannot read {file}: {error.strerror or error}.") from error
     except InputError as error:
         raise InputError(f"{file}: {error}") from error
-    return table.stating(decimal=decimal, missing=missing)
+    return replace(table, source=file.resolve()).stating(decimal=decimal, missing=missing)

@@ -13,11 +13,14 @@ DATA_FILE = "data.parquet"
 
 
 def write_dataset(dataset: Dataset, folder: Path) -> dict[str, Any]:
-    """Write the frame, and return the entries that describe it in the result's index."""
-    index = dataset.frame.index
-    rows = index if index.dtype.kind == "i" else pd.Index([str(row) for row in index])
-    dataset.frame.set_axis(rows.rename(None)).to_parquet(folder / DATA_FILE)
+    """Write the rows, if any, and return the entries that describe them in the result's index."""
+    frame = dataset.frame
+    if len(frame):
+        is_numbered = frame.index.dtype.kind == "i"
+        rows = frame.index if is_numbered else pd.Index([str(row) for row in frame.index])
+        frame.set_axis(rows.rename(None)).to_parquet(folder / DATA_FILE)
     return {
+        "columns": list(frame.columns),
         "roles": asdict(dataset.roles),
         "predictors": dataset.predictors,
         "row_word": dataset.row_word,
@@ -32,8 +35,12 @@ def read_dataset(folder: Path, index: dict[str, Any]) -> Dataset:
     if index["format_version"] < 3:
         # These put a file's labels in place of its codes, and their coefficients mean that.
         index = index | {"codebooks": {}, "labels_are_values": True}
+    has_file = index["format_version"] < 3 or DATA_FILE in index["files"]
+    frame = (
+        pd.read_parquet(folder / DATA_FILE) if has_file else pd.DataFrame(columns=index["columns"])
+    )
     return Dataset(
-        frame=pd.read_parquet(folder / DATA_FILE),
+        frame=frame,
         roles=Roles(**index["roles"]),
         predictors=index["predictors"],
         row_word=index["row_word"],

@@ -4,6 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
@@ -31,6 +32,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     missing: Sequence[str] | None = None  # the user's codes for a missing value
     top: Mapping[int, list[str]] = field(default_factory=dict)  # a sheet's or text's first rows
+    source: Path | None = None
     sheet: str | None = None
     other_sheets: Mapping[str, list[str]] = field(default_factory=dict)  # their column names
 

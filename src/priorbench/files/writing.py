@@ -172,5 +172,9 @@ class Target:
                 (self.path / name).unlink()
             for name in [*new - {self._index}, self._index]:
                 _put_in_place(staging / name, self.path / name)
+            # A run that was killed has left its files, which may hold rows that this one does not.
+            for leftover in self.path.glob(".partial-*"):
+                if _PARTIAL.fullmatch(leftover.name) and leftover.is_dir():
+                    shutil.rmtree(leftover, ignore_errors=True)
         finally:
             shutil.rmtree(staging, ignore_errors=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
-from priorbench.core.posterior import Posterior
+from priorbench.core.posterior import Caution, Posterior
 from priorbench.core.seeds import named_rng
 from priorbench.methods.method import Description, Method
 
@@ -36,7 +36,9 @@ class RobustAverage(Method):
         models = models[: len(models) - len(models) % CHAINS]
         draws = draw_parameters(problem, models, named_rng(seed, "draws"))
         posterior = Posterior(
-            draws.reshape(len(draws), CHAINS, -1), search.converged, warnings=list(search.warnings)
+            draws.reshape(len(draws), CHAINS, -1),
+            search.converged,
+            cautions=[Caution("search", message) for message in search.warnings],
         )
         return Fitted(posterior_mean(problem, search.means), self.describe_fit(), posterior)
 

@@ -80,7 +80,7 @@ class _Independent(Method):
         if flat:
             problem = replace(problem, precisions=np.zeros(len(problem.columns)))
         posterior = self.sample(problem, options.get("scale", 1.0), nu, seed)
-        posterior = replace(posterior, warnings=[*notes, *posterior.warnings])
+        posterior = replace(posterior, cautions=[*notes, *posterior.cautions])
         return Fitted.posterior_mean(posterior, self.describe_model(problem, options, nu))
 
     def describe(self) -> Description:

@@ -4,6 +4,7 @@ import numpy as np
 
 from priorbench.core.errors import InputError, listing
 from priorbench.core.observations import Observations
+from priorbench.core.posterior import Caution
 from priorbench.families.parts.family import Family
 from priorbench.families.parts.separation import separating_columns
 from priorbench.numerics.rank import first_dependent_column, refuse_exact_fit
@@ -25,7 +26,7 @@ def check_kept(data: Observations) -> None:
         )
 
 
-def check_identified(data: Observations, family: Family, tails: str) -> list[str]:
+def check_identified(data: Observations, family: Family, tails: str) -> list[Caution]:
     """Refuse an improper posterior; return a warning where only the prior keeps it proper.
 
     The prior's `tails` are "flat", "heavy" or "light".
@@ -61,4 +62,5 @@ def check_identified(data: Observations, family: Family, tails: str) -> list[str
             " The posterior has this prior's heavy tails, and may have no mean: rely on the "
             "intervals, or use the regularized horseshoe, --prior regularized_horseshoe"
         )
-    return [f"{cause}. Only the prior limits how large these coefficients are. {advice}"]
+    message = f"{cause}. Only the prior limits how large these coefficients are. {advice}"
+    return [Caution("separation", message)]

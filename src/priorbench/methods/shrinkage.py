@@ -7,6 +7,7 @@ from typing import Any
 
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
+from priorbench.core.posterior import Caution
 from priorbench.inference.empirical import BOUNDS
 from priorbench.methods.identification import check_kept
 from priorbench.methods.method import Description, Method, describe_constants
@@ -125,7 +126,8 @@ class EmpiricalBayes(BuiltIn):
         posterior = gibbs.sample(regression, setting, self.sampling, seed, found.held)
         if not found.settled:
             note = "The search for the greatest marginal likelihood did not settle."
-            posterior = replace(posterior, converged=False, warnings=[*posterior.warnings, note])
+            cautions = [*posterior.cautions, Caution("unconverged", note)]
+            posterior = replace(posterior, converged=False, cautions=cautions)
         statement = self.describe_model(data, regression.y_sd, setting)
         fitted = Fitted.posterior_mean(posterior, [*statement, self.describe_maximum(found)])
         return replace(fitted, at_bound=found.at_bound, wobble=found.wobble)

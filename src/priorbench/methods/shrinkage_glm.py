@@ -9,7 +9,7 @@ from priorbench.core.errors import InputError
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
 from priorbench.core.options import check_options
-from priorbench.core.posterior import Posterior
+from priorbench.core.posterior import Caution, Posterior
 from priorbench.families.parts.family import Family, reference_to
 from priorbench.inference.glm.problem import Problem, make_problem
 from priorbench.methods import shrinkage
@@ -49,13 +49,13 @@ class _OfOtherFamilies(shrinkage.Shrinkage):
         return make_problem(data, self.family, self.standardize, **self.of_model)
 
     def fitted(
-        self, problem: Problem, posterior: Posterior, notes: list[str], lines: list[str]
+        self, problem: Problem, posterior: Posterior, notes: list[Caution], lines: list[str]
     ) -> Fitted:
         units = f"for {'standardised' if self.standardize else 'centred'} x"
         units += " and y" if self.family.is_linear else ", with σ = 1"
         statement = [f"{self.describe().label}, {units}", *lines, *describe_others(problem)]
         return Fitted.posterior_mean(
-            replace(posterior, warnings=[*notes, *posterior.warnings]), statement
+            replace(posterior, cautions=[*notes, *posterior.cautions]), statement
         )
 
 

@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from priorbench.api.arguments import check_types
 from priorbench.api.results import storage
 from priorbench.api.results.shown import Shown
 from priorbench.assess.performance import mean_and_error
 from priorbench.core.arrays import Floats, Integers
-from priorbench.data.dataset import Dataset
+from priorbench.data.design import Design
 from priorbench.report.text_table import json_ready, text_table
+
+_ROUNDING = 1e-9
 
 
 def describe_ranking(table: pd.DataFrame) -> str:
@@ -36,7 +39,7 @@ class Comparison(Shown):
 
     def __init__(
         self,
-        dataset: Dataset,
+        design: Design,
         errors: pd.DataFrame,
         log_scores: pd.DataFrame,
         fold_of: Integers,
@@ -46,16 +49,17 @@ class Comparison(Shown):
         constants: int,
         notes: list[str],
     ) -> None:
-        self._dataset, self._fold_of, self._weights, self._by = dataset, fold_of, weights, by
+        self._design, self._fold_of, self._weights, self._by = design, fold_of, weights, by
         losses = errors if by == "mse" else -log_scores
         order = self._mean(losses).sort_values(kind="stable").index
         self.errors, self.log_scores = errors[order], log_scores[order]
         self.constant_columns = constants
-        self.warnings = [*dataset.notes, *notes]
+        self.warnings = [*design.dataset.notes, *notes]
+        self.converged = not any(unconverged.values())
         if constants:
+            times = "1 time" if constants == 1 else f"{constants} times"
             self.warnings.append(
-                f"A column was constant in the training rows {constants} "
-                f"time{'s' * (constants > 1)}, and got coefficient 0 there."
+                f"A column was constant in the training rows {times}, and got coefficient 0 there."
             )
         # Any of the priors might have come first, so the 5% is shared among all that did not.
         self._margin = float(stdtrit(weights.sum() - 1, 1 - 0.025 / (errors.shape[1] - 1)))
@@ -68,9 +72,11 @@ class Comparison(Shown):
             table[name], table[f"{prefix}se"] = self._mean(values), self._standard_error(values)
             table[f"{prefix}difference"] = self._mean(differences)
             table[f"{prefix}difference_se"] = self._standard_error(differences)
-        own = "log_score_" * (by != "mse")
-        self._behind = table[f"{own}difference"].abs(), table[f"{own}difference_se"]
-        table["worse"] = ~(self._behind[0] <= self._margin * self._behind[1])
+        prefix = "" if by == "mse" else "log_score_"
+        self._behind = table[f"{prefix}difference"].abs(), table[f"{prefix}difference_se"]
+        # Two ways to the same estimate differ by rounding, with an error that is as small.
+        noise = self._margin * self._behind[1] + _ROUNDING * table[by].abs()
+        table["worse"] = ~(self._behind[0] <= noise)
         self.table = table.assign(unconverged=pd.Series(unconverged)).rename_axis("prior")
         self.verdict = describe_ranking(self.table)
 
@@ -123,22 +129,24 @@ class Comparison(Shown):
                 own.rename(columns=lambda c: c.removeprefix("log_score_")),
             )
             shown = own.join(shown[["worse", "mse", "unconverged"]])
+        verdict = self.verdict
+        if not self.table["worse"].any():
+            verdict = f"The differences are within noise. {verdict}"
         return (
             f"{what} in {self._fold_of.max() + 1}-fold cross-validation of "
             f"{self._weights.sum():.0f} rows.\nDifferences are paired, against the first.\n\n"
-            f"{text_table(shown)}\n\n"
-            + "The differences are within noise. " * (not self.table["worse"].any())
-            + self.verdict
+            f"{text_table(shown)}\n\n{verdict}"
         )
 
     def __str__(self) -> str:
         return self.to_text()
 
-    def save(self, folder: storage.Location) -> None:
-        """Write the ranking, each row's errors and the plot to a folder."""
-        stored = storage.Stored(
-            "comparison", self.to_dict(), {"fold": self._fold_of}, self._dataset
-        )
-        tables = {"ranking": self.table.reset_index(), "errors": self.errors}
-        tables["log_scores"] = self.log_scores
+    def save(self, folder: storage.Location, rows: bool = False) -> None:
+        """Write the ranking and its plot. `rows=True` adds the data, and each row's errors."""
+        check_types(locals())
+        tables, arrays = {"ranking": self.table.reset_index()}, {}
+        if rows:
+            tables |= {"errors": self.errors, "log_scores": self.log_scores}
+            arrays["fold"] = self._fold_of
+        stored = storage.Stored.of("comparison", self.to_dict(), arrays, self._design, rows)
         storage.save(folder, stored, tables, {"comparison": self.plot})

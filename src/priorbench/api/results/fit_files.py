@@ -1,84 +1,127 @@
 """A fit as a folder, and back."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from priorbench.api.results import storage, validation
-from priorbench.api.results.record import Record
+from priorbench.api.results.fit_parts import FitParts, Record
 from priorbench.core.fitted import Fitted
-from priorbench.core.posterior import Posterior
-from priorbench.data.bare_design import BareDesign, strip
-from priorbench.data.design import Design
+from priorbench.core.posterior import Caution, Posterior
 from priorbench.families.parts.family import Family
 from priorbench.inference.conjugate.exact import ExactPosterior
 
+if TYPE_CHECKING:
+    from priorbench.api.results.fit import Fit
+
 _DIAGNOSTICS = ("converged", "worst_rhat", "least_ess", "iterations", "warnings", "divergences")
 _QUICK_VALUES = 5_000_000  # rows times draws
+_ON_PAGE = ("intervals", "check", "calibration", "projection")
 
 
 def save_fit(
-    fit: Any, folder: storage.Location, level: float, rows: bool, tables: Any = (), plots: Any = ()
+    fit: "Fit",
+    folder: storage.Location,
+    level: float,
+    rows: bool,
+    more_tables: Mapping[str, pd.DataFrame] | None = None,
+    more_plots: Mapping[str, Callable[[], Any]] | None = None,
 ) -> None:
     from priorbench.api.results.fit_page import page_of
 
-    fitted, record, dataset = fit._fitted, fit._record, fit._design.dataset
-    has_rows = fit._has_rows
+    _measure_performance_if_quick(fit.parts)
+    stored = _to_stored(fit.parts, rows)
+    tables = {**(more_tables or {}), **_tables(fit, level, rows)}
+    plots = {**_plots(fit, level, rows), **(more_plots or {})}
+
+    def page(new: Path) -> str:
+        return page_of(
+            fit, level, {name: new / f"{name}.png" for name in _ON_PAGE if name in plots}
+        )
+
+    storage.save(folder, stored, tables, plots, page)
+
+
+def _measure_performance_if_quick(parts: FitParts) -> None:
+    posterior, record = parts.fitted.posterior, parts.record
+    if record.performance or posterior is None or not parts.design.has_rows:
+        return
+    if record.rows * posterior.values[0].size < _QUICK_VALUES:
+        found, doubt = validation.without_refitting(parts.family, parts.observations, parts.fitted)
+        record.performance = None if doubt else found
+
+
+def _to_stored(parts: FitParts, rows: bool) -> storage.Stored:
+    fitted = parts.fitted
     arrays = {"coefficients": fitted.coefficients}
-    facts: dict[str, Any] = {"sampler": {}}
-    tables, kinds = dict(tables), ["intervals"]
+    facts = {
+        "family": asdict(parts.family),
+        "prior": list(fitted.statement),
+        "record": parts.record.as_facts(),
+        "sampler": {},
+    }
     if fitted.posterior:
         facts["sampler"] = {name: getattr(fitted.posterior, name) for name in _DIAGNOSTICS}
         arrays["draws"] = fitted.posterior.values
-        kinds += ["traces", *["check"] * has_rows]
-        quick = has_rows and record.rows * fitted.posterior.values[0].size < _QUICK_VALUES
-        if quick and not record.performance:
-            found, doubt = validation.without_refitting(fit._family, fit._data, fitted)
-            record.performance = None if doubt else found
-    if fitted.exact:
+    # With no more rows than coefficients, the closed form spans the rows, and so tells of any
+    # person whether they were among them.
+    if fitted.exact and (rows or parts.record.rows > len(fitted.coefficients)):
         arrays |= {f"exact_{key}": value for key, value in asdict(fitted.exact).items()}
-    tables["summary"] = fit.summary(level).reset_index(names="parameter")
-    if record.performance:
+    return storage.Stored.of("fit", facts, arrays, parts.design, rows)
+
+
+def _tables(fit: "Fit", level: float, rows: bool) -> dict[str, pd.DataFrame]:
+    tables = {"summary": fit.summary(level).reset_index(names="parameter")}
+    if fit.parts.record.performance:
         tables["performance"] = fit.performance().reset_index(names="measure")
-        kinds.append("calibration")
-    if rows and has_rows:
-        kinds.append("residuals")
-        tables["residuals"] = _with_row_labels(fit.residuals(), dataset.row_word)
-        if fitted.exact:
-            tables["cases"] = _with_row_labels(fit.cases(level), dataset.row_word)
-    else:
-        dataset, facts["design"] = strip(fit._design)
-    facts |= {"family": asdict(fit._family), "prior": fit.prior, "record": record.as_facts()}
-    plots = {kind: partial(fit.plot, kind, level) for kind in kinds} | dict(plots)
-    plots["intervals_in_units"] = partial(fit.plot, "intervals", level, "data")
-    shown = [kind for kind in ("intervals", "check", "calibration", "projection") if kind in plots]
-
-    def page(new: Any) -> str:
-        return page_of(fit, level, {kind: new / f"{kind}.png" for kind in shown})
-
-    storage.save(folder, storage.Stored("fit", facts, arrays, dataset), tables, plots, page)
-
-
-def parts_of(stored: storage.Stored) -> tuple[Design, Family, Fitted, Record]:
-    facts, arrays = stored.facts, stored.arrays
-    family, posterior = Family.named(**facts["family"]), None
-    if "draws" in arrays:
-        posterior = Posterior(arrays["draws"], **facts["sampler"], dispersion=family.dispersion)
-        # Format 1 has only the draws.
-        arrays.setdefault("coefficients", posterior.pooled("coefficients").mean(axis=1))
-    parts = {
-        key.removeprefix("exact_"): value[()]
-        for key, value in arrays.items()
-        if key.startswith("exact_")
-    }
-    exact = ExactPosterior(**parts) if parts else None
-    fitted = Fitted(arrays["coefficients"], facts["prior"], posterior, exact)
-    bare = facts.get("design")
-    design = BareDesign(stored.dataset, bare) if bare else Design(stored.dataset)
-    return design, family, fitted, Record.from_facts(facts.get("record", {}))
+    if rows:
+        word = fit.parts.design.dataset.row_word
+        tables["residuals"] = _with_row_labels(fit.residuals(), word)
+        if fit.parts.fitted.exact:
+            tables["cases"] = _with_row_labels(fit.cases(level), word)
+    return tables
 
 
 def _with_row_labels(table: pd.DataFrame, word: str) -> pd.DataFrame:
     return table.set_axis(table.index.to_flat_index()).reset_index(names=word)
+
+
+def _plots(fit: "Fit", level: float, rows: bool) -> dict[str, Callable[[], Any]]:
+    has_draws = fit.parts.fitted.posterior is not None
+    possible = {
+        "intervals": True,
+        "traces": has_draws,
+        "check": has_draws and fit.parts.design.has_rows,
+        "calibration": bool(fit.parts.record.performance),
+        "residuals": rows,
+    }
+    plots: dict[str, Callable[[], Any]] = {
+        kind: partial(fit.plot, kind, level) for kind, wanted in possible.items() if wanted
+    }
+    plots["intervals_in_units"] = partial(fit.plot, "intervals", level, "data")
+    return plots
+
+
+def parts_of(stored: storage.Stored) -> FitParts:
+    facts, arrays = stored.facts, stored.arrays
+    family, posterior = Family.named(**facts["family"]), None
+    if "draws" in arrays:
+        diagnostics = dict(facts["sampler"])
+        cautions = [Caution("saved", message) for message in diagnostics.pop("warnings")]
+        posterior = Posterior(
+            arrays["draws"], **diagnostics, cautions=cautions, dispersion=family.dispersion
+        )
+        # Format 1 has only the draws.
+        arrays.setdefault("coefficients", posterior.pooled("coefficients").mean(axis=1))
+    closed_form = {
+        key.removeprefix("exact_"): value[()]
+        for key, value in arrays.items()
+        if key.startswith("exact_")
+    }
+    exact = ExactPosterior(**closed_form) if closed_form else None
+    fitted = Fitted(arrays["coefficients"], facts["prior"], posterior, exact)
+    return FitParts(stored.design(), family, fitted, Record.from_facts(facts.get("record", {})))

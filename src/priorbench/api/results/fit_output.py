@@ -1,6 +1,6 @@
 """A fit as text for people, and as plain values for programs."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -8,18 +8,21 @@ import pandas as pd
 from priorbench.api.results.validation import as_frame
 from priorbench.report.text_table import json_ready, text_table
 
+if TYPE_CHECKING:
+    from priorbench.api.results.fit import Fit
+
 RATIOS = {"logit": "odds ratio", "log": "rate ratio", "cloglog": "hazard ratio"}
 _LIKELY_OUTLIER = 0.5
 _MOST_SLOPES, _STRONGEST = 40, 20
 
 
-def strongest_first(fit: Any, summary: pd.DataFrame) -> pd.DataFrame:
+def strongest_first(fit: "Fit", summary: pd.DataFrame) -> pd.DataFrame:
     """Of a wide fit, the kept slopes and those with the largest effect of one sd."""
-    p, recipe = len(fit.names) - 1, fit._record.recipe
+    p, recipe = len(fit.names) - 1, fit.parts.record.recipe
     if p <= _MOST_SLOPES:
         return summary
-    effects = np.abs(fit._fitted.coefficients[1:] * fit._record.spreads)
-    columns = fit._design.columns_of(recipe.keep if recipe else ())
+    effects = np.abs(fit.parts.fitted.coefficients[1:] * fit.parts.record.spreads)
+    columns = fit.parts.design.columns_of(recipe.keep if recipe else ())
     order = dict.fromkeys([*columns, *np.argsort(-effects, kind="stable")[:_STRONGEST]])
     return summary.iloc[[0, *(j + 1 for j in order), *range(p + 1, len(summary))]]
 
@@ -28,33 +31,32 @@ def response_line(name: str, event: str | None) -> str:
     return name if event is None else f"{name} = {event}"
 
 
-def family_line(fit: Any) -> str:
-    roles = fit._design.dataset.roles
+def family_line(fit: "Fit") -> str:
+    roles = fit.parts.design.dataset.roles
     extra = f", exposure {roles.exposure}" if roles.exposure else ""
     extra += f", out of {roles.trials}" if roles.trials else ""
-    return f"{fit._family.name}, {fit._family.link} link{extra}"
+    return f"{fit.parts.family.name}, {fit.parts.family.link} link{extra}"
 
 
 def performance_text(found: dict[str, Any]) -> str:
     return f"Performance on new rows, by {found['method']}\n{text_table(as_frame(found))}"
 
 
-def _criteria(fit: Any) -> dict[str, float] | None:
-    return (
-        None
-        if fit._family.is_linear
-        or fit._record.is_projection
-        or not (fit._has_rows and fit._fitted.posterior)
-        else dict({"deviance": fit.deviance()} | fit.dic() | fit.loo())
-    )
+def _criteria(fit: "Fit") -> dict[str, float] | None:
+    parts = fit.parts
+    if parts.family.is_linear or parts.record.is_projection:
+        return None
+    if not (parts.design.has_rows and parts.fitted.posterior):
+        return None
+    return {"deviance": fit.deviance()} | fit.dic() | fit.loo()
 
 
 def fit_dict(
-    fit: Any, level: float, rule: str, threshold: float, exponentiate: bool
+    fit: "Fit", level: float, rule: str, threshold: float, exponentiate: bool
 ) -> dict[str, Any]:
-    rows, family = fit.summary(level).to_dict("records"), fit._family
+    rows, family = fit.summary(level).to_dict("records"), fit.parts.family
     content = {"coefficients": dict(zip(fit.names, rows, strict=False)), "sigma": None}
-    if len(rows) > len(fit.names):
+    if family.dispersion and len(rows) > len(fit.names):
         content[family.dispersion] = rows[-1]
     others = {
         "warnings": fit.warnings,
@@ -74,12 +76,12 @@ def fit_dict(
 
 
 def fit_text(
-    fit: Any, level: float, rule: str, threshold: float, exponentiate: bool, every_term: bool
+    fit: "Fit", level: float, rule: str, threshold: float, exponentiate: bool, every_term: bool
 ) -> str:
-    design, whole = fit._design, fit.summary(level, exponentiate).dropna(axis=1, how="all")
+    design, whole = fit.parts.design, fit.summary(level, exponentiate).dropna(axis=1, how="all")
     summary = whole if every_term else strongest_first(fit, whole)
     response = response_line(design.response_name, fit.event)
-    seen = f", seen {fit._record.count:,} times in all" if design.dataset.roles.weights else ""
+    seen = f", seen {fit.parts.record.count:,} times in all" if design.dataset.roles.weights else ""
     how = (
         f"{100 * level:g}% interval"
         if rule == "interval"
@@ -89,14 +91,14 @@ def fit_text(
     if "lower" not in summary:
         bounds, how = "This method gives an estimate, with no interval.", "a non-zero estimate"
     if exponentiate:
-        bounds = f"Each slope is given as its {RATIOS[fit._family.link]}, exp(β).\n{bounds}"
+        bounds = f"Each slope is given as its {RATIOS[fit.parts.family.link]}, exp(β).\n{bounds}"
     if len(summary) < len(whole):
         bounds = (
             f"These are the strongest of {len(design.names):,} slopes, by the effect of one sd. "
             f"For them all, use --all, or summary() in Python.\n{bounds}"
         )
     lines = [
-        f"Response: {response} ({fit._record.rows} rows{seen}, {len(design.names)} predictors)",
+        f"Response: {response} ({fit.parts.record.rows} rows{seen}, {len(design.names)} predictors)",
         f"Family:   {family_line(fit)}",
         "Prior:    " + "\n          ".join(fit.prior),
         "",
@@ -105,7 +107,7 @@ def fit_text(
         bounds,
         f"Selected by {how}: {', '.join(fit.selected(rule, level, threshold)) or 'none'}",
     ]
-    if fit._exact and fit._has_rows:
+    if fit.parts.fitted.exact and fit.parts.design.has_rows:
         chances = fit.cases()["outlier_probability"]
         rows = ", ".join(map(str, chances.index[chances > _LIKELY_OUTLIER][:20])) or "none"
         lines.append(f"Likely outliers (error beyond 3σ), by {design.dataset.row_word}: {rows}")
@@ -118,7 +120,7 @@ def fit_text(
             f"(SE {found['elpd_loo_se']:.2f})"
         )
         if found["unreliable_rows"]:
-            lines.append(f"LOO is unreliable for {found['unreliable_rows']} rows (Pareto k > 0.7).")
+            lines.append(f"LOO is unreliable for {found['unreliable_rows']} rows, by Pareto k.")
     if not fit.converged:
         lines.append("NOT CONVERGED: do not rely on these estimates.")
     return "\n".join(lines)

@@ -4,10 +4,13 @@ import base64
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from priorbench.api.results.fit_output import RATIOS, family_line, strongest_first
 from priorbench.report.page import make_environment
+
+if TYPE_CHECKING:
+    from priorbench.api.results.fit import Fit
 
 _SCALES = {
     "identity": "the mean response",
@@ -27,8 +30,8 @@ _MEASURES = {
 }
 
 
-def page_of(fit: Any, level: float, figures: Mapping[str, Path]) -> str:
-    summary, record, ratio = fit.summary(level), fit._record, RATIOS.get(fit._family.link)
+def page_of(fit: "Fit", level: float, figures: Mapping[str, Path]) -> str:
+    summary, record, ratio = fit.summary(level), fit.parts.record, RATIOS.get(fit.parts.family.link)
     shown = strongest_first(fit, summary)
     ratios = fit.summary(level, True) if ratio else None
     return (
@@ -37,9 +40,9 @@ def page_of(fit: Any, level: float, figures: Mapping[str, Path]) -> str:
         .render(
             fit=fit,
             record=record,
-            response=fit._design.response_name,
+            response=fit.parts.design.response_name,
             family=family_line(fit),
-            scale=_SCALES[fit._family.link],
+            scale=_SCALES[fit.parts.family.link],
             level=f"{100 * level:g}%",
             rows=shown.to_dict("index"),
             left_out=len(summary) - len(shown),

@@ -1,6 +1,6 @@
 """Which figure shows what of a fit."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -8,35 +8,42 @@ from priorbench.core.errors import unknown
 from priorbench.report.plots import checks
 from priorbench.report.plots import fit as plots
 
+if TYPE_CHECKING:
+    from priorbench.api.results.fit import Fit
+
 KINDS = ("intervals", "traces", "residuals", "check", "calibration")
 _REPLICAS, _MOST_VALUES = 200, 4_000_000
 
 
-def plot_of(fit: Any, kind: str, level: float, units: str) -> Any:
-    summary, family, name = fit.summary(level), fit._family, fit._design.response_name
+def plot_of(fit: "Fit", kind: str, level: float, units: str) -> Any:
+    summary, family, name = fit.summary(level), fit.parts.family, fit.parts.design.response_name
     if units not in ("sd", "data"):
         raise unknown("units", units, ["sd", "data"])
     if kind == "intervals":
-        slopes, spreads = summary.iloc[1 : len(fit.names)], np.array(fit._record.spreads)
+        slopes, spreads = summary.iloc[1 : len(fit.names)], np.array(fit.parts.record.spreads)
         return plots.interval_figure(slopes, spreads, level, units == "sd")
     if kind == "traces":
         return plots.trace_figure(
-            fit._posterior.values, [*summary.index], summary["ess"].to_numpy()
+            fit.parts.posterior.values, [*summary.index], summary["ess"].to_numpy()
         )
     if kind == "residuals":
         return plots.residual_figure(fit.residuals(), family.is_linear)
     if kind == "calibration":
         fit.performance()
         what = "chance" if family.scale_role == "trials" else name
-        return checks.calibration_figure(fit._record.performance["calibration"], what)
+        assert fit.parts.record.performance
+        return checks.calibration_figure(fit.parts.record.performance["calibration"], what)
     if kind != "check":
         raise unknown("plot", kind, KINDS)
-    data, count = fit._data, int(np.clip(_MOST_VALUES // len(fit._data.y), 40, _REPLICAS))
+    data, count = (
+        fit.parts.observations,
+        int(np.clip(_MOST_VALUES // len(fit.parts.observations.y), 40, _REPLICAS)),
+    )
     # Copies of a row are separate draws.
     data = data.written_out() if data.count * count * (data.x.shape[1] + 1) < 1e8 else data
     weights = data.frequencies
-    replicas = fit._simulate(data.x, data.scale, count, 0)
+    replicas = fit.parts.simulate(data.x, data.scale, count, 0)
     if family.scale_role == "trials":
-        chances = family.rate(fit._fitted.predict(data.x))
+        chances = family.rate(fit.parts.fitted.predict(data.x))
         return checks.event_figure(data.y, replicas, weights, chances)
     return checks.frequency_figure(data.y, replicas, weights, name, family.scale_role is not None)

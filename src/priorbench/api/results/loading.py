@@ -2,7 +2,8 @@
 
 from priorbench.api.results import storage
 from priorbench.api.results.fit import Fit
-from priorbench.api.results.selection import Selection
+from priorbench.api.results.fit_files import parts_of
+from priorbench.api.results.selection import Selection, restore_selection
 from priorbench.core.errors import InputError
 
 
@@ -17,6 +18,6 @@ def load(folder: storage.Location) -> Fit | Selection:
     if stored.kind not in ("fit", "selection"):
         raise InputError(f"{folder} holds a {stored.kind}, not a fit or a selection.")
     try:
-        return Fit._restore(stored) if stored.kind == "fit" else Selection._restore(stored)
+        return Fit(parts_of(stored)) if stored.kind == "fit" else restore_selection(stored)
     except (KeyError, TypeError) as error:
         raise InputError(f"The saved result in {folder} is damaged: {error}") from error

@@ -7,14 +7,15 @@ from typing import Any
 
 import pandas as pd
 
+from priorbench.api.arguments import check_types
 from priorbench.api.results import fit_files, fit_output, storage, validation
 from priorbench.api.results.fit import Fit
-from priorbench.api.results.record import Record
+from priorbench.api.results.fit_parts import FitParts, Record
 from priorbench.api.results.shown import Shown
 from priorbench.assess.held_out import HeldOut
 from priorbench.assess.performance import mean_and_error
 from priorbench.core.fitted import Fitted
-from priorbench.core.posterior import check_whole
+from priorbench.core.posterior import Caution, check_whole
 from priorbench.inference.projection.draws import project, thinned
 from priorbench.numerics.threads import workers
 from priorbench.report.text_table import json_ready, text_table
@@ -42,8 +43,12 @@ class Projection(Shown):
         orders: Sequence[list[str]],
         held: dict[int, HeldOut],
         full: HeldOut,
-        notes: list[str],
+        unconverged_folds: int,
     ) -> None:
+        self.converged = reference.converged and not unconverged_folds
+        notes = []
+        if unconverged_folds:
+            notes.append(f"The fits of {unconverged_folds} folds did not converge, and are kept.")
         self.reference, self.order, self._held, self._folds = reference, order, held, len(orders)
         terms = dict.fromkeys([*order, *(term for own in orders for term in own)])
         self.frequencies = pd.DataFrame(
@@ -82,23 +87,28 @@ class Projection(Shown):
     def at_size(self, size: int) -> Fit:
         """The projection on the first terms. It predicts from their columns alone."""
         check_whole("size", size, min(self._held), max(self._held))
-        full, family = self.reference, self.reference._family
-        design = full._design.only(self.order[:size])
+        full, family = self.reference, self.reference.parts.family
+        design = full.parts.design.only(self.order[:size])
         with workers(1):
-            draws = project(family, thinned(full._posterior, _DRAWS), full._data, design.x)
+            draws = project(
+                family, thinned(full.parts.posterior, _DRAWS), full.parts.observations, design.x
+            )
         lines = [
-            f"A projection on {size} of {len(full._design.terms)} terms, which also carry the "
+            f"A projection on {size} of {len(full.parts.design.terms)} terms, which also carry the "
             "effects of those left out. Its intervals do not allow for their selection",
             f"from: {full.prior[0]}",
             *full.prior[1:],
         ]
-        of_full = [f"In the full fit: {message}" for message in full._fitted.warnings]
-        draws = replace(draws, converged=full.converged, warnings=of_full)
+        of_full = [
+            Caution(kind, f"In the full fit: {message}")
+            for kind, message in full.parts.posterior.cautions
+        ]
+        draws = replace(draws, converged=full.converged, cautions=of_full)
         method = f"{self._folds}-fold cross-validation, of the search too"
-        doubts = [*full._record.doubts, *self._notes]
-        record = Record(None, doubts, full._record.command, is_projection=True)
+        doubts = [*full.parts.record.doubts, *self._notes]
+        record = Record(None, doubts, full.parts.record.command, is_projection=True)
         record.performance = validation.summarise(family, self._held[size], method)
-        return Fit(design, family, Fitted.posterior_mean(draws, lines), record)
+        return Fit(FitParts(design, family, Fitted.posterior_mean(draws, lines), record))
 
     def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
         """By the model of the suggested size."""
@@ -128,7 +138,7 @@ class Projection(Shown):
     def to_text(self, level: float = 0.95, exponentiate: bool = False) -> str:
         """What the command prints."""
         summary = self.model.summary(level, exponentiate).drop(columns=["mcse", "ess", "rhat"])
-        link = self.model._family.link
+        link = self.model.parts.family.link
         sections = [
             f"Full fit: {self.reference._headline()}",
             f"Log score in {self._folds}-fold cross-validation of the search. Differences are "
@@ -140,7 +150,7 @@ class Projection(Shown):
             + (f", as {fit_output.RATIOS[link]}s" if exponentiate else "")
             + f". Its {100 * level:g}% intervals do not allow for the selection.",
             text_table(summary),
-            fit_output.performance_text(self.model._record.performance or {}),
+            fit_output.performance_text(self.model.parts.record.performance or {}),
         ]
         return "\n\n".join(sections)
 
@@ -154,7 +164,8 @@ class Projection(Shown):
     def _overview(self) -> tuple[pd.DataFrame, list[str]]:
         return self.table, self.warnings
 
-    def save(self, folder: storage.Location, level: float = 0.95, rows: bool = True) -> None:
+    def save(self, folder: storage.Location, level: float = 0.95, rows: bool = False) -> None:
         """Save the suggested model as any fit is saved, with the search's tables and plot."""
+        check_types(locals())
         tables = {"sizes": self.table.reset_index(), "frequencies": self.frequencies.reset_index()}
         fit_files.save_fit(self.model, folder, level, rows, tables, {"projection": self.plot})

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from priorbench.api.arguments import check_types
 from priorbench.api.results import storage
 from priorbench.api.results.prediction import predict_from_draws
 from priorbench.api.results.shown import Shown
 from priorbench.core.arrays import Flags, Floats
 from priorbench.core.errors import InputError
 from priorbench.core.posterior import Posterior
-from priorbench.core.seeds import named_rng
 from priorbench.data.design import INTERCEPT, Design, Term
 from priorbench.families.parts.family import Family
 from priorbench.inference.search import averaging
@@ -23,12 +23,12 @@ from priorbench.inference.search.heredity import Heredity
 from priorbench.inference.search.model_priors import ModelPrior
 from priorbench.inference.search.problem import Problem, Search, make_problem
 from priorbench.numerics.summary import mean_and_sd, tails
-from priorbench.numerics.threads import workers
 from priorbench.report.text_table import json_ready, text_table
 
 _MOST_JOINT_TERMS_IN_JSON = 100
 _PRINTED_MODELS = 5
-_TEXT_FIELDS = ("description", "warnings", "converged")
+_SEARCH_FACTS = ("description", "warnings", "converged")
+_AVERAGES_FACTS = ("row_count", "statement")
 
 
 def heredity_of(terms: Sequence[Term], heredity: str) -> Heredity:
@@ -43,14 +43,43 @@ def _uncoded(factor: str) -> str:
     return coded[1] or coded[2] if coded else factor
 
 
+def _candidates(design: Design, settings: dict[str, Any]) -> list[Term]:
+    return [term for term in design.terms if term.name not in settings["keep"]]
+
+
 def problem_of(design: Design, settings: dict[str, Any]) -> Problem:
+    design.require_rows()
     kept = [j for term in design.terms if term.name in settings["keep"] for j in term.columns]
-    candidates = [term for term in design.terms if term.name not in settings["keep"]]
+    candidates = _candidates(design, settings)
     terms = [term.columns for term in candidates]
     heredity = heredity_of(candidates, settings["heredity"])
     prior = GPrior(settings["prior"], settings["options"])
     model_prior = ModelPrior(settings["model_prior"], settings["inclusion"])
     return make_problem(design.x, design.response(), terms, kept, prior, model_prior, heredity)
+
+
+class Averages(NamedTuple):
+    """What is reported beside the search, and needs the rows to work out."""
+
+    mean: Floats  # of the intercept and every slope
+    log_bayes_factors: Floats  # of the best models
+    draws: Floats  # of the coefficients and σ
+    row_count: int
+    statement: list[str]
+
+    @classmethod
+    def of(cls, problem: Problem, found: Search, draws: Floats) -> "Averages":
+        restricted = bool(problem.heredity.interactions)
+        return cls(
+            mean=averaging.posterior_mean(problem, found.means),
+            log_bayes_factors=np.array([problem.log_bayes_factor(model) for model in found.best]),
+            draws=draws,
+            row_count=problem.n,
+            statement=[
+                problem.prior.statement(problem.n, problem.p),
+                problem.model_prior.statement(restricted=restricted),
+            ],
+        )
 
 
 class Selection(Shown):
@@ -61,17 +90,13 @@ class Selection(Shown):
     """
 
     def __init__(
-        self,
-        design: Design,
-        settings: dict[str, Any],
-        problem: Problem,
-        found: Search,
-        draws: Floats | None = None,
+        self, design: Design, settings: dict[str, Any], found: Search, averages: Averages
     ) -> None:
-        self._design, self._settings, self._problem, self._found = design, settings, problem, found
-        self._drawn = draws
-        self._mean = averaging.posterior_mean(problem, found.means)
-        self._terms = [term.name for term in design.terms if term.name not in settings["keep"]]
+        self._design, self._settings, self._found = design, settings, found
+        self._averages, self._posterior = averages, Posterior(averages.draws[:, None])
+        candidates = _candidates(design, settings)
+        self._terms = [term.name for term in candidates]
+        self._heredity = heredity_of(candidates, settings["heredity"])
         self.search: str = settings["search"]
         self.heredity: str = settings["heredity"]
         self.converged = found.converged
@@ -84,7 +109,7 @@ class Selection(Shown):
             {
                 "variables": [self._names(model) for model in found.best],
                 "probability": found.probabilities,
-                "log_bf": [problem.log_bayes_factor(model) for model in found.best],
+                "log_bf": averages.log_bayes_factors,
             }
         )
         self.best_model = self._names(found.best[0])
@@ -96,17 +121,13 @@ class Selection(Shown):
     @cached_property
     def prior_inclusion(self) -> pd.Series:
         """Before the data. NaN where heredity ties too many terms together for an exact sum."""
-        log_prior = self._problem.model_prior.log_probabilities(self._problem.terms)
-        chances = self._problem.heredity.prior_inclusion(log_prior)
+        model_prior = ModelPrior(self._settings["model_prior"], self._settings["inclusion"])
+        chances = self._heredity.prior_inclusion(model_prior.log_probabilities(len(self._terms)))
         return pd.Series(chances, self._terms, float, name="prior")
 
-    @property
-    def _posterior(self) -> Posterior:
-        if self._drawn is None:
-            rng = named_rng(self._settings["seed"], "averaging")
-            with workers(1):
-                self._drawn = averaging.draw_parameters(self._problem, self._found.sampled, rng)
-        return Posterior(self._drawn[:, None])
+    @cached_property
+    def _problem(self) -> Problem:
+        return problem_of(self._design, self._settings)
 
     def log_bayes_factor(self, model: Sequence[str], against: Sequence[str] = ()) -> float:
         """Between any two models, named by their variables. Kept variables are in both."""
@@ -114,7 +135,7 @@ class Selection(Shown):
         for names in (model, against):
             chosen = self._design.find_terms(names)
             flags = np.isin(self._terms, chosen)
-            if missing := self._names(self._problem.heredity.missing(flags)):
+            if missing := self._names(self._heredity.missing(flags)):
                 raise InputError(
                     f"Under strong heredity the model {chosen} also needs {missing}. Add what it "
                     "lacks, or select with --heredity none."
@@ -128,7 +149,12 @@ class Selection(Shown):
         """Model-averaged coefficients. A model that leaves a variable out counts as a zero."""
         draws = self._posterior.pooled("coefficients")
         lower, upper = np.quantile(draws, tails(level), axis=1)
-        columns = {"mean": self._mean, "sd": mean_and_sd(draws)[1], "lower": lower, "upper": upper}
+        columns = {
+            "mean": self._averages.mean,
+            "sd": mean_and_sd(draws)[1],
+            "lower": lower,
+            "upper": upper,
+        }
         return pd.DataFrame(columns, [INTERCEPT, *self._design.names])
 
     def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
@@ -136,7 +162,7 @@ class Selection(Shown):
         frame = self._design.new_rows(data, [], drop_missing)
         x, normal = self._design.encode(frame), Family.named("normal")
         table = predict_from_draws(normal, self._posterior, x, np.ones(len(x)), frame.index, level)
-        return table.assign(mean=self._mean[0] + x @ self._mean[1:])
+        return table.assign(mean=self._averages.mean[0] + x @ self._averages.mean[1:])
 
     def plot(self) -> Any:
         """A matplotlib figure of the inclusion probabilities and the best models."""
@@ -159,16 +185,9 @@ class Selection(Shown):
             "best_model": self.best_model,
             "median_model": self.median_model,
             "coefficients": self.summary(level).to_dict("index"),
-            "prior": self._statement(),
+            "prior": self._averages.statement,
         }
         return dict(json_ready(content))
-
-    def _statement(self) -> list[str]:
-        problem = self._problem
-        return [
-            problem.prior.statement(problem.n, problem.p),
-            problem.model_prior.statement(restricted=bool(problem.heredity.interactions)),
-        ]
 
     def to_text(self, level: float = 0.95) -> str:
         def joined(names: list[str]) -> str:
@@ -177,15 +196,15 @@ class Selection(Shown):
         inclusion = pd.concat(
             [self.inclusion, self.inclusion_mcse][: 1 + (self.search == "mcmc")], axis=1
         )
-        if self._problem.heredity.interactions and self.prior_inclusion.notna().all():
+        if self._heredity.interactions and self.prior_inclusion.notna().all():
             inclusion["prior"] = self.prior_inclusion
         best = self.models.head(_PRINTED_MODELS)
         best = best.set_index(best["variables"].map(joined)).drop(columns="variables")
         likely = self.size[self.size >= 0.01]
         sections = [
-            f"Response: {self._design.response_name} ({self._problem.n} rows)\n"
+            f"Response: {self._design.response_name} ({self._averages.row_count} rows)\n"
             f"In every model: {joined([INTERCEPT, *self._settings['keep']])}\n"
-            + "\n".join(self._statement())
+            + "\n".join(self._averages.statement)
             + f"\nSearch: {self._found.description}",
             text_table(inclusion, {"inclusion": ".4f", "mcse": ".4f", "prior": ".4f"}),
             text_table(best.rename_axis("Best models"), {"probability": ".3g", "log_bf": ".2f"}),
@@ -206,23 +225,30 @@ class Selection(Shown):
     def _overview(self) -> tuple[pd.DataFrame, list[str]]:
         return self.inclusion.sort_values(ascending=False).to_frame(), self.warnings
 
-    def save(self, folder: storage.Location) -> None:
-        """Write a folder that `priorbench.load` reopens. It includes the columns that were used."""
-        arrays = self._found._asdict() | {"draws": self._posterior.values[:, 0]}
-        facts = {"settings": self._settings} | {key: arrays.pop(key) for key in _TEXT_FIELDS}
+    def save(self, folder: storage.Location, rows: bool = False) -> None:
+        """Write a folder that `priorbench.load` reopens. It can predict, and holds no row of the
+        data. `rows=True` adds the columns that were used, which `log_bayes_factor` needs."""
+        check_types(locals())
+        arrays = self._found._asdict() | self._averages._asdict()
+        facts = {key: arrays.pop(key) for key in (*_SEARCH_FACTS, *_AVERAGES_FACTS)}
+        facts["settings"] = self._settings
         tables = {
             "inclusion": pd.concat([self.inclusion, self.inclusion_mcse], axis=1),
             "coefficients": self.summary(),
         }
         tables = {name: table.reset_index(names="variable") for name, table in tables.items()}
         tables["models"] = self.models.assign(variables=self.models["variables"].map(" + ".join))
-        stored = storage.Stored("selection", facts, arrays, self._design.dataset)
+        stored = storage.Stored.of("selection", facts, arrays, self._design, rows)
         storage.save(folder, stored, tables, {"selection": self.plot})
 
-    @classmethod
-    def _restore(cls, stored: storage.Stored) -> "Selection":
-        # Selections saved without the setting allowed every model.
-        design, settings = Design(stored.dataset), {"heredity": "none"} | stored.facts["settings"]
-        draws = stored.arrays.pop("draws")
-        found = Search(**stored.arrays, **{key: stored.facts[key] for key in _TEXT_FIELDS})
-        return cls(design, settings, problem_of(design, settings), found, draws)
+
+def restore_selection(stored: storage.Stored) -> Selection:
+    # Format 1 has no such setting, and allowed every model.
+    design, settings = stored.design(), {"heredity": "none"} | stored.facts["settings"]
+    saved = stored.arrays | stored.facts
+    found = Search(**{key: saved[key] for key in Search._fields})
+    if "mean" in saved:
+        averages = Averages(**{key: saved[key] for key in Averages._fields})
+    else:  # Formats 1 and 2 hold the rows instead.
+        averages = Averages.of(problem_of(design, settings), found, saved["draws"])
+    return Selection(design, settings, found, averages)

@@ -1,4 +1,4 @@
-"""Saved results: a folder with result.json, the data that were used, arrays, tables and plots."""
+"""Saved results: a folder with result.json, arrays, tables, plots and, if asked, the rows."""
 
 import json
 import zipfile
@@ -10,7 +10,9 @@ import numpy as np
 import pandas as pd
 
 from priorbench.core.errors import InputError
+from priorbench.data.bare_design import BareDesign, strip
 from priorbench.data.dataset import Dataset
+from priorbench.data.design import Design
 from priorbench.data.stored import DATA_FILE, read_dataset, write_dataset
 from priorbench.files.csv_text import write_csv
 from priorbench.files.digests import file_digest, value_digest
@@ -28,16 +30,41 @@ class Stored(NamedTuple):
     arrays: dict[str, Any]
     dataset: Dataset
 
+    @classmethod
+    def of(
+        cls, kind: str, facts: dict[str, Any], arrays: dict[str, Any], design: Design, rows: bool
+    ) -> "Stored":
+        """Without `rows`, only what encodes new rows is kept of the design."""
+        if rows:
+            design.require_rows()
+            return cls(kind, facts, arrays, design.dataset)
+        dataset, encoding = strip(design)
+        return cls(kind, facts | {"design": encoding}, arrays, dataset)
 
-def check_target(folder: Location) -> Target:
-    """Only an earlier result is ever replaced, and only if its folder is as it was written."""
-    return Target(folder, _INDEX, _listed)
+    def design(self) -> Design:
+        encoding = self.facts.get("design")
+        return BareDesign(self.dataset, encoding) if encoding else Design(self.dataset)
+
+
+def check_target(folder: Location, source: Path | None) -> Target:
+    """Only an earlier result is ever replaced, and only if its folder is as it was written.
+    `source` is the file that the data came from."""
+    target = Target(folder, _INDEX, _listed)
+    if source and source.resolve().is_relative_to(target.path):
+        raise InputError(
+            f"{folder} holds the data, {source.name}, which saving there would replace. Choose "
+            "another folder."
+        )
+    return target
 
 
 def _listed(content: dict[str, Any]) -> Record:
     if content["kind"] not in ("fit", "selection", "comparison"):
         raise ValueError("This is another program's index.")
-    return dict.fromkeys(content["files"]) if content["format_version"] == 1 else content["files"]
+    if content["format_version"] == 1:
+        return dict.fromkeys(content["files"])
+    _check_index(content)
+    return dict(content["files"])
 
 
 def save(
@@ -49,7 +76,7 @@ def save(
 ) -> None:
     from priorbench.report.style import house_style, save_figure
 
-    with check_target(folder).replaced() as new, house_style():
+    with check_target(folder, stored.dataset.source).replaced() as new, house_style():
         described = write_dataset(stored.dataset, new)
         np.savez(new / "arrays.npz", allow_pickle=False, **stored.arrays)
         for name, table in tables.items():
@@ -70,11 +97,16 @@ def save(
         write_json(content | {"checksum": value_digest(content)}, new / _INDEX)
 
 
+def _check_index(content: dict[str, Any]) -> None:
+    entries = {key: value for key, value in content.items() if key != "checksum"}
+    if content.get("checksum") != value_digest(entries):
+        raise ValueError(f"{_INDEX} does not match its checksum.")
+
+
 def _check_intact(path: Path, content: dict[str, Any]) -> None:
     """The tables and plots are for people, and may be edited or deleted."""
-    if content.pop("checksum", None) != value_digest(content):
-        raise ValueError(f"{_INDEX} does not match its checksum.")
-    for name in ("arrays.npz", DATA_FILE):
+    _check_index(content)
+    for name in content["files"].keys() & {"arrays.npz", DATA_FILE}:
         if file_digest(path / name) != content["files"][name]:
             raise ValueError(f"{name} does not match its checksum.")
 

@@ -48,6 +48,7 @@ def _data_frames(top: RObject, stem: str) -> dict[str, RObject]:
     """saveRDS writes one object, and save a linked list of named ones."""
     objects = {stem: top}
     while top.info.type is RObjectType.LIST:
+        assert top.tag is not None
         objects[str(convert(top.tag, default_encoding="utf-8"))], top = top.value
     return {name: found for name, found in objects.items() if "data.frame" in _classes(found)}
 
@@ -55,7 +56,7 @@ def _data_frames(top: RObject, stem: str) -> dict[str, RObject]:
 def _classes(found: RObject) -> list[str]:
     attribute = found.attributes
     while attribute is not None and attribute.info.type is RObjectType.LIST:
-        if convert(attribute.tag) == "class":
+        if attribute.tag and convert(attribute.tag) == "class":
             return list(convert(attribute.value[0]))
         attribute = attribute.value[1]
     return []
@@ -126,7 +127,7 @@ def _labelled(codes: Any, attributes: Mapping[str, Any]) -> _Labelled:
         low, high = attributes.get("na_range", (np.inf, -np.inf))
         declared = np.isin(codes, attributes.get("na_values", ()))
         codes = np.where(declared | ((low <= codes) & (codes <= high)), np.nan, codes)
-    named = attributes.get("labels")
+    named: Any = attributes.get("labels")
     if not hasattr(named, "coords"):  # rdata drops the names of text
         return _Labelled(codes, {})
     labels = named.coords[named.dims[0]].to_numpy().tolist()

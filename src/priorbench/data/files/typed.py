@@ -21,7 +21,8 @@ SUFFIXES = (".parquet", ".pq", *_READSTAT)
 
 
 def read(file: Path, encoding: str | None) -> Table:
-    kind, labels = file.suffix.lower(), {}
+    kind = file.suffix.lower()
+    labels: dict[str, Any] = {}
     try:
         if kind in _READSTAT:
             frame, labels = _read_labelled(file, _READSTAT[kind], encoding)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
@@ -85,7 +85,8 @@ class _Sheet:
             ) from error
         if self._uncomputed:
             table = replace(table, faults={**table.faults, **_uncomputed_columns(table)})
-        if any(top < bottom and top + 1 >= table.rows[0] for (top, _), (bottom, _) in self._merged):
+        first_row = cast(int, table.rows[0])
+        if any(top < bottom and top + 1 >= first_row for (top, _), (bottom, _) in self._merged):
             table.notes.append("Gave the value of merged cells to each row that they span.")
         return table
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from priorbench.core.arrays import Floats, Integers
 from priorbench.core.errors import InputError
-from priorbench.core.posterior import Sampling
+from priorbench.core.posterior import Caution, Sampling
 from priorbench.numerics.diagnostics import MOST_RHAT, rhat_and_ess, unconverged_warning
 
 WARMUP = 100
@@ -94,9 +94,12 @@ def run_until_converged(
         if converged or at_cap:
             break
         wanted = math.ceil(_GROWTH * run.iterations)
-    notes = [] if converged else [unconverged_warning(rhat, ess, sampling.ess, run.iterations)]
+    cautions = []
+    if not converged:
+        message = unconverged_warning(rhat, ess, sampling.ess, run.iterations)
+        cautions.append(Caution("unconverged", message))
     found = {"worst_rhat": rhat.max(), "least_ess": ess.min(), "iterations": run.iterations}
-    return run, found | {"warnings": notes}
+    return run, found | {"cautions": cautions}
 
 
 def _tell(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from priorbench.core.arrays import Floats
-from priorbench.core.posterior import Posterior, Sampling
+from priorbench.core.posterior import Caution, Posterior, Sampling
 from priorbench.core.seeds import named_rng
 from priorbench.inference.gibbs.chains import Held, period_of, start_chains
 from priorbench.inference.gibbs.running import run_until_converged
@@ -37,14 +37,14 @@ def sample(
         draws = regression.to_user_units(run.draws[: p + 1], named_rng(seed, "intercept"))
     vanishing = np.quantile(draws[-1], 0.01) < 0.1 * EXACT_FIT * regression.y_sd
     if vanishing or run.strained > 0.002 * run.iterations * sampling.chains:
-        found["warnings"].append(_PRECISION_WARNING)
-    converged = not found["warnings"]
+        found["cautions"].append(Caution("precision", _PRECISION_WARNING))
+    converged = not found["cautions"]
     if p >= regression.degrees and not vanishing:
-        found["warnings"] += _collapse(run.draws[p], regression, setting)
+        found["cautions"] += _collapse(run.draws[p], regression, setting)
     return Posterior(draws, converged, **found)
 
 
-def _collapse(sigma: Floats, regression: Regression, setting: Setting) -> list[str]:
+def _collapse(sigma: Floats, regression: Regression, setting: Setting) -> list[Caution]:
     """With no rows to spare, the predictors can take the noise for signal."""
     low, middle, high = np.quantile(sigma * regression.y_unit, [0.05, 0.5, 0.95])
     # Data with little noise also give a small σ, but in a narrow interval.
@@ -52,9 +52,10 @@ def _collapse(sigma: Floats, regression: Regression, setting: Setting) -> list[s
     if not collapsed or setting.sigma_scale(regression.y_sd):
         return []
     cure = "" if setting.name == "regularized_horseshoe" else "--prior regularized_horseshoe, or "
-    return [
+    message = (
         f"σ has collapsed towards 0: its 90% interval runs from {low:.2g} to "
         f"{high:.2g}. With more predictors than rows, this prior lets them fit "
         f"the noise too, so do not read σ as the noise level. Use {cure}a proper prior on σ, with "
         f"--option sigma_scale={regression.y_sd:.2g} or the noise level that you expect."
-    ]
+    )
+    return [Caution("sigma_collapsed", message)]

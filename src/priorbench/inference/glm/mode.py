@@ -30,7 +30,7 @@ def starting_points(problem: Problem, variance: float | None) -> list[tuple[Floa
     null = problem.scale * family.rate(problem.null_intercept)
     if family.discounts_outliers:
         shrunk, y = _drawn_in(shrunk.T, problem.weights).T, _drawn_in(y, problem.weights)
-        null = np.average(y, weights=problem.weights)
+        null = np.full(len(y), np.average(y, weights=problem.weights))
     gaps = problem.weights * (y - null)
     spreads = np.einsum("ji,ji->j", shrunk, shrunk) / len(gaps)
     room = min(max(len(gaps) // 2 - fixed, 1), _MOST_IN_MODE)

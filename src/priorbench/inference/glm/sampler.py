@@ -60,4 +60,4 @@ def sample(problem: Problem, slopes: Slopes, sampling: Sampling, seed: int) -> P
         warm_up(problem, chains, sampling, each)
         run, found = run_until_converged(chains, size, watched, operations, sampling, each)
         draws = problem.to_user_units(run.draws[:watched])
-    return Posterior(draws, not found["warnings"], **found, dispersion=dispersion)
+    return Posterior(draws, not found["cautions"], **found, dispersion=dispersion)

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats
-from priorbench.core.posterior import Posterior, Sampling
+from priorbench.core.posterior import Caution, Posterior, Sampling
 from priorbench.core.seeds import named_seed
 from priorbench.numerics.compile_cache import sealed_files
 from priorbench.numerics.diagnostics import MOST_RHAT, rhat_and_ess, unconverged_warning
@@ -116,10 +116,23 @@ def sample_until_converged(
             break
         if not mixed:
             length = min(math.ceil(length * min(max(1.2 * sampling.ess / ess.min(), 2), 8)), cap)
-    notes = [] if mixed else [unconverged_warning(rhat, ess, sampling.ess, length)]
+    cautions = []
+    if not mixed:
+        cautions.append(
+            Caution("unconverged", unconverged_warning(rhat, ess, sampling.ess, length))
+        )
     if trace.divergences:
-        notes.append(
+        message = (
             f"{trace.divergences:,} of {length * sampling.chains:,} transitions diverged, even "
             "with small steps, so the sampler may have missed part of the posterior."
         )
-    return Posterior(draws, not notes, rhat.max(), ess.min(), length, notes, trace.divergences)
+        cautions.append(Caution("divergences", message))
+    return Posterior(
+        draws,
+        converged=not cautions,
+        worst_rhat=rhat.max(),
+        least_ess=ess.min(),
+        iterations=length,
+        cautions=cautions,
+        divergences=trace.divergences,
+    )

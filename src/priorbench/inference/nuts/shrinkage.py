@@ -32,7 +32,7 @@ def model_data(regression: Regression, scale_of_sigma: float | None) -> dict[str
 
 
 def compile_regression(
-    key: Hashable, slopes: Callable[[Any], Any], degrees: int, data: dict[str, Any]
+    key: Hashable, slopes: Callable[[Any], Any], degrees: float, data: dict[str, Any]
 ) -> Any:
     """Compile the model with these slopes, once for each key and shape of data."""
     key = (key, degrees, data["design"].shape, *sorted(data))
@@ -51,7 +51,7 @@ def compile_regression(
     return _compiled[key]
 
 
-def compile_built_in(setting: Setting, degrees: int, data: dict[str, Any], centred: bool) -> Any:
+def compile_built_in(setting: Setting, degrees: float, data: dict[str, Any], centred: bool) -> Any:
     statement = setting.part("in_pymc")
     return compile_regression(
         repr((setting, centred)), lambda sigma: statement(setting, sigma, centred), degrees, data
@@ -92,7 +92,7 @@ def sample_own(
     """σ is half-Cauchy, as 1/σ² might make the posterior improper under an unknown prior."""
     scale = options.get("sigma_scale", regression.y_sd)
     check_options(prior.name, {"sigma_scale": scale}, ["sigma_scale"])
-    data, n = model_data(regression, scale), regression.n
+    data, n = model_data(regression, scale), round(regression.n)
     try:
         compiled = compile_regression(
             (prior, repr(options), n),

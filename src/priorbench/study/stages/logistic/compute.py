@@ -78,7 +78,7 @@ def _row(
         "fits": len(fits),
         "failed": fits.count(None),
         "unconverged": sum(not fit.converged for fit in fits if fit),
-        "separated": sum("Separation" in " ".join(fit.warnings) for fit in fits if fit),
+        "separated": sum("separation" in dict(fit.cautions) for fit in fits if fit),
     }
 
 

@@ -1,0 +1,95 @@
+"""What a fit is made of. `Fit` is the public face of these parts."""
+
+import json
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from priorbench.api.recipe import Recipe
+from priorbench.api.response import event_of, observations_of
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError
+from priorbench.core.fitted import Fitted
+from priorbench.core.observations import Observations
+from priorbench.core.posterior import Posterior
+from priorbench.core.seeds import named_rng
+from priorbench.data.design import Design
+from priorbench.families.parts.family import Family
+from priorbench.numerics.scaling import centre_and_spread
+from priorbench.priors.parts.own import is_own
+from priorbench.report.text_table import json_ready
+
+
+@dataclass
+class Record:
+    """What a fit knows besides its data and its draws, all of which is saved with it."""
+
+    recipe: Recipe | None = None  # format 1 has none, and a user's own prior is not saved
+    doubts: list[str] = field(default_factory=list)
+    command: str = ""
+    is_projection: bool = False
+    # These come from the rows, and outlive them.
+    event: str | None = None
+    rows: int = 0
+    count: int = 0
+    spreads: list[float] = field(default_factory=list)
+    log_marginal_likelihood: float | None = None
+    performance: dict[str, Any] | None = None  # "method", "measures" and "calibration"
+
+    def as_facts(self) -> dict[str, Any]:
+        recipe = None
+        if self.recipe and not is_own(self.recipe.prior):
+            plain = json.dumps(
+                asdict(self.recipe), default=lambda v: getattr(v, "tolist", v.__str__)()
+            )
+            recipe = json.loads(plain) | {"cores": None}
+        return dict(json_ready(vars(self) | {"recipe": recipe}))
+
+    @classmethod
+    def from_facts(cls, facts: dict[str, Any]) -> "Record":
+        recipe = Recipe(**facts["recipe"]) if facts.get("recipe") else None
+        return replace(cls(**facts), recipe=recipe)
+
+
+@dataclass
+class FitParts:
+    design: Design
+    family: Family
+    fitted: Fitted
+    record: Record
+
+    def __post_init__(self) -> None:
+        record, exact = self.record, self.fitted.exact
+        if not record.rows:
+            record.event, record.rows = event_of(self.design, self.family), len(self.design.x)
+            record.spreads = centre_and_spread(self.design.x, self.observations.weights)[2].tolist()
+            record.count = self.observations.count
+        if exact and np.isfinite(exact.log_marginal_likelihood):
+            record.log_marginal_likelihood = float(exact.log_marginal_likelihood)
+
+    @cached_property
+    def observations(self) -> Observations:
+        self.design.require_rows()
+        return observations_of(self.design, self.family)
+
+    @property
+    def posterior(self) -> Posterior:
+        if self.fitted.posterior is None:
+            method = self.fitted.statement[0]
+            raise InputError(f"This needs a posterior, and {method} gives only an estimate.")
+        return self.fitted.posterior
+
+    def simulate(self, x: Floats, scale: Floats, count: int, seed: int) -> Floats:
+        """New responses at these rows, as draw x row."""
+        dispersions = self.posterior.dispersions
+        used = np.arange(count) * len(dispersions) // count
+        # Posterior draws repeat when more are asked for than there are. Copy them last.
+        distinct, repeats = np.unique(used, return_inverse=True)
+        beta = self.posterior.pooled("coefficients")[:, distinct]
+        eta = (beta[0][:, None] + beta[1:].T @ x.T)[repeats]
+        if self.family.link == "inverse" and eta.min() <= 0:
+            raise InputError("A row is too far from the data: the inverse link gives it no mean.")
+        rng = named_rng(seed, "predictive")
+        return np.asarray(self.family.simulate(rng, eta, scale, dispersions[used, None]), float)
