@@ -31,11 +31,10 @@ def test_a_quoted_line_break_in_any_column(name):
     assert means(INPUTS / name, drop="note") == pytest.approx(expected, abs=1e-4)
 
 
-def test_merged_cells_are_filled_in_or_named():
+@pytest.mark.parametrize("name", ["merged.xlsx", "two_headers.xlsx"])
+def test_merged_cells_are_filled_in(name):
     expected = [0.1109, 1.0859, 2.391, 3.1853, 0.8907]
-    assert means(INPUTS / "merged.xlsx") == pytest.approx(expected, abs=1e-4)
-    with pytest.raises(InputError, match="merged cells"):
-        means(INPUTS / "two_headers.xlsx")
+    assert means(INPUTS / name) == pytest.approx(expected, abs=1e-4)
 
 
 def test_duplicate_names_matter_only_if_they_are_used(tmp_path):

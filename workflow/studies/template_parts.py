@@ -1,4 +1,4 @@
-"""The study's own method, generator and measure. An edit reruns only what uses it."""
+"""The study's own method, generator and measure. An edit reruns what uses this file."""
 
 import numpy as np
 
