@@ -316,7 +316,9 @@ def test_an_empty_cell_is_named_whichever_level_is_the_baseline(formula, level):
     ],
 )
 def test_advice_on_constant_columns_works(model, left):
-    data = pd.DataFrame({"y": Y, "ht": K == 1, "ui": K == 2, "it's, one": 1, "same kind": "a"})
+    data = pd.DataFrame(
+        {"y": Y, "ht": 1.0 * (K == 1), "ui": 1.0 * (K == 2), "it's, one": 1, "same kind": "a"}
+    )
     with pytest.raises(InputError, match="Constant column") as caught:
         priorbench.fit(data, prior="flat", **model)
     assert priorbench.fit(data, prior="flat", **model | pasted(str(caught.value))).names[1:] == left

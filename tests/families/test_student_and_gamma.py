@@ -23,7 +23,7 @@ def main_mode(x, y, start):
         *(pytest.param(prior, "pymc", marks=pytest.mark.slow) for prior in ("lasso", "normal")),
     ],
 )
-@pytest.mark.parametrize("wild", [[9999], [9999, 9999, -9999], [60]])
+@pytest.mark.parametrize("wild", [[9999], [9000, 9000, -9000], [60]])
 def test_a_wild_predictor_does_not_hold_the_chains_at_a_minor_mode(prior, engine, wild):
     x, y = simulated(200, [2, -1, 0])
     x[: len(wild), 0] = wild

@@ -83,9 +83,11 @@ def test_noise_free_wide_data_give_a_message_and_no_nan(prior, p):
 def test_a_collapsed_sigma_is_named_with_its_cure():
     x, y = simulated(30, [3, -2] + [0] * 398)
     with pytest.warns(priorbench.SamplingWarning, match="collapsed.*regularized_horseshoe"):
-        assert priorbench.fit(x, y).converged
-    assert not priorbench.fit(x, y, options={"sigma_scale": 1}).warnings
-    assert not priorbench.fit(*simulated(60, [3, -2] + [0] * 68, sigma=0.01)).warnings
+        assert priorbench.fit(x, y, prior="horseshoe").converged
+    assert not priorbench.fit(x, y, prior="horseshoe", options={"sigma_scale": 1}).warnings
+    assert not priorbench.fit(
+        *simulated(60, [3, -2] + [0] * 68, sigma=0.01), prior="horseshoe"
+    ).warnings
 
 
 def test_an_exact_fit_is_refused():

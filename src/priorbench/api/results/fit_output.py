@@ -97,8 +97,9 @@ def fit_text(
             f"These are the strongest of {len(design.names):,} slopes, by the effect of one sd. "
             f"For them all, use --all, or summary() in Python.\n{bounds}"
         )
+    rows = fit.parts.record.rows
     lines = [
-        f"Response: {response} ({fit.parts.record.rows} rows{seen}, {len(design.names)} predictors)",
+        f"Response: {response} ({rows} rows{seen}, {len(design.names)} predictors)",
         f"Family:   {family_line(fit)}",
         "Prior:    " + "\n          ".join(fit.prior),
         "",
@@ -109,8 +110,8 @@ def fit_text(
     ]
     if fit.parts.fitted.exact and fit.parts.design.has_rows:
         chances = fit.cases()["outlier_probability"]
-        rows = ", ".join(map(str, chances.index[chances > _LIKELY_OUTLIER][:20])) or "none"
-        lines.append(f"Likely outliers (error beyond 3σ), by {design.dataset.row_word}: {rows}")
+        labels = ", ".join(map(str, chances.index[chances > _LIKELY_OUTLIER][:20])) or "none"
+        lines.append(f"Likely outliers (error beyond 3σ), by {design.dataset.row_word}: {labels}")
     if fit.log_marginal_likelihood is not None:
         lines.append(f"Log marginal likelihood: {fit.log_marginal_likelihood:.4f}")
     if found := _criteria(fit):
