@@ -59,3 +59,4 @@ lint: .venv/installed
 lock:
 	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
 		--no-header --no-annotate --output-file requirements.lock
+	$(BIN)/python scripts/write_environment.py > workflow/envs/priorbench.yaml

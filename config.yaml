@@ -1,6 +1,6 @@
 # The quick study: every stage, with few replicates. docs/studies.md lists all the keys.
 # A stage whose section is absent is skipped.
-version: 1  # of this file's format
+version: 2  # of this file's format
 name: quick  # the results go to results/quick
 seed: 2019  # every random number derives from this and from the names below
 
@@ -53,7 +53,8 @@ simulation:
       n_test: 200
       predictors: *equicorrelated
       p0: 7  # must be below p
-      source: Partly recalled; unconfirmed.
+      confirmed: false
+      source: Partly recalled.
     "3":
       beta: &one_half [{value: 3, times: 15}, {value: 0, times: 15}]
       sigma: 15
@@ -74,7 +75,8 @@ simulation:
       predictors: *grouped
       groups: *groups
       p0: 15
-      source: Partly recalled; unconfirmed.
+      confirmed: false
+      source: Partly recalled.
     "5":
       beta: &two_thirds [{value: 3, times: 10}, {value: 0, times: 10}, {value: 3, times: 10}]
       sigma: 15
@@ -92,7 +94,16 @@ simulation:
       predictors: *grouped
       groups: *groups
       p0: 20
-      source: Partly recalled; unconfirmed.
+      confirmed: false
+      source: Partly recalled.
+    diabetes:
+      data: {path: workflow/studies/data/diabetes.csv, response: y, folds: 5}
+      source: Efron, Hastie, Johnstone and Tibshirani (2004), through scikit-learn.
+      replicates: 10  # each holds out one fold
+      standardize: true
+      beyond: true
+      methods: [ridge, student_t, lasso, elastic_net, hyperlasso, horseshoe, regularized_horseshoe,
+                spike_slab]
 
 # Heavy tails in logistic regression, and the stability of the horseshoe.
 logistic:
@@ -104,10 +115,6 @@ prior_shapes: {}
 # The classical lasso and ridge, against the figures of Zou and Hastie (2005).
 zou_hastie:
   replicates: 200
-
-# The priors cross-validated on real data.
-real_data:
-  datasets: [diabetes]
 
 # Simulation-based calibration: does each sampler target its posterior?
 calibration:

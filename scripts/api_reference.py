@@ -22,6 +22,9 @@ def call(name: str, function: Any) -> str:
 
 def section(name: str) -> Iterator[str]:
     thing = getattr(priorbench, name)
+    if isinstance(thing, str):
+        yield f"## {name}\n\nThe path of [the workflow](workflow.md), for Snakemake's `module`.\n"
+        return
     words, _, example = (inspect.getdoc(thing) or "").partition(">>>")
     yield f"## {name}\n"
     if inspect.isfunction(thing) or name.startswith("Shrinkage"):

@@ -1,11 +1,10 @@
 """What the tests share."""
 
+import json
 import os
-import re
 import shutil
 import subprocess
 import sys
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -14,14 +13,14 @@ import yaml
 
 from priorbench.study.config.own_files import OwnFiles
 from priorbench.study.config.resolve import resolve_config
-from priorbench.study.stages.simulation.cells import cells_of
-from priorbench.study.stages.simulation.choices import methods_of
-from priorbench.study.stages.simulation.compute import fit_replicate
-from priorbench.study.stages.simulation.plan import fit_spec
+from priorbench.study.simulation.design.cells import cells_of
+from priorbench.study.simulation.design.choices import methods_of
+from priorbench.study.simulation.fitting.plan import fit_spec
+from priorbench.study.simulation.fitting.replicate import fit_replicate
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "tests" / "reference"
-DATASETS = ROOT / "src" / "priorbench" / "study" / "datasets"
+DATASETS = ROOT / "workflow" / "studies" / "data"
 PUBLISHED = ("paper", "noise", "real")
 PRIORS = (
     *("ridge", "student_t", "lasso", "elastic_net", "group_lasso"),
@@ -74,11 +73,11 @@ def resolved(config, folder):
 
 
 def fits_computed(folder):
-    """By the study in `folder`/out, since this was last called."""
-    logs = list(folder.glob("out/logs/packs/*.log"))
-    total = sum(int(n) for log in logs for n in re.findall(r"computed: (\d+)", log.read_text()))
-    for log in logs:
-        log.unlink()
+    """By the study in `folder`/out, since this was last called. Each has a line with its time."""
+    files = list(folder.glob("out/logs/timings/*.csv"))
+    total = sum(len(file.read_text().splitlines()) for file in files)
+    for file in files:
+        file.unlink()
     return total
 
 
@@ -103,20 +102,30 @@ def edit(path, old, new):
     path.write_text(text.replace(old, new), encoding="utf-8")
 
 
-def fail_blocks(copy, when):
-    """In an editable copy, a fault of the machine strikes the blocks whose `path` meets this."""
-    line = "    done: dict[int, Row] = {}\n"
-    fault = f"    if {when}:\n        raise OSError('lost node')\n"
-    edit(copy / "src/priorbench/study/stages/simulation/blocks.py", line, fault + line)
+def fragile_method(folder):
+    """A method that a fault of the machine strikes while the file `folder`/fail exists. Its first
+    fit in a process is spared, so that it passes the trial before the run."""
+    (folder / "fragile.py").write_text(
+        "import os\nFIRST = {}\n"
+        "def fragile(x, y, rng):\n"
+        f"    if os.path.exists({str(folder / 'fail')!r}) and y[0] != FIRST.setdefault(0, y[0]):\n"
+        "        raise OSError('lost node')\n"
+        "    return [y.mean(), 0, 0, 0]\n"
+    )
+    return {"name": "fragile", "function": "fragile.py:fragile"}
 
 
 def run_study(config, folder, *options, **keywords):
-    """Run a config in `folder`/out; returns the rules of its finished jobs, and what it said."""
+    """Run a config in `folder`/out. Returns the rules that wrote something, and what it said."""
+
+    def records():
+        return {file: file.stat().st_mtime_ns for file in folder.glob("out/provenance/**/*.json")}
+
     folder.mkdir(exist_ok=True)
+    before = records()
     done = cli("run", write_config(config, folder), "--out", folder / "out", *options, **keywords)
-    said = done.stdout + done.stderr
-    log = "".join(Path(path).read_text() for path in re.findall(r"The full log is (.*)", said))
-    return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", log)), said
+    written = [file for file, time in records().items() if time != before.get(file)]
+    return {json.loads(file.read_bytes())["rule"] for file in written}, done.stdout + done.stderr
 
 
 def contents(folder, *patterns):

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from priorbench.core.errors import SamplingWarning as SamplingWarning
     from priorbench.data.reader import read_table as read_table
     from priorbench.inference.search.g_priors import log_bayes_factor as log_bayes_factor
+    from priorbench.study.config.locations import SNAKEFILE as SNAKEFILE
     from priorbench.study.results import StudyResults as StudyResults
     from priorbench.study.results import load_study as load_study
 
@@ -33,6 +34,7 @@ _HOMES = {
     "Fit": "api.results.fit",
     "InputError": "core.errors",
     "Projection": "api.results.projection",
+    "SNAKEFILE": "study.config.locations",
     "SamplingWarning": "core.errors",
     "Selection": "api.results.selection",
     "ShrinkageClassifier": "api.estimators",

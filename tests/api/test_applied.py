@@ -94,7 +94,7 @@ def test_any_two_values_are_a_response(levels):
     other = fit(named, "binomial", event=levels[0]).summary()
     errors = np.hypot(other["mcse"], plain.summary()["mcse"])
     assert (abs(other["mean"] + plain.summary()["mean"]) <= 4 * errors).all()
-    with pytest.raises(InputError, match=shown):
+    with pytest.raises(InputError, match=str(levels[1])):
         fit(named, "binomial", event="perhaps")
 
 

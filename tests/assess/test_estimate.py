@@ -9,7 +9,7 @@ from scipy import linalg, stats
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
-from priorbench.assess import means
+from priorbench.assess import summaries
 from priorbench.assess.estimate import Estimate
 from priorbench.assess.measures import MEASURES
 
@@ -105,12 +105,15 @@ def test_means_count_what_is_usable_and_differences_are_paired():
         {"condition": "c", "method": np.repeat(["a", "b"], 30), "m": [*first, *second]}
     )
     fits["replicate"] = [*range(30)] * 2
-    a, b = means.means(fits, ["m"], {"m": 0.1}).itertuples()
+    a, b = summaries.with_replicates_needed(
+        summaries.summarise(fits, ["m"], summaries.Mean()), {"m": 0.1}
+    ).itertuples()
     assert (a.usable, b.usable, b.replicates) == (30, 26, 30)
     assert (b.mean, b.se) == pytest.approx((second[4:].mean(), stats.sem(second[4:])))
     assert a.needed == np.ceil(first.var(ddof=1) / 0.1**2)
     for reference in ("a", "absent"):
-        (gap,) = means.differences(fits, ["m"], reference).itertuples()
+        pairs = summaries.pairs_with(reference, fits.assign(status="ok"))
+        (gap,) = summaries.compare(fits, pairs, ["m"], summaries.Mean()).itertuples()
         interval = stats.ttest_rel(second[4:], first[4:]).confidence_interval()
         assert (gap.reference, gap.pairs) == ("a", 26)
         assert (gap.lower, gap.upper) == pytest.approx(interval)

@@ -10,9 +10,9 @@ from sklearn.metrics import matthews_corrcoef
 
 from priorbench.assess import selection
 from priorbench.assess.estimate import central_interval
-from priorbench.study.stages.parts.methods import listed_methods
+from priorbench.study.config.methods import listed_methods
+from priorbench.study.simulation.summaries import inference
 from priorbench.study.stages.prior_shapes.compute import prior_shapes
-from priorbench.study.stages.simulation import inference
 
 
 def test_intervals_from_few_draws_cover_as_they_should():

@@ -7,8 +7,8 @@ import statsmodels.formula.api as smf
 from hypothesis import given
 from hypothesis import strategies as st
 
-from priorbench.assess.means import differences
 from priorbench.assess.pooled import excess_over_best
+from priorbench.assess.summaries import Mean, compare, pairs_of
 
 FACTORS = {"good": 1.0, "middling": 1.5, "bad": 3.0}
 
@@ -84,5 +84,5 @@ def test_a_method_that_fails_is_never_the_best_but_a_failed_data_set_is_nobodys_
 def test_results_that_differ_by_rounding_tie():
     fits = with_a_copy(made_up(0), factor=1 - 2e-15)
     assert list(excess_over_best(fits, "loss")["excess"][:2]) == [0, 0]
-    gaps = differences(fits, ["loss"], "good").query("method == 'copy'")
+    gaps = compare(fits, pairs_of(fits, [("copy", "good")]), ["loss"], Mean())
     assert (gaps[["difference", "lower", "upper"]] == 0).all(axis=None)

@@ -9,8 +9,8 @@ from helpers import edit, small_study
 
 from priorbench.files import code_digest
 from priorbench.study.config.resolve import resolve_config
-from priorbench.study.stages.simulation import plan
-from priorbench.study.stages.simulation.compute import fit_replicate
+from priorbench.study.simulation.fitting import plan
+from priorbench.study.simulation.fitting.replicate import fit_replicate
 
 OWN = 'def mine(p):\n    """Mine."""\n    return 1'
 BUILT_IN = ["ridge", "lasso", "elastic_net", "eb_lasso", "cv_lasso", "cv_ridge", "flat"]
@@ -58,12 +58,17 @@ def test_comments_and_docstrings_everywhere_redo_nothing(package):
     [
         ("core/errors.py", "Did you mean", "Perhaps", set()),
         ("priors/lasso.py", '"Lasso"', '"Laplace"', set()),
-        ("inference/gibbs/sampler.py", "cannot be trusted", "are doubtful", set()),
+        ("assess/measures.py", "return fit.pmse", "return 2 * fit.pmse", set()),
         ("numerics/rank.py", "no proper posterior", "none", set()),
         ("priors/horseshoe.py", "\ndef ", "\nSPARE = 1\ndef ", set()),
         ("priors/elastic_net.py", "squares[j]", "2 * squares[j]", {"elastic_net"}),
-        ("priors/lasso.py", "pm.Laplace", "pm.Cauchy", OF_LASSO),
-        ("inference/penalised/paths.py", "\ndef ", "\nSPARE = 1\ndef ", {"cv_lasso", "cv_ridge"}),
+        ("priors/lasso.py", "squares[j])", "2 * squares[j])", OF_LASSO),
+        (
+            "inference/penalised/paths.py",
+            "\nclass Ridge",
+            "\nSPARE = 1\nclass Ridge",
+            {"cv_lasso", "cv_ridge"},
+        ),
         ("inference/nuts/sampler.py", "TUNING = 1000", "TUNING = 900", {"by_nuts", "mine"}),
         ("data/simulated/scenarios.py", '"data"', '"other data"', EVERY),
     ],
@@ -130,4 +135,5 @@ def test_the_digest_covers_every_function_that_a_fit_runs(name):
     finally:
         sys.setprofile(None)
     # The registry only looks methods up, and asks each class of one whether it suits the family.
-    assert ran - code_digest.imported_by(plan.fit_roots(spec)) <= {"priorbench.methods.registry"}
+    asked = {"priorbench.methods.registry", "priorbench.methods.shrinkage_glm"}
+    assert ran - code_digest.imported_by(plan.fit_roots(spec)) <= asked

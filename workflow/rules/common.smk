@@ -1,27 +1,57 @@
-from priorbench.study.config.locations import ROOT
-from priorbench.study.run.conda import environment_file
+from pathlib import Path
 
-ENVIRONMENT = str(environment_file())
+from priorbench.study.config.locations import ROOT, STUDY_DATA
+from priorbench.study.run.code import digest_of_script
+from priorbench.study.stage import STAGE_NAMES, Stage
+
+ENVIRONMENT = str(ROOT / "workflow/envs/priorbench.yaml")
+# Jobs that need the user's files wait for this. A change to it alone is no reason to run them.
+DESIGN = ancient(f"{FOLDER}design.json")
+CAPTIONS = {
+    name: table.caption
+    for stage in STAGE_NAMES
+    for name, table in Stage(stage, STUDY.config).tables.items()
+}
 
 
-def of_job(name, attribute):
-    """As a function of the wildcards, which Snakemake calls only for the jobs that it needs."""
-    return lambda wildcards: getattr(STUDY.job(name, wildcards), attribute)
+def tables(names):
+    return [f"{FOLDER}tables/{name}.csv" for name in names]
 
 
-def growing(name, attribute):
+def new_tables(*names):
+    """As outputs, which also go into Snakemake's own report."""
+    labels = {name: {"Table": name, "Caption": CAPTIONS[name]} for name in names}
+    return {
+        name: report(path, category="Tables", labels=labels[name])
+        for name, path in zip(names, tables(names))
+    }
+
+
+def data_file(name):
+    """Its content is in the rule's `code`, so that its date does not matter."""
+    return ancient(str(STUDY_DATA / name))
+
+
+def section(name):
+    return lambda wildcards: STUDY.section(name)
+
+
+def code_of(script, also=lambda wildcards: [], wording=True):
+    """Snakemake runs a job again when this changes. With `wording`, messages count as code."""
+    return lambda wildcards: digest_of_script(script, also(wildcards), wording)
+
+
+def folder_on_disk():
+    """With any prefix that an importing workflow has put before it."""
+    return Path(rules.prepare_data.output[0]).parent
+
+
+def revision_of(output):
+    """This rises when something has changed that the user's own code used."""
+    return lambda wildcards: STUDY.revision(output.format(**wildcards), folder_on_disk())
+
+
+def doubling(amount):
     """A resource that doubles with each retry."""
-    return lambda wildcards, attempt: of_job(name, attribute)(wildcards) * 2 ** (attempt - 1)
-
-
-def outputs_of(job):
-    """Tables and figures also go into Snakemake's own report."""
-    outputs = dict(job.patterns)
-    for name, path in job.patterns.items():
-        if path.endswith(".png"):
-            caption = str(ROOT / "workflow" / "report" / "figure.rst")
-            outputs[name] = report(path, caption=caption, category="Figures")
-        elif path.startswith("tables/") and path.endswith(".csv"):
-            labels = {"Table": name, "Caption": STUDY.captions[name]}
-            outputs[name] = report(path, category="Tables", labels=labels)
-    return outputs
+    of_job = amount if callable(amount) else lambda wildcards: amount
+    return lambda wildcards, attempt: of_job(wildcards) * 2 ** (attempt - 1)

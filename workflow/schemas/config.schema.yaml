@@ -5,7 +5,7 @@ type: object
 additionalProperties: false
 required: [name, seed]
 properties:
-  version: {description: The format of the config., enum: [1], default: 1}
+  version: {description: The format of the config., enum: [1, 2]}
   name: {description: Names the report and the default folder., $ref: "#/$defs/name"}
   seed: {description: The root of all random numbers., type: integer, minimum: 0}
   files:
@@ -13,6 +13,14 @@ properties:
     type: array
     maxItems: 1000
     items: {type: string}
+  real_data:
+    description: Of version 1, and read as conditions of the simulation.
+    type: object
+    additionalProperties: false
+    properties:
+      datasets: {type: array, minItems: 1, uniqueItems: true, items: {enum: [diabetes, permeability_qsar]}}
+      priors: {type: array, minItems: 2, uniqueItems: true, items: {$ref: "#/$defs/listed_method"}}
+      folds: {type: integer, minimum: 2, maximum: 100}
   report:
     type: object
     additionalProperties: false

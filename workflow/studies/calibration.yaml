@@ -1,5 +1,5 @@
 # Simulation-based calibration of every built-in prior in every family.
-version: 1
+version: 2
 name: calibration
 seed: 2019
 

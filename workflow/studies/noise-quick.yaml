@@ -1,5 +1,5 @@
 # A few cells of noise.yaml, on the same data sets, to try it out.
-version: 1
+version: 2
 name: noise-quick
 seed: 2020
 

@@ -1,6 +1,6 @@
 # The design of Hastie, Tibshirani and Tibshirani (2020). Cells, methods and replicates were chosen
 # by the times of a pilot, before any error was seen.
-version: 1
+version: 2
 name: noise
 seed: 2020
 

@@ -1,5 +1,5 @@
 # The full study. config.yaml explains the keys.
-version: 1
+version: 2
 name: paper
 seed: 2019
 
@@ -67,7 +67,8 @@ simulation:
       n_test: 200
       predictors: *equicorrelated
       p0: 7  # must be below p
-      source: Partly recalled; unconfirmed.
+      confirmed: false
+      source: Partly recalled.
     "3":
       beta: &one_half [{value: 3, times: 15}, {value: 0, times: 15}]
       sigma: 15
@@ -86,7 +87,8 @@ simulation:
       predictors: *grouped
       groups: *groups
       p0: 15
-      source: Partly recalled; unconfirmed.
+      confirmed: false
+      source: Partly recalled.
     "5":
       beta: &two_thirds [{value: 3, times: 10}, {value: 0, times: 10}, {value: 3, times: 10}]
       sigma: 15
@@ -104,7 +106,8 @@ simulation:
       predictors: *grouped
       groups: *groups
       p0: 20
-      source: Partly recalled; unconfirmed.
+      confirmed: false
+      source: Partly recalled.
     Sparse:
       beta: [3, 1.5, 0, 0, 2, {value: 0, times: 95}]
       <<: &wide
@@ -161,6 +164,19 @@ simulation:
           median: 15.23
           se: 0.10
           differs: In their code, a gamma scale is used as a rate, without the truncation constant.
+    diabetes:
+      data: {path: data/diabetes.csv, response: y, folds: 5}
+      source: Efron, Hastie, Johnstone and Tibshirani (2004), through scikit-learn.
+      <<: &real
+        replicates: 10  # each holds out one fold
+        standardize: true
+        beyond: true
+        methods: [ridge, student_t, lasso, elastic_net, hyperlasso, horseshoe, regularized_horseshoe,
+                  spike_slab]
+    permeability:
+      data: {path: data/permeability_qsar.csv, response: permeability, folds: 5}
+      source: Kuhn and Johnson (2013), through the R package modeldata.
+      <<: *real
 
 logistic:
   replicates: 100
@@ -169,12 +185,6 @@ prior_shapes: {}
 
 zou_hastie:
   replicates: 500
-
-real_data:
-  datasets: [diabetes, permeability_qsar]
-  priors:
-    [ridge, student_t, lasso, elastic_net, hyperlasso, horseshoe, regularized_horseshoe, spike_slab]
-  folds: 5
 
 calibration:
   replicates: 1000

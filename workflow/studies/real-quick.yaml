@@ -1,5 +1,5 @@
 # The first splits of three tables of real.yaml, to try it out.
-version: 1
+version: 2
 name: real-quick
 seed: 2022
 

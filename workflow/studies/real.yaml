@@ -1,5 +1,5 @@
 # Repeated splits of real tables. The first six are set up as in Porwal and Raftery (2022).
-version: 1
+version: 2
 name: real
 seed: 2022
 

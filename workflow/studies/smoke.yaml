@@ -1,5 +1,5 @@
 # The smallest run of every stage, to check an installation or a cluster. Its numbers mean little.
-version: 1
+version: 2
 name: smoke
 seed: 1
 report: {trial: true}
@@ -22,6 +22,13 @@ simulation:
       n_train: 12
       n_test: 50
       predictors: {kind: independent}
+    diabetes:
+      data: {path: data/diabetes.csv, response: y, folds: 5}
+      source: Efron, Hastie, Johnstone and Tibshirani (2004), through scikit-learn.
+      replicates: 5  # each holds out one fold
+      standardize: true
+      beyond: true
+      methods: [ridge, horseshoe]
 
 logistic:
   replicates: 2
@@ -30,9 +37,6 @@ prior_shapes: {}
 
 zou_hastie:
   replicates: 20
-
-real_data:
-  priors: [ridge, horseshoe]
 
 calibration:
   replicates: 50

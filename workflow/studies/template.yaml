@@ -1,9 +1,11 @@
 # A priorbench study. Run it with:  priorbench run THIS_FILE
 # Add --dry-run to see its cost first. A stage whose section is absent is skipped.
-version: 1  # of this file's format
+version: 2  # of this file's format
 name: mine  # the results go to results/mine
 seed: 1  # every random number derives from this and from the names below
-report: {title: A thresholding rule against its rivals}
+report:
+  title: A thresholding rule against its rivals
+  figures: [{measure: relative_risk, grid: sparse}, {measure: worst_error, grid: sparse}]
 
 simulation:
   replicates: 40  # raising it later computes only the new ones
@@ -33,7 +35,6 @@ simulation:
       label: Log-normal predictors
       generator: "PARTS:log_normal"
       options: {n: 60}
-    # real: {data: {path: my_table.csv, response: y, train_share: 0.75}}
+    # real: {data: {path: my_table.csv, response: y, folds: 5}}
 
-# real_data: {priors: [threshold, horseshoe]}  # cross-validated on the diabetes data
 # calibration: {replicates: 200}  # do the samplers target their posteriors?

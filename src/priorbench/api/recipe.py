@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from priorbench.api.response import observations_of
-from priorbench.assess.held_out import deal
+from priorbench.assess.held_out import deal_into_folds
 from priorbench.core.arrays import Flags, Floats, Integers
 from priorbench.core.errors import InputError, errors_at
 from priorbench.core.fitted import Fitted
@@ -71,7 +71,7 @@ def assign_folds(whole: Observations, family: Family, folds: int, seed: int) -> 
         raise InputError(f"Too few rows: {folds} folds of {whole.count} leave under 3 to fit.")
     weights = whole.frequencies
     strata = whole.y / whole.scale if family.scale_role == "trials" else None
-    return deal(weights, folds, named_rng(int(seed), "folds"), strata)
+    return deal_into_folds(weights, folds, named_rng(int(seed), "folds"), strata)
 
 
 def each_fold(

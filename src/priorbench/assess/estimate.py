@@ -57,8 +57,8 @@ def _linear_error(fit: Fitted, data: Replicate) -> dict[str, float]:
     gradient, parts = 2 * errors @ design, []
     if fit.posterior and not fit.exact:
         parts.append(_mean_error(np.tensordot(gradient, fit.posterior["coefficients"], 1)))
-    if fit.wobble is not None:
-        parts.extend(gradient @ fit.wobble)
+    if fit.tuning_error is not None:
+        parts.extend(gradient @ fit.tuning_error)
     return {"pmse": float(errors @ errors), "pmse_mcse": math.hypot(*parts)}
 
 
@@ -76,13 +76,13 @@ def _predictive(posterior: Posterior, data: Replicate, seed: int) -> dict[str, A
     draws, dispersions = posterior.pooled("coefficients")[:, picked], posterior.dispersions[picked]
     complete = bool(posterior.dispersion or not family.dispersion)
     row: dict[str, Any] = {}
-    means, scores, wobble = [], [], np.zeros(len(picked))
+    means, scores, influence = [], [], np.zeros(len(picked))
     for first in range(0, len(data.y_test), ROWS_WITH_INTERVALS):
         rows = slice(first, first + ROWS_WITH_INTERVALS)
         eta, y = draws[0] + data.x_test[rows] @ draws[1:], data.y_test[rows]
         if not family.is_linear:
             means.append(family.rate(eta).mean(axis=1))
-            wobble += 2 * (means[-1] - y) @ family.rate(eta) / len(data.y_test)
+            influence += 2 * (means[-1] - y) @ family.rate(eta) / len(data.y_test)
         if complete:
             each = family.log_likelihood(y[:, None], eta, np.ones(1), dispersions)
             scores.append(logsumexp(each, axis=1) - math.log(len(picked)))
@@ -92,7 +92,7 @@ def _predictive(posterior: Posterior, data: Replicate, seed: int) -> dict[str, A
             ends = central_interval(family.simulate(named_rng(seed, "predictive"), *twice))
             row["prediction_lower"], row["prediction_upper"] = ends.astype(np.float32)
     if means:
-        row |= {"predictions": np.concatenate(means), "pmse_mcse": _mean_error(wobble[None])}
+        row |= {"predictions": np.concatenate(means), "pmse_mcse": _mean_error(influence[None])}
     return row | ({"log_score": float(np.concatenate(scores).mean())} if scores else {})
 
 

@@ -31,7 +31,7 @@ class HeldOut(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def deal(
+def deal_into_folds(
     weights: Floats, folds: int, rng: np.random.Generator, strata: Floats | None = None
 ) -> Integers:
     """Fold x row: how many of a row's copies each fold holds. They are dealt out like cards."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from priorbench.assess import scores
 from priorbench.assess.estimate import ALPHA, Estimate
 from priorbench.assess.selection import selection_rates
 from priorbench.core.arrays import Flags, Floats
@@ -65,7 +66,8 @@ def _risk_and_signal(fit: Estimate, data: Any) -> tuple[float, float]:
     "Excess risk",
     "Mean squared error in predicting the true mean: exact, from Σ, for a linear fit where Σ is "
     "known, and otherwise over the test rows",
-    *("lower", "truth"),
+    better="lower",
+    needs="truth",
 )
 def excess_risk(fit: Estimate, data: Any) -> float:
     return _risk_and_signal(fit, data)[0]
@@ -75,7 +77,8 @@ def excess_risk(fit: Estimate, data: Any) -> float:
     "Relative risk",
     "Mean squared error in predicting the true mean, over that of setting every slope to zero: "
     "exact, from Σ, for a linear fit where Σ is known, and otherwise over the test rows",
-    *("lower", "truth"),
+    better="lower",
+    needs="truth",
 )
 def relative_risk(fit: Estimate, data: Any) -> float:
     return _ratio(*_risk_and_signal(fit, data))
@@ -83,7 +86,8 @@ def relative_risk(fit: Estimate, data: Any) -> float:
 
 @_measure("Test R²", "One minus PMSE over that of the training mean", "higher")
 def r2(fit: Estimate, data: Any) -> float:
-    return 1 - _ratio(fit.pmse, np.mean((data.y_test - data.y.mean()) ** 2))
+    weights = np.ones(len(data.y_test))
+    return scores.r_squared(data.y_test, fit.predictions, data.y.mean(), weights)[0]
 
 
 @_measure(
@@ -182,11 +186,10 @@ def log_score(fit: Estimate, data: Any) -> float:
 
 @_measure("Brier score", "Mean squared error of the predicted chances", "lower", "binary")
 def brier(fit: Estimate, data: Any) -> float:
-    return fit.pmse
+    return scores.squared_error(data.y_test, fit.predictions, np.ones(len(data.y_test)))[0]
 
 
 @_measure("AUC", "Chance that an event is ranked above a non-event", "higher", "binary")
 def auc(fit: Estimate, data: Any) -> float:
-    events, others = fit.predictions[data.y_test == 1], np.sort(fit.predictions[data.y_test == 0])
-    wins = sum(np.searchsorted(others, events, side).sum() for side in ("left", "right")) / 2
-    return _ratio(wins, len(events) * len(others))
+    rows = np.arange(len(data.y_test))
+    return scores.auc(data.y_test, fit.predictions, np.ones(len(rows)), rows)[0]

@@ -7,18 +7,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from priorbench.assess import scores
 from priorbench.assess.held_out import HeldOut, skill
-from priorbench.core.arrays import Floats, Integers
+from priorbench.assess.scores import mean_and_error
+from priorbench.core.arrays import Floats
 from priorbench.families.parts.family import Family
 
 _LEAST_CHANCE = 1e-12
 # Beyond this error, a calibration slope's interval cannot tell perfect predictions from useless.
 _MOST_SLOPE_ERROR = 0.5
-
-
-def mean_and_error(values: Floats, weights: Floats) -> tuple[float, float]:
-    mean, count = float(np.average(values, weights=weights)), weights.sum()
-    return mean, float(np.sqrt(weights @ (values - mean) ** 2 / (count * max(count - 1, 1))))
 
 
 class _Overlap(NamedTuple):
@@ -62,15 +59,15 @@ def measures(family: Family, held: HeldOut) -> pd.DataFrame:
 
 def _of_amounts(held: HeldOut, overlap: _Overlap) -> dict[str, tuple[float, float]]:
     weights, unit = held.weights, np.ptp(held.y) or 1.0
-    errors = ((held.y - held.scale * held.rate) / unit) ** 2
-    spreads = ((held.y - held.scale * (weights @ held.y) / (weights @ held.scale)) / unit) ** 2
-    (mse, error), variance = mean_and_error(errors, weights), np.average(spreads, weights=weights)
-    of_ratio = mean_and_error((errors - mse / variance * spreads) / variance, weights)[1]
+    y, predicted = held.y / unit, held.scale * held.rate / unit
+    baseline = held.scale * (weights @ y) / (weights @ held.scale)
+    mse, error = scores.squared_error(y, predicted, weights)
+    r2, r2_error = scores.r_squared(y, predicted, baseline, weights)
     # A normal log score is minus the squared error over twice the variance.
     added = 2 * mse * overlap.error
     return {
         "rmse": (unit * mse**0.5, unit * np.hypot(error, added) / (2 * mse**0.5)),
-        "r2": (1 - mse / variance, math.hypot(of_ratio, added / variance)),
+        "r2": (r2, math.hypot(r2_error, added * (1 - r2) / mse)),
     }
 
 
@@ -97,8 +94,9 @@ def as_trials(held: HeldOut) -> tuple[Any, ...]:
 
 def _of_events(held: HeldOut, overlap: _Overlap) -> dict[str, tuple[float, float]]:
     y, weights, chance, odds, pattern = as_trials(held)
-    auc, auc_error = _auc(y, weights, odds, pattern)
-    brier, brier_error = mean_and_error((y - chance) ** 2, weights)
+    # What parts rows with the same predictors is only which of them was left out.
+    auc, auc_error = scores.auc(y, odds, weights, pattern)
+    brier, brier_error = scores.squared_error(y, chance, weights)
     slope, slope_error = _calibration_slope(y, weights, odds)
     widening = math.sqrt(1 + overlap.share)
     if not widening * slope_error <= _MOST_SLOPE_ERROR:
@@ -110,29 +108,6 @@ def _of_events(held: HeldOut, overlap: _Overlap) -> dict[str, tuple[float, float
         "brier": (brier, math.hypot(brier_error, added)),
         "calibration_slope": (slope, widening * slope_error),
     }
-
-
-def _auc(y: Floats, weights: Floats, odds: Floats, pattern: Integers) -> tuple[float, float]:
-    """With the standard error of DeLong et al. (1988).
-
-    Rows with the same predictors are tied. What parts them is only which of them was left out.
-    """
-    rank, group = (np.unique(values, return_inverse=True)[1] for values in (odds, pattern))
-    within = np.unique(group * len(y) + rank, return_inverse=True)[1]
-    shares = []
-    for side in (0, 1):
-        rivals, own = weights * (y != side), y == side
-        beaten = (
-            weight_below(rank, rivals) - weight_below(within, rivals) + weight_below(group, rivals)
-        )
-        shares.append(mean_and_error(beaten[own] / rivals.sum(), weights[own]))
-    return shares[1][0], float(np.hypot(shares[0][1], shares[1][1]))
-
-
-def weight_below(rank: Integers, weights: Floats) -> Floats:
-    """The weight of lower ranks, and half that of the same."""
-    totals = np.bincount(rank, weights)
-    return np.asarray((np.cumsum(totals) - totals / 2)[rank])
 
 
 def _calibration_slope(y: Floats, weights: Floats, odds: Floats) -> tuple[float, float]:

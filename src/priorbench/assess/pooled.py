@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from priorbench.assess.means import ROUNDING
+from priorbench.assess.summaries import ROUNDING
 
 COLUMNS = ["method", "conditions", "excess", "se", "failed"]
 _REPLICATE = ["condition", "replicate"]
@@ -12,6 +12,12 @@ _REPLICATE = ["condition", "replicate"]
 def failures_by_method(fits: pd.DataFrame) -> pd.Series:
     """Failures on data sets that some other method could fit. Those are the method's own."""
     return _failed_alone(fits).groupby(fits["method"], sort=False).sum()
+
+
+def best_of(losses: pd.Series, fits: pd.DataFrame) -> str:
+    """The method with the least loss. One that failed may have been spared the hardest data sets,
+    so it comes after all that did not."""
+    return str(losses.index[np.lexsort((losses, failures_by_method(fits)[losses.index]))[0]])
 
 
 def _failed_alone(fits: pd.DataFrame) -> pd.Series:
@@ -44,7 +50,7 @@ def excess_over_best(fits: pd.DataFrame, measure: str) -> pd.DataFrame:
     inverse = np.linalg.pinv(np.diag(ran.sum()) - shares.T @ ran, rtol=1e-10, hermitian=True)
     effects = inverse @ logs.sub(logs.mean(axis=1), axis=0).sum()
     failed = failures_by_method(fits)[logs.columns].to_numpy()
-    best = np.lexsort((effects, failed))[0]
+    best = list(logs.columns).index(best_of(pd.Series(effects, logs.columns), fits))
 
     influence = pd.concat({name: cells[name][1] for name in logs.index})
     each = influence.reindex(columns=logs.columns).fillna(0.0).to_numpy()

@@ -1,5 +1,7 @@
 """The rules by which a posterior selects predictors. Draws are slope x pooled draw."""
 
+from typing import Any
+
 import numpy as np
 
 from priorbench.core.arrays import Flags, Floats
@@ -20,14 +22,12 @@ def kept_predictors(draws: Floats) -> Flags:
     return np.vstack([tail < (1 - LEVELS[:, None]) / 2, near_zero <= LEVELS[:, None]])
 
 
-def selection_rates(hits: Floats, false: Floats, signals: int, zeros: int) -> list[Floats]:
-    """Correct inclusion, false inclusion and the Matthews correlation of each replicate."""
-    kept, missing = hits + false, np.full(len(hits), np.nan)
+def selection_rates(hits: Floats, false: Floats, signals: Any, zeros: Any) -> list[Floats]:
+    """Correct inclusion, false inclusion and the Matthews correlation, from the counts of selected
+    and of all true signals and zeros. A rate is NaN where the truth has nothing to count."""
+    signals, zeros = (np.where(count > 0, count, np.nan) for count in (signals, zeros))
+    kept = hits + false
     scale = np.sqrt(kept * (signals + zeros - kept) * signals * zeros)
     # Keeping all or nothing has no correlation with the truth.
     matthews = (hits * zeros - false * signals) / np.where(scale > 0, scale, np.inf)
-    return [
-        hits / signals if signals else missing,
-        false / zeros if zeros else missing,
-        matthews if signals and zeros else missing,
-    ]
+    return [hits / signals, false / zeros, matthews]

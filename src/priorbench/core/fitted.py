@@ -18,7 +18,7 @@ class Fitted:
     exact: Any = None  # the posterior in closed form, if it has one
     resampled: Floats | None = None  # coefficient x bootstrap resample
     at_bound: bool = False  # empirical Bayes ran into the end of its range
-    wobble: Floats | None = None  # a square root of the Monte Carlo covariance that tuning adds
+    tuning_error: Floats | None = None  # a root of the Monte Carlo covariance that tuning adds
     squared_error: float | None = None  # that tuning expects of a new row, if there is no posterior
     predictions: Floats | None = None  # from such a method: the response's mean at `x_new`
 

@@ -153,7 +153,7 @@ def fit_with_constants(method: Method, data: Observations, seed: int) -> Fitted:
     )
     padded: dict[str, Any] = {
         name: np.insert(values, places, 0.0, axis=0)
-        for name in ("coefficients", "resampled", "wobble")
+        for name in ("coefficients", "resampled", "tuning_error")
         if (values := getattr(fitted, name)) is not None
     }
     return replace(fitted, posterior=posterior, exact=None, **padded)

@@ -130,7 +130,7 @@ class EmpiricalBayes(BuiltIn):
             posterior = replace(posterior, converged=False, cautions=cautions)
         statement = self.describe_model(data, regression.y_sd, setting)
         fitted = Fitted.posterior_mean(posterior, [*statement, self.describe_maximum(found)])
-        return replace(fitted, at_bound=found.at_bound, wobble=found.wobble)
+        return replace(fitted, at_bound=found.at_bound, tuning_error=found.tuning_error)
 
     def describe_maximum(self, found: Any) -> str:
         pairs = zip(prior_named(self.prior).tuned, found.values, strict=True)

@@ -19,6 +19,7 @@ from priorbench.report.numbers import (
 )
 
 Tables = Mapping[str, pd.DataFrame]
+_MOST_CONDITIONS_ACROSS = 12
 
 
 def labels(tables: Tables, kind: str) -> dict[str, str]:
@@ -50,22 +51,26 @@ def why_absent(tables: Tables) -> Callable[[str, str], str]:
     return lambda condition, method: reasons.get((condition, method), NOT_RUN)
 
 
+def _labels_in(tables: Tables, rows: pd.DataFrame, kind: str) -> dict[str, str]:
+    present = set(rows[kind])
+    return {name: label for name, label in labels(tables, kind).items() if name in present}
+
+
 def methods_by_conditions(
     tables: Tables, rows: pd.DataFrame, cell: Callable[[Any], str]
 ) -> pd.DataFrame:
     cells = {(row.method, row.condition): cell(row) for row in rows.itertuples()}
-    methods, conditions = (
-        {name: label for name, label in labels(tables, kind).items() if name in set(rows[kind])}
-        for kind in ("method", "condition")
-    )
-    cells, absent = (
-        {key: text for key, text in cells.items() if text != MISSING},
-        why_absent(tables),
-    )
-    body = [
-        [label, *(cells.get((method, place)) or absent(place, method) for place in conditions)]
-        for method, label in methods.items()
-    ]
+    methods, conditions = _labels_in(tables, rows, "method"), _labels_in(tables, rows, "condition")
+    absent = why_absent(tables)
+
+    def text(method: str, condition: str) -> str:
+        found = cells.get((method, condition), MISSING)
+        return absent(condition, method) if found == MISSING else found
+
+    if len(conditions) > _MOST_CONDITIONS_ACROSS:
+        body = [[label, *(text(m, place) for m in methods)] for place, label in conditions.items()]
+        return pd.DataFrame(body, columns=["Condition", *methods.values()])
+    body = [[label, *(text(m, place) for place in conditions)] for m, label in methods.items()]
     return pd.DataFrame(body, columns=["Method", *conditions.values()])
 
 

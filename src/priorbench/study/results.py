@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from priorbench.api.results.shown import Shown
-from priorbench.assess import means
+from priorbench.api.results.display import Displayable
+from priorbench.assess import summaries
 from priorbench.core.errors import InputError
 from priorbench.files.csv_text import read_csv
 from priorbench.files.writing import is_intact
@@ -27,7 +27,7 @@ def read_timings(folder: Path | None, fits: pd.DataFrame) -> pd.DataFrame:
     return fits[_FIT].merge(found.drop_duplicates(_FIT, keep="last"))
 
 
-class StudyResults(Shown):
+class StudyResults(Displayable):
     """A study's results as frames. `tables` has every table by name.
 
     >>> priorbench.load_study("results/paper").summary  # doctest: +SKIP
@@ -95,8 +95,11 @@ def load_study(folder: str | os.PathLike[str]) -> StudyResults:
             tables[Path(name).stem] = read_csv(folder / name)
     if "fits" in tables and manifest["format_version"] == 1:
         reference = manifest["config"]["simulation"]["reference"]
-        tables["summary"] = means.means(tables["fits"], ["pmse"], means.RELATIVE_PRECISION)
-        tables["differences"] = means.differences(tables["fits"], ["pmse"], reference)
+        fits, mean = tables["fits"], summaries.Mean()
+        means = summaries.summarise(fits, ["pmse"], mean)
+        tables["summary"] = summaries.with_replicates_needed(means, summaries.RELATIVE_PRECISION)
+        pairs = summaries.pairs_with(reference, fits)
+        tables["differences"] = summaries.compare(fits, pairs, ["pmse"], mean)
     for name in {"fits", "summary", "differences"} & tables.keys():
         # A key that a row's grid does not vary is missing, in text as in numbers.
         tables[name] = tables[name].mask(tables[name].eq(""))

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from priorbench.user_code.usage import content_digest, usage_of
-from priorbench.user_code.workspace import CODE, original
+from priorbench.user_code.workspace import CODE, original, origins_of
 
 _LACKS_A_FILE = re.compile(
     r"no such file|not found|not exist|cannot open|can.t open|no module", re.IGNORECASE
@@ -71,7 +71,7 @@ class CommandFolder:
             self._usage.files[name] = str(content_digest(Path(name)))
         if not is_inward(name) or os.path.lexists(self.path / name):
             return False
-        sources = (self._home / name, original(name, self._home))
+        sources = (self._home / name, original(name, origins_of(self._home)))
         source = next((file for file in sources if os.path.isfile(file)), None)  # noqa: PTH113
         if source is None:
             return False

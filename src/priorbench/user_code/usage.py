@@ -220,8 +220,8 @@ def record_of(
 class Changes:
     """Tells which of the things in a record are no longer as they were. Each is read once."""
 
-    def __init__(self, home: Path) -> None:
-        self._digest = cache(lambda name: content_digest(original(name, home)))
+    def __init__(self, origins: Mapping[str, Path]) -> None:
+        self._digest = cache(lambda name: content_digest(original(name, origins)))
 
     def since(self, record: Record) -> list[str]:
         files = record.get("files", {})

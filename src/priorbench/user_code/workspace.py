@@ -19,23 +19,23 @@ CODE = (".py", ".r", ".jl", ".m", ".sh", ".stan", ".c", ".cpp", ".h")
 ORIGINS = ".origins.json"  # in a home: for each of its folders, the user's folder behind it
 
 
-def origins_of(home: Path) -> dict[Path, Path]:
+def origins_of(home: Path) -> dict[str, Path]:
     """The most specific folder comes first."""
     file = home / ORIGINS
-    origins = json.loads(file.read_bytes()) if file.exists() else {}
-    return {Path(name): Path(origins[name]) for name in sorted(origins, key=len, reverse=True)}
+    origins = json.loads(file.read_bytes()) if file.exists() else {".": home}
+    return {name: Path(origins[name]) for name in sorted(origins, key=len, reverse=True)}
 
 
 def write_origins(origins: Mapping[str, Path], home: Path) -> None:
     write_text(home / ORIGINS, json.dumps({name: str(place) for name, place in origins.items()}))
 
 
-def original(name: str, home: Path) -> Path:
+def original(name: str, origins: Mapping[str, Path]) -> Path:
     """The user's own file behind a name in the study. An absolute name is that file."""
-    for folder, origin in origins_of(home).items():
+    for folder in sorted(origins, key=len, reverse=True):
         if Path(name).is_relative_to(folder):
-            return origin / Path(name).relative_to(folder)
-    return home / name
+            return origins[folder] / Path(name).relative_to(folder)
+    return Path(name)
 
 
 @cache
@@ -54,7 +54,7 @@ def fill_workspace(home: Path) -> None:
         if (workspace / name).resolve() != workspace / name:
             continue  # it is a link to the user's folder already
         (workspace / name).mkdir(exist_ok=True)
-        origin = original(str(name), home)
+        origin = original(str(name), origins_of(home))
         others = origin.iterdir() if origin.is_dir() else []
         for source in [*(Path(folder, file) for file in files), *others]:
             target = workspace / name / source.name
@@ -70,7 +70,7 @@ def fill_workspace(home: Path) -> None:
 def name_in_study(path: str, home: Path) -> str:
     """Relative for a file of the workspace or the folders behind it, and otherwise absolute."""
     file = Path(os.path.abspath(path))  # noqa: PTH100 - resolve() would follow the links
-    places = [(Path(), workspace_of(home)), (Path(), home), *origins_of(home).items()]
+    places = [(".", workspace_of(home)), (".", home), *origins_of(home).items()]
     for folder, place in places:
         if file.is_relative_to(place):
             return (folder / file.relative_to(place)).as_posix()

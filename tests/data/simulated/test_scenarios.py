@@ -10,8 +10,8 @@ from scipy import linalg, stats
 
 from priorbench.data.simulated.predictors import variance_along
 from priorbench.data.simulated.slopes import true_slopes
-from priorbench.study.stages.simulation.compute import scenario_of
-from priorbench.study.stages.simulation.plan import plan_blocks
+from priorbench.study.simulation.fitting.plan import plan_blocks
+from priorbench.study.simulation.fitting.replicate import scenario_of
 
 N = 60_000
 BASE = {"beta": [2, 0, -1], "n_train": N, "n_test": 5}

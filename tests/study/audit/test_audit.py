@@ -22,7 +22,7 @@ CONDITION = small_study()["simulation"]["conditions"]["a"]
 CONFIG = small_study(
     methods=["ridge", {"name": AWKWARD, "prior": "lasso"}],
     conditions={AWKWARD: CONDITION, "NA": CONDITION | {"sigma": 1e-14}},
-) | {"name": AWKWARD}
+) | {"name": AWKWARD, "report": {"figures": ["pmse"]}}
 
 
 @pytest.fixture(scope="module")

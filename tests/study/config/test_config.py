@@ -8,7 +8,7 @@ from priorbench.study.config.locations import BUILT_IN_STUDIES
 from priorbench.study.config.own_files import OwnFiles
 from priorbench.study.config.resolve import as_typed, load_config, resolve_config
 from priorbench.study.config.yaml_file import as_yaml
-from priorbench.study.stages.simulation.plan import plan_blocks
+from priorbench.study.simulation.fitting.plan import plan_blocks
 
 CONDITION = small_study()["simulation"]["conditions"]["a"]
 

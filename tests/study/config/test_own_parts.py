@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from priorbench import InputError
 from priorbench.study.config.resolve import resolve_config
-from priorbench.study.stages.simulation.cells import cells_of
-from priorbench.study.stages.simulation.choices import methods_of, pairings
-from priorbench.study.stages.simulation.design_in_words import describe_conditions
-from priorbench.study.stages.simulation.figure_choices import chosen_figures
-from priorbench.study.stages.simulation.plan import plan_blocks
+from priorbench.study.simulation.design.cells import cells_of
+from priorbench.study.simulation.design.choices import methods_of, pairings
+from priorbench.study.simulation.design.in_words import describe_conditions
+from priorbench.study.simulation.fitting.plan import plan_blocks
+from priorbench.study.simulation.report.figure_choices import chosen_figures
 
 BASE = {"beta": {"pattern": "first", "p": 6, "signals": 2}, "snr": 1, "n_train": 20, "n_test": 9}
 PARTS = """
@@ -109,7 +109,6 @@ def folder(tmp_path):
             grid(vary={"snr": [1, 2]}) | {"report": {"figures": [{"measure": "pmse", "x": "n"}]}},
             "varied key",
         ),
-        (grid() | {"claims": {}}, "plain conditions"),
         (small_study() | {"calibration": {"priors": ["cv_lasso"]}}, "no shrinkage prior"),
     ],
 )

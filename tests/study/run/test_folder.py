@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 from priorbench import InputError
 from priorbench.study.config.resolve import resolve_config
 from priorbench.study.run.folder import check_folder
-from priorbench.study.run.plan import plan_jobs
+from priorbench.study.run.study import Study
 
 CONFIG = small_study(methods=["ridge", "least_squares"], block_size=2)
-JOBS = plan_jobs(resolve_config(CONFIG))
-WRITTEN = [name for job in JOBS for name in (*job.outputs, *job.keeps)]
+CONFIG["report"] = {"figures": ["paired"]}
+STUDY = Study(resolve_config(CONFIG), {}, {})
+WRITTEN = [*STUDY.outputs, *STUDY.kept_files]
 TABLE = "tables/pmse.csv"
 
 
@@ -46,7 +47,7 @@ def test_a_users_file_in_the_way_is_refused(name, make):
         Path(scratch, name).parent.mkdir(parents=True, exist_ok=True)
         make(Path(scratch, name))
         with pytest.raises(InputError, match="did not write"):
-            check_folder(Path(scratch), JOBS)
+            check_folder(Path(scratch), WRITTEN)
 
 
 def test_the_refusal_comes_before_anything_is_written(tmp_path):
@@ -68,9 +69,7 @@ def test_damage_is_repaired_and_an_edit_is_kept(original, study):
     cli("verify", study)
 
 
-@pytest.mark.parametrize(
-    "options", [["--list-rules"], ["--summary"], ["--dry-run"], ["--persistence-backend", "db"]]
-)
+@pytest.mark.parametrize("options", [["--list-rules"], ["--summary"], ["--dry-run"]])
 def test_reading_the_workflow_changes_no_file(study, options):
     def times():
         return [(study / name).stat().st_mtime_ns for name in WRITTEN]

@@ -10,8 +10,8 @@ from helpers import (
     cli,
     command,
     contents,
-    editable_copy,
-    fail_blocks,
+    fits_computed,
+    fragile_method,
     run_study,
     small_study,
     write_config,
@@ -81,17 +81,15 @@ def test_ctrl_c_says_how_to_resume(tmp_path, unbroken):
     finish(tmp_path, unbroken)
 
 
-def test_a_failed_block_costs_only_itself(tmp_path, tmp_path_factory):
-    env = editable_copy(tmp_path)
-    # The report names the commit, and the copy has none.
-    unbroken = run_unbroken(tmp_path_factory, env=env)
-    fail_blocks(tmp_path, 'Path("../fail").exists() and "ridge" in path and "/1-3" in path')
+def test_a_failed_block_costs_only_itself(tmp_path):
+    config = small_study(methods=[fragile_method(tmp_path), "ridge"], replicates=6, block_size=3)
     (tmp_path / "fail").touch()
-    _, said = run_study(CONFIG, tmp_path, env=env, code=1)
-    assert len(list(tmp_path.glob("out/fits/*/*/*.parquet"))) == 3
-    assert "lost node" in said
+    assert "lost node" in run_study(config, tmp_path, code=1)[1]
+    assert len(list(tmp_path.glob("out/fits/*/*/*.parquet"))) == 2 and fits_computed(tmp_path) == 6
     (tmp_path / "fail").unlink()
-    finish(tmp_path, unbroken, env=env)
+    run_study(config, tmp_path)
+    assert fits_computed(tmp_path) == 6
+    cli("verify", tmp_path / "out")
 
 
 @pytest.mark.parametrize("size", ["80k", "300k"])

@@ -71,8 +71,8 @@ def test_an_edit_reruns_what_depends_on_it(tmp_path):
         file.write_text(f"# A comment.\n{file.read_text()}# And another.\n")
     assert not run()
 
-    edit(library / "study/stages/simulation/median_figures.py", '"Median PMSE"', '"Typical PMSE"')
-    assert set(run()) == {"draw_figure", "write_report", "write_manifest", "all"}
+    edit(library / "study/simulation/report/median_figures.py", '"Median PMSE"', '"Typical PMSE"')
+    assert run() == {"draw_figure", "write_report", "write_manifest"}
 
     before = pd.read_csv(tmp_path / "out" / TABLE)["median_pmse"]
     edit(library / "priors/lasso.py", "squares[j])", "squares[j] * 2.0)")

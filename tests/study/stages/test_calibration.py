@@ -1,8 +1,8 @@
 import pytest
 from helpers import FURTHER_PRIORS, PRIORS
 
+from priorbench.study.config.methods import listed_methods
 from priorbench.study.stages.calibration.compute import FALSE_ALARM, calibrate, summarise
-from priorbench.study.stages.parts.methods import listed_methods
 
 OTHERS = ("poisson", "negative_binomial", "gamma", "student")
 # `priorbench run calibration` has every pair.

@@ -6,11 +6,11 @@ import pytest
 from helpers import PRIORS
 
 from priorbench.study.config.resolve import load_config
+from priorbench.study.simulation.summaries.medians import paired_among
 from priorbench.study.stages.claims.compute import judge_claims
-from priorbench.study.stages.simulation.pairing import compare_pairs
 
 MARGINS = load_config("paper")["claims"]
-JUDGE = "priorbench.study.stages.simulation.claims:judge_stage"
+JUDGE = "priorbench.study.simulation.report.claims"
 YES, OPEN, NO = "reproduced", "inconclusive", "not reproduced"
 UNTESTABLE = "not testable as published"
 PLACES = ["tall", "tall too", "wide"]
@@ -32,7 +32,7 @@ def judged(pmse, width=1.0, margins=MARGINS, only_in=PLACES, unconfirmed=()):
             {"condition": PLACES, "p": [5, 5, 50], "n_train": 20, "beyond": False}
         )
         .eval("label = condition")
-        .assign(source=["Unconfirmed." * (place in unconfirmed) for place in PLACES]),
+        .assign(confirmed=[p not in unconfirmed for p in PLACES], family="normal", signals=2),
         "methods": pd.DataFrame(
             {
                 "method": names,
@@ -41,8 +41,8 @@ def judged(pmse, width=1.0, margins=MARGINS, only_in=PLACES, unconfirmed=()):
             }
         ).eval("label = method"),
         "fits": fits,
-        "paired": compare_pairs(fits, [(name, "lasso") for name in names if name != "lasso"], 1),
-        "widths": compare_pairs(fits, [("cv_lasso", "lasso")], 1, "width"),
+        "paired": paired_among(fits, [(name, "lasso") for name in names if name != "lasso"], 1),
+        "widths": paired_among(fits, [("cv_lasso", "lasso")], 1, "width"),
     }
     return judge_claims([JUDGE], tables, margins, 1)
 

@@ -254,6 +254,6 @@ def test_own_priors_and_methods_work_in_every_stage(tmp_path):
     tables = priorbench.load_study(tmp_path / "out").tables
     passed = tables["calibration"].groupby("prior")["passed"].all().to_dict()
     assert passed == {"mine[stretch=1]": True, "mine[stretch=0.2]": False, "normal": True}
-    assert tables["real_data"]["prior"].iloc[-1] == "tree"
+    assert tables["losses"].query("grid == 'diabetes'")["method"].iloc[-1] == "tree"
     shrinkage = tables["prior_shapes"].query("curve == 'shrinkage' and x < 4")
     assert (abs(shrinkage["y"] - 0.5) < 4.5 * shrinkage["se"]).all()

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from priorbench.study.stages.simulation.published import means_beside, medians_beside
+from priorbench.study.simulation.summaries.published import means_beside, medians_beside
 
 
 def quoting(**published):

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from helpers import cli, fit_of
 
-from priorbench.study import stages
 from priorbench.study.config.resolve import load_config
-from priorbench.study.run.plan import plan_jobs
+from priorbench.study.run.study import Study
+from priorbench.study.stage import STAGE_NAMES
 
 CONFIG = load_config("smoke")
 
@@ -23,14 +23,18 @@ def study(tmp_path_factory):
 
 
 def test_every_output_is_made(study):
-    assert set(stages.NAMES) <= set(CONFIG)
-    assert all((study / name).stat().st_size for job in plan_jobs(CONFIG) for name in job.outputs)
+    assert set(STAGE_NAMES) <= set(CONFIG)
+    assert all((study / name).stat().st_size for name in Study(CONFIG, {}, {}).outputs)
 
 
 def test_the_table_holds_only_this_studys_conditions(study):
     pmse = pd.read_csv(study / "tables/pmse.csv")
-    assert set(pmse["condition"]) == {"tall", "wide"}
-    assert (pmse[["replicates", "unconverged", "failed"]] == [4, 0, 0]).all(axis=None)
+    assert dict(zip(pmse["condition"], pmse["replicates"], strict=True)) == {
+        "tall": 4,
+        "wide": 4,
+        "diabetes": 5,
+    }
+    assert not pmse[["unconverged", "failed"]].any(axis=None)
 
 
 def test_the_median_is_that_of_errors_on_the_raw_test_sets(study):

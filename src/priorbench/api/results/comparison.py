@@ -9,8 +9,8 @@ from scipy.special import stdtrit
 
 from priorbench.api.arguments import check_types
 from priorbench.api.results import storage
-from priorbench.api.results.shown import Shown
-from priorbench.assess.performance import mean_and_error
+from priorbench.api.results.display import Displayable
+from priorbench.assess.scores import mean_and_error
 from priorbench.core.arrays import Floats, Integers
 from priorbench.data.design import Design
 from priorbench.report.text_table import json_ready, text_table
@@ -27,7 +27,7 @@ def describe_ranking(table: pd.DataFrame) -> str:
     return f"{best} predicts best on these data."
 
 
-class Comparison(Shown):
+class Comparison(Displayable):
     """What `compare` returns. `table` is the ranking; `errors` and `log_scores` are by row.
 
     `difference` is that of `mse` from the first method's, and `log_score_difference` likewise.

@@ -11,9 +11,9 @@ import pandas as pd
 from priorbench.api.arguments import check_types
 from priorbench.api.response import scale_of
 from priorbench.api.results import fit_files, fit_output, storage, validation
+from priorbench.api.results.display import Displayable
 from priorbench.api.results.fit_parts import FitParts
 from priorbench.api.results.prediction import COLUMNS, predict_from_draws
-from priorbench.api.results.shown import Shown
 from priorbench.assess.criteria import Likelihood, dic
 from priorbench.assess.loo import loo
 from priorbench.assess.residuals import residual_table
@@ -29,7 +29,7 @@ from priorbench.numerics.summary import SUMMARY, summarise_draws, summarise_rati
 _USUAL_VALUES, _MOST_VALUES = 20_000_000, 250_000_000  # rows times draws
 
 
-class Fit(Shown):
+class Fit(Displayable):
     """What `fit` returns. Everything is in the units of the data.
 
     >>> fit = priorbench.fit(table, response="y")

@@ -9,11 +9,11 @@ import pandas as pd
 
 from priorbench.api.arguments import check_types
 from priorbench.api.results import fit_files, fit_output, storage, validation
+from priorbench.api.results.display import Displayable
 from priorbench.api.results.fit import Fit
 from priorbench.api.results.fit_parts import FitParts, Record
-from priorbench.api.results.shown import Shown
 from priorbench.assess.held_out import HeldOut
-from priorbench.assess.performance import mean_and_error
+from priorbench.assess.scores import mean_and_error
 from priorbench.core.fitted import Fitted
 from priorbench.core.posterior import Caution, check_whole
 from priorbench.inference.projection.draws import project, thinned
@@ -23,7 +23,7 @@ from priorbench.report.text_table import json_ready, text_table
 _DRAWS = 1000
 
 
-class Projection(Shown):
+class Projection(Displayable):
     """What `project` returns.
 
     `order` lists the terms as they enter, kept ones first. `table` has each size's held-out log

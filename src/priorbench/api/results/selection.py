@@ -10,8 +10,8 @@ import pandas as pd
 
 from priorbench.api.arguments import check_types
 from priorbench.api.results import storage
+from priorbench.api.results.display import Displayable
 from priorbench.api.results.prediction import predict_from_draws
-from priorbench.api.results.shown import Shown
 from priorbench.core.arrays import Flags, Floats
 from priorbench.core.errors import InputError
 from priorbench.core.posterior import Posterior
@@ -82,7 +82,7 @@ class Averages(NamedTuple):
         )
 
 
-class Selection(Shown):
+class Selection(Displayable):
     """What `select` returns. A variable is a term of the model: a factor is one variable.
 
     >>> priorbench.select(table, response="y").inclusion.idxmax()

@@ -8,7 +8,8 @@ import pandas as pd
 from priorbench.api.recipe import Recipe
 from priorbench.assess.held_out import HeldOut, by_importance, on_new_rows
 from priorbench.assess.loo import pareto_k_bound
-from priorbench.assess.performance import as_trials, mean_and_error, measures, weight_below
+from priorbench.assess.performance import as_trials, measures
+from priorbench.assess.scores import mean_and_error, weight_below
 from priorbench.core.errors import InputError
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations

@@ -93,11 +93,11 @@ class Expression:
             stack += [(child, child is coded) for child in reversed(children)]
         return found
 
-    def evaluate(self, frame: pd.DataFrame, memory: functions.Memory) -> Any:
+    def evaluate(self, frame: pd.DataFrame, transforms: functions.Transforms) -> Any:
         """A number for each row, several columns of them, or a `Coded` factor."""
 
         def book_of(node: ast.expr | None) -> Codebook | None:
-            return memory.codebooks.get(node.name) if isinstance(node, _Column) else None
+            return transforms.codebooks.get(node.name) if isinstance(node, _Column) else None
 
         def column(name: str) -> pd.Series:
             return frame[name].reset_index(drop=True)
@@ -118,21 +118,21 @@ class Expression:
                     if node.factor_column:
                         given[0] = functions.as_levels(column(node.factor_column.name))
                     book = book_of(node.factor_column)
-                    return memory.call(node.name, ast.dump(node), given, named, book)
+                    return transforms.call(node.name, ast.dump(node), given, named, book)
                 case ast.UnaryOp():
-                    return memory.operate(_OPERATORS[type(node.op)], value(node.operand))
+                    return transforms.operate(_OPERATORS[type(node.op)], value(node.operand))
                 case ast.BinOp():
                     function = _OPERATORS[type(node.op)]
-                    return memory.operate(function, value(node.left), value(node.right))
+                    return transforms.operate(function, value(node.left), value(node.right))
             assert isinstance(node, ast.Compare)
             left, right = node.left, node.comparators[0]
             sides = functions.comparable(value(left), value(right), book_of(left) or book_of(right))
-            return memory.operate(_OPERATORS[type(node.ops[0])], *sides)
+            return transforms.operate(_OPERATORS[type(node.ops[0])], *sides)
 
         with plain_errors(f"Cannot compute {self.label[:200]}"):
             result = column(self.column) if self.column else value(self.tree)
             if isinstance(result, pd.Series | np.ndarray) and result.dtype.kind in "OU":
-                return memory.call("C", self.key, [result], {})
+                return transforms.call("C", self.key, [result], {})
             if not isinstance(result, functions.Coded | dict):
                 if isinstance(result, list) or np.shape(result)[:1] != (len(frame),):
                     raise ValueError("it does not give a value for each row")

@@ -98,10 +98,10 @@ class Coded:
     spans_intercept: bool
 
 
-class Memory:
+class Transforms:
     """The centres, knots and levels that each call learnt, to be used again on new rows.
 
-    `whole` is the memory of all the rows, when these are the training rows of a fold. With
+    `whole` holds those of all the rows, when these are the training rows of a fold. With
     `full_rank`, a spline that spans the intercept gives up a column to it, as a factor does.
     """
 
@@ -109,7 +109,7 @@ class Memory:
         self,
         codebooks: Mapping[str, Codebook],
         full_rank: bool = False,
-        whole: "Memory | None" = None,
+        whole: "Transforms | None" = None,
         learnt: Sequence[Any] = (),
     ) -> None:
         self.codebooks = codebooks

@@ -15,7 +15,7 @@ from formulaic.transforms import C
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 from priorbench.data.formula.expression import Expression
-from priorbench.data.formula.functions import Coded, Memory
+from priorbench.data.formula.functions import Coded, Transforms
 from priorbench.data.formula.syntax import plain_errors
 from priorbench.data.formula.terms import Product, variables
 from priorbench.data.table import MOST_CELLS, MOST_COLUMNS
@@ -28,8 +28,10 @@ _ALIAS = "\0{}\0"
 class TermMatrix:
     """Learns its encoding from `frame`, whose matrix is `x`. The intercept is left out."""
 
-    def __init__(self, terms: Sequence[Product], frame: pd.DataFrame, memory: Memory) -> None:
-        self._memory = memory
+    def __init__(
+        self, terms: Sequence[Product], frame: pd.DataFrame, transforms: Transforms
+    ) -> None:
+        self._transforms = transforms
         parts = list(dict.fromkeys(chain(*map(variables, terms))))
         self._aliases = {part: _ALIAS.format(index) for index, part in enumerate(parts)}
         values = self._evaluate(frame)
@@ -68,7 +70,7 @@ class TermMatrix:
     def _evaluate(self, frame: pd.DataFrame) -> dict[Expression, Any]:
         values, width = {}, 0
         for part in self._aliases:
-            values[part] = part.evaluate(frame, self._memory)
+            values[part] = part.evaluate(frame, self._transforms)
             width += _width(values[part]) - _spans_intercept(values[part])
             _check_limits(width, len(frame))
         return values

@@ -9,7 +9,7 @@ import pandas as pd
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 from priorbench.data.dataset import Dataset
-from priorbench.data.formula.functions import Memory
+from priorbench.data.formula.functions import Transforms
 from priorbench.data.formula.matrix import TermMatrix
 from priorbench.data.formula.parsed import ParsedFormula
 from priorbench.data.formula.terms import label, spelling
@@ -24,23 +24,23 @@ def _parse(dataset: Dataset) -> ParsedFormula:
 
 def encode_as_learnt(dataset: Dataset, learnt: list[Any], frame: pd.DataFrame) -> Floats:
     """For a fit that no longer has its rows."""
-    memory = Memory(dataset.codebooks, dataset.roles.full_rank, learnt=learnt)
-    return TermMatrix(_parse(dataset).terms, frame, memory).x
+    transforms = Transforms(dataset.codebooks, dataset.roles.full_rank, learnt=learnt)
+    return TermMatrix(_parse(dataset).terms, frame, transforms).x
 
 
 class FormulaModel:
     def __init__(self, dataset: Dataset, whole: "FormulaModel | None") -> None:
         frame, self._roles = dataset.frame, dataset.roles
         self._parsed = _parse(dataset)
-        self._memory: Memory = Memory(
-            dataset.codebooks, self._roles.full_rank, whole._memory if whole else None
+        self._transforms: Transforms = Transforms(
+            dataset.codebooks, self._roles.full_rank, whole._transforms if whole else None
         )
-        self.predictors = TermMatrix(self._parsed.terms, frame, self._memory)
+        self.predictors = TermMatrix(self._parsed.terms, frame, self._transforms)
         left = self._parsed.response
         column = left[0].column if len(left) == 1 else None
         self.response_name, self.computes_response = column or label(left), column is None
         if self.computes_response:
-            self._response = TermMatrix([left], frame, self._memory)
+            self._response = TermMatrix([left], frame, self._transforms)
             if self._response.x.shape[1] != 1 or self._response.has_factors:
                 raise InputError(f"The response {self.response_name} must be one numeric column.")
 
@@ -55,8 +55,8 @@ class FormulaModel:
 
     def check(self, constant: Collection[str]) -> None:
         """Refuse to fit, where the cause lies in the formula. `constant` names terms."""
-        if self._memory.doubts:
-            raise InputError(self._memory.doubts[0])
+        if self._transforms.doubts:
+            raise InputError(self._transforms.doubts[0])
         # A prior that shrinks copes with an empty cell, unless that leaves a column of zeros.
         suspects = [t for t in self._parsed.terms if self._roles.full_rank or label(t) in constant]
         empty = {term: cell for term in suspects if (cell := self.predictors.empty_cell(term))}
@@ -71,7 +71,7 @@ class FormulaModel:
 
     @property
     def learnt(self) -> list[Any]:
-        return self._memory.learnt
+        return self._transforms.learnt
 
     def only(self, names: Collection[str]) -> tuple[str, list[str]]:
         """The formula of these terms, and the columns that they use."""

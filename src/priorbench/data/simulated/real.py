@@ -1,6 +1,7 @@
 """Scenarios on a real table, which is read as `fit` would read it."""
 
 import json
+import math
 import warnings
 from contextlib import chdir
 from dataclasses import replace
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from priorbench.core.arrays import Floats
+from priorbench.core.arrays import Floats, Integers
 from priorbench.core.errors import DataWarning, InputError
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
@@ -41,8 +42,9 @@ def _read(home: Path, settings: str, as_predictors: bool, two_classes: bool) -> 
         y = rows if as_predictors else design.response(two_classes=two_classes)
         design.check(y)
     except InputError as error:
+        if "--" not in str(error):
+            raise
         advice = "\nIn a config, a flag is a key beside path: drop: [id], or drop_missing: true."
-        advice *= "--" in str(error)
         raise InputError(f"{error}{advice}") from error
     return _Numbers(design.x, y, design)
 
@@ -90,17 +92,14 @@ class OnRealPredictors(_OnTable):
 
 
 class RealSplits(_OnTable):
-    """A table, split at random."""
+    """A table, split at random or into folds."""
 
     key = "data"
 
     def make(self, replicate: int) -> Replicate:
         spec, (x, y, whole) = self.design[self.key], self.table
         check_response(self.family, y, f"The response in {spec['path']}")
-        n = round(spec["train_share"] * len(y))
-        if not 3 <= n < len(y):
-            raise InputError(f"train_share gives {n} of the {len(y)} rows to training.")
-        train, test = np.split(self.rng(replicate, "split").permutation(len(y)), [n])
+        train, test = self._fold(replicate) if "folds" in spec else self._split(replicate)
         if "formula" not in spec or spec.get("learn_from") == "table":
             return Replicate(x[train], y[train], x[test], y[test], self.family)
         # Knots, centres and scales must know nothing of the test rows.
@@ -112,3 +111,23 @@ class RealSplits(_OnTable):
             return Replicate(learnt.x, y[train], x_test, y[test], self.family)
         y_test = learnt.response(frame.iloc[test])
         return Replicate(learnt.x, learnt.response(), x_test, y_test, self.family)
+
+    def _split(self, replicate: int) -> list[Integers]:
+        count = len(self.table.y)
+        n = round(self.design[self.key]["train_share"] * count)
+        if not 3 <= n < count:
+            raise InputError(f"train_share gives {n} of the {count} rows to training.")
+        return np.split(self.rng(replicate, "split").permutation(count), [n])
+
+    def _fold(self, replicate: int) -> list[Integers]:
+        """Replicates go through the folds in turn, and then the rows are dealt again."""
+        y, folds = self.table.y, self.design[self.key]["folds"]
+        if folds > len(y) or len(y) - math.ceil(len(y) / folds) < 3:
+            raise InputError(f"{len(y)} rows are too few for {folds} folds.")
+        dealing, fold = divmod(replicate - 1, folds)
+        order = self.rng(dealing + 1, "folds").permutation(len(y))
+        if self.family.scale_role == "trials":
+            # Each fold gets its share of the events.
+            order = order[np.argsort(y[order], kind="stable")]
+        held_out = np.arange(len(y)) % folds == fold
+        return [np.sort(order[~held_out]), np.sort(order[held_out])]

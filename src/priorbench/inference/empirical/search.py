@@ -34,7 +34,7 @@ class Maximum(NamedTuple):
     at_bound: bool
     settled: bool = True
     # Columns of (intercept, slopes) whose squares sum to the search's Monte Carlo variance.
-    wobble: Floats | None = None
+    tuning_error: Floats | None = None
 
 
 def hold(setting: Setting, log_values: Floats) -> Held:
@@ -61,8 +61,8 @@ def maximise_marginal(regression: Regression, setting: Setting, seed: int) -> Ma
     slopes = [draws.mean(_climb(draws.of_chain(chain), best)) for chain in range(_CHAINS)]
     spread = (slopes - np.mean(slopes, axis=0)).T / np.sqrt(_CHAINS * (_CHAINS - 1))
     spread = regression.with_kept(spread) * (regression.y_unit / regression.x_unit)[:, None]
-    wobble = np.vstack([-regression.x_centre @ spread, spread])
-    return _maximum(setting, best)._replace(settled=settled, wobble=wobble)
+    tuning_error = np.vstack([-regression.x_centre @ spread, spread])
+    return _maximum(setting, best)._replace(settled=settled, tuning_error=tuning_error)
 
 
 def _maximum(setting: Setting, best: Floats) -> Maximum:

@@ -12,7 +12,7 @@ from priorbench.files.csv_text import read_csv
 from priorbench.study.audit.checks import Finding, check_files, config_of
 from priorbench.study.config.own_files import own_facts
 from priorbench.study.run.manifest import Manifest, read_manifest
-from priorbench.study.stages.simulation.measuring import DATA_TOLERANCE
+from priorbench.study.simulation.fitting.measuring import DATA_TOLERANCE
 
 _CELL = ["condition", "method"]
 

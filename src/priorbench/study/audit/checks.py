@@ -18,12 +18,12 @@ from priorbench.study.audit.trust import check_trust, study_needs_trust
 from priorbench.study.config.file import validated
 from priorbench.study.config.own_files import OwnFiles, own_facts
 from priorbench.study.run.manifest import Manifest, own_home
-from priorbench.study.stages.parts.stage import Config
-from priorbench.study.stages.simulation.cells import cells_of
-from priorbench.study.stages.simulation.choices import methods_of
-from priorbench.study.stages.simulation.compute import fit_replicate
-from priorbench.study.stages.simulation.measuring import DATA_TOLERANCE
-from priorbench.study.stages.simulation.plan import fit_digest, fit_spec
+from priorbench.study.simulation.design.cells import cells_of
+from priorbench.study.simulation.design.choices import methods_of
+from priorbench.study.simulation.fitting.measuring import DATA_TOLERANCE
+from priorbench.study.simulation.fitting.plan import fit_digest, fit_spec
+from priorbench.study.simulation.fitting.replicate import fit_replicate
+from priorbench.study.stage import Config
 
 FITS = "tables/fits.csv"
 _FALSE_ALARM = 0.001

@@ -9,7 +9,7 @@ from priorbench.core.errors import InputError
 from priorbench.files.digests import file_digest
 from priorbench.files.writing import Record, Target, writable_folder, write_json
 from priorbench.study.audit.checks import check_files
-from priorbench.study.config.locations import STUDIES
+from priorbench.study.config.locations import STUDY_DATA
 from priorbench.study.config.own_files import own_facts
 from priorbench.study.config.resolve import as_typed
 from priorbench.study.config.yaml_file import as_yaml
@@ -65,7 +65,7 @@ def _is_shared(file: Path, with_data: bool) -> bool:
         return False
     with file.open("rb") as stream:
         is_code = file.name.lower().endswith(CODE) or stream.read(2) == b"#!"
-    public = {file_digest(table) for table in (STUDIES / "data").glob("*.csv")}
+    public = {file_digest(table) for table in STUDY_DATA.glob("*.csv")}
     return with_data or is_code or file_digest(file) in public
 
 

@@ -13,8 +13,8 @@ from priorbench.report.text_table import text_table
 from priorbench.study.audit import checks as audit
 from priorbench.study.audit.trust import check_trust, needs_trust
 from priorbench.study.run.manifest import read_manifest
-from priorbench.study.stages.simulation.compute import fit_replicate
-from priorbench.study.stages.simulation.plan import fit_digest
+from priorbench.study.simulation.fitting.plan import fit_digest
+from priorbench.study.simulation.fitting.replicate import fit_replicate
 
 _INDEX = "replay.json"
 _FILES = ("train.csv", "test.csv", "draws.csv", "summary.csv")

@@ -5,8 +5,8 @@ from typing import Any
 
 from priorbench.core.errors import InputError
 from priorbench.study.config.locations import STUDIES
-from priorbench.study.stages.parts.methods import own_key
-from priorbench.study.stages.simulation.cells import cells_of
+from priorbench.study.methods import own_key
+from priorbench.study.simulation.design.cells import cells_of
 
 Parts = Iterable[Mapping[str, Any]]
 

@@ -5,16 +5,16 @@ import math
 import re
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import jsonschema
 import yaml
 
 from priorbench.core.errors import InputError, unknown
-from priorbench.study import stages
 from priorbench.study.config.locations import ROOT
+from priorbench.study.config.migration import migrated
 from priorbench.study.config.yaml_file import MOST_DEPTH, TEXT_KEYS, TOO_DEEP, check_size
+from priorbench.study.stage import STAGE_NAMES, Stage
 
 _MOST_ENTRIES = 20_000
 _NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
@@ -35,10 +35,9 @@ def validated(raw: Any) -> dict[str, Any]:
     check_size(raw, _parts_of_value)
     config: dict[str, Any] = _expand({key: raw[key] for key in raw if key != "own"}, ())
     check_size(config, _parts_of_value)
-    for stage in schema()["properties"]:
-        if stage in config and config[stage] is None:
-            config[stage] = {}
+    config = {key: {} if value is None else value for key, value in config.items()}
     check_against(schema(), config)
+    config = migrated(config)
     _fill_defaults(config, schema())
     return config
 
@@ -55,8 +54,8 @@ def check_against(part: dict[str, Any], value: Any, place: tuple[str, ...] = ())
 @cache
 def schema() -> dict[str, Any]:
     whole = dict(yaml.safe_load((ROOT / "workflow/schemas/config.schema.yaml").read_bytes()))
-    for name in stages.NAMES:
-        section = yaml.safe_load(Path(stages.FOLDER, name, "schema.yaml").read_bytes())
+    for name in STAGE_NAMES:
+        section = yaml.safe_load(Stage(name, {}).files["schema.yaml"].read_bytes())
         whole["$defs"] |= section.pop("$defs", {})
         whole["properties"][name] = section
     return whole

@@ -22,7 +22,6 @@ from priorbench.user_code.process import in_own_process
 from priorbench.user_code.usage import content_digest, usage_of
 from priorbench.user_code.workspace import CODE, original, write_origins
 
-OWN = Path("own")  # where a study's folder keeps them
 _MOST_BYTES, _MOST_LISTED = 500_000_000, 1000
 
 
@@ -32,7 +31,7 @@ class OwnFiles:
         self.listed: list[str] = []  # under `files`, for all own code
         self.shapes: dict[str, Any] = {}  # of the conditions whose data must be seen to be known
         self.origins = {".": self.folder}  # the user's folder behind each of ours
-        self._sources: dict[str, Path] = {}
+        self.sources: dict[str, Path] = {}
         self._checksums: dict[str, str] = {}
         self._digests: dict[str, str] = {}
 
@@ -58,15 +57,15 @@ class OwnFiles:
     def _source(self, path: str) -> Path:
         if "\0" in path:
             raise InputError(f"{path!r} is not a file's name.")
-        return self._sources.get(path) or Path(
+        return self.sources.get(path) or Path(
             os.path.normpath(self.folder / os.path.expanduser(path))
         )
 
     def add(self, path: str) -> str:
         """Returns the name that the file has in the study."""
         source = self._source(path)
-        name = next(n for n in self._names_for(source) if self._sources.get(n, source) == source)
-        if name not in self._sources:
+        name = next(n for n in self._names_for(source) if self.sources.get(n, source) == source)
+        if name not in self.sources:
             try:
                 if source.stat().st_size > _MOST_BYTES:
                     raise InputError(
@@ -77,7 +76,7 @@ class OwnFiles:
             except OSError as error:
                 cause = f"Cannot read {path}: {error.strerror or error}"
                 raise InputError(f"{cause}. Paths are relative to the config.") from None
-            self._sources[name], self._checksums[name] = source, file_digest(self.home / name)
+            self.sources[name], self._checksums[name] = source, file_digest(self.home / name)
             if not source.is_relative_to(self.folder):
                 self.origins.setdefault(str(Path(*Path(name).parts[:2])), source.parent)
                 write_origins(self.origins, self.home)
@@ -117,7 +116,7 @@ class OwnFiles:
         if reference not in self._digests:
             in_own_process(reference, self.home, check_definition, reference, self.home)
             loaded = [name for name in usage_of(reference, self.home).files if is_inward(name)]
-            paths = [original(name, self.home) for name in loaded]
+            paths = [original(name, self.origins) for name in loaded]
             self._note_digest(reference, [self.add(str(path)) for path in paths if path.is_file()])
         return reference
 

@@ -8,7 +8,7 @@ from priorbench.study.config.file import validated
 from priorbench.study.config.locations import BUILT_IN_STUDIES
 from priorbench.study.config.own_files import OwnFiles, own_facts
 from priorbench.study.config.yaml_file import read_yaml
-from priorbench.study.stages.parts.stage import Config, stages_of
+from priorbench.study.stage import Config, stages_of
 from priorbench.user_code.process import end_processes
 
 
@@ -39,8 +39,8 @@ def resolve_config(raw: Any, files: OwnFiles | None = None) -> Config:
             config["files"] = files.add_listed(config["files"])
     try:
         for stage in stages:
-            if stage.resolve:
-                stage.resolve(config, files)
+            if module := stage.module("resolve"):
+                module.resolve(config, files)
     finally:
         end_processes()
     return config | ({"own": files.facts} if files.facts else {})

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from priorbench.study.guide.situations import KEYS, LEVELS
-from priorbench.study.stages.simulation.findings import clearly_behind
+from priorbench.study.simulation.report.findings import clearly_behind
 
 NEAR = 0.05  # a loss that few would mind
 

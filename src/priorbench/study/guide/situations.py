@@ -8,7 +8,7 @@ import pandas as pd
 from priorbench.assess.pooled import excess_over_best
 from priorbench.methods.registry import METHODS
 from priorbench.study.results import StudyResults
-from priorbench.study.stages.simulation.losses import loss_of
+from priorbench.study.simulation.summaries.losses import loss_of
 
 SPARSE_SHARE = 0.1
 NOISE_ENDS = (0.3, 1.5)  # of the signal-to-noise ratio

@@ -11,8 +11,8 @@ from priorbench.files.csv_text import to_csv
 from priorbench.report import numbers
 from priorbench.study.guide import advice, situations
 from priorbench.study.results import StudyResults, load_study
+from priorbench.study.simulation.report import findings as simulation
 from priorbench.study.stages.aircraft import findings as aircraft
-from priorbench.study.stages.simulation import findings as simulation
 
 STUDIES = ("paper", "noise", "real")
 _FINDINGS = re.compile(r"(?<=<!-- findings -->\n).*(?=<!-- end of findings -->)", re.DOTALL)

@@ -9,9 +9,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from priorbench.study.run.workflow import Study
+from priorbench.study.run.session import Session
 
-_STEPS = re.compile(r"(\d+) of (\d+) steps")
 _MOST_ERROR_LINES, _MOST_PROGRESS_LINES = 12, 12
 _FEWEST_STEPS = 5
 
@@ -19,7 +18,8 @@ _FEWEST_STEPS = 5
 class Console:
     """Without a log, Snakemake keeps the terminal."""
 
-    def __init__(self, log: Path | None, dry_run: bool) -> None:
+    def __init__(self, log: Path | None, dry_run: bool, session: Session) -> None:
+        self._session = session
         self._log, self._ended = log, threading.Event()
         # A dry run logs to standard output, which otherwise holds only what was asked for.
         self._diverted = {fd: os.dup(fd) for fd in ([1, 2] if dry_run else [2]) if log}
@@ -28,7 +28,6 @@ class Console:
         self._watcher = threading.Thread(target=self._watch, daemon=True)
 
     def __enter__(self) -> "Console":
-        Study.say, Study.has_console = self.say, True
         if self._log:
             self._log.parent.mkdir(exist_ok=True)
             with self._log.open("ab") as stream:
@@ -48,7 +47,7 @@ class Console:
             os.dup2(usual, fd)
 
     def say(self, line: str, end: str = "\n") -> None:
-        print("\r\x1b[K" * self._live + line, end=end, file=self._terminal, flush=True)
+        print(f"\r\x1b[K{line}" if self._live else line, end=end, file=self._terminal, flush=True)
 
     def _logged(self) -> str:
         return self._log.read_text(errors="replace") if self._log else ""
@@ -60,7 +59,7 @@ class Console:
             self.say(line)
         if self._log and not shutil.disk_usage(self._log).free:
             self.say(f"Error: No space left on the disk of {self._log.parents[2]}.")
-        if Study.latest and Study.latest.is_running:
+        if self._session.is_running:
             self.say("Finished work is kept: once the fault is mended, run the same command again.")
 
     def say_where_the_log_is(self) -> None:
@@ -71,16 +70,10 @@ class Console:
         started, printed = time.monotonic(), 0
         history: list[tuple[float, float]] = []
         while not self._ended.wait(1.0):
-            if not (Study.latest and Study.latest.has_begun):
-                continue
-            now, left = time.monotonic(), [status.left() for status in Study.latest.statuses]
-            fits, cost = sum(count for count, _ in left), sum(seconds for _, seconds in left)
+            now, (fits, cost) = time.monotonic(), self._session.progress()
             if not history or cost != history[-1][1]:
                 history.append((now, cost))
-            steps = _STEPS.findall(self._logged())
-            parts = [f"{done} of {total} jobs done" for done, total in steps[-1:]]
-            if fits:
-                parts.append(f"{fits:,} fits to do")
+            parts = [f"{fits:,} fits to do"] if fits else []
             # The guessed costs only weigh the fits. The pace is the one seen, but not at the start,
             # which includes compiling.
             if fits and len(history) > _FEWEST_STEPS:

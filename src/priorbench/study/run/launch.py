@@ -21,20 +21,27 @@ from priorbench.files.cache_folder import cache_folder, is_usable
 from priorbench.files.digests import value_digest
 from priorbench.files.writing import writable_folder, write_text
 from priorbench.numerics.threads import available_cores
-from priorbench.study.config.locations import BUILT_IN_STUDIES, ROOT
+from priorbench.study.config.locations import BUILT_IN_STUDIES, ROOT, SNAKEFILE
 from priorbench.study.config.own_files import OwnFiles, own_facts
-from priorbench.study.config.resolve import as_typed, config_path, load_config, resolve_config
+from priorbench.study.config.resolve import as_typed, config_path, resolve_config
+from priorbench.study.config.yaml_file import read_yaml
 from priorbench.study.run.console import Console
 from priorbench.study.run.folder import STATE, check_folder, default_folder
 from priorbench.study.run.manifest import own_home, read_manifest
-from priorbench.study.run.plan import plan_jobs
-from priorbench.study.run.workflow import SNAPSHOTS, Study
+from priorbench.study.run.session import Session
+from priorbench.study.run.study import Study, merged
+from priorbench.study.stage import Config
 
 _PROFILES = ROOT / "workflow" / "profiles"
+# With any of these options, Snakemake runs no job.
+_ONLY_READING = (
+    *("dryrun", "list_rules", "list_target_rules", "list_changes", "list_untracked", "summary"),
+    *("detailed_summary", "dag", "rulegraph", "filegraph", "d3dag", "lint", "report", "unlock"),
+)
 
 
 def launch(
-    study: str,
+    source: str,
     out: Path | None,
     cores: str | None,
     profile: str | None,
@@ -43,61 +50,96 @@ def launch(
     extra: Sequence[str],
 ) -> int:
     """Returns the exit status. Snakemake runs in this process, so signals reach it directly."""
-    # What own code prints as it loads would crowd the terminal.
-    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-        config, Study.own_files = _load(study)
     if cores is not None and cores != "all" and not (cores.isdigit() and int(cores) > 0):
         raise InputError(f"--cores must be a positive whole number or 'all', not {cores!r}.")
-    folder, jobs = writable_folder(out or default_folder(config["name"])), plan_jobs(config)
-    check_folder(folder, jobs)
+    words = [*extra, "--snakefile", SNAKEFILE]
+    words += ["--workflow-profile", str(_PROFILES / "every_run")]
+    if profile:
+        words += ["--profile", str(_PROFILES / profile) if profile == "slurm" else profile]
+    options = _parsed(words)
+    # What own code prints as it loads would crowd the terminal.
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        config, files = _load(source, options)
+    study, folder = Study.of(config, files), writable_folder(out or default_folder(config["name"]))
+    check_folder(folder, [*study.outputs, *study.kept_files])
+    if options.report:
+        _check_report(folder, Path(options.report))
+
     # Cluster jobs read the config again, perhaps hours later: give them one that cannot change.
-    snapshot = folder / SNAPSHOTS / f"{value_digest(json.dumps(config))}.json"
-    write_text(snapshot, json.dumps(config))
+    text = json.dumps(study.as_snakemake_config())
+    snapshot = folder / STATE / "configs" / f"{value_digest(text)}.json"
+    write_text(snapshot, text)
+    words += ["--configfile", str(snapshot), "--directory", str(folder)]
+    if _is_cluster(options):
+        # Else a group asks for the sum of its jobs' cores.
+        words += ["--cores", "1"]
+    elif cores or not profile:
+        words += ["--cores", cores or str(available_cores())]
+    # Groups matter only on a cluster, where they bound the number of jobs.
+    size = max(math.ceil(len(study.packs) / max_jobs), 1)
+    words += ["--group-components", f"fits={size}", "figures=100"]
     if not is_usable(platformdirs.user_cache_path()):
         os.environ["XDG_CACHE_HOME"] = str(folder / STATE / "cache")
     sys.executable = _shell_safe_python()
-    words = [*extra, "--snakefile", str(ROOT / "Snakefile"), "--configfile", str(snapshot)]
-    words += ["--directory", str(folder), "--workflow-profile", str(_PROFILES / "every_run")]
-    if profile:
-        words += ["--profile", str(_PROFILES / profile) if profile == "slurm" else profile]
-    if cores or not profile:
-        words += ["--cores", cores or str(available_cores())]
-    # Groups matter only on a cluster, where they bound the number of jobs.
-    size = max(math.ceil(sum(job.group == "fits" for job in jobs) / max_jobs), 1)
-    words += ["--group-components", f"fits={size}", "figures=100"]
-    return _run(words, folder, show_log)
+
+    with contextlib.chdir(folder):
+        session = Session(study)
+        if not any(getattr(options, name) for name in _ONLY_READING):
+            session.claim_folder()
+    try:
+        refit = options.forceall or "fit_block" in (options.forcerun or ())
+        with contextlib.chdir(folder):
+            for line in session.prepare(files.home, refit):
+                print(line, file=sys.stderr, flush=True)
+        log = folder / STATE / "log" / f"{time.strftime('%Y-%m-%dT%H%M%S')}.{os.getpid()}.log"
+        console = Console(None if show_log else log, options.dryrun, session)
+        return _run(words, folder, session, console)
+    finally:
+        session.release_folder()
 
 
-def _load(study: str) -> tuple[dict[str, Any], OwnFiles]:
-    """From a built-in name, a config file, or the folder of a finished study."""
-    if study in BUILT_IN_STUDIES or not Path(study).is_dir():
-        files = OwnFiles(config_path(study).parent)
-        return load_config(study, files), files
-    manifest = read_manifest(Path(study))
-    files = OwnFiles(study / own_home(manifest))
-    with errors_at(study):
-        for name in own_facts(manifest["config"], "files"):
-            if not (files.folder / name).is_file():
-                raise InputError(f"it lacks {name}. Put that file in {files.folder}.")
-            files.add(name)
-        return resolve_config(as_typed(manifest["config"]), files), files
-
-
-def _run(words: list[str], folder: Path, show_log: bool) -> int:
+def _parsed(words: list[str]) -> Any:
     import snakemake.cli
-    from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
     try:
         with contextlib.redirect_stderr(io.StringIO()) as said:
-            given = snakemake.cli.parse_args(words)[1]
+            return snakemake.cli.parse_args(words)[1]
     except SystemExit:
         raise InputError(said.getvalue().strip().rpartition("\n")[2]) from None
-    if given.report:
-        _check_report(folder, Path(given.report))
-    plugin = ExecutorPluginRegistry().get_plugin(given.executor or "local")
-    if plugin.common_settings.non_local_exec:
-        # Else a group asks for the sum of its jobs' cores.
-        words += ["--cores", "1"]
+
+
+def _is_cluster(options: Any) -> bool:
+    from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
+
+    plugin = ExecutorPluginRegistry().get_plugin(options.executor or "local")
+    return bool(plugin.common_settings.non_local_exec)
+
+
+def _load(source: str, options: Any) -> tuple[Config, OwnFiles]:
+    """From a built-in name, a config file, or the folder of a finished study."""
+    from snakemake.cli import parse_config
+
+    is_folder = source not in BUILT_IN_STUDIES and Path(source).is_dir()
+    path = Path(source) if is_folder else config_path(source)
+    with errors_at(source):
+        raw, files = _as_it_was_run(path) if is_folder else (read_yaml(path), OwnFiles(path.parent))
+        raw = merged(raw, options.configfile or [], parse_config(options.config))
+        return resolve_config(raw, files), files
+
+
+def _as_it_was_run(folder: Path) -> tuple[Config, OwnFiles]:
+    manifest = read_manifest(folder)
+    files = OwnFiles(folder / own_home(manifest))
+    for name in own_facts(manifest["config"], "files"):
+        if not (files.folder / name).is_file():
+            raise InputError(f"it lacks {name}. Put that file in {files.folder}.")
+        files.add(name)
+    return as_typed(manifest["config"]), files
+
+
+def _run(words: list[str], folder: Path, session: Session, console: Console) -> int:
+    import snakemake.cli
+
     interrupts = []
 
     def interrupt(*_: Any) -> None:
@@ -105,9 +147,8 @@ def _run(words: list[str], folder: Path, show_log: bool) -> int:
         raise KeyboardInterrupt
 
     signal.signal(signal.SIGINT, interrupt)
-    log = folder / STATE / "log" / f"{time.strftime('%Y-%m-%dT%H%M%S')}.{os.getpid()}.log"
     status: Any = 1
-    with Console(None if show_log else log, given.dryrun) as console:
+    with console:
         try:
             snakemake.cli.main(words)
         except SystemExit as end:
@@ -117,13 +158,14 @@ def _run(words: list[str], folder: Path, show_log: bool) -> int:
     if interrupts:
         console.say("Stopped. Finished work is kept: run the same command again to resume.")
         return 128 + signal.SIGINT
-    study = Study.latest
     if status:
         console.explain_failure()
-    if study and study.is_running:
-        usable = study.conclude()
+    if session.is_running:
+        lines, usable = session.conclude()
         if not status and (folder / "report.html").exists():
-            console.say(f"The report is {folder / 'report.html'}")
+            lines.append(f"The report is {folder / 'report.html'}")
+        for line in lines:
+            console.say(line)
         status = status or int(not usable)
     console.say_where_the_log_is()
     return int(status or 0)

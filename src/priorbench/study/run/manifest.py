@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from functools import partial
 from importlib.metadata import distribution
 from pathlib import Path
@@ -10,9 +10,9 @@ from typing import Any
 
 from priorbench.core.errors import InputError
 from priorbench.files.writing import write_json
-from priorbench.study.config.locations import ROOT
-from priorbench.study.config.migration import migrated
-from priorbench.study.config.own_files import OWN, own_facts
+from priorbench.study.config.locations import OWN, ROOT
+from priorbench.study.config.migration import as_it_was_run
+from priorbench.study.config.own_files import own_facts
 from priorbench.study.run.provenance import recorded
 from priorbench.study.run.used import keep_used_files, summarise_use
 from priorbench.user_code.workspace import CODE
@@ -22,8 +22,14 @@ MANIFEST = "manifest.json"
 Manifest = dict[str, Any]
 
 
-def build_manifest(config: dict[str, Any], files: Iterable[str]) -> Callable[[Path], None]:
-    outputs = {file: recorded(file) for file in sorted(files)}
+def build_manifest(config: dict[str, Any], results: Sequence[str]) -> Callable[[Path], None]:
+    blocks = [name for result in results for name in recorded(result).get("kept", [])]
+    own_files = [(OWN / name).as_posix() for name in own_facts(config, "files")]
+    outputs = {file: recorded(file) for file in sorted({*results, *blocks, *own_files})}
+    for facts in outputs.values():
+        # These serve the next run, and say nothing of the results.
+        facts.pop("kept", None)
+        facts.pop("revision", None)
     used = [facts.pop("used", {}) for facts in outputs.values()]
     if opened := keep_used_files(used, own_facts(config, "files")):
         own = config["own"] | {"files": own_facts(config, "files") | opened}
@@ -94,7 +100,7 @@ def read_manifest(folder: Path) -> Manifest:
     ):
         if name.is_absolute() or ".." in name.parts:
             raise InputError(f"{path} is damaged: {name} lies outside its folder.")
-    return manifest | {"config": migrated(manifest["config"], version)}
+    return manifest | {"config": as_it_was_run(manifest["config"], version)}
 
 
 def own_home(manifest: Manifest) -> Path:

@@ -15,6 +15,8 @@ from priorbench.study.run.environment import describe_environment
 from priorbench.user_code.usage import Changes
 
 RECORDS = Path("provenance")
+# Logs have no provenance record. This folder marks them as safe to replace.
+LOGS_MARK = RECORDS / "logs"
 
 
 def record_path(output: str | Path) -> Path:
@@ -34,10 +36,10 @@ def recorded_file(
         write_text(record_path(output), json.dumps({**facts, **environment, **more}))
 
 
-def recorded(output: str | Path) -> dict[str, Any]:
+def recorded(output: str | Path, folder: Path = Path()) -> dict[str, Any]:
     """Empty if the record is missing or damaged."""
     try:
-        facts = json.loads(record_path(output).read_bytes())
+        facts = json.loads((folder / record_path(output)).read_bytes())
         return dict(facts) if facts["sha256"] and facts["environment"]["id"] else {}
     except (OSError, ValueError, LookupError, TypeError):
         return {}
@@ -54,6 +56,23 @@ def is_as_recorded(output: str | Path) -> bool:
     return is_intact(Path(output), recorded(output).get("sha256", ""))
 
 
-def is_stale(output: str | Path, changes: Changes) -> bool:
+def is_stale(output: str | Path, changes: Changes, folder: Path = Path()) -> bool:
     """Whether the user's code behind it loaded or opened something that has changed since."""
-    return bool(changes.since(recorded(output).get("used", {})))
+    return bool(changes.since(recorded(output, folder).get("used", {})))
+
+
+def is_usable(output: str | Path, changes: Changes) -> bool:
+    return is_as_recorded(output) and not is_stale(output, changes)
+
+
+def revision_due(output: str, kept: Iterable[str], changes: Changes, folder: Path) -> int:
+    """The revision that an output should have, for a rule's params.
+
+    Snakemake cannot see what a user's code opens, nor the files that a job keeps beside its output.
+    When one of those has changed, this is one more than the output's record has. The job then runs
+    again and records the new number, after which it stays the same.
+    """
+    kept = [*kept, *recorded(output, folder).get("kept", [])]
+    is_missing = not all((folder / name).exists() for name in kept)
+    is_outdated = is_missing or any(is_stale(name, changes, folder) for name in [output, *kept])
+    return int(recorded(output, folder).get("revision", 0)) + is_outdated

@@ -7,11 +7,11 @@ from typing import Any
 
 from priorbench.core.errors import InputError
 from priorbench.files.digests import file_digest
-from priorbench.study.config.own_files import OWN
+from priorbench.study.config.locations import OWN
 from priorbench.study.run.provenance import RECORDS, recorded, recorded_file, remove_recorded
 from priorbench.user_code.command_folder import is_inward
 from priorbench.user_code.usage import Record, content_digest
-from priorbench.user_code.workspace import original
+from priorbench.user_code.workspace import original, origins_of
 
 
 def _one_version(records: Sequence[Record], kind: str) -> dict[str, Any]:
@@ -37,7 +37,7 @@ def keep_used_files(records: Sequence[Record], named: Collection[str]) -> dict[s
     for name, digest in _one_version(records, "files").items():
         if name in named or not is_inward(name):
             continue
-        source = OWN / name if (OWN / name).exists() else original(name, OWN)
+        source = OWN / name if (OWN / name).exists() else original(name, origins_of(OWN))
         if source.is_dir():
             continue
         if content_digest(source) != digest:

@@ -1,6 +1,1 @@
-"""The stages of a study, one folder each. docs/architecture.md says what such a folder holds."""
-
-from priorbench.core.modules import choices_in
-
-NAMES = choices_in(__path__)
-FOLDER = __path__[0]
+"""The stages of a study other than the simulation, one folder each."""

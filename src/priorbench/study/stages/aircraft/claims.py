@@ -10,6 +10,7 @@ import pandas as pd
 from priorbench.assess.verdicts import INCONCLUSIVE, NOT_REPRODUCED, REPRODUCED, Claim, judge
 
 Tables = Mapping[str, pd.DataFrame]
+EVIDENCE = ("aircraft_posterior", "aircraft_dic")
 _Z = 1.96
 # The term, the multiple of its unit, the summary, the factor claimed, and the claim.
 _READINGS = {

@@ -14,7 +14,6 @@ from priorbench.core.seeds import named_rng, named_seed
 from priorbench.families.parts.family import Family
 from priorbench.methods.glm import Compiled
 from priorbench.numerics.diagnostics import mean_error, rhat_and_ess
-from priorbench.study.config.locations import STUDY_DATA
 from priorbench.study.stages.aircraft.quadrature import exact_dic
 
 PREDICTORS = ("type", "bombload", "airexp")
@@ -23,8 +22,9 @@ _PRIOR_VARIANCE = 1000.0
 _TOP_COUNT = 6
 
 
-def analyse(ess: int, seed: int) -> dict[str, pd.DataFrame]:
-    data = pd.read_csv(STUDY_DATA / "aircraft_damage.csv")
+def analyse(
+    data: pd.DataFrame, textbook: pd.DataFrame, ess: int, seed: int
+) -> dict[str, pd.DataFrame]:
     rows = []
     for size in range(len(PREDICTORS) + 1):
         for included in combinations(PREDICTORS, size):
@@ -35,7 +35,7 @@ def analyse(ess: int, seed: int) -> dict[str, pd.DataFrame]:
             draws = posterior.pooled("coefficients")
             rows.append(model | exact_dic(likelihood.design, observed.y, _PRIOR_VARIANCE, draws))
     # The last model fitted is the full one.
-    theirs = pd.read_csv(STUDY_DATA / "aircraft_textbook.csv").assign(source="textbook")
+    theirs = textbook.assign(source="textbook")
     theirs["ess"] = (theirs["sd"] / theirs["mcse"]) ** 2
     eta = np.moveaxis(np.tensordot(likelihood.design, posterior["coefficients"], 1), 0, -1)
     replicated = _POISSON.simulate(named_rng(seed, "aircraft", "check"), eta, 1.0, None)

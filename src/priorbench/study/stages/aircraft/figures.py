@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from priorbench.report.plots.fit import draw_residuals
 from priorbench.report.style import GREY, INK, WIDTH, panels
-from priorbench.study.stages.parts.stage import Plot
+from priorbench.study.stage import Plot
 
 
 def aircraft(aircraft_posterior: pd.DataFrame, aircraft_counts: pd.DataFrame) -> Figure:

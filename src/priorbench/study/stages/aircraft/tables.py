@@ -4,7 +4,7 @@ import pandas as pd
 
 from priorbench.report.numbers import fixed, with_error
 from priorbench.report.tables import Tables, listing
-from priorbench.study.stages.parts.stage import Table
+from priorbench.study.stage import Table
 
 
 def _posterior(tables: Tables) -> pd.DataFrame:

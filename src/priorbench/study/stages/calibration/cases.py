@@ -14,8 +14,8 @@ from priorbench.families.parts.family import Family
 from priorbench.priors.parts.draws import draw_slopes
 from priorbench.priors.parts.own import OwnPrior, draw_own_slopes
 from priorbench.priors.parts.prior import make_setting
-from priorbench.study.config.own_files import OWN
-from priorbench.study.stages.parts.methods import Entry, own_key
+from priorbench.study.config.locations import OWN
+from priorbench.study.methods import Entry, own_key
 
 SHAPES = {"p < n": (20, 6), "p > n": (8, 14)}
 _PREDICTORS = {"kind": "grouped", "blocks": [3], "noise": 0.3}

@@ -15,8 +15,8 @@ from priorbench.core.errors import ExactFitError, InputError, OwnCodeError, is_m
 from priorbench.core.seeds import named_seed
 from priorbench.families.parts.family import Family
 from priorbench.methods.method import Method
+from priorbench.study.methods import Entry, method_of, own_key
 from priorbench.study.stages.calibration.cases import SHAPES, Case, draw_cases, fixed_prior
-from priorbench.study.stages.parts.methods import Entry, method_of, own_key
 
 # "sigma" is any family's dispersion. The fit is tracked too: a sampler that ignored the data would
 # give uniform ranks to the others.
@@ -67,7 +67,9 @@ def calibrate(
     options, rows = fixed | entry["options"] | wrong_options, []
     method = method_of({**entry, "options": options}, Family.named(family), standardize=False)
     for shape in SHAPES:
-        place = seed, "calibration", entry["name"], shape, *[family] * (family != "normal")
+        place = [seed, "calibration", entry["name"], shape]
+        if family != "normal":
+            place.append(family)
         for replicate, case in enumerate(
             draw_cases(entry, method.family, shape, replicates, *place), 1
         ):

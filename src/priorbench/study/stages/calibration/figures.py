@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from priorbench.report.style import FAINT, colour_of, panels, plain
+from priorbench.study.stage import Plot
 from priorbench.study.stages.calibration.tables import CALIBRATED
-from priorbench.study.stages.parts.stage import Plot
 
 
 def calibration(calibration_ranks: pd.DataFrame) -> Figure:
@@ -23,9 +23,9 @@ def calibration(calibration_ranks: pd.DataFrame) -> Figure:
         if index < across:
             axes.set_title(f"{CALIBRATED[quantity]}, {shape}", loc="center")
         if index % across == 0:
-            label = plain(rows["label"].iloc[0]) + f"\n{family.replace('_', ' ')}" * (
-                family != "normal"
-            )
+            label = plain(rows["label"].iloc[0])
+            if family != "normal":
+                label += f"\n{family.replace('_', ' ')}"
             axes.set_ylabel(label, rotation=0, ha="right", va="center")
     figure.supxlabel("Rank of the true value among the posterior draws", fontsize=9)
     return figure

@@ -4,7 +4,7 @@ import pandas as pd
 
 from priorbench.report.numbers import MISSING, fixed
 from priorbench.report.tables import Tables
-from priorbench.study.stages.parts.stage import Table
+from priorbench.study.stage import Table
 
 CALIBRATED = {"sigma": "Dispersion", "slope": "Slope", "fit": "Fit"}
 

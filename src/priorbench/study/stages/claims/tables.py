@@ -9,7 +9,7 @@ import pandas as pd
 from priorbench.assess.verdicts import UNTESTABLE
 from priorbench.report.numbers import MISSING, with_interval
 from priorbench.report.tables import Tables, condition_and_method, labels, listing
-from priorbench.study.stages.parts.stage import Table
+from priorbench.study.stage import Table
 
 
 def _margin(row: Any) -> str:

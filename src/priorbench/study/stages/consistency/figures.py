@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from priorbench.assess.bootstrap import half_width
 from priorbench.report.g_priors import G_PRIORS, TRUTHS, line_of
 from priorbench.report.style import panels
-from priorbench.study.stages.parts.stage import Plot
+from priorbench.study.stage import Plot
 
 
 def consistency(consistency: pd.DataFrame) -> Figure:

@@ -5,7 +5,7 @@ import pandas as pd
 from priorbench.report.g_priors import G_PRIORS, TRUTHS
 from priorbench.report.numbers import with_error
 from priorbench.report.tables import Tables
-from priorbench.study.stages.parts.stage import Table
+from priorbench.study.stage import Table
 
 
 def _consistency(tables: Tables) -> pd.DataFrame:

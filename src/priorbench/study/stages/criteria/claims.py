@@ -8,6 +8,7 @@ import pandas as pd
 from priorbench.assess.verdicts import NOT_REPRODUCED, REPRODUCED, Claim
 
 Tables = Mapping[str, pd.DataFrame]
+EVIDENCE = ("criteria_evidence",)
 
 
 def judge_stage(tables: Tables, margins: Mapping[str, Any], seed: int) -> Iterator[Claim]:

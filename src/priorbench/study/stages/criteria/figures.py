@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from priorbench.report.g_priors import G_PRIORS, line_of
 from priorbench.report.style import GREY, INK, panels
-from priorbench.study.stages.parts.stage import Plot
+from priorbench.study.stage import Plot
 
 
 def criteria(criteria_curves: pd.DataFrame) -> Figure:

@@ -5,7 +5,7 @@ import pandas as pd
 from priorbench.report.g_priors import G_PRIORS
 from priorbench.report.numbers import MISSING, fixed
 from priorbench.report.tables import Tables, listing
-from priorbench.study.stages.parts.stage import Table
+from priorbench.study.stage import Table
 
 
 def _verdict(passed: bool) -> str:

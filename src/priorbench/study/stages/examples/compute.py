@@ -4,17 +4,15 @@ import pandas as pd
 
 from priorbench.api.fit import fit
 from priorbench.api.select import select
-from priorbench.study.config.locations import STUDY_DATA
 
-EXAMPLES = {"Hald": "hald.csv", "US crime": "uscrime_log.csv"}
 _BEST_MODELS = 10
 
 
-def work_examples(seed: int) -> dict[str, pd.DataFrame]:
+def work_examples(hald: pd.DataFrame, crime: pd.DataFrame, seed: int) -> dict[str, pd.DataFrame]:
     inclusion, models = [], []
-    for example, file in EXAMPLES.items():
-        found = select(STUDY_DATA / file, "y", seed=seed, cores=1)
-        uniform = select(STUDY_DATA / file, "y", model_prior="uniform", cores=1)
+    for example, data in {"Hald": hald, "US crime": crime}.items():
+        found = select(data, "y", seed=seed, cores=1)
+        uniform = select(data, "y", model_prior="uniform", cores=1)
         columns = {
             "example": example,
             "inclusion": found.inclusion,
@@ -27,13 +25,12 @@ def work_examples(seed: int) -> dict[str, pd.DataFrame]:
     return {
         "example_inclusion": pd.concat(inclusion),
         "example_models": pd.concat(models),
-        **_linear(),
+        **_linear(hald),
     }
 
 
-def _linear() -> dict[str, pd.DataFrame]:
-    data = pd.read_csv(STUDY_DATA / EXAMPLES["Hald"])
-    data.index += 1
+def _linear(hald: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    data = hald.set_axis(hald.index + 1)
     fits = {prior: fit(data, formula="y ~ x1 + x2", prior=prior) for prior in ("flat", "g", "nig")}
     summaries = {prior: model.summary().iloc[:, :4] for prior, model in fits.items()}
     return {

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from priorbench.report.plots.selection import draw_selection, height_for
 from priorbench.report.style import GREY, INK, WIDTH, panels
-from priorbench.study.stages.parts.stage import Plot
+from priorbench.study.stage import Plot
 
 
 def example_selection(example_inclusion: pd.DataFrame, example_models: pd.DataFrame) -> Figure:

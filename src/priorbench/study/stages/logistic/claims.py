@@ -10,6 +10,7 @@ from priorbench.assess.verdicts import Claim, judge, of_all
 from priorbench.report.numbers import with_interval
 
 Tables = Mapping[str, pd.DataFrame]
+EVIDENCE = ("logistic_tails", "logistic_stability")
 
 
 def judge_stage(tables: Tables, margins: Mapping[str, Any], seed: int) -> Iterator[Claim]:

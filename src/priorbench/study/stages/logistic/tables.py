@@ -7,7 +7,7 @@ import pandas as pd
 
 from priorbench.report.numbers import with_error, with_interval
 from priorbench.report.tables import Tables, listing
-from priorbench.study.stages.parts.stage import Table
+from priorbench.study.stage import Table
 
 
 def _columns(measure: str) -> dict[str, Callable[[Any], object]]:

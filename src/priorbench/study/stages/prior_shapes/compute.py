@@ -8,8 +8,8 @@ from priorbench.core.seeds import named_rng, named_seed
 from priorbench.priors.parts.draws import draw_slopes
 from priorbench.priors.parts.own import OwnPrior, draw_own_slopes
 from priorbench.priors.parts.prior import make_setting, prior_named
-from priorbench.study.config.own_files import OWN
-from priorbench.study.stages.parts.methods import Entry, own_key
+from priorbench.study.config.locations import OWN
+from priorbench.study.methods import Entry, own_key
 
 _DRAWS = 400_000
 _GROUP = 5

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from priorbench.report.style import colour_of, panels, plain
-from priorbench.study.stages.parts.stage import Plot
+from priorbench.study.stage import Plot
 
 _ACROSS = 3
 

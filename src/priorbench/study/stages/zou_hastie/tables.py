@@ -3,7 +3,7 @@
 import pandas as pd
 
 from priorbench.report.tables import SIDE_BY_SIDE, Tables, listing
-from priorbench.study.stages.parts.stage import Table
+from priorbench.study.stage import Table
 
 
 def _zou_hastie(tables: Tables) -> pd.DataFrame:

@@ -1,0 +1,72 @@
+"""From a config's entry for a method to the `Method`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from priorbench.core.posterior import Sampling
+from priorbench.families.parts.family import Family
+from priorbench.methods.method import Method
+from priorbench.methods.registry import METHODS, OWN_METHODS, make_method
+from priorbench.priors.parts.own import OwnPrior
+from priorbench.priors.parts.prior import reference_to
+from priorbench.study.config.locations import OWN
+
+Entry = Mapping[str, Any]
+
+
+def family_of(condition: Mapping[str, Any]) -> Family:
+    return Family.named(condition.get("family", "normal"), condition.get("link"))
+
+
+def own_key(entry: Entry) -> str | None:
+    """The key that names the user's own method, if the entry has one."""
+    return next((key for key in ("function", "estimator", "command") if key in entry), None)
+
+
+def family_for(entry: Entry, of_data: Family) -> Family:
+    """The one that the method assumes. A method of normal errors can be tried on any others."""
+    if "family" in entry:
+        return Family.named(entry["family"], of_data.link)
+    return Family.named("normal") if of_data.is_linear and not is_general(entry) else of_data
+
+
+def is_general(entry: Entry) -> bool:
+    kinds = METHODS.get(entry.get("prior", ""), ())
+    return bool(own_key(entry) or "code" in entry or any(kind.any_family for kind in kinds))
+
+
+def method_of(
+    entry: Entry,
+    family: Family | None = None,
+    home: Path = OWN,
+    standardize: bool = True,
+    sampling: Sampling | None = None,
+    resamples: int = 0,
+) -> Method:
+    family = family_for(entry, family or Family.named("normal"))
+    sampling = sampling or Sampling(cores=1)
+    if key := own_key(entry):
+        own = {"source": entry[key], "home": home, "timeout": entry.get("timeout")}
+        if "files" in entry:
+            own["files"] = entry["files"]
+        method: Method = OWN_METHODS[key](
+            entry["name"], entry["options"], family, False, sampling, **own
+        )
+        return method
+    name = OwnPrior(entry["prior"], entry["code"], home) if "code" in entry else entry["prior"]
+    # The config's default engine stands for whichever the method has.
+    engine = None if entry["engine"] == "numba" else entry["engine"]
+    settings: Any = {"standardize": standardize, "sampling": sampling, "resamples": resamples}
+    return make_method(name, entry["options"], family=family, engine=engine, **settings)
+
+
+def watched_as(entry: Entry) -> str:
+    """The name under which the user's code is watched."""
+    source = entry[own_key(entry) or "prior"]
+    return source if isinstance(source, str) else " ".join(source)
+
+
+def code_of_prior(entry: Entry) -> list[str]:
+    """The module that draws from its prior. An own prior's text is in the entry itself."""
+    return [] if "code" in entry else [reference_to(entry["prior"], "draw")]

@@ -1,0 +1,76 @@
+"""What happens before and after Snakemake's jobs, in the study's folder as working directory."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from priorbench.core.errors import listing
+from priorbench.study.run import folder
+from priorbench.study.run.provenance import recorded
+from priorbench.study.run.study import Study
+from priorbench.study.simulation.fitting.status import Status
+
+
+class Session:
+    def __init__(self, study: Study) -> None:
+        self._study, self._folder = study, Path.cwd()
+        self._lock: Any = None
+        self._has_records = False  # Snakemake's, of an earlier run
+        self.status: Status | None = None
+
+    @property
+    def is_running(self) -> bool:
+        return self._lock is not None
+
+    def claim_folder(self) -> None:
+        self._has_records = folder.LOCK.exists()
+        self._lock = folder.lock_folder()
+
+    def release_folder(self) -> None:
+        if self._lock:
+            self._lock.release()
+
+    def prepare(self, home: Path, refit: bool) -> Iterator[str]:
+        """Try the user's code, which is in `home`; mend the folder, if it was claimed; and say what
+        there is to do. With `refit`, no fit is reused."""
+        study, files = self._study, [*self._study.outputs, *self._study.kept_files]
+        yield from folder.set_aside_old_results(dry_run=not self.is_running)
+        used = (recorded(name).get("used", {}) for name in files if Path(name).exists())
+        if changed := sorted({thing for record in used for thing in study.changes.since(record)}):
+            yield f"Your code uses {listing(changed, 4)}, which changed. What used it is redone."
+        if self.is_running:
+            yield from folder.repair(files)
+            if refit:
+                folder.remove(block.path for pack in study.packs.values() for block in pack)
+        if study.packs:
+            self.status = Status(study)
+            yield from self.status.try_out(home)
+            yield from self.status.describe_work()
+        if self.is_running:
+            folder.remove_unplanned(files)
+            if not self._has_records:
+                # Without its records of what made them, Snakemake would trust any old outputs.
+                folder.remove(study.outputs)
+
+    def progress(self) -> tuple[int, float]:
+        """The fits that are still to do, and a guess at their CPU seconds."""
+        return self.status.left() if self.status else (0, 0.0)
+
+    def conclude(self) -> tuple[list[str], bool]:
+        """Lines on the fits that went wrong, and whether every method has a usable one."""
+        if not self._study.packs:
+            return [], True
+        return (self.status or Status(self._study)).conclude()
+
+    def on_start(self) -> None:
+        """For plain Snakemake, which has chosen its jobs by now."""
+        self.claim_folder()
+        for line in folder.set_aside_old_results(dry_run=False):
+            print(line, file=sys.stderr)
+
+    def on_success(self) -> None:
+        lines, usable = self.conclude()
+        print(*lines, sep="\n", file=sys.stderr)
+        if not usable:
+            sys.exit(1)

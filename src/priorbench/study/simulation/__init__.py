@@ -1,0 +1,1 @@
+"""Methods compared on many data sets: simulated ones, or splits of a real table."""

@@ -1,0 +1,1 @@
+"""What a simulation's config asks for: its cells, methods and measures."""

@@ -1,0 +1,111 @@
+"""What a config asks for: its methods, which of them run where, and its measures."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from priorbench.assess.measures import MEASURES
+from priorbench.families.parts.family import Family
+from priorbench.methods.registry import METHODS
+from priorbench.study.config.methods import method_spec, variants_of
+from priorbench.study.methods import is_general, method_of
+from priorbench.study.simulation.design.cells import Cell, cells_of
+
+Config = Mapping[str, Any]
+Entry = dict[str, Any]
+
+
+class Pairing(NamedTuple):
+    cell: Cell
+    method: Entry
+    reason: str  # why the method does not apply; empty if it does
+
+
+def methods_of(config: Config) -> list[Entry]:
+    return [variant for entry in config["simulation"]["methods"] for variant in variants_of(entry)]
+
+
+def pairings(config: Config) -> list[Pairing]:
+    """Every cell with every method that the config does not keep from it."""
+    methods, reasons, found = methods_of(config), {}, []
+    for cell in cells_of(config):
+        for method in methods:
+            places = method.get("conditions", [cell.grid])
+            allowed = cell.condition.get("methods", [method["base"]])
+            if {cell.grid, cell.name} & {*places} and {method["base"], method["name"]} & {*allowed}:
+                case = method["name"], cell.shape, cell.family, "groups" in cell.condition
+                if case not in reasons:
+                    reasons[case] = _why_not(method, cell)
+                found.append(Pairing(cell, method, reasons[case]))
+    return found
+
+
+def _why_not(entry: Entry, cell: Cell) -> str:
+    family, (n, _, p) = cell.family.name, cell.shape
+    families = entry.get("families", [family])
+    able = any(kind.can_fit(cell.family) for kind in METHODS.get(entry.get("prior", ""), ()))
+    if "family" in entry or not (able or is_general(entry)):
+        assumed = Family.named(entry.get("family", "normal"))
+        alike = cell.family.link in assumed.links and cell.family.scale_role == assumed.scale_role
+        families = families if alike else [assumed.name]
+    if family not in families:
+        return f"It is for the {' or '.join(families)} family, not the {family}."
+    method = method_of(entry, cell.family)
+    if method.grouped and "groups" not in cell.condition:
+        return "It needs the condition to give groups."
+    return "" if method.suits(n, p) else "It needs more training rows than coefficients."
+
+
+def spec_in(config: Config, entry: Entry, cell: Cell) -> Entry:
+    """With what the condition tells this method, and nothing more."""
+    spec, condition = method_spec(config, entry), cell.condition
+    if "p0" in condition or "groups" in condition:
+        method = method_of(entry, cell.family)
+        if "p0" in method.known_options and "p0" in condition:
+            spec["options"] = {"p0": condition["p0"]} | spec["options"]
+        if method.grouped:
+            spec["groups"] = condition["groups"]
+    return spec
+
+
+def reference_of(config: Config) -> str:
+    wanted = config["simulation"]["reference"]
+    return str(next(m["name"] for m in methods_of(config) if wanted in (m["name"], m["base"])))
+
+
+def varied_keys(config: Config) -> tuple[list[str], list[str]]:
+    """Those of the conditions, and those of the methods."""
+    section = config["simulation"]
+    of_conditions, of_methods = (
+        list(dict.fromkeys(key for part in parts for key in part.get("vary", {})))
+        for parts in (section["conditions"].values(), section["methods"])
+    )
+    return of_conditions, of_methods
+
+
+def measures_of(config: Config) -> dict[str, Entry]:
+    """By column: its label, its direction and its definition, or else the user's `function`."""
+    found = {}
+    for given in config["simulation"].get("measures") or _usual_measures(cells_of(config)):
+        entry = given if isinstance(given, dict) else {"function": given}
+        name = entry["function"].rpartition(":")[2]
+        if name == entry["function"]:
+            found[name] = {
+                key: getattr(MEASURES[name], key) for key in ("label", "definition", "better")
+            }
+        else:
+            own = {"label": name, "definition": f"The function {entry['function']}", "better": ""}
+            found[name] = own | entry
+    return found
+
+
+def _usual_measures(cells: list[Cell]) -> list[str]:
+    wanted = []
+    for cell in cells:
+        if cell.family.is_linear:
+            wanted += ["pmse", "relative_risk" if cell.truth_is_known else "r2"]
+        else:
+            wanted += [
+                "log_score",
+                *(["brier", "auc"] if cell.family.name == "binomial" else ["pmse"]),
+            ]
+    return list(dict.fromkeys(wanted))

@@ -1,0 +1,124 @@
+"""Each condition of a config in a sentence or two. A varied key is left to the list of levels."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from priorbench.study.config.grid import in_short
+from priorbench.study.simulation.design.cells import Cell, cells_of, factors_in
+
+_PATTERNS = {
+    "spaced": "{signals} ones, evenly spaced among zeros",
+    "first": "{signals} ones, then zeros",
+    "linear": "{signals} that fall evenly from 10 to 0.5, then zeros",
+    "decaying": "{signals} ones, then 0.5, 0.25 and so on",
+    "random": "{signals} normal ones at random places, drawn afresh in each replicate",
+}
+_PREDICTORS = {
+    "independent": "independent standard normal",
+    "equicorrelated": "normal, every pair with correlation {rho}",
+    "autoregressive": "normal and autoregressive, neighbours with correlation {rho}",
+    "grouped": "normal, in blocks of {blocks} that differ by noise of sd {noise}",
+    "table": "rows of {path}",
+}
+_ERRORS = {
+    "normal": "normal",
+    "own": "those of the family",
+    "student": "Student t with {df} degrees of freedom",
+    "contaminated": "normal, with a share of {share} that are {scale} times as large",
+    "skewed": "gamma with skewness {skewness}",
+    "heteroscedastic": "normal, with a share of {share} of their variance following x₁²",
+}
+_MOST_SLOPES = 12
+
+
+class _Varied(dict[str, Any]):
+    """What all of a grid's cells share. Whatever differs between them is shown by its key."""
+
+    def __init__(self, parts: list[Mapping[str, Any]]) -> None:
+        keys = dict.fromkeys(key for part in parts for key in part)
+        self.parts = parts
+        super().__init__(
+            {k: parts[0].get(k) for k in keys if all(p.get(k) == parts[0].get(k) for p in parts)}
+        )
+
+    def __missing__(self, key: str) -> str:
+        return f"⟨{key}⟩"
+
+    def has(self, key: str) -> bool:
+        return any(key in part for part in self.parts)
+
+    def worded(self, key: str, kind: str, words: Mapping[str, str]) -> str:
+        inner = _Varied([p[key] if isinstance(p.get(key), dict) else {} for p in self.parts])
+        if kind in inner:
+            return words[inner[kind]].format_map(inner)
+        return "as the level says" + "".join(f", with {k} = {v}" for k, v in inner.items())
+
+
+def describe_conditions(config: Mapping[str, Any]) -> pd.DataFrame:
+    rows = []
+    for name, condition in config["simulation"]["conditions"].items():
+        cells = [cell for cell in cells_of(config) if cell.grid == name]
+        levels = (
+            f"{key}: " + "; ".join(_describe_level(key, *level) for level in levels)
+            for key, levels in factors_in(condition).items()
+        )
+        notes = dict.fromkeys(note for cell in cells for note in cell.seen.get("notes", []))
+        words = " ".join([*_describe(cells), *notes])
+        if "source" in condition:
+            words += f" Source: {condition['source']}"
+        rows.append((name, condition.get("label", name), len(cells), words, "\n".join(levels)))
+    return pd.DataFrame(rows, columns=["grid", "label", "cells", "words", "levels"])
+
+
+def _describe_level(key: str, shown: Any, changes: Mapping[str, Any]) -> str:
+    if key in changes:
+        meaning = in_short(changes[key])
+        return str(shown) if shown == meaning else f"{shown} ({meaning})"
+    return f"{shown} ({', '.join(f'{name} = {in_short(v)}' for name, v in changes.items())})"
+
+
+def _describe(cells: list[Cell]) -> Iterator[str]:
+    design = _Varied([cell.design for cell in cells])
+    shape = _Varied([dict(zip(("n_train", "n_test", "p"), c.shape, strict=True)) for c in cells])
+    yield "{n_train} training and {n_test} test rows of {p} predictors.".format_map(shape)
+    if design.has("generator"):
+        options = _Varied([cell.design.get("options", {}) for cell in cells])
+        given = "".join(f", with {key} = {value}" for key, value in options.items())
+        yield f"They come from the function {design['generator']}{given}."
+    if design.has("data"):
+        data = _Varied([cell.design.get("data", {}) for cell in cells])
+        role = "formula" if data.has("formula") else "response"
+        split = f"one of {data['folds']} random folds" if data.has("folds") else "a random split"
+        yield f"They are {split} of {data['path']}, with the {role} “{data[role]}”."
+    if design.has("beta"):
+        yield f"The predictors are {design.worded('predictors', 'kind', _PREDICTORS)}."
+        yield f"The slopes are {_describe_slopes(design)}."
+    if design.has("intercept"):
+        yield f"The intercept is {design['intercept']}."
+    if design.has("family"):
+        family = _Varied([{"family": c.family.name, "link": c.family.link} for c in cells])
+        more = f" and dispersion {design['dispersion']}" if design.has("dispersion") else ""
+        link = f"the {family['link']}" if "link" in family or design.has("link") else "its usual"
+        yield f"The response is {family['family']}, with {link} link{more}."
+    if design.has("sigma") or design.has("snr"):
+        laws = _Varied(
+            [
+                {"errors": {"kind": "own" if "family" in c.design else "normal"}} | c.design
+                for c in cells
+            ]
+        )
+        size = "σ = {sigma}" if design.has("sigma") else "a signal-to-noise ratio βᵀΣβ/σ² of {snr}"
+        law = laws.worded("errors", "kind", _ERRORS)
+        yield f"The errors are {law}, with {size.format_map(design)}."
+
+
+def _describe_slopes(design: _Varied) -> str:
+    if not isinstance(beta := design.get("beta"), list):
+        size = beta.get("size", 1) if beta else 1
+        pattern = design.worded("beta", "pattern", _PATTERNS)
+        return pattern if size == 1 else f"{pattern}, times {size}"
+    if len(beta) <= _MOST_SLOPES:
+        return ", ".join(map(str, beta))
+    return f"fixed, and {sum(map(bool, beta))} of them are not zero"

@@ -1,0 +1,119 @@
+"""The checks of a simulation's section that a schema cannot express."""
+
+from priorbench.assess.measures import MEASURES
+from priorbench.core.errors import InputError, errors_at, unknown
+from priorbench.study.config.methods import resolve_entry
+from priorbench.study.config.own_files import OwnFiles
+from priorbench.study.methods import method_of
+from priorbench.study.simulation.design.cells import cells_of
+from priorbench.study.simulation.design.check_conditions import resolve_conditions
+from priorbench.study.simulation.design.choices import (
+    measures_of,
+    methods_of,
+    pairings,
+    spec_in,
+    varied_keys,
+)
+from priorbench.study.simulation.report.figure_choices import resolve_figures
+from priorbench.study.stage import Config
+
+_MOST_BLOCKS = 200_000
+# The results have these columns already.
+_TAKEN = {"condition", "grid", "method", "replicate", "status", "error", "environment", "measure"}
+_TAKEN |= {"fingerprint", "pmse_mcse", "divergences", "iterations", "rhat", "ess", "at_bound"}
+_TAKEN |= {"mean", "se", "lower", "upper", "usable", "replicates", "wanted", "needed", "label"}
+_TAKEN |= {"reference", "difference", "pairs", "kept_signals", "kept_zeros", "true_signals"}
+
+
+def resolve(config: Config, files: OwnFiles) -> None:
+    section = config["simulation"]
+    resolve_conditions(config, files)
+    for method in section["methods"]:
+        with errors_at(f"simulation.methods.{method['name']}"):
+            resolve_entry(method, files)
+    with errors_at("simulation.measures"):
+        _resolve_measures(section, files)
+    known = config | {"own": files.facts}
+    _check_names(known)
+    _check_pairings(known)
+    _check_columns(known)
+    resolve_figures(known, files)
+
+
+def _resolve_measures(section: Config, files: OwnFiles) -> None:
+    listed = section.get("measures", [])
+    for index, given in enumerate(listed):
+        entry = given if isinstance(given, dict) else {"function": given}
+        if ":" in entry["function"]:
+            entry["function"] = files.add_code(entry["function"])
+        elif isinstance(given, dict) or given not in MEASURES:
+            raise unknown("measure", entry["function"], MEASURES)
+        listed[index] = entry if isinstance(given, dict) else entry["function"]
+    own = [m["function"] if isinstance(m, dict) else m for m in listed]
+    names = [reference.rpartition(":")[2] for reference in own]
+    for name, reference in zip(names, own, strict=True):
+        if names.count(name) > 1 or (name != reference and name in {*_TAKEN, *MEASURES}):
+            raise InputError(f"the results have a column {name!r} already. Give it another name.")
+
+
+def _check_names(config: Config) -> None:
+    section, cells, methods = config["simulation"], cells_of(config), methods_of(config)
+    bases = [method["name"] for method in section["methods"]]
+    variants = [method["name"] for method in methods]
+    names, measures = dict.fromkeys([*bases, *variants]), measures_of(config)
+    conditions = dict.fromkeys(name for cell in cells for name in (cell.grid, cell.name))
+    for cell in cells:
+        published = cell.condition.get("published", {})
+        tests = [theirs["tested_by"] for theirs in published.values() if "tested_by" in theirs]
+        with errors_at(f"simulation.conditions.{cell.grid}"):
+            for wanted in [*cell.condition.get("methods", []), *published, *tests]:
+                if wanted not in names:
+                    raise unknown("method", wanted, names)
+            for wanted in (key for theirs in published.values() for key in theirs.get("means", {})):
+                if wanted not in measures:
+                    raise unknown("measure", wanted, measures)
+    for method in methods:
+        with errors_at(f"simulation.methods.{method['base']}"):
+            if bases.count(method["base"]) > 1 or variants.count(method["name"]) > 1:
+                raise InputError("the name is used twice.")
+            for name in method.get("conditions", []):
+                if name not in conditions:
+                    raise unknown("condition", name, conditions)
+    section.setdefault("reference", "lasso" if "lasso" in bases else bases[0])
+    if section["reference"] not in names:
+        raise InputError(f"simulation.reference: {unknown('method', section['reference'], names)}")
+
+
+def _check_pairings(config: Config) -> None:
+    section = config["simulation"]
+    blocks = len(cells_of(config)) * len(methods_of(config))
+    blocks *= -(-section["replicates"] // section["block_size"])
+    if blocks > _MOST_BLOCKS:
+        raise InputError(
+            f"simulation: cells times methods times blocks of replicates is {blocks:,}, and the "
+            f"limit is {_MOST_BLOCKS:,}. Raise block_size, or split the study."
+        )
+    found, checked = pairings(config), set()
+    for cell, method, reason in found:
+        n, _, p = cell.shape
+        case = method["name"], n, p, cell.family, cell.condition.get("p0")
+        if not reason and case not in checked:
+            checked.add(case)
+            with errors_at(f"simulation.methods.{method['base']}"):
+                method_of(spec_in(config, method, cell), cell.family).check(n, p)
+    if not checked:
+        why = "".join(f" {method['name']}: {reason}" for _, method, reason in found[:1])
+        raise InputError(f"simulation.methods: none can run in any condition.{why}")
+
+
+def _check_columns(config: Config) -> None:
+    measures, precision = measures_of(config), config["simulation"].get("precision")
+    if isinstance(precision, dict) and (strays := precision.keys() - measures.keys()):
+        raise InputError(f"simulation.precision: {unknown('measure', min(strays), measures)}")
+    keys = [key for side in varied_keys(config) for key in side]
+    for key in keys:
+        if key in {*_TAKEN, *measures, "pmse"} or keys.count(key) > 1:
+            raise InputError(
+                f"simulation: the results have a column {key!r} already. Vary it under another "
+                f"name, as in vary: {{NAME: {{LEVEL: {{{key}: …}}}}}}."
+            )

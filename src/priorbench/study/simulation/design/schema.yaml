@@ -1,0 +1,224 @@
+description: Prediction error of methods on simulated data.
+type: object
+additionalProperties: false
+required: [replicates, methods, conditions]
+properties:
+  replicates: {$ref: "#/$defs/replicates"}
+  block_size:
+    description: Replicates in one job and file.
+    type: integer
+    minimum: 1
+    maximum: 10000
+    default: 100
+  standardize:
+    description: Divide x and y by their sd before fitting. They are always centred.
+    type: boolean
+    default: true
+  reference:
+    description: The method that paired differences are taken against.
+    $ref: "#/$defs/name"
+  sampling: {$ref: "#/$defs/sampling", default: {}}
+  timings:
+    description: Add a table of the fits' times, which no rerun repeats exactly.
+    type: boolean
+  bootstrap:
+    description: Intervals for penalised least squares, in the first replicates.
+    type: object
+    additionalProperties: false
+    properties:
+      replicates: {$ref: "#/$defs/replicates", default: 100}
+      resamples: {type: integer, minimum: 40, maximum: 10000, default: 200}
+  methods: {type: array, minItems: 1, maxItems: 100, items: {$ref: "#/$defs/method"}}
+  measures:
+    description: Built-in names, or FILE.py:FUNCTION. By default a few that suit the conditions.
+    type: array
+    minItems: 1
+    maxItems: 60
+    items:
+      type: [string, object]
+      additionalProperties: false
+      required: [function]
+      properties:
+        function: {type: string}
+        label: {$ref: "#/$defs/name"}
+        better: {enum: [lower, higher]}
+  precision:
+    description: The Monte Carlo error wanted, as a share of each mean or in each measure's units.
+    type: [number, object]
+    exclusiveMinimum: 0
+    additionalProperties: {$ref: "#/$defs/positive"}
+  conditions:
+    type: object
+    minProperties: 1
+    maxProperties: 20000
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {$ref: "#/$defs/condition"}
+
+$defs:
+  sampling:
+    type: object
+    additionalProperties: false
+    properties:
+      ess: {description: Bulk ESS to reach., type: integer, minimum: 10, maximum: 1000000, default: 400}
+      chains: {type: integer, minimum: 2, maximum: 64, default: 4}
+      max_iterations:
+        description: The cap for each chain.
+        type: integer
+        minimum: 20
+        maximum: 1000000000
+  vary:
+    description: For each key, its values as a list or by name.
+    type: object
+    minProperties: 1
+    maxProperties: 20
+    additionalProperties: {type: [array, object], minItems: 1, minProperties: 1}
+  method:
+    description: A bare name stands for that method with its defaults.
+    type: object
+    additionalProperties: false
+    required: [name]
+    properties:
+      name: {$ref: "#/$defs/name"}
+      label: {$ref: "#/$defs/name"}
+      prior: {description: "A built-in method or FILE.py:FUNCTION; by default the name.", type: string}
+      code: {description: "The text of that file, filled in by priorbench.", type: string}
+      function: {description: FILE.py:FUNCTION, type: string}
+      estimator: {description: "MODULE:CLASS, or FILE.py:NAME", type: string}
+      command: {type: array, minItems: 1, items: {type: string}}
+      options: {type: object, default: {}}
+      vary: {$ref: "#/$defs/vary"}
+      engine: {enum: [numba, pymc], default: numba}
+      timeout: {description: Seconds for one fit., type: number, exclusiveMinimum: 0, maximum: 2000000}
+      seconds: {description: "A guess at one fit's time, to size jobs.", $ref: "#/$defs/positive"}
+      family: {description: "The one that it assumes, if not the condition's.", type: string}
+      families: {description: The only ones that it is for., type: array, minItems: 1, items: {type: string}}
+      replicates: {description: Fewer than the study's., $ref: "#/$defs/replicates"}
+      conditions:
+        description: Run only in these conditions.
+        type: array
+        minItems: 1
+        items: {$ref: "#/$defs/name"}
+  listed_method:
+    description: A name, FILE.py:FUNCTION for a prior, or a method as in a simulation.
+    if: {type: object}
+    then: {$ref: "#/$defs/method"}
+    else: {type: string}
+  pattern:
+    type: object
+    additionalProperties: false
+    properties:
+      pattern: {enum: [spaced, first, linear, decaying, random]}
+      p: {type: integer, minimum: 1, maximum: 20000}
+      signals: {type: integer, minimum: 0}
+      size: {description: A factor on all the slopes., $ref: "#/$defs/positive"}
+  errors:
+    type: object
+    additionalProperties: false
+    properties:
+      kind: {enum: [normal, student, contaminated, skewed, heteroscedastic]}
+      df: {$ref: "#/$defs/positive"}
+      share: {type: number, minimum: 0, maximum: 1}
+      scale: {$ref: "#/$defs/positive"}
+      skewness: {type: number, minimum: -100, maximum: 100, not: {const: 0}}
+  real_predictors:
+    type: object
+    additionalProperties: false
+    properties:
+      kind: {const: table}
+      standardize: {type: boolean}
+      <<: &table
+        path: {type: string}
+        response: {type: string}
+        formula: {type: string}
+        drop: {type: [array, string], items: {type: string}}
+        factors: {type: [array, string], items: {type: string}}
+        drop_missing: {type: boolean}
+        missing: {type: [array, string], items: {type: string}}
+        separator: {type: string}
+        decimal: {enum: [".", ","]}
+        encoding: {type: string}
+        sheet: {type: string}
+        header_row: {type: integer, minimum: 0}
+  figure:
+    type: [string, object]
+    additionalProperties: false
+    properties:
+      measure: {type: string}
+      grid: {type: string}
+      x: {description: A varied key., type: string}
+      where: {description: The levels to show of other varied keys., type: object}
+      methods: {type: array, minItems: 1, items: {type: string}}
+      paired: {description: Show differences from the reference., type: boolean}
+      log: {type: boolean}
+      function: {description: FILE.py:FUNCTION, type: string}
+      caption: {type: string}
+  condition:
+    type: object
+    additionalProperties: false
+    properties:
+      label: {$ref: "#/$defs/name"}
+      vary: {$ref: "#/$defs/vary"}
+      beta:
+        if: {type: object}
+        then: {$ref: "#/$defs/pattern"}
+        else: {$ref: "#/$defs/numbers"}
+      sigma: {$ref: "#/$defs/positive"}
+      snr: {description: βᵀΣβ/σ²; in place of sigma., $ref: "#/$defs/positive"}
+      errors:
+        if: {type: object}
+        then: {$ref: "#/$defs/errors"}
+        else: {$ref: "#/$defs/errors/properties/kind"}
+      family: {type: string}
+      link: {type: string}
+      intercept: {type: number}
+      dispersion: {description: A gamma's shape or a negative binomial's size., $ref: "#/$defs/positive"}
+      generator: {description: FILE.py:FUNCTION, type: string}
+      options: {description: The generator's., type: object}
+      data:
+        type: object
+        additionalProperties: false
+        properties:
+          <<: *table
+          train_share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+          folds: {description: Each replicate holds out one of these., type: integer, minimum: 2, maximum: 1000}
+          learn_from:
+            description: The rows that a formula's knots, centres and scales come from.
+            enum: [training_rows, table]
+      n_train: {type: integer, minimum: 3, maximum: 1000000}
+      n_test: {type: integer, minimum: 1, maximum: 1000000}
+      predictors:
+        if: {type: object, required: [kind], properties: {kind: {const: table}}}
+        then: {$ref: "#/$defs/real_predictors"}
+        else: {$ref: "#/$defs/predictors"}
+      groups:
+        description: One label for each predictor, for the group lasso.
+        type: array
+        items: {type: [string, integer]}
+      p0: {description: The regularized horseshoe's guess., $ref: "#/$defs/positive"}
+      replicates: {description: Fewer than the study's., $ref: "#/$defs/replicates"}
+      methods:
+        description: Run only these methods here.
+        type: array
+        minItems: 1
+        items: {$ref: "#/$defs/name"}
+      standardize: {description: In place of the study's., type: boolean}
+      confirmed: {description: Whether it is known to be as its source had it., type: boolean}
+      beyond: {description: "The condition is not the paper's.", type: boolean}
+      published:
+        description: For each method, someone else's median PMSE or means, to set beside ours.
+        type: object
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          if: {required: [means]}
+          then: {required: [replicates]}
+          else: {required: [median, se]}
+          properties:
+            median: {$ref: "#/$defs/positive"}
+            se: {$ref: "#/$defs/positive"}
+            means: {description: By measure., type: object, additionalProperties: {type: number}}
+            replicates: {description: Behind their means., $ref: "#/$defs/replicates"}
+            by: {description: Whose they are., $ref: "#/$defs/name"}
+            differs: {description: Why the two need not agree., type: string}
+            tested_by: {description: A method that has that difference., $ref: "#/$defs/name"}
+      source: {description: "Where the condition comes from, for the report.", type: string}

@@ -1,0 +1,1 @@
+"""Fitting each method to each replicate, and measuring the fits."""

@@ -1,0 +1,39 @@
+"""Rough costs, for a dry run and for a cluster's limits. They are good to a factor of a few."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from priorbench.study.methods import method_of, own_key
+from priorbench.study.simulation.design.cells import Cell
+
+_OWN_SECONDS = {"function": 2e-3, "estimator": 2e-2, "command": 0.5}
+
+
+def seconds_for_a_fit(entry: Mapping[str, Any], cell: Cell, sampling: Mapping[str, Any]) -> float:
+    (n, _, p), method = cell.shape, method_of(entry, cell.family)
+    if "seconds" in entry:
+        return float(entry["seconds"])
+    if method.kind in ("unpenalised", "own"):
+        return _OWN_SECONDS.get(own_key(entry) or "", 1e-3) + n * p * min(n, p) / 1e8
+    iterations = (8000 if p > 1.5 * n else 2400) * max(sampling["ess"] / 400, 0.5)
+    compiled = iterations * (2e-6 + p * (3e-7 + min(n, p) ** 2 / 4e9)) + n * p * p / 5e9
+    if method.family.name != "normal":
+        compiled = iterations * (1e-5 + n * (1e-7 + p * 5e-9))
+    slower = 100 if method.engine == "pymc" else 1 if method.kind == "full" else 5
+    return float(compiled * slower)
+
+
+def minutes_for(blocks: Iterable[Any]) -> int:
+    """A time limit with room for a slow node and for compiling."""
+    return 10 + math.ceil(10 * sum(block.seconds for block in blocks) / 60)
+
+
+def megabytes_for(blocks: Iterable[Any]) -> int:
+    return int(max(block.megabytes for block in blocks))
+
+
+def megabytes(cell: Cell) -> int:
+    n, n_test, p = cell.shape
+    values = 6 * max(n, n_test) * p + 3 * min(16_000 * p, 32_000_000)
+    return int(1500 + 8 * values // 10**6)

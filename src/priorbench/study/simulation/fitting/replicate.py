@@ -1,0 +1,132 @@
+"""Fit one method to replicates of one condition, giving one row for each fit."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from priorbench.assess.estimate import stored_form
+from priorbench.core.errors import InputError, is_machine_fault
+from priorbench.core.fitted import Fitted
+from priorbench.core.modules import definition
+from priorbench.core.observations import Observations
+from priorbench.core.posterior import Sampling
+from priorbench.core.seeds import named_seed
+from priorbench.data.simulated import scenarios
+from priorbench.data.simulated.replicate import Replicate
+from priorbench.families.parts import family as families
+from priorbench.methods.method import Method, fit_with_constants
+from priorbench.study.config.locations import OWN
+from priorbench.study.methods import family_of, method_of
+from priorbench.study.run.environment import describe_environment
+
+Row = dict[str, Any]
+Spec = Mapping[str, Any]
+Maker = Callable[[int], Replicate]
+FACTS = [
+    ("replicate", pa.int64()),
+    *((name, pa.string()) for name in ("status", "error", "environment")),
+    *((name, pa.float64()) for name in ("pmse", "pmse_mcse", "fingerprint", "rhat", "ess")),
+    *((name, pa.int64()) for name in ("iterations", "divergences")),
+    ("at_bound", pa.bool_()),
+]
+_ENDS = ("lower", "upper", "prediction_lower", "prediction_upper")
+_SCHEMA = pa.schema(
+    [
+        *FACTS,
+        *((name, pa.list_(pa.float64())) for name in ("coefficients", "predictions")),
+        *((name, pa.list_(pa.float32())) for name in _ENDS),
+        *[("log_score", pa.float64()), ("kept", pa.binary())],
+    ],
+    metadata={"priorbench_format": "2"},
+)
+
+
+class Outcome(NamedTuple):
+    row: Row
+    data: Replicate | None
+    fit: Fitted | None
+    error: Exception | None = None
+
+
+def scenario_of(spec: Spec, home: Path = OWN) -> scenarios.Scenario:
+    design = spec["design"]
+    kind: type[scenarios.Scenario] = definition(scenarios.reference_to(design))
+    return kind(spec["seed"], spec["condition"], design, family_of(design), home)
+
+
+def fit_roots(spec: Spec) -> list[str]:
+    """The modules whose code a fit runs, those that are loaded by name included."""
+    family = family_of(spec["design"])
+    of_data = [scenarios.reference_to(spec["design"]), families.reference_to(family.name)]
+    return [__name__, *method_of(spec["method"], family).code, *of_data]
+
+
+def fit_block(
+    spec: Spec, replicates: Iterable[int], done: Mapping[int, Row], make: Maker
+) -> tuple[Any, dict[int, float]]:
+    """The block, and the seconds that each new fit took."""
+    rows = [done.get(number) or fit_replicate(spec, number, make=make).row for number in replicates]
+    seconds = {row["replicate"]: row["seconds"] for row in rows if "seconds" in row}
+    return pa.Table.from_pylist(rows, _SCHEMA), seconds
+
+
+def fit_replicate(
+    spec: Spec, replicate: int, home: Path = OWN, make: Maker | None = None
+) -> Outcome:
+    """A fit that fails is recorded with its error. Redrawing its data would bias the study."""
+    entry, bootstrap = spec["method"], spec["bootstrap"] or {"replicates": 0}
+    method = method_of(
+        entry,
+        family_of(spec["design"]),
+        home,
+        standardize=spec.get("standardize", False),
+        sampling=Sampling(**spec.get("sampling", {}), cores=1),
+        resamples=bootstrap["resamples"] if replicate <= bootstrap["replicates"] else 0,
+    )
+    row = {"replicate": replicate, "environment": describe_environment()["id"]}
+    seed, data = named_seed(spec["seed"], "fit", spec["condition"], replicate, entry["name"]), None
+    # CPU time does not depend on the machine's load, but own methods run in another process.
+    clock = time.perf_counter if method.kind == "own" else time.process_time
+    try:
+        data = (make or scenario_of(spec, home).make)(replicate)
+        row["fingerprint"], started = data.fingerprint, clock()
+        fit = _fit(method, data, entry.get("groups"), seed)
+        row["seconds"] = clock() - started
+        # Its predictive law is that of the family which it assumed.
+        assumed = data if method.family == data.family else replace(data, family=method.family)
+        row |= stored_form(fit, assumed, seed)
+    except Exception as error:
+        if is_machine_fault(error):
+            # It is no result: fail the job, so that it is run again.
+            raise
+        logging.getLogger(__name__).info("Replicate %d failed", replicate, exc_info=True)
+        kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
+        return Outcome(
+            row | {"status": "failed", "error": f"{kind}{error}"[:400]}, data, None, error
+        )
+    row |= {"status": "ok", "at_bound": fit.at_bound}
+    if not fit.converged:
+        row |= {"status": "unconverged", "error": " ".join(fit.warnings)}
+    if posterior := fit.posterior:
+        row |= {
+            "rhat": posterior.worst_rhat,
+            "ess": posterior.least_ess,
+            "iterations": posterior.iterations,
+            "divergences": posterior.divergences,
+        }
+    return Outcome(row, data, fit)
+
+
+def _fit(method: Method, data: Replicate, groups: Any, seed: int) -> Fitted:
+    observed = replace(Observations.of(data.x, data.y, groups), x_new=data.x_test)
+    # A split of real data may leave a rare level with no rows.
+    has_constants = not np.all((data.x != data.x[0]).any(axis=0))
+    return (
+        fit_with_constants(method, observed, seed) if has_constants else method.fit(observed, seed)
+    )

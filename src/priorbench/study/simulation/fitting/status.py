@@ -1,0 +1,119 @@
+"""How far the fits are, and how they went, from the files in the working directory."""
+
+from collections import Counter
+from contextlib import chdir
+from pathlib import Path
+
+import pandas as pd
+import pyarrow.parquet as pq
+
+from priorbench.report.page import why_not_drawn
+from priorbench.study.run.provenance import is_stale
+from priorbench.study.run.study import Study
+from priorbench.study.simulation.design.choices import pairings
+from priorbench.study.simulation.fitting import trial
+from priorbench.study.simulation.fitting.blocks import overlapping, remove_replaced, replicates_of
+from priorbench.study.simulation.fitting.plan import Block, slug
+
+_MOST_NAMED, _MOST_NOTES = 6, 3
+
+
+class Status:
+    def __init__(self, study: Study) -> None:
+        self._config, self._packs, self._folder = study.config, study.packs, Path.cwd()
+        self._blocks, changes = [b for pack in study.packs.values() for b in pack], study.changes
+        self.total = sum(len(block.replicates) for block in self._blocks)
+        self._wanted: list[tuple[Block, int]] = []
+        self._slowness: dict[str, float] = {}
+        for block in self._blocks:
+            if not Path(block.path).exists() or is_stale(block.path, changes):
+                others = overlapping(block.path, changes)
+                there = {number for other in others for number in replicates_of(other)}
+                if missing := len(set(block.replicates) - there):
+                    self._wanted.append((block, missing))
+
+    def try_out(self, home: Path) -> list[str]:
+        """Run the user's code once, which also tells how long it takes."""
+        trial.try_measures(self._config, home)
+        self._slowness, notes = trial.try_methods([block for block, _ in self._wanted], home)
+        return _first(notes, _MOST_NOTES, "as the results will show")
+
+    def left(self) -> tuple[int, float]:
+        """The fits that are still to do, and a guess at their CPU seconds."""
+        self._wanted = [pair for pair in self._wanted if not (self._folder / pair[0].path).exists()]
+        return self._work()
+
+    def _work(self) -> tuple[int, float]:
+        seconds = sum(
+            block.seconds
+            * count
+            / len(block.replicates)
+            * self._slowness.get(block.spec["method"]["name"], 1)
+            for block, count in self._wanted
+        )
+        return sum(count for _, count in self._wanted), seconds
+
+    def describe_work(self) -> list[str]:
+        fits, seconds = self._work()
+        unit, size = ("hours", 3600) if seconds > 5400 else ("minutes", 60)
+        rounded = float(f"{seconds / size:.2g}")
+        time = f"roughly {rounded:,g} CPU {unit}" if seconds > 90 else "a CPU minute or less"
+        shapes = self._config.get("own", {}).get("shapes", {})
+        notes = {note: name for name, seen in shapes.items() for note in seen["notes"]}
+        unsuited = Counter((p.method["base"], p.reason) for p in pairings(self._config) if p.reason)
+        skipped = [
+            f"{name} does not apply in {count:,} {'case' if count == 1 else 'cases'}. {reason}"
+            for (name, reason), count in unsuited.items()
+        ]
+        return [
+            *_first(
+                [f"{name}: {note}" for note, name in notes.items()], _MOST_NOTES, "see the report"
+            ),
+            *_first(skipped, _MOST_NOTES, "see tables/not_applicable.csv"),
+            f"Fits in the simulation: {self.total:,}. Reused: {self.total - fits:,}. Still to do: "
+            f"{fits:,}{f', in {time}' if fits else ''}.",
+        ]
+
+    def conclude(self) -> tuple[list[str], bool]:
+        """Lines on what went wrong, and whether every method has a usable fit."""
+        packs = [Path("packs", f"{name}.parquet") for name in self._packs]
+        with chdir(self._folder):
+            remove_replaced((block.path for block in self._blocks), packs)
+        columns = ["condition", "method", "replicate", "status", "error"]
+        there = [self._folder / pack for pack in packs if (self._folder / pack).exists()]
+        if not there:
+            return [], True
+        fits = pd.concat(pq.ParquetFile(path).read(columns).to_pandas() for path in there)
+        useless: list[str] = []
+        others: list[str] = []
+        for method, own in fits[fits["error"].notna()].groupby("method", sort=False):
+            counts, total = own["status"].value_counts(), (fits["method"] == method).sum()
+            failed, unconverged = counts.get("failed", 0), counts.get("unconverged", 0)
+            first = own.sort_values("status", key=lambda s: s != "failed", kind="stable").iloc[0]
+            what = f"{failed:,} failed and {unconverged:,} unconverged"
+            what += f", and a measure failed in {counts['ok']:,}," if "ok" in counts else ""
+            line = (
+                f"{method}: {what} of {total:,} fits. First in {first['condition']}, replicate "
+                f"{first['replicate']}: {' '.join(str(first['error']).split())}"
+            )
+            (useless if failed == total else others).append(line)
+        lines = [f"Error: no usable fit of {line}" for line in useless]
+        lines += [f"Warning: {line}" for line in others]
+        lines = _first(lines, _MOST_NAMED, "see tables/failures.csv and convergence.csv")
+        lines = lines or [f"None of {len(fits):,} fits failed or stayed unconverged."]
+        return [*lines, *_first(self._undrawn(), _MOST_NOTES, "see the report")], not useless
+
+    def _undrawn(self) -> list[str]:
+        listed = self._config.get("report", {}).get("figures", [])
+        own = [
+            slug(f["function"].rpartition(":")[2])
+            for f in listed
+            if isinstance(f, dict) and "function" in f
+        ]
+        files = [self._folder / f"figures/own-{name}.png" for name in own]
+        reasons = [why_not_drawn(file) for file in files if file.exists()]
+        return [f"Warning: a figure is not drawn. {reason}" for reason in reasons if reason]
+
+
+def _first(lines: list[str], most: int, where: str) -> list[str]:
+    return [*lines[:most], f"{len(lines) - most} more: {where}."] if len(lines) > most else lines

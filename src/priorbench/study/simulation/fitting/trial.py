@@ -1,0 +1,71 @@
+"""One call of each of the user's methods and measures, before the study starts."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from priorbench.core.errors import ContractError, InputError, OwnCodeError, errors_at
+from priorbench.study.methods import own_key
+from priorbench.study.simulation.design.choices import measures_of
+from priorbench.study.simulation.fitting.measuring import own_measure
+from priorbench.study.simulation.fitting.plan import Block, plan_blocks
+from priorbench.study.simulation.fitting.replicate import fit_replicate, scenario_of
+from priorbench.study.stage import Config
+from priorbench.user_code.process import end_processes
+
+_NOTICED_SECONDS, _NOTICED_SLOWNESS = 0.2, 10
+
+
+def try_methods(blocks: Iterable[Block], home: Path) -> tuple[dict[str, float], list[str]]:
+    """How much slower than guessed each is, and notes. A mere error may be one data set's."""
+    cheapest: dict[str, Block] = {}
+    for block in sorted(blocks, key=lambda block: block.seconds / len(block.replicates)):
+        if own_key(block.spec["method"]):
+            cheapest.setdefault(block.spec["method"]["name"], block)
+    slowness, notes = {}, []
+    try:
+        for name, block in cheapest.items():
+            place = f"simulation.methods.{name}, tried in {block.cell}"
+            try:
+                row, _, _, error = fit_replicate(block.spec, block.replicates[0], home)
+            except (OSError, OwnCodeError) as fault:
+                raise InputError(f"{place}: {fault}") from fault
+            if isinstance(error, ContractError):
+                raise InputError(f"{place}: {error}")
+            if error:
+                notes.append(f"Warning: {place}: {' '.join(row['error'].split())}")
+                continue
+            slowness[name] = row["seconds"] * len(block.replicates) / block.seconds
+            if row["seconds"] > _NOTICED_SECONDS and slowness[name] > _NOTICED_SLOWNESS:
+                notes.append(
+                    f"One fit of {name} took {row['seconds']:.2g} s. To have jobs sized for that, "
+                    f"give it seconds: {float(format(row['seconds'], '.1g')):g}"
+                )
+    finally:
+        end_processes()
+    return slowness, notes
+
+
+def try_measures(config: Config, home: Path) -> None:
+    """On a made-up fit. A measure may need what only some conditions have, such as the truth."""
+    own = [entry["function"] for entry in measures_of(config).values() if "function" in entry]
+    specs = {block.cell.partition("[")[0]: block.spec for block in plan_blocks(config)}
+    for reference in own:
+        failure = None
+        for spec in specs.values():
+            try:
+                data = scenario_of(spec, home).make(1)
+            except OwnCodeError:
+                continue
+            p = data.x.shape[1]
+            ones = {"coefficients": np.ones(p + 1), "lower": np.zeros(p), "upper": np.full(p, 2.0)}
+            try:
+                with errors_at("simulation.measures"):
+                    own_measure(reference, ones | {"pmse": 1.0}, data, home)
+                break
+            except OwnCodeError as error:
+                failure = failure or error
+        else:
+            if failure:
+                raise failure

@@ -1,0 +1,1 @@
+"""The simulation's part of the report: printed tables, figures, claims and text."""

@@ -1,0 +1,115 @@
+"""The claims of van Erp, Oberski and Mulder (2019), judged on paired ratios."""
+
+from collections.abc import Iterator, Mapping
+from itertools import product
+from typing import Any
+
+import pandas as pd
+
+from priorbench.assess.verdicts import (
+    ANSWERS,
+    UNTESTABLE,
+    Claim,
+    Part,
+    Question,
+    Rule,
+    judge,
+    of_all,
+    of_most,
+)
+from priorbench.study.simulation.summaries.medians import paired_among
+
+Tables = Mapping[str, pd.DataFrame]
+SPARSE_PRIORS = ("horseshoe", "regularized_horseshoe", "hyperlasso")
+_ALIKE = {
+    "full": "the priors predict like each other",
+    "penalised": "penalised least squares predicts like them",
+}
+_ASKED = {
+    "empirical": "does empirical Bayes predict like the priors?",
+    "unpenalised": "do forward selection and least squares predict like the priors?",
+}
+_PARTS = "claim_parts"
+EVIDENCE = ("conditions", "methods", "fits", "paired", "widths", "speed")
+
+
+def judge_stage(tables: Tables, margins: Mapping[str, Any], seed: int) -> Iterator[Claim | Part]:
+    parts = _judge_parts(tables, margins, seed)
+    yield from (Part(*row) for row in parts.itertuples(index=False))
+    yield from _claims(parts, tables)
+
+
+def _judge_parts(tables: Tables, margins: Mapping[str, Any], seed: int) -> pd.DataFrame:
+    """Every comparison that bears on a claim."""
+    methods, fits = tables["methods"], tables["fits"]
+    # The claims are about simulated linear models.
+    conditions = tables["conditions"].query("family == 'normal' and signals == signals")
+    tall = conditions.loc[conditions["p"] < conditions["n_train"], "condition"]
+    wide = conditions.loc[conditions["p"] > conditions["n_train"], "condition"]
+    full = methods[methods["kind"] == "full"]
+    sparse = full["prior"].isin(SPARSE_PRIORS)
+    pairs = product(full.loc[sparse, "method"], full.loc[~sparse, "method"])
+    evidence = {
+        "a": (tables["paired"][tables["paired"]["condition"].isin(tall)], *margins["alike"]),
+        "b": (tables["widths"], 0.0, margins["narrower"]),
+        "c": (
+            paired_among(fits[fits["condition"].isin(wide)], pairs, seed),
+            0.0,
+            margins["better"],
+        ),
+        **({"d": (tables["speed"], 0.0, 1.0)} if "speed" in tables else {}),
+    }
+    places = conditions[["condition", "beyond"]].assign(unconfirmed=~conditions["confirmed"])
+    rows = [
+        row
+        | {"claim": claim, "margin_low": low, "margin_high": high}
+        | {"verdict": judge(row["ratio_lower"], row["ratio_upper"], low, high)}
+        for claim, (ratios, low, high) in evidence.items()
+        for row in ratios.merge(places).to_dict("records")
+    ]
+    return pd.DataFrame(rows, columns=Part._fields)
+
+
+def _claims(parts: pd.DataFrame, tables: Tables) -> Iterator[Claim]:
+    methods, conditions = (tables[f"{kind}s"].set_index(kind) for kind in ("method", "condition"))
+    parts = parts.assign(
+        kind=parts["method"].map(methods["kind"]),
+        own=parts["method"].map(methods["label"]),
+        other=parts["reference"].map(methods["label"]),
+        place=parts["condition"].map(conditions["label"]),
+    )
+    theirs = parts[~parts["beyond"].astype(bool)]
+    for kind, group in theirs[theirs["claim"] == "a"].groupby("kind", sort=False):
+        if kind in _ALIKE:
+            yield _as_published(f"a_{kind}", f"(a) For p < n, {_ALIKE[kind]}", "PMSE", group)
+        if kind in _ASKED:
+            found = of_all(f"a_{kind}", f"For p < n, {_ASKED[kind]}", "PMSE", group)
+            yield Question(*found._replace(verdict=ANSWERS[found.verdict], shown_in=_PARTS))
+    for method, group in theirs[theirs["claim"] == "b"].groupby("method", sort=False):
+        statement = "(b) Bootstrap intervals are much narrower than credible ones: "
+        yield _as_published(f"b_{method}", statement + group["other"].iloc[0], "Width", group)
+    for (condition, method), group in parts[parts["claim"] == "c"].groupby(
+        ["condition", "method"], sort=False
+    ):
+        first = group.iloc[0]
+        statement = f"(c) For p > n, much lower PMSE than most other priors: {first['own']}"
+        if first["beyond"]:
+            statement += f", in {first['place']}"
+        yield _as_published(f"c_{condition}_{method}", statement, "PMSE", group, of_most)
+    if len(group := theirs[theirs["claim"] == "d"]):
+        statement = "(d) Penalised least squares runs faster than the matching prior"
+        yield _as_published("d_faster", statement, "CPU time", group)
+
+
+def _as_published(
+    key: str, statement: str, measure: str, group: pd.DataFrame, rule: Rule = of_all
+) -> Claim:
+    """A verdict stands only if the conditions that are known to be the source's give it too."""
+    claim, confirmed = rule(key, statement, measure, group), group[~group["unconfirmed"]]
+    sure = rule(key, statement, measure, confirmed) if len(confirmed) else None
+    if sure and sure.verdict == claim.verdict:
+        return sure._replace(note=claim.note, shown_in=_PARTS)
+    note = f"{claim.note} With the design as recalled: {claim.verdict}."
+    note += f" In the confirmed conditions alone: {sure.verdict}." if sure else ""
+    measure = f"{claim.measure}, whose design is unconfirmed"
+    return claim._replace(verdict=UNTESTABLE, measure=measure, note=note, shown_in=_PARTS)

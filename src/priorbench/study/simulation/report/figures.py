@@ -1,0 +1,77 @@
+"""The simulation's figures, as the config chooses them."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from priorbench.study.config.own_files import digest_of
+from priorbench.study.simulation.design.cells import cells_of
+from priorbench.study.simulation.design.choices import measures_of, methods_of
+from priorbench.study.simulation.fitting.plan import slug
+from priorbench.study.simulation.report import measure_figures, median_figures
+from priorbench.study.simulation.report.figure_choices import Choice, chosen_figures
+from priorbench.study.stage import Plot
+
+
+def _figures(config: Mapping[str, Any]) -> dict[str, Plot]:
+    figures: dict[str, Plot] = {}
+    for choice in chosen_figures(config):
+        if "median" in choice:
+            name, plot = choice["median"], median_figures.FIGURES[choice["median"]]
+            caption = plot.caption + _shown_of(len(choice["conditions"]), choice["of"])
+            plot = Plot(caption, plot.draw, {"places": choice["conditions"]})
+        elif "function" in choice:
+            function = choice["function"]
+            options = {"function": function, "digest": digest_of(config, function)}
+            name = f"own-{slug(function.rpartition(':')[2])}"
+            plot = Plot(f"Drawn by {function}.", measure_figures.own, options)
+        else:
+            name = "-".join(
+                ["mean", *(slug(choice[k]) for k in ("measure", "grid") if k in choice)]
+            )
+            plot = _of_measure(config, choice)
+        if name in figures:
+            name += f"-{len(figures) + 1}"
+        figures[name] = plot._replace(caption=choice.get("caption", plot.caption))
+    return figures
+
+
+def _of_measure(config: Mapping[str, Any], choice: Choice) -> Plot:
+    wanted = choice.get("methods")
+    shown = [
+        m["name"] for m in methods_of(config) if not wanted or {m["name"], m["base"]} & {*wanted}
+    ]
+    what = measures_of(config)[choice["measure"]]["label"]
+    if choice.get("paired"):
+        what += ", less that of the reference method on the same data"
+    caption = f"{what}: means over replicates, with 95% Monte Carlo intervals"
+    options = {"measure": choice["measure"], "shown": shown, "paired": choice.get("paired", False)}
+    if "grid" in choice:
+        count = math.prod(map(len, choice["panels"].values()))
+        label = config["simulation"]["conditions"][choice["grid"]].get("label", choice["grid"])
+        caption += f", against {choice['x']} in “{label}”."
+        cells = {
+            cell.name: dict(cell.levels)
+            for cell in cells_of(config)
+            if cell.grid == choice["grid"]
+            and all(cell.levels[key] in levels for key, levels in choice["panels"].items())
+            and cell.levels[choice["x"]] in choice["levels"]
+        }
+        draw: Any = measure_figures.lines
+        options |= {
+            "cells": cells,
+            "layout": {k: choice.get(k) for k in ("x", "levels", "panels", "log")},
+        }
+    else:
+        count, draw, caption = len(choice["conditions"]), measure_figures.dots, f"{caption}."
+        options["places"] = choice["conditions"]
+    return Plot(caption + _shown_of(count, choice["of"]), draw, options)
+
+
+def _shown_of(count: int, total: int) -> str:
+    if count == total:
+        return ""
+    return f" Of {total:,} panels, {count} are shown; report.figures can choose others."
+
+
+FIGURES = _figures

@@ -1,0 +1,165 @@
+"""The facts behind the report's sentences, each computed from the tables."""
+
+from collections.abc import Iterable
+from itertools import groupby, product
+from typing import Any
+
+from priorbench import priors
+from priorbench.assess import bootstrap
+from priorbench.assess.summaries import RELATIVE_PRECISION
+from priorbench.report.tables import Tables, labels
+from priorbench.study.simulation.report.claims import SPARSE_PRIORS
+from priorbench.study.simulation.summaries.medians import paired_among
+
+SHRINKAGE = priors.NAMES
+RESAMPLES, FEWEST_FOR_INTERVAL = bootstrap.RESAMPLES, bootstrap.FEWEST_FOR_INTERVAL
+
+
+def priors_of(tables: Tables) -> list[str]:
+    return list(tables["methods"].query("kind == 'full'")["method"])
+
+
+def priors_alike(tables: Tables) -> Any:
+    """The priors' comparisons under claim (a), in conditions beyond the paper's too."""
+    parts = tables["claim_parts"]
+    return parts[(parts["claim"] == "a") & parts["method"].isin(priors_of(tables))]
+
+
+def prediction(tables: Tables) -> list[dict[str, Any]]:
+    """By regime and scope: how far priors are from the reference, and which clearly differ."""
+    paired = tables["paired"].dropna(subset=["ratio"]).merge(tables["conditions"], on="condition")
+    paired = paired[paired["method"].isin(priors_of(tables))]
+    paired["method_label"] = paired["method"].map(labels(tables, "method"))
+    found = []
+    for _, rows in paired.groupby(["beyond", paired["p"] >= paired["n_train"]]):
+        ordered = list(rows.sort_values("ratio").itertuples())
+        found.append(
+            {
+                "regime": " and ".join(rows["regime"].unique()),
+                "beyond": rows["beyond"].any(),
+                "conditions": rows["condition"].nunique(),
+                "reference": labels(tables, "method")[ordered[0].reference],
+                "best": ordered[0],
+                "worst": ordered[-1],
+                "comparisons": len(rows),
+                "intervals": int(rows["ratio_upper"].count()),
+                "better": int((rows["ratio_upper"] < 1).sum()),
+                "worse": int((rows["ratio_lower"] > 1).sum()),
+            }
+        )
+    return found
+
+
+def ranges(
+    tables: Tables, table: str, column: str, kinds: list[str], where: str = "method == method"
+) -> list[Any]:
+    """The rows with the least and the greatest value among methods of these kinds, if any."""
+    methods = tables["methods"][["method", "kind", "label"]]
+    rows = (
+        tables[table].query(where).dropna(subset=column).merge(methods[methods["kind"].isin(kinds)])
+    )
+    rows["place"] = rows["condition"].map(labels(tables, "condition"))
+    ordered = list(rows.sort_values(column).itertuples())
+    return [ordered[0], ordered[-1]] if ordered else []
+
+
+def clearly_behind(loss: Any) -> bool:
+    """Whether a row of losses is more than two errors above the best method. If not, they tie."""
+    return bool(loss.excess > 2 * loss.se)
+
+
+def _ends_of_longest_factor(levels: Iterable[str]) -> list[str]:
+    """Levels read "factor = value", with each factor's together; "" is the whole grid."""
+    factors = groupby(filter(None, levels), lambda level: level.partition(" = ")[0])
+    longest = max((list(own) for _, own in factors), key=len, default=[])
+    return longest[:1] + longest[-1:]
+
+
+def leaders(tables: Tables) -> list[dict[str, Any]]:
+    """For each condition of the config: the best method, and those within two errors of it.
+    A grid also has them at the two ends of its factor with the most levels."""
+    grids, found = tables["design"].set_index("grid")["label"], []
+    rows = tables["losses"].assign(label=lambda t: t["method"].map(labels(tables, "method")))
+    for grid, of_grid in rows.fillna({"levels": ""}).groupby("grid", sort=False):
+        groups = dict(iter(of_grid.groupby("levels", sort=False)))
+        shown = {"", *_ends_of_longest_factor(groups)}
+        for level, own in groups.items():
+            if level not in shown:
+                continue
+            best, *others = own.itertuples()
+            tied = [row.label for row in others if not clearly_behind(row) and not row.failed]
+            failing = [row for row in others if row.failed and not clearly_behind(row)]
+            worst = others[-1] if clearly_behind(others[-1]) else None
+            place = f"{grids[grid]} at {level}" if level else grids[grid]
+            found.append(
+                {"place": place, "best": best, "tied": tied, "failing": failing, "worst": worst}
+            )
+    return found
+
+
+def standings(tables: Tables) -> list[dict[str, Any]]:
+    """For each measure with a direction: where methods clearly differ from the reference."""
+    names, found = labels(tables, "method"), []
+    for measure in tables["measures"].query("better in ['lower', 'higher']").itertuples():
+        rows = tables["differences"].dropna(subset="lower")
+        rows = rows[rows["measure"] == measure.measure]
+        below, above = rows["upper"] < 0, rows["lower"] > 0
+        better, worse = (below, above) if measure.better == "lower" else (above, below)
+        for reference, own in rows.assign(gain=better, loss=worse).groupby("reference", sort=False):
+            counts = own.groupby("method", sort=False).agg(
+                cells=("gain", "size"), better=("gain", "sum"), worse=("loss", "sum")
+            )
+            methods = list(counts.assign(label=counts.index.map(names)).itertuples())
+            found.append(
+                {"measure": measure.label, "reference": names[reference], "methods": methods}
+            )
+    return found
+
+
+def stand_ins(tables: Tables, reference: str) -> dict[str, int]:
+    """The methods that take the reference's place, and in how many conditions."""
+    used = tables["differences"].drop_duplicates("condition")["reference"]
+    others = used[(used != reference) & ~used.str.startswith(f"{reference}[")]
+    return dict(others.map(labels(tables, "method")).value_counts(sort=False))
+
+
+def precision(tables: Tables, wanted: Any) -> list[dict[str, Any]]:
+    """For each measure, the replicates that half of its means would need, and that all would."""
+    found, absolute = [], wanted if isinstance(wanted, dict) else {}
+    for measure, rows in tables["summary"].dropna(subset="needed").groupby("measure", sort=False):
+        share = RELATIVE_PRECISION if wanted is None or isinstance(wanted, dict) else wanted
+        found.append(
+            {
+                "label": labels(tables, "measure")[measure],
+                "error": f"{absolute[measure]:g}"
+                if measure in absolute
+                else f"{100 * share:g}% of the mean",
+                "typical": int(rows["needed"].quantile(0.5, interpolation="higher")),
+                "most": int(rows["needed"].max()),
+            }
+        )
+    return found
+
+
+def against_lassos(tables: Tables, seed: int) -> list[dict[str, Any]]:
+    """For p > n: the least and the greatest PMSE ratio of the sparse priors to each lasso, and
+    how well they select at the fixed level, worst first."""
+    methods, conditions = tables["methods"].set_index("method"), tables["conditions"]
+    sparse = methods[(methods["kind"] == "full") & methods["prior"].isin(SPARSE_PRIORS)]
+    lassos = methods[methods["kind"].isin(["full", "penalised"]) & (methods["prior"] == "lasso")]
+    chosen = tables["selection"].query("choice == 'fixed'").dropna(subset="mcc")
+    chosen, found = chosen.merge(sparse["label"], on="method").sort_values("mcc"), []
+    for place in conditions.query("p > n_train and signals == signals").itertuples():
+        fits = tables["fits"][tables["fits"]["condition"] == place.condition]
+        ratios = paired_among(fits, product(sparse.index, lassos.index), seed).sort_values("ratio")
+        ends = {
+            "the Bayesian lasso"
+            if lassos.loc[name, "kind"] == "full"
+            else "the cross-validated lasso": list(own.iloc[[0, -1]].itertuples())
+            for name in lassos.index
+            if len(own := ratios[ratios["reference"] == name])
+        }
+        selects = [row for row in chosen.itertuples() if row.condition == place.condition]
+        if ends:
+            found.append({"place": place, "ends": ends, "selects": selects})
+    return found

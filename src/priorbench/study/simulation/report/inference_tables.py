@@ -1,0 +1,68 @@
+"""The simulation's tables on coefficients, intervals and selection."""
+
+import pandas as pd
+
+from priorbench.report.numbers import MISSING, fixed, with_error
+from priorbench.report.tables import (
+    Tables,
+    condition_and_method,
+    listing,
+    medians,
+)
+from priorbench.study.stage import Table
+
+
+def _coefficient_error(tables: Tables) -> pd.DataFrame:
+    return medians(tables, tables["coefficient_error"])
+
+
+def _intervals(tables: Tables) -> pd.DataFrame:
+    return listing(
+        tables["intervals"],
+        {
+            **condition_and_method(tables),
+            "Replicates": lambda row: row.replicates,
+            "Coverage": lambda row: with_error(row.coverage, row.coverage_se, 3),
+            "Width": lambda row: with_error(row.width, row.width_se, 3),
+        },
+    )
+
+
+def _selection(tables: Tables) -> pd.DataFrame:
+    return listing(
+        tables["selection"],
+        {
+            **condition_and_method(tables),
+            "Rule": lambda row: row.rule,
+            "Level": lambda row: (
+                MISSING if pd.isna(row.level) else f"{fixed(row.level, 1)}, {row.choice}"
+            ),
+            "Correct": lambda row: with_error(row.correct, row.correct_se, 3),
+            "False": lambda row: with_error(row.false, row.false_se, 3),
+            "Matthews": lambda row: with_error(row.mcc, row.mcc_se, 3),
+        },
+    )
+
+
+TABLES = {
+    "coefficient_error": Table(
+        "Mean squared error of the slopes: the median over replicates, with its bootstrap "
+        "standard error. A star marks fewer replicates than the rest of its column.",
+        _coefficient_error,
+    ),
+    "intervals": Table(
+        "Coverage and width of the slopes' 95% intervals, averaged over slopes and replicates, "
+        "with standard errors. They are credible intervals, except for penalised least squares, "
+        "where they are bootstrap percentile intervals.",
+        _intervals,
+    ),
+    "selection": Table(
+        "Mean rates of correct and false inclusion, and the mean Matthews correlation, with "
+        "standard errors. A dash marks a measure that needs true zeros, in a condition that has "
+        "none.",
+        _selection,
+    ),
+    "selection_levels": Table(
+        "Rates of inclusion and the Matthews correlation under every rule and level."
+    ),
+}

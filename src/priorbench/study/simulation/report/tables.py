@@ -1,0 +1,235 @@
+"""The tables of every simulation."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from priorbench.report.numbers import BEST, MISSING, decimals_for, fixed, with_error, with_interval
+from priorbench.report.tables import (
+    SIDE_BY_SIDE,
+    Tables,
+    condition_and_method,
+    labels,
+    listing,
+    why_absent,
+)
+from priorbench.study.simulation.report import median_tables
+from priorbench.study.simulation.summaries.losses import MOST_GROUPS
+from priorbench.study.stage import Table
+
+_MOST_ACROSS = 16
+
+
+def _methods(tables: Tables) -> pd.DataFrame:
+    return listing(
+        tables["methods"],
+        {
+            "Method": lambda row: row.label,
+            "Definition": lambda row: row.statement,
+            "Constants": lambda row: row.options or MISSING,
+        },
+    )
+
+
+def _measures(tables: Tables) -> pd.DataFrame:
+    return listing(
+        tables["measures"],
+        {
+            "Measure": lambda row: row.label,
+            "Definition": lambda row: row.definition,
+            "Better": lambda row: (
+                row.better if isinstance(row.better, str) and row.better else MISSING
+            ),
+        },
+    )
+
+
+def _across_methods(tables: Tables, rows: pd.DataFrame, cells: list[str]) -> pd.DataFrame:
+    """A row for each measure and condition, and a column for each method if there is room."""
+    names = {kind: labels(tables, kind) for kind in ("measure", "condition", "method")}
+    order = rows["measure"].map({name: place for place, name in enumerate(names["measure"])})
+    rows = rows.assign(cell=cells, order=order).sort_values("order", kind="stable")
+    methods = [name for name in names["method"] if name in set(rows["method"])]
+    keys = ["measure", "condition"]
+    if len(methods) > _MOST_ACROSS:
+        keys.append("method")
+    body: dict[tuple[str, ...], dict[str, str]] = {}
+    for row in rows[[*keys[:2], "method", "cell"]].itertuples(index=False):
+        body.setdefault(row[: len(keys)], {})[row.method] = row.cell
+    columns, absent = [] if "method" in keys else methods, why_absent(tables)
+    lines = [
+        [names[kind][name] for kind, name in zip(keys, key, strict=True)]
+        + [found.get(method) or absent(key[1], method) for method in columns or found]
+        for key, found in body.items()
+    ]
+    headings = [names["method"][method] for method in columns] or ["Estimate"]
+    return pd.DataFrame(lines, columns=[*map(str.capitalize, keys), *headings])
+
+
+def _summary(tables: Tables) -> pd.DataFrame:
+    rows = tables["summary"].query("usable > 0")
+    most = rows.groupby("condition")["replicates"].transform("max")
+    cells = [
+        with_error(mean, se) + (f", {usable} of {count}" if usable < count else "")
+        for mean, se, usable, count in zip(
+            rows["mean"], rows["se"], rows["usable"], most, strict=True
+        )
+    ]
+    return _across_methods(tables, rows, cells)
+
+
+def _differences(tables: Tables) -> pd.DataFrame:
+    rows = tables["differences"].query("pairs > 0")
+    ends = rows[["difference", "lower", "upper"]].itertuples(index=False)
+    return _across_methods(tables, rows, [with_interval(*row) for row in ends])
+
+
+def _published_means(tables: Tables) -> pd.DataFrame:
+    table = listing(
+        tables["published_means"],
+        {
+            **condition_and_method(tables),
+            "Measure": lambda row: labels(tables, "measure")[row.measure],
+            **SIDE_BY_SIDE,
+            "Ours": lambda row: with_error(row.ours, row.our_se),
+            "Theirs": lambda row: with_error(row.theirs, row.their_se, decimals_for(row.our_se)),
+            "From": lambda row: row.source,
+            "Why it need not": lambda row: row.note,
+        },
+    )
+    return table.loc[:, (table != "").any() | table.empty]
+
+
+def _by_grid(tables: Tables, cells: Mapping[tuple[str, str, str], str]) -> pd.DataFrame:
+    """From cells by grid, level and method."""
+    grids = dict(zip(tables["design"]["grid"], tables["design"]["label"], strict=True))
+    methods, absent = labels(tables, "method"), why_absent(tables)
+    conditions = tables["conditions"]
+    first = dict(
+        zip(conditions.get("grid", conditions["condition"]), conditions["condition"], strict=True)
+    )
+    body = [
+        [f"{grids[grid]}: {level}" if level else grids[grid]]
+        + [cells.get((grid, level, name)) or absent(first[grid], name) for name in methods]
+        for grid, level in dict.fromkeys(key[:2] for key in cells)
+    ]
+    return pd.DataFrame(body, columns=["Condition", *methods.values()])
+
+
+def _losses(tables: Tables) -> pd.DataFrame:
+    def cell(row: Any) -> str:
+        text = with_error(100 * row.excess, 100 * row.se, 1)
+        if row.failed:
+            return f"{text}, failed {row.failed:,}"
+        return text if row.excess else BEST
+
+    rows = tables["losses"].itertuples()
+    return _by_grid(tables, {(row.grid, row.levels, row.method): cell(row) for row in rows})
+
+
+def _timings(tables: Tables) -> pd.DataFrame:
+    conditions = tables["conditions"].set_index("condition", drop=False)
+    rows = tables["timings"]
+    grids = rows["condition"].map(conditions.get("grid", conditions["condition"]))
+    seconds = rows.groupby([grids, "method"], sort=False)["median_seconds"].median()
+    cells = {(g, "", m): fixed(s, decimals_for(s)) for (g, m), s in seconds.items()}
+    return _by_grid(tables, cells)
+
+
+def _not_applicable(tables: Tables) -> pd.DataFrame:
+    groups = tables["not_applicable"].groupby(["method", "reason"], sort=False)["condition"]
+    places = labels(tables, "condition")
+    return listing(
+        groups.agg(first="first", cells="size").reset_index(),
+        {
+            "Method": lambda row: labels(tables, "method")[row.method],
+            "Condition": lambda row: (
+                places[row.first] + (f" and {row.cells - 1:,} more" if row.cells > 1 else "")
+            ),
+            "Reason": lambda row: row.reason,
+        },
+    )
+
+
+def _convergence(tables: Tables) -> pd.DataFrame:
+    totals = tables["convergence"].groupby("method", sort=False)[["fits", "unconverged", "failed"]]
+    return listing(
+        totals.sum().reset_index(),
+        {
+            "Method": lambda row: labels(tables, "method")[row.method],
+            "Fits": lambda row: f"{row.fits:,}",
+            "Unconverged": lambda row: f"{row.unconverged:,}",
+            "Failed": lambda row: f"{row.failed:,}",
+        },
+    )
+
+
+def _failures(tables: Tables) -> pd.DataFrame:
+    return listing(
+        tables["failures"],
+        {
+            **condition_and_method(tables),
+            "Fits": lambda row: row.fits,
+            "First replicate": lambda row: row.first_replicate,
+            "Error": lambda row: row.error,
+        },
+    )
+
+
+_OF_ALL = {
+    "design": Table("Each condition of the config, in words."),
+    "methods": Table(
+        "The methods. N takes a variance, IG a shape and a scale, and C⁺(s) is the half-Cauchy "
+        "with scale s.",
+        _methods,
+    ),
+    "measures": Table("The measures. Each is taken once for every fit.", _measures),
+    "fits": Table("Every fit's measures, with its status and a fingerprint of its data."),
+    "summary": Table(
+        "Means over replicates, with Monte Carlo errors in brackets, and the count of usable "
+        "replicates where that is not all.",
+        _summary,
+    ),
+    "differences": Table(
+        "Mean difference from the reference method on the same data, with its 95% Monte Carlo "
+        "interval. Where the reference has no usable fit, the first method that has takes its "
+        "place.",
+        _differences,
+    ),
+    "published_means": Table(
+        "Our means beside published ones, with standard errors. Theirs is taken to be what ours "
+        "would be with their number of replicates. The gap is in combined standard errors, and up "
+        "to three count as agreement.",
+        _published_means,
+    ),
+    "not_applicable": Table("Methods that do not apply.", _not_applicable),
+    "convergence": Table(
+        "Unconverged and failed fits. The CSV file has them by condition.", _convergence
+    ),
+    "failures": Table("Errors in a fit, or in a measure of it.", _failures),
+    "losses": Table(
+        "By how many percent each method's mean error exceeds that of the row's best method, with "
+        "Monte Carlo errors. The error is the risk without the noise where that is measured, and "
+        "otherwise PMSE. A row of several conditions is their geometric mean, and leaves out a "
+        "method with results in half of them or fewer. One that failed on some data sets is "
+        f"compared on the rest, and is never the best. At most {MOST_GROUPS} rows are made.",
+        _losses,
+    ),
+}
+_TIMES = {
+    "timings": Table(
+        "CPU seconds for one fit: the median over a condition's replicates, and then over a grid's "
+        "cells. No bootstrap is included. Times vary with the machine, so these are rough.",
+        _timings,
+    ),
+    "speed": Table("Median paired ratio of a penalised fit's time to that of the matching prior."),
+}
+
+
+def _tables(config: Mapping[str, Any]) -> dict[str, Table]:
+    timed = _TIMES if config.get("simulation", {}).get("timings") else {}
+    return _OF_ALL | median_tables.TABLES | timed
+
+
+TABLES = _tables

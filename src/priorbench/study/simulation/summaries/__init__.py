@@ -1,0 +1,1 @@
+"""From one row a fit to the simulation's tables."""

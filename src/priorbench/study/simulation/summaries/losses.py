@@ -1,0 +1,43 @@
+"""Each method's loss against the best: in each condition of the config, and at each level."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import pandas as pd
+
+from priorbench.assess.pooled import COLUMNS, excess_over_best
+from priorbench.study.simulation.design.cells import Cell
+
+MOST_GROUPS = 200
+_LOSSES = ("relative_risk", "excess_risk", "pmse")
+
+
+def loss_of(fits: pd.DataFrame) -> str:
+    """The error without the noise, where these fits have it."""
+    return next((name for name in _LOSSES if name in fits and fits[name].notna().any()), "pmse")
+
+
+def _groups(cells: list[Cell]) -> Iterator[tuple[str, str, list[str]]]:
+    """The grid, the level in words, and its cells. A whole grid has no level."""
+    grids: dict[str, list[Cell]] = {}
+    for cell in cells:
+        grids.setdefault(cell.grid, []).append(cell)
+    for grid, members in grids.items():
+        yield grid, "", [cell.name for cell in members]
+        for key in members[0].levels:
+            levels: dict[object, list[str]] = {}
+            for cell in members:
+                levels.setdefault(cell.levels[key], []).append(cell.name)
+            if len(levels) > 1:
+                yield from ((grid, f"{key} = {level}", names) for level, names in levels.items())
+
+
+def losses(fits: pd.DataFrame, cells: list[Cell]) -> pd.DataFrame:
+    parts = []
+    for grid, level, names in islice(_groups(cells), MOST_GROUPS):
+        own = fits[fits["condition"].isin(names)]
+        found = excess_over_best(own, measure := loss_of(own))
+        if len(found) > 1:
+            parts.append(found.assign(grid=grid, levels=level, measure=measure))
+    columns = ["grid", "levels", "measure", *COLUMNS]
+    return pd.concat(parts)[columns] if parts else pd.DataFrame(columns=columns)

@@ -1,0 +1,98 @@
+"""A section of the config, and what it adds to the report. Its rules are in workflow/rules/."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any, NamedTuple
+
+Config = dict[str, Any]
+# In the order of the report.
+STAGE_NAMES = (
+    "simulation",
+    "logistic",
+    "prior_shapes",
+    "zou_hastie",
+    "consistency",
+    "criteria",
+    "examples",
+    "aircraft",
+    "calibration",
+    "claims",
+)
+
+
+class Table(NamedTuple):
+    caption: str
+    layout: Callable[[Any], Any] | None = None  # from all tables; without one, it is not printed
+    see: Callable[[Any], Iterable[str]] | None = None  # for each row, the table that it points to
+
+
+class Plot(NamedTuple):
+    caption: str
+    draw: Callable[..., Any]  # its other parameters name the tables that it takes
+    options: Mapping[str, Any] = {}
+
+    @property
+    def reference(self) -> str:
+        return f"{self.draw.__module__}:{self.draw.__name__}"
+
+    @property
+    def tables(self) -> list[str]:
+        parameters = inspect.signature(self.draw).parameters
+        return [name for name in parameters if name not in self.options]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Its files are found by their names, which docs/architecture.md lists. Any may be absent."""
+
+    name: str
+    config: Mapping[str, Any]  # of the whole study
+
+    @property
+    def files(self) -> dict[str, Path]:
+        study = Path(__file__).parent
+        folders = [study / "stages" / self.name]
+        if self.name == "simulation":
+            folders = [study / "simulation" / "design", study / "simulation" / "report"]
+        return {file.name: file for folder in folders for file in sorted(folder.glob("*.*"))}
+
+    def module(self, name: str) -> Any:
+        file = self.files.get(f"{name}.py")
+        if file is None:
+            return None
+        place = file.relative_to(Path(__file__).parent).with_suffix("")
+        return import_module(".".join(["priorbench.study", *place.parts]))
+
+    @property
+    def templates(self) -> list[Path]:
+        pages = [file for name, file in self.files.items() if name.startswith("page")]
+        if "claims" in self.config and "claims.html" in self.files:
+            pages.append(self.files["claims.html"])
+        return pages
+
+    @cached_property
+    def tables(self) -> Mapping[str, Table]:
+        return self._listed("tables")
+
+    @cached_property
+    def figures(self) -> Mapping[str, Plot]:
+        return self._listed("figures")
+
+    @property
+    def evidence(self) -> list[str]:
+        """The tables that its claims are judged on."""
+        wanted = getattr(self.module("claims"), "EVIDENCE", ())
+        return [name for name in wanted if name in self.tables]
+
+    def _listed(self, kind: str) -> Mapping[str, Any]:
+        """TABLES or FIGURES: a dict, or a function that makes one from the config."""
+        listed = getattr(self.module(kind), kind.upper(), {})
+        return dict(listed(self.config) if callable(listed) else listed)
+
+
+def stages_of(config: Mapping[str, Any]) -> list[Stage]:
+    return [Stage(name, config) for name in STAGE_NAMES if name in config]

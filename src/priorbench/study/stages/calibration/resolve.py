@@ -1,0 +1,19 @@
+"""The checks of its section that a schema cannot express."""
+
+from priorbench.core.errors import errors_at
+from priorbench.families.parts.family import Family
+from priorbench.priors.parts.prior import all_priors
+from priorbench.study.config.methods import check_has_prior, listed_methods, resolve_listed
+from priorbench.study.config.own_files import OwnFiles
+from priorbench.study.stage import Config
+
+
+def resolve(config: Config, files: OwnFiles) -> None:
+    with errors_at("calibration.priors"):
+        listed = config["calibration"].setdefault("priors", list(all_priors()))
+        resolve_listed(config, listed, files)
+        for entry in listed_methods(config, listed):
+            check_has_prior(entry)
+    with errors_at("calibration.families"):
+        for family in config["calibration"].get("families", []):
+            Family.named(family)
