@@ -54,7 +54,7 @@ def test_the_matthews_correlation(pairs, first, second):
     ("zeros", "choices"), [(4, {"best": 0.7, "fixed": 0.5}), (0, {"fixed": 0.5})]
 )
 def test_the_best_level_needs_true_zeros(zeros, choices):
-    row = {"condition": "c", "method": "m", "pmse": 1.0}
+    row = {"condition": "c", "method": "m", "true_signals": 4}
     row["kept_signals"] = [4, 4, 4, 4, 4, 4, 4, 2, 0] * 2
     row["kept_zeros"] = [count * bool(zeros) for count in [4, 4, 4, 3, 2, 1, 0, 0, 0]] * 2
     conditions = pd.DataFrame([{"condition": "c", "signals": 4, "p": 4 + zeros}])

@@ -56,12 +56,11 @@ def test_comments_and_docstrings_everywhere_redo_nothing(package):
 @pytest.mark.parametrize(
     ("file", "old", "new", "expected"),
     [
-        ("core/errors.py", "Did you mean", "Perhaps", set()),
         ("priors/lasso.py", '"Lasso"', '"Laplace"', set()),
         ("assess/measures.py", "return fit.pmse", "return 2 * fit.pmse", set()),
         ("numerics/rank.py", "no proper posterior", "none", set()),
         ("priors/horseshoe.py", "\ndef ", "\nSPARE = 1\ndef ", set()),
-        ("priors/elastic_net.py", "squares[j]", "2 * squares[j]", {"elastic_net"}),
+        ("priors/elastic_net.py", "\nPRIOR =", "\nSPARE = 1\nPRIOR =", {"elastic_net"}),
         ("priors/lasso.py", "squares[j])", "2 * squares[j])", OF_LASSO),
         (
             "inference/penalised/paths.py",
@@ -69,7 +68,12 @@ def test_comments_and_docstrings_everywhere_redo_nothing(package):
             "\nSPARE = 1\nclass Ridge",
             {"cv_lasso", "cv_ridge"},
         ),
-        ("inference/nuts/sampler.py", "TUNING = 1000", "TUNING = 900", {"by_nuts", "mine"}),
+        (
+            "inference/nuts/sampler.py",
+            "TUNING = 1000",
+            "TUNING = 900",
+            {*OF_LASSO, "ridge", "mine"},
+        ),
         ("data/simulated/scenarios.py", '"data"', '"other data"', EVERY),
     ],
 )

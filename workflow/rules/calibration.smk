@@ -1,10 +1,12 @@
+from priorbench import priors
 from priorbench.study.stages.calibration.plan import code_of_calibration
 
 
 rule calibrate_prior:
     """Rank true values among posterior draws, for one prior in one family."""
     input:
-        DESIGN,
+        # Only an own prior or method needs the user's files.
+        lambda wildcards: [] if wildcards.prior.partition("-")[0] in priors.NAMES else INPUTS,
     output:
         f"{FOLDER}calibration/{{prior}}.csv",
     log:

@@ -5,8 +5,7 @@ from priorbench.study.run.code import digest_of_script
 from priorbench.study.stage import STAGE_NAMES, Stage
 
 ENVIRONMENT = str(ROOT / "workflow/envs/priorbench.yaml")
-# Jobs that need the user's files wait for this. A change to it alone is no reason to run them.
-DESIGN = ancient(f"{FOLDER}design.json")
+INPUTS = f"{FOLDER}inputs.json"  # once this is written, the user's files are in the folder
 CAPTIONS = {
     name: table.caption
     for stage in STAGE_NAMES

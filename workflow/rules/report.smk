@@ -4,7 +4,6 @@ from priorbench.study.run.code import PRIORS, modules_of, parts_of_page
 rule draw_figure:
     """Draw one figure from the tables."""
     input:
-        DESIGN,
         tables=lambda wildcards: tables(STUDY.figures[wildcards.figure].tables),
     output:
         png=report(

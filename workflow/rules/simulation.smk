@@ -12,7 +12,7 @@ SHAPED_PRIORS = listed_methods(STUDY.config, STUDY.config.get("prior_shapes", {}
 rule fit_block:
     """Fit methods to some blocks of replicates, and measure each fit."""
     input:
-        DESIGN,
+        INPUTS,
     output:
         f"{FOLDER}packs/{{pack}}.parquet",
     log:
@@ -93,7 +93,7 @@ rule check_rivals:
 rule trace_priors:
     """The density and the shrinkage profile of each prior."""
     input:
-        DESIGN,
+        INPUTS,
     output:
         **new_tables("prior_shapes"),
     log:

@@ -58,12 +58,18 @@ class CommandFolder:
         # Python names a module, which it looks for beside the script.
         folders = {file.parent.relative_to(self.path) for file in self.path.rglob("*.py")}
         modules = re.findall(r"No module named '([\w.]+)'", output)
+        has_grown = False
         for module in modules:
             for folder in folders:
                 stem = folder / module.replace(".", "/")
                 words += [f"{stem}.py", f"{stem}/__init__.py"]
+                # A package needs no __init__.py.
+                is_package = original(str(stem), origins_of(self._home)).is_dir()
+                if is_package and not (self.path / stem).exists():
+                    (self.path / stem).mkdir(parents=True)
+                    has_grown = True
         supplied = [word for word in filter(is_inward, words) if self._supply(word)]
-        return bool(supplied)
+        return has_grown or bool(supplied)
 
     def _supply(self, name: str) -> bool:
         name = os.path.normpath(name)

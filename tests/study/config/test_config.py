@@ -76,7 +76,8 @@ def test_a_repeated_key_is_refused(tmp_path):
 
 @pytest.mark.parametrize("name", ["quick", "noise", "smoke"])
 def test_resolving_twice_changes_nothing(name):
-    assert resolve_config(load_config(name)) == load_config(name)
+    files = OwnFiles(BUILT_IN_STUDIES[name].parent)
+    assert resolve_config(load_config(name), files) == load_config(name)
 
 
 @pytest.mark.parametrize("name", BUILT_IN_STUDIES)

@@ -58,8 +58,8 @@ def test_plain_snakemake_reads_yaml_as_priorbench_does_and_names_a_bad_key(tmp_p
     config = write_config(small_study(), tmp_path)
     edit(config, "name: small", "name: 007")
     words = ("--snakefile", priorbench.SNAKEFILE, "--configfile", config)
-    snakemake(*words, "--", "design.json", cwd=tmp_path)
-    assert (tmp_path / "results/007/design.json").is_file()
+    snakemake(*words, "--", "inputs.json", cwd=tmp_path)
+    assert (tmp_path / "results/007/inputs.json").is_file()
     edit(config, "replicates", "replicas")
     said = snakemake(*words, cwd=tmp_path, code=1)
     assert "Did you mean 'replicates'" in said and "Traceback" not in said

@@ -3,13 +3,13 @@
 import os
 import re
 import shutil
-import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from priorbench.study.run.session import Session
+from priorbench.study.run.streams import diverted
 
 _MOST_ERROR_LINES, _MOST_PROGRESS_LINES = 12, 12
 _FEWEST_STEPS = 5
@@ -22,7 +22,7 @@ class Console:
         self._session = session
         self._log, self._ended = log, threading.Event()
         # A dry run logs to standard output, which otherwise holds only what was asked for.
-        self._diverted = {fd: os.dup(fd) for fd in ([1, 2] if dry_run else [2]) if log}
+        self._descriptors, self._diversion = (1, 2) if dry_run else (2,), ExitStack()
         self._terminal = os.fdopen(os.dup(2), "w", errors="backslashreplace")
         self._live = self._terminal.isatty() and log is not None
         self._watcher = threading.Thread(target=self._watch, daemon=True)
@@ -30,9 +30,8 @@ class Console:
     def __enter__(self) -> "Console":
         if self._log:
             self._log.parent.mkdir(exist_ok=True)
-            with self._log.open("ab") as stream:
-                for fd in self._diverted:
-                    os.dup2(stream.fileno(), fd)
+            stream = self._diversion.enter_context(self._log.open("ab"))
+            self._diversion.enter_context(diverted(stream, self._descriptors))
             self._watcher.start()
         return self
 
@@ -40,11 +39,7 @@ class Console:
         self._ended.set()
         if self._log:
             self._watcher.join()
-        for stream in (sys.stdout, sys.stderr):
-            with suppress(OSError):
-                stream.flush()
-        for fd, usual in self._diverted.items():
-            os.dup2(usual, fd)
+        self._diversion.close()
 
     def say(self, line: str, end: str = "\n") -> None:
         print(f"\r\x1b[K{line}" if self._live else line, end=end, file=self._terminal, flush=True)

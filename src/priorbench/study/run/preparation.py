@@ -1,10 +1,9 @@
-"""The first job of every study: fix the user's files and the design in the study's folder."""
+"""The first job of every study: fix the user's files in the study's folder."""
 
 import json
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from priorbench.core.errors import InputError
 from priorbench.files.digests import file_digest
@@ -22,11 +21,10 @@ from priorbench.user_code.workspace import write_origins
 
 
 def prepare_data(
-    config: Mapping[str, Any], sources: Mapping[str, str], origins: Mapping[str, str]
+    checksums: Mapping[str, str], sources: Mapping[str, str], origins: Mapping[str, str]
 ) -> str:
     """Jobs read the user's tables and code from `own/`, where they cannot change during a run.
-    Returns the design, which is the config with every default filled in."""
-    checksums = config.get("own", {}).get("files", {})
+    Returns the list of them."""
     for name, checksum in checksums.items():
         if not is_intact(OWN / name, checksum):
             with recorded_file(str(OWN / name), "own", "") as file:
@@ -41,6 +39,6 @@ def prepare_data(
         is_current = "used" in recorded(file) and not is_stale(file, changes)
         if file.relative_to(OWN).as_posix() not in checksums and not is_current:
             remove_recorded(file)
-    if "own" in config:
+    if origins:
         write_origins(folders, OWN)
-    return json.dumps(config, indent=1, ensure_ascii=False) + "\n"
+    return json.dumps(checksums, indent=1, ensure_ascii=False) + "\n"

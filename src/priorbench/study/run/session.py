@@ -1,5 +1,6 @@
 """What happens before and after Snakemake's jobs, in the study's folder as working directory."""
 
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 from priorbench.core.errors import listing
 from priorbench.study.run import folder
 from priorbench.study.run.provenance import recorded
+from priorbench.study.run.streams import diverted
 from priorbench.study.run.study import Study
 from priorbench.study.simulation.fitting.status import Status
 
@@ -45,7 +47,9 @@ class Session:
                 folder.remove(block.path for pack in study.packs.values() for block in pack)
         if study.packs:
             self.status = Status(study)
-            yield from self.status.try_out(home)
+            with open(os.devnull, "w") as nowhere, diverted(nowhere):  # noqa: PTH123
+                notes = self.status.try_out(home)
+            yield from notes
             yield from self.status.describe_work()
         if self.is_running:
             folder.remove_unplanned(files)

@@ -1,5 +1,6 @@
 """What the Snakefile knows of a study. Nothing here changes a file."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -18,7 +19,7 @@ from priorbench.study.stage import Config, Plot, Stage, stages_of
 from priorbench.study.stages.calibration.plan import calibrations
 from priorbench.user_code.usage import Changes
 
-DESIGN = "design.json"
+INPUTS = "inputs.json"
 RESOLVED = "resolved_by_priorbench"  # the one key of the config that `priorbench run` writes
 
 
@@ -31,10 +32,11 @@ class Study:
     @classmethod
     def of(cls, config: Config, files: OwnFiles) -> "Study":
         sources = {name: str(path) for name, path in files.sources.items()}
-        return cls(config, sources, {name: str(path) for name, path in files.origins.items()})
+        origins = {name: str(path) for name, path in files.origins.items()}
+        return cls(config, sources, origins if "own" in config else {})
 
     def as_snakemake_config(self) -> dict[str, Any]:
-        return {RESOLVED: asdict(self)}
+        return {RESOLVED: json.dumps(asdict(self))}
 
     def section(self, name: str) -> dict[str, Any]:
         """With the seed."""
@@ -76,7 +78,7 @@ class Study:
     def results(self) -> list[str]:
         """Every output of the workflow that the manifest describes."""
         return [
-            DESIGN,
+            INPUTS,
             *(f"packs/{name}.parquet" for name in self.packs),
             *(f"calibration/{name}.csv" for name in self.calibrations),
             *(f"tables/{name}.csv" for name in self.tables),
@@ -90,8 +92,12 @@ class Study:
         return [*self.results, MANIFEST]
 
     @property
+    def checksums(self) -> dict[str, str]:
+        return own_facts(self.config, "files")
+
+    @property
     def own_files(self) -> list[str]:
-        return [(OWN / name).as_posix() for name in own_facts(self.config, "files")]
+        return [(OWN / name).as_posix() for name in self.checksums]
 
     @property
     def kept_files(self) -> list[str]:
@@ -104,7 +110,7 @@ class Study:
 
     def revision(self, output: str, folder: Path) -> int:
         kept = []
-        if output == DESIGN:
+        if output == INPUTS:
             # Files that only the fits opened were copied in when the last run ended.
             records = (folder / RECORDS / OWN).rglob("*.json")
             copies = (str(file.relative_to(folder / RECORDS).with_suffix("")) for file in records)
@@ -125,7 +131,7 @@ def merged(raw: Any, more_files: Sequence[Path], overrides: Mapping[str, Any]) -
 def read_study(config: Config, workflow: Any, is_module: bool) -> Study:
     """The study that Snakemake was asked for. An importing workflow gives its `config`."""
     if RESOLVED in config:
-        return Study(**config[RESOLVED])
+        return Study(**json.loads(config[RESOLVED]))
     if is_module:
         files = OwnFiles()
         with errors_at("The config of the module"):
