@@ -51,12 +51,38 @@ def compare(
     cores: int | None = None,
     progress: Progress | None = None,
 ) -> Comparison:
-    """Rank methods by their cross-validated log score on these data, or `by` "mse".
+    """Rank methods by cross-validation on these data.
 
-    The data are given as for `fit`. `options` maps a prior's name to its options. By default all
-    the built-in shrinkage priors run, the group lasso only if some group has several columns, and
-    the cross-validated lasso and ridge where the family has them.
+    See docs/deciding.md for how the differences are judged.
 
+    Parameters
+    ----------
+    data, y, response, formula, groups, family, link, exposure, trials, weights, event
+        As for `fit`.
+    keep, drop, factors, drop_missing, seed, ess, max_iterations, cores, progress
+        As for `fit`.
+    priors : sequence, optional
+        Two or more of the methods that `fit` takes as `prior`. By default the built-in shrinkage
+        priors run, the group lasso only if some group has several columns, and the cross-validated
+        lasso and ridge where the family has them.
+    options : dict, optional
+        Each prior's options under its name, such as `{"student_t": {"nu": 3}}`.
+    folds : int
+        The number of folds.
+    by : {"log_score", "mse"}
+        The measure that ranks the methods: the log score or the mean squared error.
+
+    Returns
+    -------
+    Comparison
+        The ranking, with each method's paired difference from the best.
+
+    References
+    ----------
+    - Nadeau and Bengio (2003), for the standard error over folds that overlap.
+
+    Examples
+    --------
     >>> priorbench.compare(table, response="y", priors=["horseshoe", "cv_lasso"]).table.shape
     (2, 10)
     """
@@ -117,8 +143,17 @@ def cross_validate(
             f"{name} did not converge in {unconverged[name]} of {folds} folds, which are kept."
         )
         warnings.warn(notes[name], SamplingWarning, stacklevel=3)
-    held_out = errors, scores, fold_of, counts[fold_of, rows].astype(float)
-    return Comparison(design, *held_out, by, unconverged, constants, list(notes.values()))
+    return Comparison(
+        design,
+        errors=errors,
+        log_scores=scores,
+        fold_of=fold_of,
+        weights=counts[fold_of, rows].astype(float),
+        by=by,
+        unconverged=unconverged,
+        constants=constants,
+        notes=list(notes.values()),
+    )
 
 
 def _usual(family: Family) -> list[str]:

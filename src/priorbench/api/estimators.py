@@ -86,18 +86,55 @@ class _Estimator(BaseEstimator):
 
 
 class ShrinkageRegressor(RegressorMixin, _Estimator):
-    """Linear regression under any prior that `priorbench.fit` has for the normal family.
+    """Linear regression for scikit-learn, under any prior of the normal family.
 
-    The default is the horseshoe, or the regularized horseshoe for wide data. After fitting,
-    `prior_` is the one that was used, `coef_` and `intercept_` are posterior means, `converged_` is
-    the sampler's verdict, and `n_constant_` counts the constant columns, whose coefficients are 0.
+    Parameters
+    ----------
+    prior : str or callable, optional
+        As for `fit`. The default is the horseshoe, or the regularized horseshoe for wide data.
+    options, groups, standardize, ess, max_iterations
+        As for `fit`.
+    random_state : int, RandomState or None
+        The source of the sampler's seed.
+    n_jobs : int, optional
+        The number of cores. -1 uses all of them, and -2 all but one.
 
+    Attributes
+    ----------
+    prior_ : str or callable
+        The prior that was used.
+    coef_ : ndarray
+        The posterior means of the slopes.
+    intercept_ : float
+        The posterior mean of the intercept.
+    converged_ : bool
+        Whether the sampler converged.
+    n_constant_ : int
+        The number of constant columns, whose coefficients are 0.
+
+    Examples
+    --------
     >>> priorbench.ShrinkageRegressor().fit(table[["a", "b"]], table["y"]).coef_.shape
     (2,)
     """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """A weight is how many times its row was seen, whether or not it is whole."""
+        """Fit the model.
+
+        Parameters
+        ----------
+        X : array-like
+            The predictors, with a row for each sample.
+        y : array-like
+            The response.
+        sample_weight : array-like, optional
+            How many times each row was seen. A weight need not be whole.
+
+        Returns
+        -------
+        ShrinkageRegressor
+            This estimator, fitted.
+        """
         X, y = as_pandas(X), as_pandas(y)
         x, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=3)
         fitted = self._fit("normal", x, y.astype(float), sample_weight)
@@ -105,7 +142,20 @@ class ShrinkageRegressor(RegressorMixin, _Estimator):
         return self
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
-        """The predictive mean and, if asked for, the sd of a new observation."""
+        """Predict the response.
+
+        Parameters
+        ----------
+        X : array-like
+            The predictors, with a row for each sample.
+        return_std : bool
+            Whether to give the sd of a new observation too. This needs a Bayesian method.
+
+        Returns
+        -------
+        ndarray or tuple of ndarray
+            The predictive means, or the means and the sds.
+        """
         mean = (x := self._rows(X)) @ self.coef_ + self.intercept_
         if not return_std:
             return mean
@@ -116,18 +166,49 @@ class ShrinkageRegressor(RegressorMixin, _Estimator):
 
 
 class ShrinkageClassifier(ClassifierMixin, _Estimator):
-    """Logistic regression for two classes, under any prior that the binomial family has.
+    """Logistic regression of two classes for scikit-learn, under any prior of the binomial family.
 
-    The default is the regularized horseshoe, whose posterior has a mean even under separation.
-    The attributes are those of `ShrinkageRegressor`, and `classes_`.
+    Parameters
+    ----------
+    prior : str or callable, optional
+        As for `fit`. The default is the regularized horseshoe, whose posterior has a mean even
+        under separation.
+    options, groups, standardize, ess, max_iterations, random_state, n_jobs
+        As for `ShrinkageRegressor`.
 
+    Attributes
+    ----------
+    classes_ : ndarray
+        The two classes, sorted. The chance of the second is modelled.
+    coef_, intercept_ : ndarray
+        Posterior means, with the shapes (1, features) and (1,).
+    prior_, converged_, n_constant_
+        As for `ShrinkageRegressor`.
+
+    Examples
+    --------
     >>> labels = (table["y"] > 0).map({True: "high", False: "low"})
     >>> priorbench.ShrinkageClassifier().fit(table[["a", "b"]], labels).classes_.tolist()
     ['high', 'low']
     """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """A weight is how many times its row was seen, whether or not it is whole."""
+        """Fit the model.
+
+        Parameters
+        ----------
+        X : array-like
+            The predictors, with a row for each sample.
+        y : array-like
+            Each row's class, of two.
+        sample_weight : array-like, optional
+            How many times each row was seen. A weight need not be whole.
+
+        Returns
+        -------
+        ShrinkageClassifier
+            This estimator, fitted.
+        """
         x, y = validate_data(
             self, as_pandas(X), as_pandas(y), dtype=np.float64, ensure_min_samples=3
         )
@@ -140,7 +221,18 @@ class ShrinkageClassifier(ClassifierMixin, _Estimator):
         return self
 
     def predict_proba(self, X: Any) -> Floats:
-        """Each class's chance, averaged over the posterior."""
+        """Give each class's chance, averaged over the posterior.
+
+        Parameters
+        ----------
+        X : array-like
+            The predictors, with a row for each sample.
+
+        Returns
+        -------
+        ndarray
+            A row for each sample, and a column for each of `classes_`.
+        """
         x = self._rows(X)
         if self._posterior:
             chance = self._over_draws(x, lambda eta: expit(eta).mean(axis=1))
@@ -149,11 +241,33 @@ class ShrinkageClassifier(ClassifierMixin, _Estimator):
         return np.column_stack([1 - chance, chance])
 
     def decision_function(self, X: Any) -> Floats:
-        """The log odds of the second class."""
+        """Give the log odds of the second class.
+
+        Parameters
+        ----------
+        X : array-like
+            The predictors, with a row for each sample.
+
+        Returns
+        -------
+        ndarray
+            One value for each sample.
+        """
         return np.asarray(logit(self.predict_proba(X)[:, 1].clip(1e-300, 1 - 1e-16)))
 
     def predict(self, X: Any) -> Any:
-        """The likelier class."""
+        """Predict the likelier class.
+
+        Parameters
+        ----------
+        X : array-like
+            The predictors, with a row for each sample.
+
+        Returns
+        -------
+        ndarray
+            One of `classes_` for each sample.
+        """
         likelier = self.predict_proba(X).argmax(axis=1)
         return self.classes_[likelier]
 

@@ -47,13 +47,82 @@ def fit(
     cores: int | None = None,
     progress: Progress | None = None,
 ) -> Fit:
-    """Fit a Bayesian regression. docs/own-data.md describes every argument.
+    """Fit a Bayesian regression.
 
-    `data` is a DataFrame, an array or the path of a file. Name the response with `response`, give
-    its values as `y`, or state the model as a `formula`. By default the family is binomial if the
-    response has two values, and else normal. The default prior is the regularized horseshoe for
-    binomial or wide data; else the horseshoe, or "normal" for a count or gamma response.
+    Name the response with `response`, give its values as `y`, or state the model as a `formula`.
+    See docs/own-data.md for the priors and families.
 
+    Parameters
+    ----------
+    data : DataFrame, array, path or table
+        The data: a data frame, an array of predictors, a file, or what `read_table` returns.
+    y : array-like, optional
+        The response's values, one for each row of `data`.
+    response : str, optional
+        The response's column. All the other columns are predictors.
+    formula : str, optional
+        The model, such as `"y ~ a + log(b)"`. See docs/formulas.md.
+    prior : str or callable, optional
+        The name of a prior or a classical method, or your own prior. The default is the regularized
+        horseshoe for binomial or wide data; else the horseshoe, or "normal" for a count or gamma
+        response.
+    options : dict, optional
+        The options of the prior or the family, such as `{"nu": 3}`.
+    groups : sequence, optional
+        A group's label for each predictor, for a grouped prior such as the group lasso.
+    standardize : bool
+        Whether the prior applies to standardised predictors. Results are in the data's units either
+        way.
+    engine : str, optional
+        "pymc" fits an independent statement of the prior by NUTS, as a much slower check.
+    family : str, optional
+        "normal", "student", "poisson", "negative_binomial", "binomial" or "gamma". The default is
+        binomial if the response has two values, and else normal.
+    link : str, optional
+        "logit" (the default), "probit" or "cloglog" for the binomial; "log" (the default) or
+        "inverse" for the gamma. The other families have one link each.
+    exposure : str, optional
+        The column of exposures, for a Poisson or negative binomial response.
+    trials : str, optional
+        The column of numbers of trials, for a binomial response that counts events.
+    weights : str, optional
+        The column that says how many times each row counts.
+    event : scalar, optional
+        Which of the response's two values has its chance modelled. The default is the second.
+    keep : sequence of str
+        Terms that are not shrunk.
+    drop : sequence of str
+        Columns to leave out.
+    factors : sequence of str
+        Columns to treat as factors, even if they hold numbers.
+    drop_missing : bool
+        Whether to leave out rows with a missing value. Otherwise such data are refused.
+    seed : int
+        The seed of all random draws.
+    ess : int
+        The effective sample size that sampling must reach.
+    chains : int
+        The number of Markov chains.
+    max_iterations : int, optional
+        The limit on each chain's iterations. Raise it if a fit has not converged.
+    cores : int, optional
+        The most cores to use. It does not change the result.
+    progress : callable, optional
+        Called during long work with a description and the share that is done, from 0 to 1.
+
+    Returns
+    -------
+    Fit
+        The fitted model. Check its `converged` and `warnings`.
+
+    References
+    ----------
+    - van Erp, Oberski and Mulder (2019), for nine of the shrinkage priors in docs/models.md.
+    - Carvalho, Polson and Scott (2010), for the horseshoe.
+    - Piironen and Vehtari (2017), for the regularized horseshoe.
+
+    Examples
+    --------
     >>> fit = priorbench.fit(table, response="y", prior="horseshoe")
     >>> fit.selected()
     ['a']

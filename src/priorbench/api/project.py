@@ -40,12 +40,38 @@ def project(
     progress: Progress | None = None,
     **settings: Any,
 ) -> Projection:
-    """Find the few terms that predict as well as a shrinkage fit. See docs/deciding.md.
+    """Find the few terms that predict as well as a shrinkage fit.
 
-    Give a `Fit`, or the arguments of `fit`. The prior is the horseshoe by default, and the
-    regularized one for wide data or outside the normal family. The search adds up to 20 terms to
-    the kept ones, or runs to `max_size`.
+    This is projection predictive selection, for every family but the student. See docs/deciding.md.
 
+    Parameters
+    ----------
+    data : Fit, DataFrame, array, path or table
+        The full fit, or data as for `fit`.
+    y, progress
+        As for `fit`.
+    folds : int
+        The number of folds in which the fit and the search are repeated, to score each size.
+    max_size : int, optional
+        The most terms in a model, counting the kept ones. By default the search adds up to 20 terms
+        to those, and stops at half the number of rows.
+    heredity : {"strong", "none"}
+        Under "strong", an interaction brings its main effects. Under "none" it enters alone.
+    **settings
+        Other arguments of `fit`, unless `data` is a `Fit`. The default prior is the horseshoe, or
+        the regularized one for wide data or outside the normal family.
+
+    Returns
+    -------
+    Projection
+        The order of the terms, each size's score, and the suggested model.
+
+    References
+    ----------
+    - Piironen, Paasiniemi and Vehtari (2020).
+
+    Examples
+    --------
     >>> priorbench.project(table, response="y").order[0]
     'a'
     """
@@ -100,7 +126,12 @@ def project(
     full, *held = map(HeldOut.joined, zip(*parts, strict=True))
     labelled = [[names[term] for term in own] for own in (order, *orders)]
     found = Projection(
-        reference, labelled[0], labelled[1:], dict(enumerate(held, len(kept))), full, unconverged
+        reference,
+        order=labelled[0],
+        orders=labelled[1:],
+        held=dict(enumerate(held, len(kept))),
+        full=full,
+        unconverged_folds=unconverged,
     )
     for message in found.warnings[len(reference.warnings) :]:
         warnings.warn(message, SamplingWarning, stacklevel=2)
