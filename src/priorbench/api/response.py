@@ -82,8 +82,15 @@ def observations_of(
     weights = design.dataset.roles.weights
     kept = np.zeros(len(design.names), bool)
     kept[design.columns_of(keep)] = True
-    given = (design.x, y, design.names, design.group_labels(groups), scale)
-    return Observations(*given, frame[weights].to_numpy(float) if weights else None, kept)
+    return Observations(
+        x=design.x,
+        y=y,
+        names=design.names,
+        groups=design.group_labels(groups),
+        scale=scale,
+        weights=frame[weights].to_numpy(float) if weights else None,
+        kept=kept,
+    )
 
 
 def _advice_on_counts(family: Family, roles: Roles, y: Floats) -> str:

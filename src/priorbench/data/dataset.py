@@ -134,7 +134,15 @@ def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -
         ]
     warn_of(notes)
     books = _codebooks(columns, frame)
-    return Dataset(frame, roles, predictors, table.row_word, notes, books, source=table.source)
+    return Dataset(
+        frame,
+        roles,
+        predictors,
+        row_word=table.row_word,
+        notes=notes,
+        codebooks=books,
+        source=table.source,
+    )
 
 
 def _codebooks(columns: Columns, frame: pd.DataFrame) -> dict[str, Codebook]:

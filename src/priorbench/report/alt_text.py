@@ -16,7 +16,10 @@ def in_words(figure: Figure) -> str:
     across = _joined([figure.get_supxlabel(), *(axes.get_xlabel() for axes in grid)])
     up = _joined([figure.get_supylabel(), *(axes.get_ylabel() for axes in grid)])
     parts = [f"A chart in {len(grid)} panels." if len(grid) > 1 else "A chart."]
-    parts += [f"Across: {across}." * bool(across), f"Up: {up}." * bool(up)]
+    if across:
+        parts.append(f"Across: {across}.")
+    if up:
+        parts.append(f"Up: {up}.")
     parts += [str(figure.get_label())] if figure.get_label() else dict.fromkeys(map(_panel, grid))
     return textwrap.shorten(" ".join(parts), _LONGEST, placeholder=" …")
 
@@ -32,7 +35,8 @@ def _joined(texts: Iterable[str]) -> str:
 
 def _panel(axes: Axes) -> str:
     title, courses = axes.get_title("left") or axes.get_title(), _joined(_courses(axes))
-    return ": ".join(filter(None, [title, courses])) + "." * bool(title or courses)
+    sentence = ": ".join(filter(None, [title, courses]))
+    return f"{sentence}." if sentence else ""
 
 
 def _courses(axes: Axes) -> Iterator[str]:

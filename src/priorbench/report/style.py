@@ -24,8 +24,15 @@ from priorbench.report.alt_text import in_words
 
 # Paul Tol's muted scheme, which stays distinct under the common kinds of colour blindness.
 PALETTE = (
-    *("#332288", "#CC6677", "#117733", "#88CCEE", "#999933"),
-    *("#AA4499", "#882255", "#44AA99", "#DDCC77"),
+    "#332288",
+    "#CC6677",
+    "#117733",
+    "#88CCEE",
+    "#999933",
+    "#AA4499",
+    "#882255",
+    "#44AA99",
+    "#DDCC77",
 )
 DASHES: tuple[Any, ...] = (
     "-",

@@ -46,8 +46,17 @@ _OPERATORS: dict[type, Any] = {
     ast.GtE: operator.ge,
 }
 _SYNTAX = (
-    *(ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call, ast.keyword),
-    *(ast.Name, ast.Constant, ast.List, ast.Tuple, ast.Load, *_OPERATORS),
+    ast.BinOp,
+    ast.UnaryOp,
+    ast.Compare,
+    ast.Call,
+    ast.keyword,
+    ast.Name,
+    ast.Constant,
+    ast.List,
+    ast.Tuple,
+    ast.Load,
+    *_OPERATORS,
 )
 
 

@@ -60,7 +60,8 @@ class FormulaModel:
         # A prior that shrinks copes with an empty cell, unless that leaves a column of zeros.
         suspects = [t for t in self._parsed.terms if self._roles.full_rank or label(t) in constant]
         empty = {term: cell for term in suspects if (cell := self.predictors.empty_cell(term))}
-        for term, cell in empty.items():
+        if empty:
+            term, cell = next(iter(empty.items()))
             levels = " and ".join(f"{part.label} = {level}" for part, level in cell.items())
             unwanted = [*empty, *(t for t in self._parsed.terms if label(t) in constant)]
             formula = self._parsed.without(unwanted, term if len(cell) > 1 else ())

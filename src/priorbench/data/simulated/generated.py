@@ -35,7 +35,8 @@ class Generated(Scenario):
             raise ContractError(
                 f"{name} must give a dict of {listing(self._NEEDED)}, not a {type(found).__name__}."
             )
-        for key in found.keys() - self._KNOWN:
+        if unexpected := found.keys() - self._KNOWN:
+            key = next(iter(unexpected))
             raise ContractError(f"{name}: {unknown('key', key, self._KNOWN)}")
         parts = {k: numbers(v, f"{k} from {name}") for k, v in found.items() if v is not None}
         if absent := [key for key in self._NEEDED if key not in parts]:

@@ -48,8 +48,17 @@ class Scenario:
         if "snr" in design:
             sigma = math.sqrt(self._variance_along(beta) / design["snr"])
         y, y_test = map(partial(self._respond, beta, sigma), streams, (x, x_test))
-        truth = beta, design.get("intercept", 0.0), sigma, mean_square
-        return Replicate(x, y, x_test, y_test, self.family, *truth)
+        return Replicate(
+            x=x,
+            y=y,
+            x_test=x_test,
+            y_test=y_test,
+            family=self.family,
+            beta=beta,
+            intercept=design.get("intercept", 0.0),
+            sigma=sigma,
+            mean_square=mean_square,
+        )
 
     def _predictors(self, streams: list[np.random.Generator], p: int) -> tuple[Any, ...]:
         spec, sizes = self.design["predictors"], (self.design[part] for part in PARTS)

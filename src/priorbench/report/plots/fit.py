@@ -27,7 +27,7 @@ def interval_figure(slopes: pd.DataFrame, spreads: Floats, level: float, per_sd:
         axes.axvline(0, color=GREY, linewidth=0.8, linestyle="--")
         axes.set_yticks(rows, [plain(name) for name in shown.index])
         axes.set_ylim(max(len(shown), 1) - 0.4, -0.6)
-        interval = f": mean and {100 * level:g}% interval" * bool(shown["lower"].notna().any())
+        interval = f": mean and {100 * level:g}% interval" if shown["lower"].notna().any() else ""
         axes.set_xlabel(f"Effect of one {'sd' if per_sd else 'unit'} of the predictor{interval}")
         if len(shown) < len(scaled):
             axes.set_title(f"The largest {len(shown)} of {len(scaled)}")

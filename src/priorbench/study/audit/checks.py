@@ -156,7 +156,9 @@ def compare_fit(
     inexact = manifest["format_version"] == 1 and _was_iterative(manifest, old["method"])
     allowed = errors * math.hypot(old["pmse_mcse"], new["pmse_mcse"])
     allowed += (_OLD_SOLVER_TOLERANCE if inexact else _SOLVER_TOLERANCE) * old["pmse"]
-    test = f"Monte Carlo test, ±{allowed:.2g}: {other}" + "; its solver stopped early" * inexact
+    test = f"Monte Carlo test, ±{allowed:.2g}: {other}"
+    if inexact:
+        test += "; its solver stopped early"
     if abs(old["pmse"] - new["pmse"]) <= allowed:
         return Finding(True, f"within Monte Carlo error ({test})")
     return Finding(False, f"same data, different fit: {values} ({test})")

@@ -11,8 +11,17 @@ Config = dict[str, Any]
 VERSION = 2
 _RESPONSES = {"diabetes": "y", "permeability_qsar": "permeability"}
 _REAL_DATA_PRIORS = [
-    *("ridge", "student_t", "lasso", "elastic_net", "hyperlasso", "horseshoe"),
-    *("regularized_horseshoe", "spike_slab", "horseshoe_plus", "r2d2", "dirichlet_laplace"),
+    "ridge",
+    "student_t",
+    "lasso",
+    "elastic_net",
+    "hyperlasso",
+    "horseshoe",
+    "regularized_horseshoe",
+    "spike_slab",
+    "horseshoe_plus",
+    "r2d2",
+    "dirichlet_laplace",
 ]
 
 

@@ -35,8 +35,20 @@ from priorbench.study.stage import Config
 _PROFILES = ROOT / "workflow" / "profiles"
 # With any of these options, Snakemake runs no job.
 _ONLY_READING = (
-    *("dryrun", "list_rules", "list_target_rules", "list_changes", "list_untracked", "summary"),
-    *("detailed_summary", "dag", "rulegraph", "filegraph", "d3dag", "lint", "report", "unlock"),
+    "dryrun",
+    "list_rules",
+    "list_target_rules",
+    "list_changes",
+    "list_untracked",
+    "summary",
+    "detailed_summary",
+    "dag",
+    "rulegraph",
+    "filegraph",
+    "d3dag",
+    "lint",
+    "report",
+    "unlock",
 )
 
 

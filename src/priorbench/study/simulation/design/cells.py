@@ -15,13 +15,33 @@ from priorbench.study.methods import family_of
 
 Condition = Mapping[str, Any]
 DATA_KEYS = (
-    *("beta", "sigma", "snr", "n_train", "n_test", "predictors", "errors", "intercept"),
-    *("family", "link", "dispersion", "generator", "options", "data"),
+    "beta",
+    "sigma",
+    "snr",
+    "n_train",
+    "n_test",
+    "predictors",
+    "errors",
+    "intercept",
+    "family",
+    "link",
+    "dispersion",
+    "generator",
+    "options",
+    "data",
 )
 OF_NORMAL_ERRORS = ("sigma", "snr", "errors")
 _OTHER_KEYS = (
-    *("groups", "p0", "replicates", "methods", "standardize"),
-    *("beyond", "confirmed", "published", "source", "label"),
+    "groups",
+    "p0",
+    "replicates",
+    "methods",
+    "standardize",
+    "beyond",
+    "confirmed",
+    "published",
+    "source",
+    "label",
 )
 
 

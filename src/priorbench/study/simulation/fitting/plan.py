@@ -83,8 +83,16 @@ def _plan_blocks(given: str) -> list[Block]:
         for first in range(1, wanted + 1, size):
             numbers = range(first, min(first + size, wanted + 1))
             path = f"fits/{slug(cell.grid)}/{slug(method['base'])}-{key}/{first}-{numbers[-1]}"
-            needs = len(numbers) * seconds, cost.megabytes(cell)
-            blocks.append(Block(f"{path}.parquet", spec, code, cell.name, numbers, *needs))
+            block = Block(
+                path=f"{path}.parquet",
+                spec=spec,
+                code=code,
+                cell=cell.name,
+                replicates=numbers,
+                seconds=len(numbers) * seconds,
+                megabytes=cost.megabytes(cell),
+            )
+            blocks.append(block)
     return blocks
 
 

@@ -41,7 +41,8 @@ _SCHEMA = pa.schema(
         *FACTS,
         *((name, pa.list_(pa.float64())) for name in ("coefficients", "predictions")),
         *((name, pa.list_(pa.float32())) for name in _ENDS),
-        *[("log_score", pa.float64()), ("kept", pa.binary())],
+        ("log_score", pa.float64()),
+        ("kept", pa.binary()),
     ],
     metadata={"priorbench_format": "2"},
 )

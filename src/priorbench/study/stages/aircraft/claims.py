@@ -36,10 +36,10 @@ def _only_bombload(beta: pd.DataFrame) -> Claim:
         "aircraft_only_bombload",
         "Only the coefficient of bomb load is away from zero",
         REPRODUCED if away == ["bombload"] else NOT_REPRODUCED,
-        "That coefficient, with its credible interval",
-        own["mean"],
-        own["lower"],
-        own["upper"],
+        measure="That coefficient, with its credible interval",
+        estimate=own["mean"],
+        lower=own["lower"],
+        upper=own["upper"],
         note=f"The intervals that exclude zero: {', '.join(away) or 'none'}.",
     )
 
@@ -54,8 +54,12 @@ def _best_by_dic(dic: pd.DataFrame, tie: float) -> Claim:
         "aircraft_dic",
         "DIC picks the model with bomb load alone",
         INCONCLUSIVE if tied else verdict,
-        f"Its lead over {rival['model']}, by quadrature, with an error of {error:.0e}",
-        *(lead, lead - error, lead + error, tie, math.inf),
+        measure=f"Its lead over {rival['model']}, by quadrature, with an error of {error:.0e}",
+        estimate=lead,
+        lower=lead - error,
+        upper=lead + error,
+        margin_low=tie,
+        margin_high=math.inf,
         note="A tie." if tied else "",
     )
 
@@ -73,5 +77,14 @@ def _readings(beta: pd.DataFrame, factor: pd.DataFrame, tolerance: float) -> Ite
             note += f" For a month the factor is {estimate ** (1 / times):.3f}."
         verdict, measure = judge(lower, upper, low, high), f"{summary} of the factor"
         yield Claim(
-            f"aircraft_{key}", statement, verdict, measure, estimate, lower, upper, low, high, note
+            f"aircraft_{key}",
+            statement,
+            verdict,
+            measure=measure,
+            estimate=estimate,
+            lower=lower,
+            upper=upper,
+            margin_low=low,
+            margin_high=high,
+            note=note,
         )
