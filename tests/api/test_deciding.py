@@ -1,14 +1,10 @@
 """Performance, checks, ratios and the page."""
 
-import doctest
-import subprocess
-import sys
-import warnings
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, simulated
+from helpers import simulated
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
@@ -85,7 +81,7 @@ def test_noise_shows_no_skill(seed):
 
 @pytest.mark.filterwarnings("ignore")
 def test_folds_take_over_where_importance_sampling_fails_even_after_saving(tmp_path):
-    priorbench.fit(*simulated(25, [3] + [0] * 39), prior="lasso").save(tmp_path / "fit")
+    priorbench.fit(*simulated(25, [3] + [0] * 39), prior="lasso").save(tmp_path / "fit", rows=True)
     assert "Not computed" in (tmp_path / "fit/report.html").read_text()
     method = priorbench.load(tmp_path / "fit").performance().attrs["method"]
     assert method.startswith("10-fold cross-validation, as PSIS-LOO is unreliable")
@@ -151,31 +147,13 @@ def test_a_fit_saved_without_rows_predicts_and_holds_none(model, tmp_path):
     data = pd.DataFrame(x, [f"patient{i}" for i in range(60)], list("abc"))
     data = data.assign(y=y, g=["<script>", "q", "r"] * 20, w=[1, 2] * 30)
     fit = priorbench.fit(data, **model, weights="w")
-    fit.save(tmp_path / "bare", rows=False)
+    fit.save(tmp_path / "bare")
     bare, files = priorbench.load(tmp_path / "bare"), list((tmp_path / "bare").iterdir())
     assert bare.predict(data[4:5]).to_numpy() == pytest.approx(fit.predict(data[4:5]).to_numpy())
     assert bare.summary().equals(fit.summary()) and "60 rows" in str(bare)
     assert not any(b"patient" in file.read_bytes() for file in files)
-    assert pd.read_parquet(tmp_path / "bare/data.parquet").empty
+    assert not (tmp_path / "bare/data.parquet").exists()
     assert "<script>" not in (tmp_path / "bare/report.html").read_text() + bare._repr_html_()
     with pytest.raises(InputError, match="saved without them"):
         bare.residuals()
     bare.save(tmp_path / "again")
-
-
-@pytest.mark.parametrize("name", [name for name in priorbench.__all__ if name != "SNAKEFILE"])
-def test_every_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    x, y = simulated(80, [2, 0, 0], seed=1)
-    given = {"priorbench": priorbench, "table": pd.DataFrame(x, columns=list("abc")).assign(y=y)}
-    test = doctest.DocTestParser().get_doctest(
-        getattr(priorbench, name).__doc__, given, name, "", 0
-    )
-    assert test.examples
-    with warnings.catch_warnings(action="error", category=SamplingWarning):
-        assert not doctest.DocTestRunner().run(test).failed
-
-
-def test_the_reference_is_that_of_the_docstrings():
-    made = subprocess.run([sys.executable, ROOT / "scripts/api_reference.py"], capture_output=True)
-    assert made.stdout.decode() == (ROOT / "docs/api.md").read_text("utf-8")

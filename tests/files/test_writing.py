@@ -122,7 +122,7 @@ def test_an_unwritable_target_is_found_before_the_data_are_read(target):
 @given(st.sampled_from(["result.json", "arrays.npz", "data.parquet"]), st.floats(0, 0.999))
 def test_a_changed_byte_is_noticed(name, share):
     with tempfile.TemporaryDirectory() as scratch:
-        exact_fit().save(scratch)
+        exact_fit().save(scratch, rows=True)
         content = bytearray(Path(scratch, name).read_bytes())
         content[int(share * len(content))] ^= 1
         Path(scratch, name).write_bytes(content)

@@ -51,12 +51,44 @@ def select(
     cores: int | None = None,
     progress: Progress | None = None,
 ) -> Selection:
-    """Bayesian variable selection in the normal linear model. See docs/model-choice.md.
+    """Select variables in the normal linear model, by their posterior probabilities.
 
-    The data are given as for `fit`. `inclusion` is the probability of the Bernoulli model prior.
-    Under `heredity="strong"` an interaction enters, or is kept, only with its lower-order terms.
-    A response with two values is refused, unless `family="normal"` is given.
+    See docs/model-choice.md for the priors and the search.
 
+    Parameters
+    ----------
+    data, y, response, formula, drop, factors, drop_missing, seed, cores, progress
+        As for `fit`.
+    family : {"normal"}, optional
+        A response with two values is refused unless this is given.
+    prior : {"robust", "g", "benchmark", "zellner_siow", "hyper_g", "hyper_g_n"}
+        The prior on g, which scales the coefficients' prior variance.
+    options : dict, optional
+        `a`, `b` and `rho` for the robust prior, or `g` for the g prior.
+    model_prior : {"scott_berger", "uniform", "bernoulli"}
+        The prior over models. The default is uniform on the size, and then within each size.
+    inclusion : float, optional
+        Each term's probability under the Bernoulli model prior.
+    heredity : {"strong", "none"}
+        Under "strong", an interaction enters, or is kept, only with its lower-order terms.
+    keep : sequence of str
+        Terms that are in every model.
+    search : {"exact", "mcmc"}, optional
+        By default all models are enumerated for up to 28 terms, and MCMC runs above that.
+    max_iterations : int, optional
+        The limit on the iterations of MCMC.
+
+    Returns
+    -------
+    Selection
+        Inclusion probabilities, the best models and model averages.
+
+    References
+    ----------
+    - Bayarri, Berger, Forte and García-Donato (2012), for the robust prior.
+
+    Examples
+    --------
     >>> priorbench.select(table, response="y").median_model
     ['a']
     """

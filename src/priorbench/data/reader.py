@@ -23,8 +23,32 @@ def read_table(
 ) -> Table:
     """Read a table for `fit`, `select`, `compare` or `predict`.
 
-    In place of a path, give a data frame or an array to state its `missing` codes.
+    See docs/files.md for the formats, and for what needs no option.
 
+    Parameters
+    ----------
+    path : str, path, DataFrame or array
+        The file. In its place, give a data frame or an array to state its `missing` codes.
+    decimal : {".", ","}, optional
+        The decimal mark, where a number such as 1.234 could be read two ways.
+    encoding : str, optional
+        The encoding of text that is not UTF-8, such as "windows-1252".
+    sheet : str, optional
+        The sheet of a workbook, or the data frame of an R file that has several.
+    separator : str, optional
+        What separates the cells of delimited text, such as ";" or "tab". By default it is detected.
+    header_row : int, optional
+        The row that names the columns, counted from 1. By default it is detected.
+    missing : str, number or a list of them, optional
+        More codes that stand for a missing value, such as -999. "not NA" says that NA is real.
+
+    Returns
+    -------
+    Table
+        The table, to pass as `data`.
+
+    Examples
+    --------
     >>> table.to_csv("table.csv", sep=";", decimal=",", index=False)
     >>> priorbench.read_table("table.csv")
     <priorbench table: 80 rows; 'a', 'b', 'c', 'y'>

@@ -28,8 +28,17 @@ def read_timings(folder: Path | None, fits: pd.DataFrame) -> pd.DataFrame:
 
 
 class StudyResults(Displayable):
-    """A study's results as frames. `tables` has every table by name.
+    """A study's results as data frames, as `load_study` returns them.
 
+    Attributes
+    ----------
+    tables : dict of DataFrame
+        Every table, by name.
+    config : dict
+        The config that the study ran with.
+
+    Examples
+    --------
     >>> priorbench.load_study("results/paper").summary  # doctest: +SKIP
     """
 
@@ -58,20 +67,25 @@ class StudyResults(Displayable):
 
     @property
     def differences(self) -> pd.DataFrame:
-        """The same for the paired difference from the reference method."""
+        """As `summary`, for the paired difference from the reference method."""
         return self._table("differences")
 
     @property
     def conditions(self) -> pd.DataFrame:
+        """The table of the simulation's conditions."""
         return self._table("conditions")
 
     @property
     def methods(self) -> pd.DataFrame:
+        """The table of the simulation's methods."""
         return self._table("methods")
 
     @property
     def timings(self) -> pd.DataFrame:
-        """The seconds that each fit took when last it was made. A published copy has none."""
+        """The seconds that each fit took when it was last made.
+
+        A method that raised an error is not timed, and a published copy has no times.
+        """
         return read_timings(self._folder, self.fits)
 
     def _headline(self) -> str:
@@ -82,8 +96,20 @@ class StudyResults(Displayable):
 
 
 def load_study(folder: str | os.PathLike[str]) -> StudyResults:
-    """Open a study's folder, or a published copy. None of the study's own code is run.
+    """Open a study's results. None of the study's own code is run.
 
+    Parameters
+    ----------
+    folder : str or path
+        A study's folder, or a published copy.
+
+    Returns
+    -------
+    StudyResults
+        The study's tables and config.
+
+    Examples
+    --------
     >>> priorbench.load_study("results/paper").fits  # doctest: +SKIP
     """
     folder = Path(folder).absolute()

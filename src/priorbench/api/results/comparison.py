@@ -28,11 +28,27 @@ def describe_ranking(table: pd.DataFrame) -> str:
 
 
 class Comparison(Displayable):
-    """What `compare` returns. `table` is the ranking; `errors` and `log_scores` are by row.
+    """Methods ranked by cross-validation, as `compare` returns them.
 
-    `difference` is that of `mse` from the first method's, and `log_score_difference` likewise.
-    `worse` says whether the measure that ranks them is behind by more than noise.
+    Attributes
+    ----------
+    table : DataFrame
+        The ranking, best first. `difference` is that of `mse` from the first method's, and
+        `log_score_difference` likewise. `worse` says whether the measure that ranks them is behind
+        by more than noise.
+    verdict : str
+        What the ranking shows, in words.
+    errors, log_scores : DataFrame
+        Each held-out row's squared error and log score, with a column for each method.
+    constant_columns : int
+        How many times a column was constant in a fold's training rows.
+    converged : bool
+        Whether every method converged in every fold.
+    warnings : list of str
+        Notes on the data, and reasons to doubt the result.
 
+    Examples
+    --------
     >>> priorbench.compare(table, response="y", priors=["ridge", "lasso"]).verdict
     'These data cannot tell the priors apart.'
     """
@@ -94,7 +110,13 @@ class Comparison(Displayable):
         return pd.Series(np.average(values, axis=0, weights=self._weights), values.columns)
 
     def plot(self) -> Any:
-        """A matplotlib figure of the paired differences."""
+        """Draw the paired differences from the best method.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The figure.
+        """
         from priorbench.report.plots.comparison import comparison_figure
 
         what = "squared error above" if self._by == "mse" else "log score below"
@@ -107,6 +129,13 @@ class Comparison(Displayable):
         return self.table, self.warnings
 
     def to_dict(self) -> dict[str, Any]:
+        """Give the result as plain values.
+
+        Returns
+        -------
+        dict
+            What `--json` prints.
+        """
         content = {
             "ranking": self.table.reset_index().to_dict("records"),
             "verdict": self.verdict,
@@ -118,6 +147,13 @@ class Comparison(Displayable):
         return dict(json_ready(content))
 
     def to_text(self) -> str:
+        """Give the result as text.
+
+        Returns
+        -------
+        str
+            What the command prints.
+        """
         shown = self.table.assign(worse=self.table["worse"].map({True: "yes", False: "unclear"}))
         shown.iloc[0, shown.columns.get_loc("worse")] = "-"
         what, own = "Mean squared error", shown.filter(like="log_score")
@@ -142,7 +178,15 @@ class Comparison(Displayable):
         return self.to_text()
 
     def save(self, folder: storage.Location, rows: bool = False) -> None:
-        """Write the ranking and its plot. `rows=True` adds the data, and each row's errors."""
+        """Write the ranking and its plot to a folder.
+
+        Parameters
+        ----------
+        folder : str or path
+            Where to write. An earlier result is replaced; a folder with anything else is refused.
+        rows : bool
+            Whether to add the data, and each row's errors.
+        """
         check_types(locals())
         tables, arrays = {"ranking": self.table.reset_index()}, {}
         if rows:

@@ -30,8 +30,25 @@ _USUAL_VALUES, _MOST_VALUES = 20_000_000, 250_000_000  # rows times draws
 
 
 class Fit(Displayable):
-    """What `fit` returns. Everything is in the units of the data.
+    """A fitted model, as `fit` returns it. Everything is in the units of the data.
 
+    Attributes
+    ----------
+    names : list of str
+        The coefficients' names, with the intercept first.
+    event : str or None
+        The value whose chance is modelled, if the response has two.
+    prior : list of str
+        The prior, stated in full.
+    converged : bool
+        Whether the fit converged.
+    warnings : list of str
+        Notes on the data, and reasons to doubt the result.
+    log_marginal_likelihood : float or None
+        For the "nig" prior; and for "g", up to a constant that all models of one response share.
+
+    Examples
+    --------
     >>> fit = priorbench.fit(table, response="y")
     >>> fit.summary().shape, fit.predict(table[:2]).shape
     ((5, 7), (2, 5))
@@ -48,10 +65,25 @@ class Fit(Displayable):
         self.log_marginal_likelihood = parts.record.log_marginal_likelihood
 
     def summary(self, level: float = 0.95, exponentiate: bool = False) -> pd.DataFrame:
-        """A row for each coefficient, then one for σ or another dispersion; central intervals.
+        """Summarise the posterior.
 
-        A classical method has only the `mean`, which is its estimate. `exponentiate` gives odds
-        or rate ratios, from the draws, and leads with their `median`.
+        Parameters
+        ----------
+        level : float
+            The probability of each central interval.
+        exponentiate : bool
+            Whether to give odds, rate or hazard ratios, from the draws, led by their `median`.
+
+        Returns
+        -------
+        DataFrame
+            A row for each coefficient, then one for σ or another dispersion. The columns are
+            `mean`, `sd`, `lower`, `upper`, `mcse`, `ess` and `rhat`. A classical method has only
+            the `mean`, which is its estimate.
+
+        References
+        ----------
+        - Vehtari et al. (2021), for R-hat and the effective sample size.
         """
         check_types(locals())
         if exponentiate:
@@ -82,8 +114,23 @@ class Fit(Displayable):
     def selected(
         self, rule: str = "interval", level: float = 0.95, threshold: float = 0.5
     ) -> list[str]:
-        """The slopes whose "interval" excludes 0, or, by the scaled "neighbourhood" rule, those
-        with P(|β| ≤ its posterior sd) at most `threshold`. A classical method keeps all but 0."""
+        """Name the slopes that a rule keeps. A classical method keeps all that are not 0.
+
+        Parameters
+        ----------
+        rule : {"interval", "neighbourhood"}
+            "interval" keeps the slopes whose interval excludes 0. "neighbourhood" keeps those for
+            which the chance of lying within one posterior sd of 0 is at most `threshold`.
+        level : float
+            The probability of each central interval.
+        threshold : float
+            The limit of the neighbourhood rule, between 0 and 1.
+
+        Returns
+        -------
+        list of str
+            The slopes' names.
+        """
         check_types(locals())
         slopes = self.summary(level).iloc[1 : len(self.names)]
         if rule not in ("interval", "neighbourhood", "neighborhood"):
@@ -101,7 +148,23 @@ class Fit(Displayable):
         return list(slopes.index[near_zero <= threshold])
 
     def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
-        """The predictive mean, with intervals for the mean and for a new observation."""
+        """Predict new rows. They need their own exposure or trials, if the model has any.
+
+        Parameters
+        ----------
+        data : DataFrame, array, path or table
+            New rows, with the columns that the model uses.
+        level : float
+            The probability of each central interval.
+        drop_missing : bool
+            Whether to leave out rows with a missing value. Otherwise such data are refused.
+
+        Returns
+        -------
+        DataFrame
+            For each row the predictive `mean`, an interval for it (`mean_lower`, `mean_upper`) and
+            one for a new observation (`new_lower`, `new_upper`).
+        """
         check_types(locals())
         frame, x, scale = self._new_rows(data, drop_missing)
         if self.parts.fitted.exact:
@@ -120,7 +183,22 @@ class Fit(Displayable):
         return frame, self.parts.design.encode(frame), scale_of(self.parts.design, frame)
 
     def predictive_draws(self, data: Any = None, draws: int = 1000, seed: int = 0) -> Floats:
-        """New responses from the posterior, as draw x row: for `data`, or for the training rows."""
+        """Draw new responses from the posterior predictive distribution.
+
+        Parameters
+        ----------
+        data : DataFrame, array, path or table, optional
+            New rows. The default is the training rows.
+        draws : int
+            The number of draws.
+        seed : int
+            The seed of the draws.
+
+        Returns
+        -------
+        ndarray
+            The responses, with the shape (draws, rows).
+        """
         check_whole("seed", seed, 0, 2**64 - 1)
         x, scale = (
             (self.parts.observations.x, self.parts.observations.scale)
@@ -133,9 +211,26 @@ class Fit(Displayable):
     def performance(
         self, folds: int | None = None, progress: Progress | None = None
     ) -> pd.DataFrame:
-        """Out-of-sample measures, with standard errors. They come from PSIS-LOO if it is reliable
-        for every row, and else from refits in 10 folds, or in `folds` if that is given.
-        `attrs["method"]` says which."""
+        """Estimate how well the fit predicts new rows.
+
+        Parameters
+        ----------
+        folds : int, optional
+            Refit in this many folds. By default PSIS-LOO is used if it is reliable for every row,
+            and else 10 folds.
+        progress : callable, optional
+            As for `priorbench.fit`.
+
+        Returns
+        -------
+        DataFrame
+            Each measure's `estimate` and `se`. `attrs["method"]` says how they were found.
+
+        References
+        ----------
+        - Vehtari et al. (2017), for PSIS-LOO.
+        - DeLong et al. (1988), for the standard error of the AUC.
+        """
         check_types(locals())
         record = self.parts.record
         if folds is not None and record.is_projection:
@@ -161,7 +256,13 @@ class Fit(Displayable):
         return Likelihood(self.parts.family, self.parts.observations)
 
     def residuals(self) -> pd.DataFrame:
-        """Response, Pearson, working and deviance residuals at the coefficients' posterior mean."""
+        """Give the residuals at the coefficients' posterior mean.
+
+        Returns
+        -------
+        DataFrame
+            Each training row's response, Pearson, working and deviance residuals.
+        """
         beta = self.summary()["mean"].to_numpy()[: len(self.names)]
         dispersion = (
             np.median(self.parts.posterior.dispersions) if self.parts.fitted.posterior else 1.0
@@ -171,13 +272,38 @@ class Fit(Displayable):
         return table.set_axis(self.parts.design.dataset.frame.index)
 
     def deviance(self) -> float:
+        """Give the deviance at the coefficients' posterior mean.
+
+        Returns
+        -------
+        float
+            The weighted sum of the squared deviance residuals.
+        """
         return float(self._likelihood.weights @ self.residuals()["deviance"] ** 2)
 
     def dic(self) -> dict[str, float]:
+        """Give the deviance information criterion.
+
+        Returns
+        -------
+        dict
+            `dic`, its Monte Carlo error `dic_mcse`, and the effective number of parameters `p_d`.
+        """
         return dic(self._likelihood, self.parts.posterior)
 
     def loo(self) -> dict[str, float]:
-        """PSIS-LOO. `unreliable_rows` counts those whose Pareto k is too large to trust."""
+        """Cross-validate by Pareto-smoothed importance sampling (PSIS-LOO).
+
+        Returns
+        -------
+        dict
+            `elpd_loo`, its error `elpd_loo_se`, the effective number of parameters `p_loo`, and
+            `unreliable_rows`, which counts the rows whose Pareto k is too large to trust.
+
+        References
+        ----------
+        - Vehtari et al. (2017).
+        """
         return loo(self._likelihood, self.parts.posterior)
 
     def _exact_parts(self) -> tuple[ExactPosterior, Floats, Floats]:
@@ -187,13 +313,42 @@ class Fit(Displayable):
         return self.parts.fitted.exact, self.parts.observations.x, self.parts.observations.y
 
     def cases(self, level: float = 0.95, k: float = 3.0) -> pd.DataFrame:
-        """For an exact linear model: each error's interval, P(|error| > kσ), and influence."""
+        """Look for outliers and influential rows, under the flat, nig or g prior.
+
+        Parameters
+        ----------
+        level : float
+            The probability of each central interval.
+        k : float
+            An outlier is a row whose error is larger than k times σ.
+
+        Returns
+        -------
+        DataFrame
+            Each row's `residual`, its error's interval (`lower`, `upper`), `outlier_probability`,
+            `leverage` and `cook_distance`.
+
+        References
+        ----------
+        - Chaloner and Brant (1988).
+        """
         check_types(locals())
         table = cases.case_table(*self._exact_parts(), level, k)
         return table.set_axis(self.parts.design.dataset.frame.index)
 
     def influence(self, rows: Sequence[Any]) -> dict[str, Any]:
-        """For an exact linear model: what leaving out these rows, by their labels, would change."""
+        """Say what leaving out some rows would change, under the flat, nig or g prior.
+
+        Parameters
+        ----------
+        rows : sequence
+            The labels of the rows to leave out together.
+
+        Returns
+        -------
+        dict
+            The `change` in each coefficient's posterior mean, and `cook_distance`.
+        """
         self.parts.design.require_rows()
         index = self.parts.design.dataset.frame.index
         if not pd.api.types.is_list_like(rows):
@@ -204,8 +359,19 @@ class Fit(Displayable):
         return {"change": pd.Series(change, self.names), "cook_distance": distance}
 
     def to_arviz(self, log_likelihood: bool | None = None, predictive: bool | None = None) -> Any:
-        """The draws, as `beta` and any dispersion, in the installed ArviZ's format. By default the
-        log likelihood and predictive draws come too, if unweighted, up to 20 million values."""
+        """Give the draws in the installed ArviZ's format.
+
+        Parameters
+        ----------
+        log_likelihood, predictive : bool, optional
+            Whether to add the log likelihood, and predictive draws. By default both are added if
+            the fit has its rows and no weights, up to 20 million values.
+
+        Returns
+        -------
+        InferenceData or DataTree
+            The posterior holds `beta` and any dispersion.
+        """
         from priorbench.numerics.arviz_bridge import from_groups
 
         posterior, record = self.parts.posterior, self.parts.record
@@ -229,8 +395,22 @@ class Fit(Displayable):
         )
 
     def plot(self, kind: str = "intervals", level: float = 0.95, units: str = "sd") -> Any:
-        """A matplotlib figure: "intervals", "traces", "residuals", the predictive "check", or
-        "calibration". With `units="data"`, intervals are for one unit of a predictor."""
+        """Draw the fit.
+
+        Parameters
+        ----------
+        kind : {"intervals", "traces", "residuals", "check", "calibration"}
+            What to draw. "check" sets predictive draws against the data.
+        level : float
+            The probability of each central interval.
+        units : {"sd", "data"}
+            Whether a slope's interval is for one sd of its predictor, or for one unit.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The figure.
+        """
         check_types(locals())
         from priorbench.api.results.fit_plots import plot_of
 
@@ -243,7 +423,20 @@ class Fit(Displayable):
         threshold: float = 0.5,
         exponentiate: bool = False,
     ) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Give the result as plain values.
+
+        Parameters
+        ----------
+        level, exponentiate
+            As for `summary`.
+        rule, threshold
+            As for `selected`.
+
+        Returns
+        -------
+        dict
+            What `--json` prints.
+        """
         return fit_output.fit_dict(self, level, rule, threshold, exponentiate)
 
     def to_text(
@@ -254,7 +447,22 @@ class Fit(Displayable):
         exponentiate: bool = False,
         every_term: bool = False,
     ) -> str:
-        """What the command prints. Of a wide fit it gives the strongest terms, or `every_term`."""
+        """Give the result as text.
+
+        Parameters
+        ----------
+        level, exponentiate
+            As for `summary`.
+        rule, threshold
+            As for `selected`.
+        every_term : bool
+            Whether to list every term of a wide fit, and not only the strongest.
+
+        Returns
+        -------
+        str
+            What the command prints.
+        """
         return fit_output.fit_text(self, level, rule, threshold, exponentiate, every_term)
 
     def __str__(self) -> str:
@@ -270,7 +478,18 @@ class Fit(Displayable):
         return fit_output.strongest_first(self, self.summary()), self.warnings
 
     def save(self, folder: storage.Location, level: float = 0.95, rows: bool = False) -> None:
-        """Write a folder that `priorbench.load` reopens, with `report.html` to send. It can
-        predict, and holds no row of the data. `rows=True` adds the columns that were used."""
+        """Write a folder that `priorbench.load` reopens, with `report.html` to send.
+
+        The saved fit can predict. By default it holds no row of the data.
+
+        Parameters
+        ----------
+        folder : str or path
+            Where to write. An earlier result is replaced; a folder with anything else is refused.
+        level : float
+            The probability of each central interval.
+        rows : bool
+            Whether to add the columns that were used, which residuals, LOO and refits need.
+        """
         check_types(locals())
         fit_files.save_fit(self, folder, level, rows)

@@ -8,8 +8,21 @@ from priorbench.core.errors import InputError
 
 
 def load(folder: storage.Location) -> Fit | Selection:
-    """Reopen a fit or a selection that `save`, or `--out`, wrote.
+    """Reopen a fit or a selection.
 
+    Parameters
+    ----------
+    folder : str or path
+        A folder that `save`, or `--out`, wrote.
+
+    Returns
+    -------
+    Fit or Selection
+        What was saved. It can predict. Residuals, LOO, refits and new Bayes factors need it to have
+        been saved with `rows=True`.
+
+    Examples
+    --------
     >>> priorbench.fit(table, response="y").save("fitted")
     >>> priorbench.load("fitted").converged
     True

@@ -24,13 +24,29 @@ _DRAWS = 1000
 
 
 class Projection(Displayable):
-    """What `project` returns.
+    """The search for a small model, as `project` returns it.
 
-    `order` lists the terms as they enter, kept ones first. `table` has each size's held-out log
-    score, its paired difference from the full fit's, and the share of folds whose model of that
-    size had the term too. `frequencies` has that share for every term and size. `model` is the
-    `Fit` of `suggested_size`, and `reference` is the full one.
+    Attributes
+    ----------
+    order : list of str
+        The terms as they enter, kept ones first.
+    table : DataFrame
+        Each size's held-out log score, its paired difference from the full fit's, and the share of
+        folds whose model of that size had the term too.
+    frequencies : DataFrame
+        That share, for every term and size.
+    suggested_size : int
+        The smallest size whose log score is within one standard error of the full fit's. If there
+        is none it is the largest, with a warning.
+    reference : Fit
+        The full fit.
+    converged : bool
+        Whether the full fit and those of all the folds converged.
+    warnings : list of str
+        Notes on the data, and reasons to doubt the result.
 
+    Examples
+    --------
     >>> found = priorbench.project(table, response="y")
     >>> found.model.names
     ['Intercept', 'a']
@@ -82,10 +98,23 @@ class Projection(Displayable):
 
     @cached_property
     def model(self) -> Fit:
+        """The `Fit` of the suggested size."""
         return self.at_size(self.suggested_size)
 
     def at_size(self, size: int) -> Fit:
-        """The projection on the first terms. It predicts from their columns alone."""
+        """Project the full fit on the first terms of `order`.
+
+        Parameters
+        ----------
+        size : int
+            The number of terms, counting the kept ones.
+
+        Returns
+        -------
+        Fit
+            A model that predicts from those terms' columns alone. Its intervals do not allow for
+            their selection.
+        """
         check_whole("size", size, min(self._held), max(self._held))
         full, family = self.reference, self.reference.parts.family
         design = full.parts.design.only(self.order[:size])
@@ -111,17 +140,52 @@ class Projection(Displayable):
         return Fit(FitParts(design, family, Fitted.posterior_mean(draws, lines), record))
 
     def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
-        """By the model of the suggested size."""
+        """Predict new rows by the model of the suggested size.
+
+        Parameters
+        ----------
+        data : DataFrame, array, path or table
+            New rows, with the columns that the model uses.
+        level : float
+            The probability of each central interval.
+        drop_missing : bool
+            Whether to leave out rows with a missing value. Otherwise such data are refused.
+
+        Returns
+        -------
+        DataFrame
+            For each row the predictive `mean`, an interval for it (`mean_lower`, `mean_upper`) and
+            one for a new observation (`new_lower`, `new_upper`).
+        """
         return self.model.predict(data, level, drop_missing)
 
     def plot(self) -> Any:
-        """A matplotlib figure of performance against size."""
+        """Draw performance against size.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The figure.
+        """
         from priorbench.report.plots.projection import projection_figure
 
         return projection_figure(self.table, self.suggested_size)
 
     def to_dict(self, level: float = 0.95, exponentiate: bool = False) -> dict[str, Any]:
-        """What `--json` prints."""
+        """Give the result as plain values.
+
+        Parameters
+        ----------
+        level : float
+            The probability of each central interval.
+        exponentiate : bool
+            Whether to give odds, rate or hazard ratios, from the draws, led by their `median`.
+
+        Returns
+        -------
+        dict
+            What `--json` prints.
+        """
         content = {
             "order": self.order,
             "suggested_size": self.suggested_size,
@@ -136,7 +200,20 @@ class Projection(Displayable):
         return dict(json_ready(content))
 
     def to_text(self, level: float = 0.95, exponentiate: bool = False) -> str:
-        """What the command prints."""
+        """Give the result as text.
+
+        Parameters
+        ----------
+        level : float
+            The probability of each central interval.
+        exponentiate : bool
+            Whether to give odds, rate or hazard ratios, from the draws, led by their `median`.
+
+        Returns
+        -------
+        str
+            What the command prints.
+        """
         summary = self.model.summary(level, exponentiate).drop(columns=["mcse", "ess", "rhat"])
         link = self.model.parts.family.link
         sections = [
@@ -165,7 +242,17 @@ class Projection(Displayable):
         return self.table, self.warnings
 
     def save(self, folder: storage.Location, level: float = 0.95, rows: bool = False) -> None:
-        """Save the suggested model as any fit is saved, with the search's tables and plot."""
+        """Save the suggested model as any fit is saved, with the search's tables and plot.
+
+        Parameters
+        ----------
+        folder : str or path
+            Where to write. An earlier result is replaced; a folder with anything else is refused.
+        level : float
+            The probability of each central interval.
+        rows : bool
+            Whether to add the columns that were used, which residuals, LOO and refits need.
+        """
         check_types(locals())
         tables = {"sizes": self.table.reset_index(), "frequencies": self.frequencies.reset_index()}
         fit_files.save_fit(self.model, folder, level, rows, tables, {"projection": self.plot})

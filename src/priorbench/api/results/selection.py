@@ -83,8 +83,33 @@ class Averages(NamedTuple):
 
 
 class Selection(Displayable):
-    """What `select` returns. A variable is a term of the model: a factor is one variable.
+    """The posterior over models, as `select` returns it.
 
+    A variable is a term of the model: a factor is one variable.
+
+    Attributes
+    ----------
+    inclusion, inclusion_mcse : Series
+        Each variable's inclusion probability, and its Monte Carlo error under MCMC.
+    joint_inclusion : DataFrame
+        The inclusion probability of each pair of variables.
+    size : Series
+        The posterior of the number of variables.
+    models : DataFrame
+        The best 100 models, with `variables`, `probability` and `log_bf` against the null.
+    best_model : list of str
+        The variables of the most probable model.
+    median_model : list of str
+        The variables whose inclusion probability is at least 1/2.
+    search, heredity : str
+        The settings that were used.
+    converged : bool
+        Whether the search converged.
+    warnings : list of str
+        Notes on the data, and reasons to doubt the result.
+
+    Examples
+    --------
     >>> priorbench.select(table, response="y").inclusion.idxmax()
     'a'
     """
@@ -120,7 +145,10 @@ class Selection(Displayable):
 
     @cached_property
     def prior_inclusion(self) -> pd.Series:
-        """Before the data. NaN where heredity ties too many terms together for an exact sum."""
+        """Each variable's inclusion probability before the data, as a Series.
+
+        It is NaN where heredity ties too many terms together for an exact sum.
+        """
         model_prior = ModelPrior(self._settings["model_prior"], self._settings["inclusion"])
         chances = self._heredity.prior_inclusion(model_prior.log_probabilities(len(self._terms)))
         return pd.Series(chances, self._terms, float, name="prior")
@@ -130,7 +158,20 @@ class Selection(Displayable):
         return problem_of(self._design, self._settings)
 
     def log_bayes_factor(self, model: Sequence[str], against: Sequence[str] = ()) -> float:
-        """Between any two models, named by their variables. Kept variables are in both."""
+        """Compare any two models. Kept variables are in both.
+
+        Parameters
+        ----------
+        model : sequence of str
+            The variables of one model.
+        against : sequence of str
+            The variables of the other. The default is the null model.
+
+        Returns
+        -------
+        float
+            The log Bayes factor, which is positive if the data favour `model`.
+        """
         values = []
         for names in (model, against):
             chosen = self._design.find_terms(names)
@@ -146,7 +187,18 @@ class Selection(Displayable):
         return values[0] - values[1]
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
-        """Model-averaged coefficients. A model that leaves a variable out counts as a zero."""
+        """Average the coefficients over models. One that leaves a variable out counts as a zero.
+
+        Parameters
+        ----------
+        level : float
+            The probability of each central interval.
+
+        Returns
+        -------
+        DataFrame
+            Each coefficient's `mean`, `sd`, `lower` and `upper`.
+        """
         draws = self._posterior.pooled("coefficients")
         lower, upper = np.quantile(draws, tails(level), axis=1)
         columns = {
@@ -158,19 +210,53 @@ class Selection(Displayable):
         return pd.DataFrame(columns, [INTERCEPT, *self._design.names])
 
     def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
-        """Model-averaged predictions, with intervals for the mean and for a new observation."""
+        """Predict new rows, averaging over models.
+
+        Parameters
+        ----------
+        data : DataFrame, array, path or table
+            New rows, with the columns that the model uses.
+        level : float
+            The probability of each central interval.
+        drop_missing : bool
+            Whether to leave out rows with a missing value. Otherwise such data are refused.
+
+        Returns
+        -------
+        DataFrame
+            For each row the predictive `mean`, an interval for it (`mean_lower`, `mean_upper`) and
+            one for a new observation (`new_lower`, `new_upper`).
+        """
         frame = self._design.new_rows(data, [], drop_missing)
         x, normal = self._design.encode(frame), Family.named("normal")
         table = predict_from_draws(normal, self._posterior, x, np.ones(len(x)), frame.index, level)
         return table.assign(mean=self._averages.mean[0] + x @ self._averages.mean[1:])
 
     def plot(self) -> Any:
-        """A matplotlib figure of the inclusion probabilities and the best models."""
+        """Draw the inclusion probabilities and the best models.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+            The figure.
+        """
         from priorbench.report.plots.selection import selection_figure
 
         return selection_figure(self.inclusion, self.inclusion_mcse, self.models)
 
     def to_dict(self, level: float = 0.95) -> dict[str, Any]:
+        """Give the result as plain values.
+
+        Parameters
+        ----------
+        level : float
+            The probability of each central interval.
+
+        Returns
+        -------
+        dict
+            What `--json` prints.
+        """
         small = len(self._terms) <= _MOST_JOINT_TERMS_IN_JSON
         content = {
             "inclusion": self.inclusion.to_dict(),
@@ -190,12 +276,25 @@ class Selection(Displayable):
         return dict(json_ready(content))
 
     def to_text(self, level: float = 0.95) -> str:
+        """Give the result as text.
+
+        Parameters
+        ----------
+        level : float
+            The probability of each central interval.
+
+        Returns
+        -------
+        str
+            What the command prints.
+        """
+
         def joined(names: list[str]) -> str:
             return " + ".join(names) or "(none)"
 
-        inclusion = pd.concat(
-            [self.inclusion, self.inclusion_mcse][: 1 + (self.search == "mcmc")], axis=1
-        )
+        inclusion = self.inclusion.to_frame()
+        if self.search == "mcmc":
+            inclusion["mcse"] = self.inclusion_mcse
         if self._heredity.interactions and self.prior_inclusion.notna().all():
             inclusion["prior"] = self.prior_inclusion
         best = self.models.head(_PRINTED_MODELS)
@@ -226,8 +325,17 @@ class Selection(Displayable):
         return self.inclusion.sort_values(ascending=False).to_frame(), self.warnings
 
     def save(self, folder: storage.Location, rows: bool = False) -> None:
-        """Write a folder that `priorbench.load` reopens. It can predict, and holds no row of the
-        data. `rows=True` adds the columns that were used, which `log_bayes_factor` needs."""
+        """Write a folder that `priorbench.load` reopens.
+
+        The saved selection can predict. By default it holds no row of the data.
+
+        Parameters
+        ----------
+        folder : str or path
+            Where to write. An earlier result is replaced; a folder with anything else is refused.
+        rows : bool
+            Whether to add the columns that were used, which `log_bayes_factor` needs.
+        """
         check_types(locals())
         arrays = self._found._asdict() | self._averages._asdict()
         facts = {key: arrays.pop(key) for key in (*_SEARCH_FACTS, *_AVERAGES_FACTS)}
