@@ -132,8 +132,12 @@ def test_a_new_measure_refits_nothing_and_a_new_level_only_itself(folder):
     config["simulation"]["measures"] += ["bias", "more.py:first"]
     config["simulation"]["conditions"]["grid"]["vary"]["snr"].insert(0, 8)
     run_study(config, folder, "tables/fits.csv")
-    assert fits_computed(folder) == 4 * 210
     after = pd.read_csv(folder / "out/tables/fits.csv")
+    new = after.query("snr == 8")
+    failed = new.query("status == 'failed'")
+    assert len(new) == 4 * 210 and set(failed["method"]) == {"moody"}
+    # Fits are counted by their timings, and a method that raises an error is not timed.
+    assert fits_computed(folder) == len(new) - len(failed)
     assert after.query("method == 'by_hand'")["first"].notna().all()
     assert list(after.query("snr != 8")["worst"].dropna()) == list(before["worst"].dropna())
 
