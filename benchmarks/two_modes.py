@@ -20,7 +20,7 @@ from priorbench.core.seeds import named_rng
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
 from priorbench.inference.gibbs.chains import start_chains
-from priorbench.inference.gibbs.running import Run
+from priorbench.inference.running import Run
 from priorbench.numerics.diagnostics import rhat_and_ess
 from priorbench.numerics.regression import reduce_regression
 from priorbench.priors import horseshoe

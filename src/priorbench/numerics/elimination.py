@@ -143,3 +143,35 @@ def log_product(values: Floats, shift: float) -> float:
             total += math.log(product)
             product = 1.0
     return total + math.log(product)
+
+
+@large_kernel
+def multiply(columns: Floats, beta: Floats, eta: Floats) -> None:
+    """Four columns at a time, which quarters the traffic through `eta`."""
+    whole = len(beta) & -4
+    for i in range(len(eta)):
+        eta[i] = 0.0
+    for j in range(0, whole, 4):
+        a, b, c, d = columns[j], columns[j + 1], columns[j + 2], columns[j + 3]
+        u, v, w, z = beta[j], beta[j + 1], beta[j + 2], beta[j + 3]
+        for i in range(len(eta)):
+            eta[i] += u * a[i] + v * b[i] + w * c[i] + z * d[i]
+    for j in range(whole, len(beta)):
+        a, u = columns[j], beta[j]
+        for i in range(len(eta)):
+            eta[i] += u * a[i]
+
+
+@large_kernel
+def multiply_transposed(columns: Floats, scores: Floats, gradient: Floats) -> None:
+    last = len(gradient) - 1
+    for j in range(0, last + 1, 4):
+        k, m, n = min(j + 1, last), min(j + 2, last), min(j + 3, last)
+        a, b, c, d = columns[j], columns[k], columns[m], columns[n]
+        u = v = w = z = 0.0
+        for i in range(len(scores)):
+            u += a[i] * scores[i]
+            v += b[i] * scores[i]
+            w += c[i] * scores[i]
+            z += d[i] * scores[i]
+        gradient[j], gradient[k], gradient[m], gradient[n] = u, v, w, z

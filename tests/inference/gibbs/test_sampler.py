@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import priorbench
 from priorbench.inference.gibbs import gaussian
-from priorbench.inference.gibbs.running import Run
+from priorbench.inference.running import Run
 from priorbench.numerics.regression import reduce_regression
 
 

@@ -17,7 +17,7 @@ from priorbench.core.seeds import named_rng
 from priorbench.inference.empirical import BOUNDS
 from priorbench.inference.empirical.reweighting import Reweighting
 from priorbench.inference.gibbs.chains import Held, relative_sigma_scale, start_chains
-from priorbench.inference.gibbs.running import Run
+from priorbench.inference.running import Run
 from priorbench.numerics.regression import Regression
 from priorbench.priors.parts.prior import Setting, prior_named
 from priorbench.priors.parts.steps import Direct

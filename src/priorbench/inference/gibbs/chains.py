@@ -8,10 +8,10 @@ import numpy as np
 from priorbench.core.arrays import Floats
 from priorbench.inference.gibbs.gaussian import is_wide, make_gaussian
 from priorbench.inference.gibbs.pool import make_pool
-from priorbench.inference.gibbs.running import WARMUP, Chain
 from priorbench.inference.gibbs.swaps import Partners, find_partners, no_partners
 from priorbench.inference.gibbs.sweep import TRIES, make_sweep
 from priorbench.inference.gibbs.transition import Model, State, advance
+from priorbench.inference.running import WARMUP, Chain
 from priorbench.numerics.regression import Regression
 from priorbench.priors.parts.prior import Setting
 from priorbench.priors.parts.steps import Direct, Sampler, no_draws, no_update

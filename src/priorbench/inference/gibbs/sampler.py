@@ -6,16 +6,10 @@ from priorbench.core.arrays import Floats
 from priorbench.core.posterior import Caution, Posterior, Sampling
 from priorbench.core.seeds import named_rng
 from priorbench.inference.gibbs.chains import Held, period_of, start_chains
-from priorbench.inference.gibbs.running import run_until_converged
-from priorbench.numerics.rank import EXACT_FIT
+from priorbench.inference.running import precision_cautions, run_until_converged
 from priorbench.numerics.regression import Regression
 from priorbench.numerics.threads import workers
 from priorbench.priors.parts.prior import Setting
-
-_PRECISION_WARNING = (
-    "The data are fitted almost without noise, to the limit of floating point, so σ and the "
-    "intervals cannot be trusted. Look for a column computed from the response, or for duplicates."
-)
 
 
 def sample(
@@ -35,11 +29,11 @@ def sample(
         patience = 4.0 if period > 1 else 1.0
         run, found = run_until_converged(chains, p, p + 1, operations, sampling, each, patience)
         draws = regression.to_user_units(run.draws[: p + 1], named_rng(seed, "intercept"))
-    vanishing = np.quantile(draws[-1], 0.01) < 0.1 * EXACT_FIT * regression.y_sd
-    if vanishing or run.strained > 0.002 * run.iterations * sampling.chains:
-        found["cautions"].append(Caution("precision", _PRECISION_WARNING))
+    strained = run.strained > 0.002 * run.iterations * sampling.chains
+    imprecise = precision_cautions(draws[-1], regression.y_sd, strained)
+    found["cautions"] += imprecise
     converged = not found["cautions"]
-    if p >= regression.degrees and not vanishing:
+    if p >= regression.degrees and not imprecise:
         found["cautions"] += _collapse(run.draws[p], regression, setting)
     return Posterior(draws, converged, **found)
 
@@ -51,11 +45,11 @@ def _collapse(sigma: Floats, regression: Regression, setting: Setting) -> list[C
     collapsed = low < high * (0.25 if middle < 0.01 * regression.y_sd else 0.02)
     if not collapsed or setting.sigma_scale(regression.y_sd):
         return []
-    cure = "" if setting.name == "regularized_horseshoe" else "--prior regularized_horseshoe, or "
     message = (
         f"σ has collapsed towards 0: its 90% interval runs from {low:.2g} to "
         f"{high:.2g}. With more predictors than rows, this prior lets them fit "
-        f"the noise too, so do not read σ as the noise level. Use {cure}a proper prior on σ, with "
+        f"the noise too, so do not read σ as the noise level. Use the default prior, or give σ a "
+        "proper prior, with "
         f"--option sigma_scale={regression.y_sd:.2g} or the noise level that you expect."
     )
     return [Caution("sigma_collapsed", message)]

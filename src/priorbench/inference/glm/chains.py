@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats
-from priorbench.core.modules import definition
-from priorbench.families.parts.family import reference_to
 from priorbench.inference.gibbs.swaps import Partners, find_partners, no_partners
 from priorbench.inference.glm import scales, single
 from priorbench.inference.glm import state as s
@@ -18,7 +16,7 @@ from priorbench.inference.glm.hamiltonian import move_coefficients
 from priorbench.inference.glm.mode import starting_points
 from priorbench.inference.glm.problem import Problem
 from priorbench.inference.glm.state import Curvature, Data, Model, State
-from priorbench.numerics.elimination import padded
+from priorbench.numerics.elimination import multiply, padded
 from priorbench.numerics.jit import entry_point
 from priorbench.priors.parts.steps import Sampler, no_draws, no_update
 
@@ -55,7 +53,7 @@ def advance(
     positive `age`, so the draws that are kept come from a fixed kernel."""
     shared, size = state.shared, len(state.beta)
     if age:
-        s.multiply(data.columns, state.beta, state.eta[1 - state.current[0]])
+        multiply(data.columns, state.beta, state.eta[1 - state.current[0]])
         s.take_trial(state, s.trial_likelihood(data, state, likelihood, shared[s.DISPERSION]))
     for iteration in range((last - first) * thin):
         rate = 2.0 / math.sqrt(age + iteration) if age else 0.0
@@ -99,15 +97,8 @@ class Chain:
 
 
 def start_chains(problem: Problem, slopes: Slopes, rngs: list[np.random.Generator]) -> list[Chain]:
-    family, sampler = problem.family, slopes.sampler
-    kernels = definition(reference_to(family.name, "KERNELS"))[family.link]
-    values, places = np.unique(problem.y, return_inverse=True)
-    data = Data(
-        problem.columns,
-        np.array([problem.y, kernels.extra(problem.y, problem.scale), problem.weights], float),
-        np.array([values, np.bincount(places, problem.weights)], float),
-        np.array([*family.constants.values()], float),
-    )
+    family, sampler, kernels = problem.family, slopes.sampler, problem.kernels
+    data = Data(problem.columns, *problem.for_kernels)
     model = Model(
         constants=np.array(slopes.constants, float),
         groups=np.array(slopes.groups, np.int64),

@@ -20,8 +20,8 @@ def negligible_variance(problem: Problem) -> float:
     return 1 / max(float(np.linalg.norm(vector)), 4.0)
 
 
-def curvature_at(problem: Problem, draws: Floats, negligible: float) -> Curvature:
-    """`draws` is (coefficients, dispersion) x draw."""
+def average_weights(problem: Problem, draws: Floats) -> Floats:
+    """Each row's information at a dispersion of 1. `draws` is (coefficients, dispersion) x draw."""
     family, columns, size = problem.family, problem.columns, len(problem.columns)
     count = min(draws.shape[1], max(_MOST_VALUES // len(problem.y), _FEWEST_DRAWS))
     draws = draws[:, np.linspace(0, draws.shape[1] - 1, count).astype(int)]
@@ -31,7 +31,11 @@ def curvature_at(problem: Problem, draws: Floats, negligible: float) -> Curvatur
         each = each * family.row_influence(problem.y[:, None], eta, draws[size])
         each = np.nan_to_num(each / draws[size] ** family.dispersion_power, posinf=0.0)
     weights = problem.weights * each.mean(axis=1)
-    weights += 1e-10 * weights.mean() + 1e-100
+    return np.asarray(weights + (1e-10 * weights.mean() + 1e-100))
+
+
+def curvature_at(problem: Problem, draws: Floats, negligible: float) -> Curvature:
+    columns, size, weights = problem.columns, len(problem.columns), average_weights(problem, draws)
     weighted = columns * weights
     diagonal, shifts = (
         np.einsum("ji,ji->j", weighted, columns),

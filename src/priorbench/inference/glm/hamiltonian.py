@@ -14,7 +14,14 @@ import numpy as np
 from priorbench.core.arrays import Floats
 from priorbench.inference.glm import state as s
 from priorbench.inference.glm.state import Curvature, Data, Model, State
-from priorbench.numerics.elimination import back_substitute, dot, eliminate, forward_substitute
+from priorbench.numerics.elimination import (
+    back_substitute,
+    dot,
+    eliminate,
+    forward_substitute,
+    multiply,
+    multiply_transposed,
+)
 from priorbench.numerics.jit import kernel, large_kernel
 
 _TARGET_ACCEPTANCE = 0.75
@@ -76,7 +83,7 @@ def _find_force(
         state.by_coefficient[1],
         state.by_coefficient[2],
     )
-    s.multiply_transposed(data.columns, scores, gradient)
+    multiply_transposed(data.columns, scores, gradient)
     squares = 0.0
     for a in range(len(beta)):
         j = state.order[a]
@@ -132,7 +139,7 @@ def move_coefficients(
         back_substitute(state.matrices[1], drift[:size])
         for a in range(len(beta)):
             beta[state.order[a]] += stride * drift[a]
-        s.multiply(data.columns, beta, state.eta[1 - now])
+        multiply(data.columns, beta, state.eta[1 - now])
         trial = s.trial_likelihood(data, state, likelihood, state.shared[s.DISPERSION])
         prior = _find_force(data, model, state, beta, state.scores[1 - now], size)
         for a in range(len(beta)):

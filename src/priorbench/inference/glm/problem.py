@@ -1,12 +1,15 @@
 """A generalised linear model in the units that its prior is stated in, as both engines take it."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from priorbench.core.arrays import Floats, Integers
+from priorbench.core.modules import definition
 from priorbench.core.observations import Observations
-from priorbench.families.parts.family import Family
+from priorbench.families.parts.family import Family, reference_to
 from priorbench.numerics.scaling import (
     centre_and_spread,
     check_representable,
@@ -50,6 +53,20 @@ class Problem:
     def information(self) -> float:
         """On the intercept alone, at the centre of its prior."""
         return float(self.weights @ self.family.null_information(self.location, self.scale))
+
+    @property
+    def kernels(self) -> Any:
+        return definition(reference_to(self.family.name, "KERNELS"))[self.family.link]
+
+    @cached_property
+    def for_kernels(self) -> tuple[Floats, Floats, Floats]:
+        """The rows, the tally and the constants that the family's kernels take."""
+        values, places = np.unique(self.y, return_inverse=True)
+        return (
+            np.array([self.y, self.kernels.extra(self.y, self.scale), self.weights], float),
+            np.array([values, np.bincount(places, self.weights)], float),
+            np.array([*self.family.constants.values()], float),
+        )
 
     def to_user_units(self, draws: Floats) -> Floats:
         """For (coefficients, any dispersion) x chain x draw."""

@@ -6,10 +6,10 @@ import numpy as np
 
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.core.seeds import named_rng
-from priorbench.inference.gibbs.running import Map, run_until_converged
 from priorbench.inference.glm.chains import Chain, Slopes, start_chains
 from priorbench.inference.glm.curvature import curvature_at
 from priorbench.inference.glm.problem import Problem
+from priorbench.inference.running import Map, run_until_converged
 from priorbench.numerics.threads import workers
 from priorbench.priors import student_t
 from priorbench.priors.parts import steps

@@ -9,7 +9,7 @@ from priorbench.core.arrays import Floats
 from priorbench.inference.gibbs.transition import accept, draw_step
 from priorbench.inference.glm import state as s
 from priorbench.inference.glm.state import Curvature, Data, Model, State
-from priorbench.numerics.elimination import log_product
+from priorbench.numerics.elimination import log_product, multiply
 from priorbench.numerics.jit import kernel, large_kernel
 
 _TRIES = 2
@@ -113,7 +113,7 @@ def rescale(
         if move == s.LEVEL:
             moving[0] -= curvature.shifts[j] * moving[j]
     if move == s.LEVEL:
-        s.multiply(data.columns, moving, line)
+        multiply(data.columns, moving, line)
     else:
         for i in range(len(line)):
             line[i] = state.eta[state.current[0], i]

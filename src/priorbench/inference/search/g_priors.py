@@ -146,10 +146,32 @@ def log_bayes_factor(
 ) -> float:
     """The log Bayes factor of a model against the null under the robust prior.
 
-    The prior is that of Bayarri, Berger, Forte and García-Donato (2012). The null has `k0` columns,
-    counting the intercept; the model adds `k`; `q` is its residual sum of squares over the null's.
-    `rho` defaults to max(1/(k0+k), b/(b+n)).
+    Parameters
+    ----------
+    n : int
+        The number of rows.
+    k0 : int
+        The number of the null model's columns, counting the intercept.
+    k : int
+        The number of columns that the model adds.
+    q : float
+        The model's residual sum of squares over the null's.
+    a, b : float
+        The constants of the prior on g.
+    rho : float, optional
+        Its third constant. The default is max(1/(k0+k), b/(b+n)).
 
+    Returns
+    -------
+    float
+        The natural logarithm of the Bayes factor.
+
+    References
+    ----------
+    - Bayarri, Berger, Forte and García-Donato (2012).
+
+    Examples
+    --------
     >>> priorbench.log_bayes_factor(n=100, k0=1, k=3, q=0.5) > 20
     True
     """

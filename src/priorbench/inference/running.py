@@ -12,6 +12,7 @@ from priorbench.core.arrays import Floats, Integers
 from priorbench.core.errors import InputError
 from priorbench.core.posterior import Caution, Sampling
 from priorbench.numerics.diagnostics import MOST_RHAT, rhat_and_ess, unconverged_warning
+from priorbench.numerics.rank import EXACT_FIT
 
 WARMUP = 100
 Map = Callable[..., Iterator[Any]]
@@ -22,6 +23,10 @@ _USUAL_CAP = 25_000
 _OPERATIONS_CAP = 6e11  # for each chain: about a minute on one core
 _OPERATIONS_A_PIECE = 2e9
 _USUAL_VALUES, _MOST_VALUES = 32_000_000, 250_000_000
+_PRECISION_WARNING = (
+    "The data are fitted almost without noise, to the limit of floating point, so σ and the "
+    "intervals cannot be trusted. Look for a column computed from the response, or for duplicates."
+)
 
 
 class Chain(Protocol):
@@ -64,7 +69,7 @@ class Run:
 
     @property
     def draws(self) -> Floats:
-        """(β, dispersion, scale, cap) x chain x draw. A long run extends its warm-up to a tenth."""
+        """(β, dispersion, two of the prior's) x chain x draw, after a tenth of a long run."""
         start = max(self.iterations // 10 - WARMUP, 0) // self.thin
         return self.store[..., start : self.length].transpose(1, 0, 2)
 
@@ -100,6 +105,13 @@ def run_until_converged(
         cautions.append(Caution("unconverged", message))
     found = {"worst_rhat": rhat.max(), "least_ess": ess.min(), "iterations": run.iterations}
     return run, found | {"cautions": cautions}
+
+
+def precision_cautions(sigma: Floats, y_sd: float, strained: bool = False) -> list[Caution]:
+    """For a linear fit whose σ is lost in rounding error, or whose steps were short of digits."""
+    if strained or np.quantile(sigma, 0.01) < 0.1 * EXACT_FIT * y_sd:
+        return [Caution("precision", _PRECISION_WARNING)]
+    return []
 
 
 def _tell(
