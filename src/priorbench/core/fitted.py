@@ -21,6 +21,7 @@ class Fitted:
     tuning_error: Floats | None = None  # a root of the Monte Carlo covariance that tuning adds
     squared_error: float | None = None  # that tuning expects of a new row, if there is no posterior
     predictions: Floats | None = None  # from such a method: the response's mean at `x_new`
+    learnt: str = ""  # a sentence on what the data told the prior
 
     @classmethod
     def posterior_mean(cls, posterior: Posterior, statement: Sequence[str]) -> "Fitted":

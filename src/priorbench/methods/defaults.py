@@ -2,7 +2,8 @@
 
 from priorbench.core.observations import Observations
 from priorbench.data.design import Design
-from priorbench.families.parts.family import Family
+
+DEFAULT_PRIOR = "adaptive"
 
 
 def default_family(design: Design) -> str:
@@ -10,12 +11,8 @@ def default_family(design: Design) -> str:
     return "binomial" if design.classes else "normal"
 
 
-def default_prior(family: Family, observations: Observations) -> str:
-    """Wide data can be fitted exactly, and binary data separated. The data then put no bound on
-    the large slopes, so the prior must: that is the regularized horseshoe's slab."""
+def default_prior(observations: Observations, engine: str | None = None) -> str:
     if not observations.shrunk.any():
         return "normal"  # the one that needs no slope to shrink
-    is_wide = observations.x.shape[1] >= observations.count - 1
-    if is_wide or family.name == "binomial":
-        return "regularized_horseshoe"
-    return "horseshoe" if family.is_linear else "normal"
+    # NUTS cannot move between sets of large slopes, so it gets the nearest continuous prior.
+    return "regularized_horseshoe" if engine == "pymc" else DEFAULT_PRIOR

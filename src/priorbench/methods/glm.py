@@ -35,7 +35,7 @@ def describe_others(problem: Problem) -> list[str]:
             problem.origin + unit * problem.location,
             unit / problem.precisions[0] ** 0.5,
         )
-        at = " at the mean of x" * bool(problem.x_centre.any() or problem.location)
+        at = " at the mean of x" if problem.x_centre.any() or problem.location else ""
         lines.append(f"intercept ~ N({centre:g}, {width:g}²){at}")
     else:
         lines.append("flat on the intercept")

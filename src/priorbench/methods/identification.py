@@ -60,7 +60,7 @@ def check_identified(data: Observations, family: Family, tails: str) -> list[Cau
     if tails == "heavy":
         advice += (
             " The posterior has this prior's heavy tails, and may have no mean: rely on the "
-            "intervals, or use the regularized horseshoe, --prior regularized_horseshoe"
+            "intervals, or use the default prior, adaptive."
         )
     message = f"{cause}. Only the prior limits how large these coefficients are. {advice}"
     return [Caution("separation", message)]

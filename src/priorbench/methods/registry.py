@@ -8,6 +8,7 @@ from priorbench.core.errors import InputError, listing, unknown
 from priorbench.core.posterior import Sampling
 from priorbench.families.parts.family import Family
 from priorbench.methods import (
+    adaptive,
     averaging,
     command,
     conjugate,
@@ -28,6 +29,7 @@ METHODS: dict[str, tuple[type[Method], ...]] = {
         priors.NAMES,
         (shrinkage.Compiled, shrinkage.ByNuts, shrinkage_glm.Compiled, shrinkage_glm.ByNuts),
     ),
+    "adaptive": (adaptive.Linear, adaptive.OfOtherFamilies),
     **dict.fromkeys(conjugate.OPTIONS, (conjugate.Conjugate,)),
     **dict.fromkeys(glm.DEFAULTS, (glm.Compiled, glm.ByNuts)),
     "flat": (conjugate.Conjugate, glm.Compiled, glm.ByNuts),
@@ -82,8 +84,8 @@ def make_method(
     able = able if able[0].engine else able[:1]
     if not (chosen := [kind for kind in able if engine in (None, kind.engine)]):
         raise InputError(
-            f"{name} cannot take the engine {engine!r}: only full Bayes under a built-in "
-            "prior has a choice, of numba or pymc, and an exact fit needs none."
+            f"{name} cannot take the engine {engine!r}. The fixed priors, and the shrinkage priors "
+            "other than adaptive, have a choice of numba or pymc; an exact fit needs none."
         )
     options = dict(options or {})
     if of_family := {key: options.pop(key) for key in family.defaults if key in options}:

@@ -21,12 +21,10 @@ EMPIRICAL = "eb_"
 def _describe_model(
     method: Method, data: Observations, label: str, lines: list[str], sigma_scale: float | None
 ) -> list[str]:
-    return [
-        f"{label}, for {'standardised' if method.standardize else 'centred'} x and y",
-        *lines,
-        *["kept slopes are flat"] * (not data.shrunk.all()),
-        f"{f'σ ~ C⁺({sigma_scale:g})' if sigma_scale else 'p(σ²) ∝ 1/σ²'}; flat on the intercept",
-    ]
+    units = "standardised" if method.standardize else "centred"
+    kept = [] if data.shrunk.all() else ["kept slopes are flat"]
+    of_sigma = f"σ ~ C⁺({sigma_scale:g})" if sigma_scale else "p(σ²) ∝ 1/σ²"
+    return [f"{label}, for {units} x and y", *lines, *kept, f"{of_sigma}; flat on the intercept"]
 
 
 def reduced(method: Method, data: Observations) -> Regression:
@@ -65,23 +63,23 @@ class BuiltIn(Shrinkage):
 
     def setting(self, data: Observations, information: float | None = None) -> Setting:
         groups = [*compress(data.groups, data.shrunk)]
-        shape = data.count, len(groups), groups, information
-        return make_setting(self.prior, self.of_slopes, *shape)
+        n, p = data.count, len(groups)
+        return make_setting(self.prior, self.of_slopes, n, p, groups, information, self.family.link)
 
     def prepare(self, data: Observations) -> tuple[Regression, Setting]:
         return reduced(self, data), self.setting(data)
 
     def describe(self) -> Description:
         prior = prior_named(self.prior)
-        given = {**prior.defaults, **self.options}
+        of_family = {} if self.family.is_linear else prior.defaults_without_sigma
+        given = {**prior.defaults, **of_family, **self.options}
         return Description(prior.words.label, prior.words.statement, given)
 
     def describe_slopes(self, data: Observations, setting: Setting) -> list[str]:
-        groups = [
-            f"groups: {', '.join(map(str, compress(data.groups, data.shrunk)))}"
-        ] * self.grouped
-        statement = prior_named(self.prior).words.statement
-        return [statement, *describe_constants(setting.options), *groups]
+        lines = [prior_named(self.prior).words.statement, *describe_constants(setting.options)]
+        if self.grouped:
+            lines.append(f"groups: {', '.join(map(str, compress(data.groups, data.shrunk)))}")
+        return lines
 
     def describe_model(self, data: Observations, y_sd: float, setting: Setting) -> list[str]:
         label, lines = prior_named(self.prior).words.label, self.describe_slopes(data, setting)
@@ -135,7 +133,7 @@ class EmpiricalBayes(BuiltIn):
     def describe_maximum(self, found: Any) -> str:
         pairs = zip(prior_named(self.prior).tuned, found.values, strict=True)
         values = " and ".join(f"{name} = {value:.3g}" for name, value in pairs)
-        bound = ", at the end of the range searched" * found.at_bound
+        bound = ", at the end of the range searched" if found.at_bound else ""
         return f"Empirical Bayes holds {values}{bound}, in place of its prior"
 
     def describe(self) -> Description:

@@ -21,7 +21,7 @@ from priorbench.priors.parts.prior import Setting, prior_named
 _OF_INTERCEPT = ("mean_rate", "intercept_scale")
 
 
-class _OfOtherFamilies(shrinkage.Shrinkage):
+class OfOtherFamilies(shrinkage.Shrinkage):
     any_family = True
 
     @classmethod
@@ -49,17 +49,22 @@ class _OfOtherFamilies(shrinkage.Shrinkage):
         return make_problem(data, self.family, self.standardize, **self.of_model)
 
     def fitted(
-        self, problem: Problem, posterior: Posterior, notes: list[Caution], lines: list[str]
+        self,
+        problem: Problem,
+        posterior: Posterior,
+        notes: list[Caution],
+        lines: list[str],
+        sigma: float = 1.0,
     ) -> Fitted:
         units = f"for {'standardised' if self.standardize else 'centred'} x"
-        units += " and y" if self.family.is_linear else ", with σ = 1"
+        units += " and y" if self.family.is_linear else f", with σ = {sigma:.3g}"
         statement = [f"{self.describe().label}, {units}", *lines, *describe_others(problem)]
         return Fitted.posterior_mean(
             replace(posterior, cautions=[*notes, *posterior.cautions]), statement
         )
 
 
-class _BuiltIn(_OfOtherFamilies, shrinkage.BuiltIn):
+class _BuiltIn(OfOtherFamilies, shrinkage.BuiltIn):
     @abstractmethod
     def sample(self, problem: Problem, setting: Setting, seed: int) -> Posterior: ...
 
@@ -102,7 +107,7 @@ class ByNuts(_BuiltIn):
 
 
 @dataclass(frozen=True)
-class Own(_OfOtherFamilies, shrinkage.Own):
+class Own(OfOtherFamilies, shrinkage.Own):
     def estimate(self, data: Observations, seed: int) -> Fitted:
         from priorbench.inference.nuts.glm import sample_shrunk
 

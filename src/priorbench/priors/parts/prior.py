@@ -28,6 +28,7 @@ class Setting:
     p: int
     groups: tuple[int, ...]
     information: float  # Fisher's, on the intercept alone; n in a linear model
+    link: str = "identity"
 
     def part(self, name: str) -> Any:
         """Something that the prior's file defines."""
@@ -44,6 +45,7 @@ class Prior:
     words: Words
     defaults: Mapping[str, float]
     defaults_by_shape: Mapping[str, Callable[[int, int], float]] = field(default_factory=dict)
+    defaults_without_sigma: Mapping[str, float] = field(default_factory=dict)  # by other links
     check: Callable[[Setting], None] | None = None
     needs_proper_sigma: bool = False  # under 1/σ² the posterior is improper once p ≥ n-1
     grouped: bool = False
@@ -79,10 +81,13 @@ def make_setting(
     p: int,
     groups: Sequence[object] | None = None,
     information: float | None = None,
+    link: str = "identity",
 ) -> Setting:
     prior = prior_named(name)
     check_options(name, options, prior.options)
     resolved = {**prior.defaults, **{key: of(n, p) for key, of in prior.defaults_by_shape.items()}}
+    if link != "identity":
+        resolved |= prior.defaults_without_sigma
     resolved |= {key: float(value) for key, value in options.items()}
     low, high = _DEGREES_RANGE
     if not low <= resolved.get("nu", low) <= high:
@@ -92,7 +97,7 @@ def make_setting(
     labels = groups if prior.grouped and groups is not None else range(p)
     codes = {label: code for code, label in enumerate(dict.fromkeys(labels))}
     setting = Setting(
-        name, resolved, n, p, tuple(codes[label] for label in labels), information or n
+        name, resolved, n, p, tuple(codes[label] for label in labels), information or n, link
     )
     if prior.check:
         prior.check(setting)

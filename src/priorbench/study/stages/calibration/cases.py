@@ -65,7 +65,7 @@ def _cases(
         slopes = draw_own_slopes(own, options, n, p, sigmas, named_seed(*place))
     else:
         information = n * family.null_information(location, np.ones(1))[0]
-        setting = make_setting(entry["prior"], options, n, p, groups, information)
+        setting = make_setting(entry["prior"], options, n, p, groups, information, family.link)
         slopes = (draw_slopes(rng, setting, sigmas[[i]])[0] for i, rng in enumerate(streams))
     for rng, beta, dispersion in zip(streams, slopes, dispersions, strict=True):
         x, intercept = draw_predictors(rng, n, p, _PREDICTORS), 0.0

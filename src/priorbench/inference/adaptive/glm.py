@@ -1,0 +1,154 @@
+"""The adaptive prior in any other family: set the chains up, tune them and run them."""
+
+import math
+from operator import methodcaller
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from priorbench.core.arrays import Floats, qr_triangle
+from priorbench.core.posterior import Posterior, Sampling
+from priorbench.core.seeds import named_rng
+from priorbench.inference.adaptive import state as s
+from priorbench.inference.adaptive import surrogate
+from priorbench.inference.adaptive.collapsed import make_workspace
+from priorbench.inference.adaptive.membership import attend
+from priorbench.inference.adaptive.transition import transitions_for
+from priorbench.inference.glm.curvature import average_weights
+from priorbench.inference.glm.mode import starting_points
+from priorbench.inference.glm.problem import Problem
+from priorbench.inference.running import Map, run_until_converged
+from priorbench.numerics.threads import workers
+from priorbench.priors.adaptive import latent_sd
+from priorbench.priors.parts.prior import Setting
+
+# In transitions. After each window but the last, the chains pool what they have seen.
+_WINDOWS, _DRAWS_IN_WINDOW = (40, 120, 80), 20
+
+
+class Rotation(NamedTuple):
+    """Coordinates in which the log likelihood's average curvature is the identity.
+
+    The first belong to the fixed coefficients, and the others to the rotated regression. The prior
+    of each fixed coefficient counts as one more row, whose linear predictor is that coefficient.
+    """
+
+    model: s.Model
+    basis: Floats  # coordinate x row
+    to_fixed: Floats  # turns all the coefficients into the first coordinates
+
+
+def rotate(problem: Problem, setting: Setting, draws: Floats) -> Rotation:
+    """For the curvature at these draws, which are (coefficients, dispersion) x draw."""
+    size, fixed = len(problem.columns), problem.fixed
+    sharpness = np.mean(draws[size] ** problem.family.dispersion_power)
+    weights = average_weights(problem, draws)
+    if problem.family.scale_role == "trials":
+        # With few rows a coefficient, a row that has looked certain so far may yet be in doubt.
+        trials = problem.weights * problem.scale
+        weights += min(size / len(weights), 1.0) * trials * weights.sum() / trials.sum()
+    roots = np.sqrt(np.append(weights, problem.precisions / sharpness))
+    columns = np.hstack([problem.columns, np.eye(size, fixed)])
+    triangle = qr_triangle((columns[:fixed] * roots).T)
+    of_fixed = np.linalg.solve(triangle.T, columns[:fixed])
+    to_fixed = (of_fixed * roots**2) @ columns.T
+    shrunk = columns[fixed:] - to_fixed[:, fixed:].T @ of_fixed
+    values, directions = s.singular_directions((shrunk * roots).T)
+    basis = np.vstack([of_fixed, (directions.T @ shrunk) / values[:, None]])
+    model = s.make_model(values, directions, setting)
+    return Rotation(model, np.ascontiguousarray(basis), to_fixed)
+
+
+class Chain:
+    def __init__(
+        self, rng: np.random.Generator, problem: Problem, start: Floats, sparse: bool
+    ) -> None:
+        """`start` has the coefficients and the dispersion."""
+        self.rng, self.problem, self.last = rng, problem, start
+        slopes = start[problem.fixed : -1]
+        self.latent_sd = latent_sd(problem.family.link)
+        sigma = start[-1] if problem.family.is_linear else self.latent_sd
+        signal = max(float(slopes @ slopes) / sigma**2, 1e-6)
+        of_small, of_large, members = s.dispersed_start(rng, np.abs(slopes), signal, sparse)
+        self.large = np.zeros(len(slopes))
+        self.large[members] = 1e-6 * math.sqrt(signal) * sigma * rng.standard_normal(len(members))
+        if sparse:
+            self.large[members] += slopes[members]
+        self.shared = np.array([of_small, of_large, len(members), 1.0, 1.0])
+        self.tuning = np.array([1.0, *[2 / math.sqrt(problem.weights.sum())] * 3])
+        self.transitions = 1
+
+    def move_to(self, rotation: Rotation) -> None:
+        """Take up the last draw in these coordinates."""
+        problem, model = self.problem, rotation.model
+        coefficients = self.last[: len(problem.columns)]
+        self.state = s.make_state(model, self.shared, self.large)
+        small = coefficients[problem.fixed :] - self.large
+        self.state.small_fitted[:] = small @ model.columns
+        rotated = (self.state.fitted + self.state.small_fitted)[: model.rank]
+        coordinates = np.append(rotation.to_fixed @ coefficients, rotated)
+        point = surrogate.make_point(rotation.basis, coordinates, self.last[-1], self.tuning)
+        saved = s.make_state(model, self.shared.copy(), self.large.copy())
+        data, callbacks = surrogate.make_data(problem, rotation.basis, self.latent_sd)
+        work = make_workspace(model)
+        self.arguments: Any = (self.rng, model, self.state, saved, work, data, point, *callbacks)
+
+    def tune(self, transitions: int, age: int) -> Floats:
+        draws = np.empty((len(self.problem.columns) + 3, _DRAWS_IN_WINDOW))
+        each = transitions // _DRAWS_IN_WINDOW
+        surrogate.advance(*self.arguments, draws, 0, _DRAWS_IN_WINDOW, each, 4 + age)
+        self.last = draws[:-2, -1]
+        return draws
+
+    def fill(self, draws: Floats, first: int, last: int, thin: int) -> int:
+        surrogate.advance(*self.arguments, draws, first, last, thin * self.transitions, 0)
+        return 0
+
+
+def warm_up(
+    problem: Problem,
+    setting: Setting,
+    chains: list[Chain],
+    seen: Floats,
+    sampling: Sampling,
+    each: Map,
+) -> None:
+    """`seen` are the draws that give the first curvature."""
+    done = 0
+    for window, length in enumerate(_WINDOWS):
+        rotation = rotate(problem, setting, seen)
+        if window == len(_WINDOWS) - 1:
+            attend(rotation.model, [chain.state for chain in chains], _WINDOWS[window - 1])
+        for chain in chains:
+            chain.move_to(rotation)
+        parts = each(methodcaller("tune", length, done), chains)
+        seen, done = np.hstack([part[:, _DRAWS_IN_WINDOW // 3 :] for part in parts]), done + length
+        if sampling.progress:
+            sampling.progress("Warming up", done / sum(_WINDOWS))
+    tuning = np.exp(np.mean(np.log([chain.tuning for chain in chains]), axis=0))
+    # The further the likelihood is from normal, the less a transition moves.
+    slowness = 1.0 + 2.0 * min(tuning[surrogate.CAUTION], 4.0)
+    for chain in chains:
+        chain.tuning[:] = tuning
+        chain.transitions = round(slowness * transitions_for(rotation.model))
+
+
+def sample(
+    problem: Problem, setting: Setting, sampling: Sampling, seed: int
+) -> tuple[Posterior, Floats]:
+    """The posterior, and the draws of k and ρ."""
+    (size, n), dispersion = problem.columns.shape, problem.family.dispersion
+    watched = size + bool(dispersion)
+    with workers(sampling.cores) as each:
+        # Every mode that matters gets a chain, so that R-hat tells if the chains cannot cross.
+        starts = [np.append(*point) for point in starting_points(problem, None)]
+        chains = [
+            Chain(named_rng(seed, "chain", i), problem, starts[i % len(starts)], i % 4 in (0, 3))
+            for i in range(sampling.chains)
+        ]
+        warm_up(problem, setting, chains, starts[0][:, None], sampling, each)
+        operations = 30.0 * (size + n) * (min(size, n) + 50)
+        run, found = run_until_converged(chains, size, watched, operations, sampling, each)
+        draws = problem.to_user_units(run.draws[:watched])
+    posterior = Posterior(draws, not found["cautions"], **found, dispersion=dispersion)
+    return posterior, run.draws[size + 1 :].copy()

@@ -1,0 +1,123 @@
+"""The normal linear model under the adaptive prior."""
+
+import math
+from operator import methodcaller
+
+import numpy as np
+
+from priorbench.core.arrays import Floats
+from priorbench.core.posterior import Posterior, Sampling
+from priorbench.core.seeds import named_rng
+from priorbench.inference.adaptive import state as s
+from priorbench.inference.adaptive.collapsed import Workspace, make_workspace
+from priorbench.inference.adaptive.membership import attend
+from priorbench.inference.adaptive.state import Model, State
+from priorbench.inference.adaptive.transition import (
+    draw_slopes,
+    draw_small_fitted,
+    transition,
+    transitions_for,
+    write_split,
+)
+from priorbench.inference.running import Map, precision_cautions, run_until_converged
+from priorbench.numerics.jit import entry_point
+from priorbench.numerics.regression import Regression
+from priorbench.numerics.threads import workers
+from priorbench.priors.parts.prior import Setting
+
+_WARMUP = 50  # transitions, in each of two windows
+
+
+@entry_point
+def advance(
+    rng: np.random.Generator,
+    model: Model,
+    state: State,
+    work: Workspace,
+    draws: Floats,
+    first: int,
+    last: int,
+    transitions: int,
+) -> None:
+    """Fill draws[:, first:last] with (β, σ, k, ρ)."""
+    slopes = state.by_column[0, : len(state.large)]
+    for column in range(first, last):
+        for _ in range(transitions):
+            transition(rng, model, state, work, np.bool_(False))
+        draw_small_fitted(rng, model, state)
+        draw_slopes(rng, model, state, slopes)
+        for j in range(len(slopes)):
+            draws[j, column] = slopes[j]
+        draws[len(slopes), column] = math.sqrt(state.shared[s.NOISE])
+        write_split(state.shared, draws, column)
+
+
+class Chain:
+    def __init__(self, rng: np.random.Generator, model: Model, state: State) -> None:
+        self.arguments = rng, model, state, make_workspace(model)
+        self.state, self.transitions = state, 1
+
+    def warm_up(self, transitions: int) -> None:
+        self.state.inclusion[:] = 0.0
+        advance(*self.arguments, np.empty((len(self.state.large) + 3, 1)), 0, 1, transitions)
+
+    def fill(self, draws: Floats, first: int, last: int, thin: int) -> int:
+        advance(*self.arguments, draws, first, last, thin * self.transitions)
+        return 0
+
+
+def rotate(regression: Regression, setting: Setting) -> tuple[Model, Floats]:
+    """The model, and its response."""
+    values, directions = s.singular_directions(regression.design)
+    rotation = regression.design @ directions / values
+    response = regression.response @ rotation
+    unexplained = regression.response - rotation @ response
+    model = s.make_model(
+        values,
+        directions,
+        setting,
+        degrees=float(regression.degrees),
+        leftover=regression.leftover + float(unexplained @ unexplained),
+        sigma_scale=(setting.sigma_scale(regression.y_sd) or 0.0) / regression.y_unit,
+    )
+    return model, np.pad(response, (0, len(model.squares) - model.rank))
+
+
+def start_chains(
+    regression: Regression, setting: Setting, chains: int, seed: int, each: Map = map
+) -> list[Chain]:
+    """Half start sparse and half dense, so that R-hat tells if the chains cannot cross."""
+    model, response = rotate(regression, setting)
+    norms = np.sqrt(np.einsum("ji,ji->j", model.columns, model.columns))
+    promise = np.abs(model.columns @ response) / np.maximum(norms, 1e-300)
+    signal, noise = model.degrees / np.mean(norms**2), regression.total / model.degrees / 2
+    started = []
+    for index in range(chains):
+        rng, large = named_rng(seed, "chain", index), np.zeros(regression.p)
+        of_small, of_large, members = s.dispersed_start(rng, promise, signal, index % 2 == 0)
+        large[members] = rng.normal(0, math.sqrt(noise * math.exp(of_large)), len(members)) / 100
+        shared = np.array([of_small, of_large, len(members), noise, 1.0])
+        state = s.make_state(model, shared, large)._replace(response=response)
+        started.append(Chain(rng, model, state))
+    # The first window forgets the start, and the second finds which columns deserve attention.
+    for _ in range(2):
+        list(each(methodcaller("warm_up", _WARMUP), started))
+    attend(model, [chain.state for chain in started], _WARMUP)
+    for chain in started:
+        chain.transitions = transitions_for(model)
+    return started
+
+
+def sample(
+    regression: Regression, setting: Setting, sampling: Sampling, seed: int
+) -> tuple[Posterior, Floats]:
+    """The posterior, and the draws of k and ρ."""
+    rows, p = regression.design.shape
+    with workers(sampling.cores) as each:
+        chains = start_chains(regression, setting, sampling.chains, seed, each)
+        operations = 30.0 * p * (rows + 50)
+        run, found = run_until_converged(chains, p, p + 1, operations, sampling, each)
+        del chains, run.chains  # the rotated columns are as large as the data
+        draws = regression.to_user_units(run.draws[: p + 1], named_rng(seed, "intercept"))
+    found["cautions"] += precision_cautions(draws[-1], regression.y_sd)
+    return Posterior(draws, not found["cautions"], **found), run.draws[p + 1 :].copy()

@@ -1,0 +1,263 @@
+"""Any likelihood, by way of the normal one.
+
+A transition draws a normal surrogate of the likelihood about the present point, runs the normal
+family's moves on it, and accepts their outcome by the true likelihood. This is the auxiliary
+gradient method of Titsias and Papaspiliopoulos (2018), with the average curvature built in: where
+the likelihood is nearly normal, so is the surrogate, and one transition gives a fresh draw.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from priorbench.core.arrays import Floats, Integers
+from priorbench.inference.adaptive import state as s
+from priorbench.inference.adaptive.collapsed import Workspace
+from priorbench.inference.adaptive.state import Model, State
+from priorbench.inference.adaptive.transition import (
+    draw_slopes,
+    draw_small_fitted,
+    transition,
+    write_split,
+)
+from priorbench.inference.glm.problem import Problem
+from priorbench.numerics.elimination import add_multiple, multiply, multiply_transposed
+from priorbench.numerics.jit import entry_point, kernel, large_kernel
+
+# What the warm-up tunes: the precision that the surrogate adds, and the steps of three moves.
+CAUTION, _DISPERSION, _SLOPES, _EVERYTHING = range(4)
+_SURROGATE_ACCEPTANCE, _STEP_ACCEPTANCE = 0.5, 0.4
+
+
+class Data(NamedTuple):
+    basis: Floats
+    rows: Floats  # see families.parts.kernels
+    tally: Floats
+    constants: Floats  # the family's
+    precisions: Floats  # of the fixed coefficients' priors
+    location: float  # of the intercept's prior
+    sigma_scale: float
+    latent_sd: float  # the prior's σ; 0 if that is the dispersion
+    has_dispersion: bool
+    dispersion_power: float
+
+
+class Point(NamedTuple):
+    """Where there are two rows, `current` says which is the chain's. The other is for trials."""
+
+    current: Integers
+    coordinates: Floats
+    eta: Floats
+    scores: Floats
+    gradient: Floats
+    heights: Floats  # the log likelihood, with the fixed coefficients' prior
+    dispersion: Floats
+    tuning: Floats
+    pull: Floats  # the surrogate's gradient at the present point
+
+
+def make_data(problem: Problem, basis: Floats, latent_sd: float) -> tuple[Data, list[Any]]:
+    """And the family's two callbacks."""
+    family, (rows, tally, constants) = problem.family, problem.for_kernels
+    data = Data(
+        basis=basis,
+        rows=rows,
+        tally=tally,
+        constants=constants,
+        precisions=problem.precisions,
+        location=float(problem.location),
+        sigma_scale=float(problem.sigma_scale),
+        latent_sd=0.0 if family.is_linear else latent_sd,
+        has_dispersion=bool(family.dispersion),
+        dispersion_power=float(family.dispersion_power),
+    )
+    return data, [problem.kernels.likelihood(), problem.kernels.of_dispersion()]
+
+
+def make_point(basis: Floats, coordinates: Floats, dispersion: float, tuning: Floats) -> Point:
+    size, rows = basis.shape
+    return Point(
+        current=np.zeros(1, np.int64),
+        coordinates=np.tile(coordinates, (2, 1)),
+        eta=np.tile(coordinates @ basis, (2, 1)),
+        scores=np.zeros((2, rows)),
+        gradient=np.zeros((2, size)),
+        heights=np.zeros(2),
+        dispersion=np.array([dispersion]),
+        tuning=tuning,
+        pull=np.zeros(size),
+    )
+
+
+@large_kernel
+def _evaluate(data: Data, point: Point, which: int, likelihood: Any, dispersion: float) -> float:
+    """The height and the scores at one of the two linear predictors."""
+    eta, scores, n = point.eta[which], point.scores[which], data.rows.shape[1]
+    height: float = likelihood(eta[:n], data.rows, dispersion, data.constants, scores[:n])
+    for j in range(len(data.precisions)):
+        distance = eta[n + j] - data.location if j == 0 else eta[n + j]
+        scores[n + j] = -data.precisions[j] * distance
+        height += 0.5 * scores[n + j] * distance
+    point.heights[which] = height
+    return height
+
+
+@large_kernel
+def _copy(target: Floats, source: Floats, factor: float) -> None:
+    for i in range(len(source)):
+        target[i] = factor * source[i]
+
+
+@large_kernel
+def _copy_state(target: State, source: State, factor: float) -> None:
+    """The slopes are multiplied by the factor."""
+    _copy(target.shared, source.shared, 1.0)
+    _copy(target.large, source.large, factor)
+    _copy(target.fitted, source.fitted, factor)
+    _copy(target.small_fitted, source.small_fitted, factor)
+
+
+@kernel
+def _chance(gain: float) -> float:
+    return math.exp(min(gain, 0.0)) if gain > -math.inf else 0.0
+
+
+@large_kernel
+def _move_along_a_line(
+    rng: np.random.Generator,
+    model: Model,
+    state: State,
+    data: Data,
+    point: Point,
+    likelihood: Any,
+    of_dispersion: Any,
+    move: int,
+    rate: float,
+) -> None:
+    """Multiply the dispersion; or the slopes and their prior sd; or those and the rest.
+
+    The last is the direction in which a separated posterior runs off. A change of σ leaves the
+    slopes' prior variances as they are, since they would otherwise pin it.
+    """
+    shared, now, fixed = state.shared, point.current[0], len(data.precisions)
+    step = point.tuning[move] * s.normal(rng)
+    dispersion, stretch, shift, gain = point.dispersion[0], math.exp(step), 2.0 * step, 0.0
+    if move == _DISPERSION:
+        gain -= of_dispersion(data.tally, dispersion)
+        gain -= s.log_sigma_prior(data.sigma_scale, dispersion**2)
+        dispersion, stretch, shift = dispersion * stretch, 1.0, 0.0 if data.latent_sd else -shift
+        gain += of_dispersion(data.tally, dispersion)
+        gain += s.log_sigma_prior(data.sigma_scale, dispersion**2)
+    coordinates, eta = point.coordinates[1 - now], point.eta[1 - now]
+    _copy(coordinates, point.coordinates[now], stretch)
+    _copy(eta, point.eta[now], stretch)
+    if move == _SLOPES:
+        for j in range(fixed):
+            add_multiple(eta, point.coordinates[now, j] - coordinates[j], data.basis[j])
+            coordinates[j] = point.coordinates[now, j]
+    elif move == _EVERYTHING:
+        gain += fixed * step
+    gain += _evaluate(data, point, 1 - now, likelihood, dispersion) - point.heights[now]
+    gain += s.log_prior(model.constants, shared[s.SMALL] + shift, shared[s.LARGE] + shift)
+    gain -= s.log_prior(model.constants, shared[s.SMALL], shared[s.LARGE])
+    if s.accept(rng, gain):
+        _copy_state(state, state, stretch)
+        shared[s.SMALL] += shift
+        shared[s.LARGE] += shift
+        point.current[0], point.dispersion[0] = 1 - now, dispersion
+    tuned = point.tuning[move] * math.exp(rate * (_chance(gain) - _STEP_ACCEPTANCE))
+    point.tuning[move] = min(tuned, 4.0)
+
+
+@large_kernel
+def _move_by_surrogate(
+    rng: np.random.Generator,
+    model: Model,
+    state: State,
+    saved: State,
+    work: Workspace,
+    data: Data,
+    point: Point,
+    likelihood: Any,
+    rate: float,
+) -> None:
+    now, fixed, dispersion = point.current[0], len(data.precisions), point.dispersion[0]
+    here, there, pull = point.coordinates[now], point.coordinates[1 - now], point.pull
+    curvature = dispersion**data.dispersion_power
+    # Now and then the surrogate is far more cautious, for places where the likelihood is stiff.
+    careful = rng.random() < 0.05
+    added = curvature * point.tuning[CAUTION] * math.exp(0.5 * s.normal(rng))
+    added = 30.0 * (added + curvature) * rng.random() + added if careful else added
+    precision = curvature + added
+    multiply_transposed(data.basis, point.scores[now], point.gradient[now])
+    for a in range(len(here)):
+        pull[a] = point.gradient[now, a] + math.sqrt(added) * s.normal(rng)
+        there[a] = here[a] + pull[a] / precision
+    _copy(state.response, there[fixed:], 1.0)
+    state.shared[s.NOISE] = 1.0 / precision
+    state.shared[s.UNIT] = precision * (data.latent_sd or dispersion) ** 2
+    _copy_state(saved, state, 1.0)
+    transition(rng, model, state, work, rng.random() < 0.5)
+    draw_small_fitted(rng, model, state)
+    for a in range(len(there)):
+        if a < fixed:
+            there[a] += s.normal(rng) / math.sqrt(precision)
+        else:
+            there[a] = state.fitted[a - fixed] + state.small_fitted[a - fixed]
+    multiply(data.basis, there, point.eta[1 - now])
+    gain = _evaluate(data, point, 1 - now, likelihood, dispersion) - point.heights[now]
+    multiply_transposed(data.basis, point.scores[1 - now], point.gradient[1 - now])
+    for a in range(len(here)):
+        # Less the surrogate's own gain; and the chance of this surrogate from there and from here.
+        change = there[a] - here[a]
+        gain -= change * (pull[a] - 0.5 * precision * change)
+        noise_here = pull[a] - point.gradient[now, a]
+        noise_there = pull[a] - precision * change - point.gradient[1 - now, a]
+        gain += 0.5 * (noise_here**2 - noise_there**2) / added
+    if s.accept(rng, gain):
+        point.current[0] = 1 - now
+    else:
+        _copy_state(state, saved, 1.0)
+    if not careful:
+        tuned = point.tuning[CAUTION] * math.exp(rate * (_SURROGATE_ACCEPTANCE - _chance(gain)))
+        point.tuning[CAUTION] = min(max(tuned, 1e-2), 1e8)
+
+
+@entry_point
+def advance(
+    rng: np.random.Generator,
+    model: Model,
+    state: State,
+    saved: State,
+    work: Workspace,
+    data: Data,
+    point: Point,
+    likelihood: Any,
+    of_dispersion: Any,
+    draws: Floats,
+    first: int,
+    last: int,
+    transitions: int,
+    age: int,
+) -> None:
+    """Fill draws[:, first:last] with (coefficients, dispersion, k, ρ). The moves are tuned only at
+    a positive `age`, so the draws that are kept come from a fixed kernel."""
+    fixed, n = len(data.precisions), data.rows.shape[1]
+    _evaluate(data, point, point.current[0], likelihood, point.dispersion[0])
+    slopes = state.by_column[0, : len(state.large)]
+    for column in range(first, last):
+        for step in range(transitions):
+            rate = 2.0 / math.sqrt(age + (column - first) * transitions + step) if age else 0.0
+            for move in range(_DISPERSION if data.has_dispersion else _SLOPES, _EVERYTHING + 1):
+                _move_along_a_line(
+                    rng, model, state, data, point, likelihood, of_dispersion, move, rate
+                )
+            _move_by_surrogate(rng, model, state, saved, work, data, point, likelihood, rate)
+        draw_slopes(rng, model, state, slopes)
+        for j in range(fixed):
+            draws[j, column] = point.eta[point.current[0], n + j]
+        for j in range(len(slopes)):
+            draws[fixed + j, column] = slopes[j]
+        draws[fixed + len(slopes), column] = point.dispersion[0]
+        write_split(state.shared, draws, column)

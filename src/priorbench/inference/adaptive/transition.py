@@ -1,0 +1,80 @@
+"""One transition of a rotated regression, and the slopes that a state stands for."""
+
+import math
+
+import numpy as np
+
+from priorbench.core.arrays import Floats
+from priorbench.inference.adaptive import state as s
+from priorbench.inference.adaptive.collapsed import Workspace, move_collapsed
+from priorbench.inference.adaptive.membership import draw_candidates, relocate, sweep
+from priorbench.inference.adaptive.state import Model, State
+from priorbench.inference.adaptive.variances import move_variances
+from priorbench.numerics.elimination import add_multiple, dot
+from priorbench.numerics.jit import large_kernel
+
+_MEMBERSHIP, _VARIANCES, _COLLAPSED, _MOVES = range(4)
+_MOST_TRANSITIONS = 24
+
+
+def transitions_for(model: Model) -> int:
+    """In one iteration: so many that they take about as long as storing and diagnosing its
+    draw. Short of that, most of the time would go on draws that add little."""
+    p, rows = model.columns.shape
+    of_draw, of_transition = p * (rows + 250), 4000 + model.attention.sum() * (rows + 70) + 10 * p
+    return int(np.clip(of_draw / of_transition, 1, _MOST_TRANSITIONS))
+
+
+@large_kernel
+def transition(
+    rng: np.random.Generator, model: Model, state: State, work: Workspace, backwards: bool
+) -> None:
+    """At a known noise, going backwards half the time makes this reversible."""
+    s.find_weights(model, state.shared, state.shared[s.SMALL], state.weights)
+    for step in range(_MOVES):
+        move = _MOVES - 1 - step if backwards else step
+        if move == _MEMBERSHIP:
+            candidates = state.candidates[: draw_candidates(rng, model, state)]
+            relocate(rng, model, state, candidates)
+            sweep(rng, model, state, candidates, backwards)
+            relocate(rng, model, state, candidates)
+        elif move == _VARIANCES:
+            move_variances(rng, model, state, backwards)
+        else:
+            move_collapsed(rng, model, state, work, backwards)
+
+
+@large_kernel
+def draw_small_fitted(rng: np.random.Generator, model: Model, state: State) -> None:
+    shared = state.shared
+    variance = shared[s.UNIT] * math.exp(shared[s.SMALL]) / len(state.large)
+    for i in range(model.rank):
+        share = variance * model.squares[i] * state.weights[i]
+        mean = share * (state.response[i] - state.fitted[i])
+        state.small_fitted[i] = mean + math.sqrt(shared[s.NOISE] * share) * s.normal(rng)
+
+
+@large_kernel
+def draw_slopes(rng: np.random.Generator, model: Model, state: State, slopes: Floats) -> None:
+    """The small parts come from their prior, given their sum in each row."""
+    shared, gap, p = state.shared, state.by_row, len(state.large)
+    sd = math.sqrt(shared[s.NOISE] * shared[s.UNIT] * math.exp(shared[s.SMALL]) / p)
+    for i in range(len(gap)):
+        gap[i] = state.small_fitted[i]
+    for j in range(p):
+        slopes[j] = 0.0
+        # With as many rows as columns, those sums leave the prior nothing to decide.
+        if model.rank < p:
+            slopes[j] = sd * s.normal(rng)
+            add_multiple(gap, -slopes[j], model.columns[j])
+    for i in range(model.rank):
+        gap[i] /= model.squares[i]
+    for j in range(p):
+        slopes[j] += state.large[j] + dot(model.columns[j], gap)
+
+
+@large_kernel
+def write_split(shared: Floats, draws: Floats, column: int) -> None:
+    """The last two rows of the draws are k and ρ."""
+    draws[len(draws) - 2, column] = shared[s.COUNT]
+    draws[len(draws) - 1, column] = 1.0 / (1.0 + math.exp(shared[s.SMALL] - shared[s.LARGE]))

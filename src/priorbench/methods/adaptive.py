@@ -1,0 +1,59 @@
+"""The adaptive prior, which has samplers of its own."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from priorbench.core.arrays import Floats
+from priorbench.core.fitted import Fitted
+from priorbench.core.observations import Observations
+from priorbench.families.parts.family import reference_to
+from priorbench.methods import shrinkage, shrinkage_glm
+from priorbench.methods.identification import check_identified
+from priorbench.priors.adaptive import latent_sd
+
+
+def with_what_was_learnt(fitted: Fitted, split: Floats, p: int) -> Fitted:
+    """`split` has the draws of the number of large slopes, and of their share of the signal."""
+    if p == 1:
+        return fitted
+    counts, shares = np.quantile(split, [0.5, 0.05, 0.95], axis=(1, 2), method="nearest").T
+    verb, pronoun = ("is", "it carries") if counts[0] == 1 else ("are", "they carry")
+    sentence = (
+        f"About {counts[0]:,.0f} of the {p:,} slopes {verb} large (90% interval {counts[1]:,.0f} "
+        f"to {counts[2]:,.0f}), and {pronoun} about {shares[0]:.0%} of the signal "
+        f"({shares[1]:.0%} to {shares[2]:.0%})."
+    )
+    return replace(fitted, learnt=sentence)
+
+
+class Linear(shrinkage.BuiltIn):
+    engine, part = "numba", "PRIOR"
+
+    def estimate(self, data: Observations, seed: int) -> Fitted:
+        from priorbench.inference.adaptive.linear import sample
+
+        regression, setting = self.prepare(data)
+        posterior, split = sample(regression, setting, self.sampling, seed)
+        statement = self.describe_model(data, regression.y_sd, setting)
+        return with_what_was_learnt(Fitted.posterior_mean(posterior, statement), split, setting.p)
+
+
+class OfOtherFamilies(shrinkage_glm.OfOtherFamilies, shrinkage.BuiltIn):
+    engine, part = "numba", "PRIOR"
+
+    @property
+    def code(self) -> list[str]:
+        return [*super().code, reference_to(self.family.name, "KERNELS")]
+
+    def estimate(self, data: Observations, seed: int) -> Fitted:
+        from priorbench.inference.adaptive.glm import sample
+
+        setting = self.setting(data)
+        notes = check_identified(
+            data, self.family, "light" if setting.options["b"] > 1 else "heavy"
+        )
+        problem, lines = self.problem(data), self.describe_slopes(data, setting)
+        posterior, split = sample(problem, setting, self.sampling, seed)
+        fitted = self.fitted(problem, posterior, notes, lines, latent_sd(self.family.link))
+        return with_what_was_learnt(fitted, split, setting.p)

@@ -1,0 +1,58 @@
+"""A few large slopes on top of many small ones, with the amount of signal, its split and the number
+of large slopes all learnt. It is a variant of the Bayesian sparse linear mixed model of Zhou,
+Carbonetto and Stephens (2013), and has a sampler of its own, in inference/adaptive."""
+
+import math
+
+import numpy as np
+
+from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError
+from priorbench.priors.parts.draws import Draws
+from priorbench.priors.parts.prior import Prior, Setting, Words
+
+CONSTANTS = ("a", "b", "large", "small")
+# Beyond these a share can be too near 0 for floating point, or too sharp for the sampler's steps.
+_LEAST_CONSTANT, _MOST_CONSTANT = 0.05, 1000.0
+
+
+def check(setting: Setting) -> None:
+    for name in CONSTANTS:
+        if not _LEAST_CONSTANT <= setting.options[name] <= _MOST_CONSTANT:
+            raise InputError(
+                f"Option {name} must lie between {_LEAST_CONSTANT:g} and {_MOST_CONSTANT:g}: "
+                f"{setting.options[name]:g}."
+            )
+
+
+PRIOR = Prior(
+    Words(
+        "Adaptive",
+        "βⱼ ~ N(0, σ²(R²/(1 − R²))((1 − ρ)/p + ρ/k if j is one of the k large slopes)), "
+        "R² ~ Beta(a, b), ρ ~ Beta(large, small), P(k) ∝ 1/k",
+        position=13,
+    ),
+    defaults={"a": 1.0, "b": 1.0, "large": 0.5, "small": 0.2},
+    # Separated data put no bound on the slopes. With b = 2 they have a mean and a variance.
+    defaults_without_sigma={"b": 2.0},
+    check=check,
+    light_tails=True,
+)
+
+
+def latent_sd(link: str) -> float:
+    """What stands for σ in a family that has none: under the logit, the latent error's sd."""
+    return math.pi / math.sqrt(3) if link == "logit" else 1.0
+
+
+def draw(d: Draws) -> Floats:
+    a, b, large, small = (d.setting.options[name] for name in CONSTANTS)
+    p, shape = d.setting.p, d.sigma.shape
+    odds = 1.0 if d.unit_global else d.rng.gamma(a, size=shape) / d.rng.gamma(b, size=shape)
+    # Two gamma variates give both ρ and 1 − ρ with all their digits.
+    of_large, of_small = d.rng.gamma(large, size=shape), d.rng.gamma(small, size=shape)
+    counts = np.arange(1, p + 1)
+    k = d.rng.choice(counts, shape, p=(1 / counts) / np.sum(1 / counts))
+    is_large = d.rng.random(d.each).argsort(axis=1) < k
+    shares = (of_small / p + of_large * is_large / k) / (of_small + of_large)
+    return d.normal((latent_sd(d.setting.link) * d.sigma) ** 2 * odds * shares)
