@@ -1,6 +1,5 @@
 """Performance, checks, ratios and the page."""
 
-
 import numpy as np
 import pandas as pd
 import pytest

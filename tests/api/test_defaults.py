@@ -58,11 +58,27 @@ def test_two_values_are_normal_only_when_that_is_asked_for():
         priorbench.select(EVENTS, "y", family="binomial")
 
 
-def test_the_default_prior_follows_the_shape_of_the_data():
-    wide = simulated(20, [3] + [0] * 29)
-    assert priorbench.fit(*wide).prior[0].startswith("Regularized horseshoe")
-    assert priorbench.project(*wide, folds=2).reference.prior[0].startswith("Regularized")
-    assert priorbench.fit(X, Y).prior[0].startswith("Horseshoe")
+def test_the_default_prior_is_adaptive_and_says_what_it_learnt(tmp_path):
+    wide = simulated(40, [3, -3] + [0] * 98)
+    fit = priorbench.fit(*wide)
+    assert fit.prior[0].startswith("Adaptive") and fit.converged
+    assert fit.learnt.startswith("About 2 of the 100 slopes are large") and fit.learnt in str(fit)
+    assert fit.summary().loc["sigma", "lower"] < 1 < fit.summary().loc["sigma", "upper"]
+    fit.save(tmp_path)
+    assert priorbench.load(tmp_path).learnt == fit.learnt in (tmp_path / "report.html").read_text()
+    assert priorbench.project(*wide, folds=2).reference.prior[0].startswith("Adaptive")
+    assert priorbench.fit(EVENTS, "y").prior[0].startswith("Adaptive")
+
+
+def test_compare_says_whether_anything_beats_the_default():
+    priors = ["adaptive", "ridge"]
+    sparse = priorbench.compare(*simulated(60, [3] + [0] * 49), priors=priors)
+    assert sparse.beat_default == [] and "Nothing beats the default" in str(sparse)
+    # These options leave it almost no signal to give.
+    options = {"adaptive": {"a": 0.05, "b": 1000}}
+    crippled = priorbench.compare(*simulated(60, [3, 2]), priors=priors, options=options)
+    assert crippled.beat_default == ["ridge"] and "ridge beats the default" in str(crippled)
+    assert priorbench.compare(X, Y, priors=["ridge", "lasso"]).beat_default is None
 
 
 @pytest.mark.parametrize("model", [{"formula": "y ~ 1"}, {"formula": "y ~ a", "keep": "a"}])

@@ -19,10 +19,7 @@ def public_callables():
     """Functions, methods, and the estimators, which are the only classes that users construct."""
     for name in priorbench.__all__:
         thing = getattr(priorbench, name)
-        if name == "log_bayes_factor":
-            unlisted = pytest.mark.xfail(reason="It has no Parameters section yet.", strict=True)
-            yield pytest.param(thing, id=name, marks=unlisted)
-        elif inspect.isfunction(thing) or name.startswith("Shrinkage"):
+        if inspect.isfunction(thing) or name.startswith("Shrinkage"):
             yield pytest.param(thing, id=name)
         if inspect.isclass(thing):
             for key, member in vars(thing).items():

@@ -133,14 +133,7 @@ def test_the_model_that_is_scored_is_the_one_returned():
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize(
-    ("family", "rows", "prior"),
-    [
-        ("normal", 60, "Horseshoe"),
-        ("binomial", 60, "Regularized horseshoe"),
-        ("poisson", 60, "Regularized horseshoe"),
-    ],
-)
-def test_the_default_prior(family, rows, prior):
-    found = priorbench.project(table(family, rows), "y", family=family, folds=2, max_size=1)
-    assert found.reference.prior[0].startswith(prior)
+@pytest.mark.parametrize("family", ["normal", "binomial", "poisson"])
+def test_the_default_prior(family):
+    found = priorbench.project(table(family, 60), "y", family=family, folds=2, max_size=1)
+    assert found.reference.prior[0].startswith("Adaptive")

@@ -56,8 +56,7 @@ def test_an_exact_prior_takes_a_weight_as_repeated_rows(prior, p):
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_the_estimators_default_prior_follows_the_data():
-    assert ShrinkageRegressor().fit(X, Y).prior_ == "horseshoe"
-    assert ShrinkageRegressor().fit(*simulated(10, [1] * 12)).prior_ == "regularized_horseshoe"
-    assert ShrinkageClassifier().fit(X, Y > 0).prior_ == "regularized_horseshoe"
+def test_the_estimators_default_prior():
+    assert ShrinkageRegressor().fit(X, Y).prior_ == "adaptive"
+    assert ShrinkageClassifier().fit(X, Y > 0).prior_ == "adaptive"
     assert ShrinkageRegressor("ridge").fit(X, Y).prior_ == "ridge"

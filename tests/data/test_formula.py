@@ -180,7 +180,7 @@ def test_a_level_may_be_compared_with_a_number():
         ("y ~ cr(x, df=300000)", "limits are 1,000 for df"),
         ("y ~ bs(x, df=10**9)", "limits are 1,000 for df"),
         ("y ~ poly(x, 10**9)", "limits are 100 for degree"),
-        ("y ~ bs(x, df=200):bs(a, df=200)", "40,000 columns"),
+        ("y ~ bs(x, df=200):bs(a, df=200):bs(b, df=5)", "200,000 columns"),
         ("y ~ " + ":".join(f"C(x > 2.{i})" for i in range(10)), "limit of 9 factors"),
         ("y ~ I(x * 9**9**9)", "Cannot compute"),
         ("y ~ bs(x, knots=[1] * 10**12)", "Cannot compute"),
@@ -210,7 +210,7 @@ def test_removing_what_was_not_there_is_noted():
 
 def test_the_limits_apply_to_the_expansion():
     wide = pd.DataFrame(np.random.default_rng(1).normal(size=(400, 22))).add_prefix("x")
-    assert "limit of 20,000 terms" in refusal("x0 ~ (.)**7", wide)
+    assert "limit of 100,000 terms" in refusal("x0 ~ (.)**7", wide)
 
 
 def test_advice_spells_terms_as_they_were_written():

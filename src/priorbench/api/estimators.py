@@ -55,7 +55,7 @@ class _Estimator(BaseEstimator):
         sampling = Sampling(self.ess, max_iterations=self.max_iterations, cores=cores)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         model, data = Family.named(family), _distinct_rows(x, y, sample_weight, self.groups)
-        self.prior_ = default_prior(model, data) if self.prior is None else self.prior
+        self.prior_ = default_prior(data) if self.prior is None else self.prior
         method = make_method(
             self.prior_, self.options, family=model, standardize=self.standardize, sampling=sampling
         )
@@ -91,7 +91,7 @@ class ShrinkageRegressor(RegressorMixin, _Estimator):
     Parameters
     ----------
     prior : str or callable, optional
-        As for `fit`. The default is the horseshoe, or the regularized horseshoe for wide data.
+        As for `fit`. The default is "adaptive".
     options, groups, standardize, ess, max_iterations
         As for `fit`.
     random_state : int, RandomState or None
@@ -171,8 +171,7 @@ class ShrinkageClassifier(ClassifierMixin, _Estimator):
     Parameters
     ----------
     prior : str or callable, optional
-        As for `fit`. The default is the regularized horseshoe, whose posterior has a mean even
-        under separation.
+        As for `fit`. The default is "adaptive".
     options, groups, standardize, ess, max_iterations, random_state, n_jobs
         As for `ShrinkageRegressor`.
 

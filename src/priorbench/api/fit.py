@@ -63,9 +63,8 @@ def fit(
     formula : str, optional
         The model, such as `"y ~ a + log(b)"`. See docs/formulas.md.
     prior : str or callable, optional
-        The name of a prior or a classical method, or your own prior. The default is the regularized
-        horseshoe for binomial or wide data; else the horseshoe, or "normal" for a count or gamma
-        response.
+        The name of a prior or a classical method, or your own prior. The default is "adaptive",
+        which learns how many slopes are large. See docs/models.md.
     options : dict, optional
         The options of the prior or the family, such as `{"nu": 3}`.
     groups : sequence, optional
@@ -74,7 +73,8 @@ def fit(
         Whether the prior applies to standardised predictors. Results are in the data's units either
         way.
     engine : str, optional
-        "pymc" fits an independent statement of the prior by NUTS, as a much slower check.
+        "pymc" fits an independent statement of the prior by NUTS, as a much slower check. It cannot
+        fit the adaptive prior, so its default is the regularized horseshoe.
     family : str, optional
         "normal", "student", "poisson", "negative_binomial", "binomial" or "gamma". The default is
         binomial if the response has two values, and else normal.
@@ -118,12 +118,13 @@ def fit(
     References
     ----------
     - van Erp, Oberski and Mulder (2019), for nine of the shrinkage priors in docs/models.md.
+    - Zhou, Carbonetto and Stephens (2013), for the model behind the adaptive prior.
     - Carvalho, Polson and Scott (2010), for the horseshoe.
     - Piironen and Vehtari (2017), for the regularized horseshoe.
 
     Examples
     --------
-    >>> fit = priorbench.fit(table, response="y", prior="horseshoe")
+    >>> fit = priorbench.fit(table, response="y")
     >>> fit.selected()
     ['a']
     """
@@ -134,7 +135,7 @@ def fit(
     roles = roles_of(arguments, full_rank=prior is not None and make_method(prior).needs_full_rank)
     design, model, observed = prepare(data, y, family, link, roles, groups, keep)
     if prior is None:
-        prior = default_prior(model, observed)
+        prior = default_prior(observed, engine)
     check_suits(prior, model, family)
     recipe = Recipe(
         prior=prior,

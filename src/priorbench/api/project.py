@@ -58,8 +58,7 @@ def project(
     heredity : {"strong", "none"}
         Under "strong", an interaction brings its main effects. Under "none" it enters alone.
     **settings
-        Other arguments of `fit`, unless `data` is a `Fit`. The default prior is the horseshoe, or
-        the regularized one for wide data or outside the normal family.
+        Other arguments of `fit`, unless `data` is a `Fit`.
 
     Returns
     -------
@@ -147,8 +146,6 @@ def _reference(data: Any, y: Any, settings: dict[str, Any], progress: Progress |
         raise InputError("Projection is not available for the student family.")
     if given:
         return data
-    if settings.get("prior") is None and family not in (None, "normal"):
-        settings["prior"] = "regularized_horseshoe"
     found = fit(data, y, **settings, progress=progress)
     found.parts.record.command = found.parts.record.command.replace(
         "priorbench.fit", "priorbench.project", 1

@@ -111,8 +111,7 @@ class OnePrior:
         str | None,
         Option(
             help=f"Shrinkage: {', '.join(priors.NAMES)}, or your own as FILE.py:FUNCTION. "
-            "By default regularized_horseshoe for binomial or wide data; else horseshoe, or normal "
-            "for a count or gamma response. "
+            "The default is adaptive. "
             "Empirical Bayes: eb_ridge and the like. Exact: flat, nig, g. "
             "Fixed: normal, t, cauchy, flat. Classical: cv_lasso, forward_bic and more."
         ),

@@ -12,7 +12,7 @@ from priorbench.core.errors import InputError, listing, unknown
 from priorbench.data.numbers import as_cell, label_of, looks_numeric
 
 MOST_BYTES = 500_000_000
-MOST_COLUMNS = 20_000
+MOST_COLUMNS = 100_000
 MOST_CELLS = 50_000_000
 
 Codes = str | float | Iterable[str | float]

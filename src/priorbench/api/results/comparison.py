@@ -13,6 +13,7 @@ from priorbench.api.results.display import Displayable
 from priorbench.assess.scores import mean_and_error
 from priorbench.core.arrays import Floats, Integers
 from priorbench.data.design import Design
+from priorbench.methods.defaults import DEFAULT_PRIOR
 from priorbench.report.text_table import json_ready, text_table
 
 _ROUNDING = 1e-9
@@ -38,6 +39,8 @@ class Comparison(Displayable):
         by more than noise.
     verdict : str
         What the ranking shows, in words.
+    beat_default : list of str or None
+        The methods that beat the default prior by more than noise; None if it was not compared.
     errors, log_scores : DataFrame
         Each held-out row's squared error and log score, with a column for each method.
     constant_columns : int
@@ -95,6 +98,21 @@ class Comparison(Displayable):
         table["worse"] = ~(self._behind[0] <= noise)
         self.table = table.assign(unconverged=pd.Series(unconverged)).rename_axis("prior")
         self.verdict = describe_ranking(self.table)
+        self.beat_default = self._beating(DEFAULT_PRIOR, losses[order])
+
+    def _beating(self, name: str, losses: pd.DataFrame) -> list[str] | None:
+        if name not in losses:
+            return None
+        gains = losses.rsub(losses[name], axis=0)
+        noise = self._margin * self._standard_error(gains) + _ROUNDING * self._mean(losses).abs()
+        return list(losses.columns[self._mean(gains) > noise])
+
+    def _about_default(self) -> list[str]:
+        if self.beat_default is None:
+            return []
+        verb = "beat" if len(self.beat_default) > 1 else "beats"
+        who = ", ".join(self.beat_default) or "Nothing"
+        return [f"{who} {verb} the default, {DEFAULT_PRIOR}, by more than noise."]
 
     def _standard_error(self, values: pd.DataFrame) -> pd.Series:
         """Rows share training sets, so their spread alone understates the error. Take the larger of
@@ -126,7 +144,7 @@ class Comparison(Displayable):
         return self.verdict
 
     def _overview(self) -> tuple[pd.DataFrame, list[str]]:
-        return self.table, self.warnings
+        return self.table, [*self._about_default(), *self.warnings]
 
     def to_dict(self) -> dict[str, Any]:
         """Give the result as plain values.
@@ -139,6 +157,7 @@ class Comparison(Displayable):
         content = {
             "ranking": self.table.reset_index().to_dict("records"),
             "verdict": self.verdict,
+            "beat_default": self.beat_default,
             "by": self._by,
             "folds": self._fold_of.max() + 1,
             "constant_columns": self.constant_columns,
@@ -168,6 +187,7 @@ class Comparison(Displayable):
         verdict = self.verdict
         if not self.table["worse"].any():
             verdict = f"The differences are within noise. {verdict}"
+        verdict = "\n".join([verdict, *self._about_default()])
         return (
             f"{what} in {self._fold_of.max() + 1}-fold cross-validation of "
             f"{self._weights.sum():.0f} rows.\nDifferences are paired, against the first.\n\n"

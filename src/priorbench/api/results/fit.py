@@ -40,6 +40,8 @@ class Fit(Displayable):
         The value whose chance is modelled, if the response has two.
     prior : list of str
         The prior, stated in full.
+    learnt : str
+        Under the adaptive prior, how many slopes are large and their share of the signal.
     converged : bool
         Whether the fit converged.
     warnings : list of str
@@ -60,6 +62,7 @@ class Fit(Displayable):
         self.names = [INTERCEPT, *parts.design.names]
         self.event = parts.record.event
         self.prior = list(parts.fitted.statement)
+        self.learnt = parts.fitted.learnt
         self.converged = parts.fitted.converged
         self.warnings = [*parts.design.dataset.notes, *parts.fitted.warnings, *parts.record.doubts]
         self.log_marginal_likelihood = parts.record.log_marginal_likelihood

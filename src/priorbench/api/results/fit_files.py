@@ -61,6 +61,7 @@ def _to_stored(parts: FitParts, rows: bool) -> storage.Stored:
     facts = {
         "family": asdict(parts.family),
         "prior": list(fitted.statement),
+        "learnt": fitted.learnt,
         "record": parts.record.as_facts(),
         "sampler": {},
     }
@@ -123,5 +124,7 @@ def parts_of(stored: storage.Stored) -> FitParts:
         if key.startswith("exact_")
     }
     exact = ExactPosterior(**closed_form) if closed_form else None
-    fitted = Fitted(arrays["coefficients"], facts["prior"], posterior, exact)
+    fitted = Fitted(
+        arrays["coefficients"], facts["prior"], posterior, exact, learnt=facts.get("learnt", "")
+    )
     return FitParts(stored.design(), family, fitted, Record.from_facts(facts.get("record", {})))

@@ -65,6 +65,7 @@ def fit_dict(
         "link": family.link,
         "event": fit.event,
         "prior": fit.prior,
+        "learnt": fit.learnt or None,
         "level": level,
         "selected": fit.selected(rule, level, threshold),
         "log_marginal_likelihood": fit.log_marginal_likelihood,
@@ -108,6 +109,8 @@ def fit_text(
         bounds,
         f"Selected by {how}: {', '.join(fit.selected(rule, level, threshold)) or 'none'}",
     ]
+    if fit.learnt:
+        lines.append(fit.learnt)
     if fit.parts.fitted.exact and fit.parts.design.has_rows:
         chances = fit.cases()["outlier_probability"]
         labels = ", ".join(map(str, chances.index[chances > _LIKELY_OUTLIER][:20])) or "none"
