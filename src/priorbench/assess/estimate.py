@@ -40,6 +40,8 @@ def stored_form(fit: Fitted, data: Replicate, seed: int) -> dict[str, Any]:
         row["lower"], row["upper"] = central_interval(spread[1:]).astype(np.float32)
     if fit.posterior:
         row["kept"] = np.packbits(kept_predictors(fit.posterior.pooled("slopes"))).tobytes()
+        if fit.posterior.dispersion == "sigma":
+            row["sigma"] = float(np.median(fit.posterior.dispersions))
         row |= _predictive(fit.posterior, data, seed)
     if "log_score" not in row and not data.family.dispersion:
         row["log_score"] = _plug_in_score(Estimate(row, data).predictions, data)
@@ -115,6 +117,7 @@ class Estimate:
         self.prediction_lower = self._array("prediction_lower", rows)
         self.prediction_upper = self._array("prediction_upper", rows)
         self.pmse, self.log_score = self._number("pmse"), self._number("log_score")
+        self.sigma = self._number("sigma")
 
     def _array(self, name: str, size: int) -> Floats:
         stored = self._row.get(name)

@@ -179,6 +179,11 @@ def model_size(fit: Estimate, data: Any) -> float:
     return math.nan if math.isnan(fit.intercept) else float(fit.selected.sum())
 
 
+@_measure("σ ratio", "Posterior median of σ, over its true value", needs="truth", aim=1.0)
+def sigma_ratio(fit: Estimate, data: Any) -> float:
+    return _ratio(fit.sigma, data.sigma) if data.family.is_linear else math.nan
+
+
 @_measure("Log score", "Mean log predictive density of the test responses", "higher")
 def log_score(fit: Estimate, data: Any) -> float:
     return fit.log_score

@@ -108,7 +108,7 @@ $defs:
     additionalProperties: false
     properties:
       pattern: {enum: [spaced, first, linear, decaying, random]}
-      p: {type: integer, minimum: 1, maximum: 20000}
+      p: {type: integer, minimum: 1, maximum: 100000}
       signals: {type: integer, minimum: 0}
       size: {description: A factor on all the slopes., $ref: "#/$defs/positive"}
   errors:

@@ -42,6 +42,7 @@ _SCHEMA = pa.schema(
         *((name, pa.list_(pa.float64())) for name in ("coefficients", "predictions")),
         *((name, pa.list_(pa.float32())) for name in _ENDS),
         ("log_score", pa.float64()),
+        ("sigma", pa.float64()),
         ("kept", pa.binary()),
     ],
     metadata={"priorbench_format": "2"},
