@@ -23,9 +23,9 @@ from priorbench.core.posterior import Sampling
 from priorbench.core.seeds import named_rng
 from priorbench.files.writing import write_text
 from priorbench.inference.gibbs.chains import start_chains
-from priorbench.inference.gibbs.running import Run
 from priorbench.inference.nuts import sampler as nuts
 from priorbench.inference.nuts import shrinkage as pymc_engine
+from priorbench.inference.running import Run
 from priorbench.numerics.diagnostics import mean_error
 from priorbench.numerics.regression import reduce_regression
 from priorbench.numerics.threads import workers
@@ -136,6 +136,7 @@ if __name__ == "__main__":
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--out", type=Path, default=Path("results/benchmark"))
     arguments = parser.parse_args()
+    priors = [name for name in all_priors() if name != "adaptive"]  # NUTS cannot fit it
     with ProcessPoolExecutor(arguments.workers) as pool:
-        cells = pool.map(partial(measure_cell, arguments.out), product(SHAPES, all_priors()))
+        cells = pool.map(partial(measure_cell, arguments.out), product(SHAPES, priors))
         report(pd.DataFrame([row for cell in cells for row in cell]))
