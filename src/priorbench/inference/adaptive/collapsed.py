@@ -6,7 +6,7 @@ a factorisation: of k x k if few slopes are large, and else of rows x rows.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -235,7 +235,9 @@ def move_collapsed(
     for j in range(p):
         work.members[1, front if state.large[j] else p - 1 - (j - front)] = j
         front += state.large[j] != 0.0
-    slot, subset, height, squares = np.int64(0), np.int64(0), 0.0, 0.0
+    slot: Any = np.int64(0)
+    subset: Any = np.int64(0)
+    height, squares = 0.0, 0.0
     least_step = 4.0 / math.sqrt(model.rank)
     # The first round only finds the present density.
     for attempt in range(-1, _KINDS):

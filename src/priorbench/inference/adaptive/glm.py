@@ -2,7 +2,7 @@
 
 import math
 from operator import methodcaller
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -89,9 +89,12 @@ class Chain:
         coordinates = np.append(rotation.to_fixed @ coefficients, rotated)
         point = surrogate.make_point(rotation.basis, coordinates, self.last[-1], self.tuning)
         saved = s.make_state(model, self.shared.copy(), self.large.copy())
-        data, callbacks = surrogate.make_data(problem, rotation.basis, self.latent_sd)
+        data, (likelihood, of_dispersion) = surrogate.make_data(
+            problem, rotation.basis, self.latent_sd
+        )
         work = make_workspace(model)
-        self.arguments: Any = (self.rng, model, self.state, saved, work, data, point, *callbacks)
+        callbacks = (likelihood, of_dispersion)
+        self.arguments = (self.rng, model, self.state, saved, work, data, point, *callbacks)
 
     def tune(self, transitions: int, age: int) -> Floats:
         draws = np.empty((len(self.problem.columns) + 3, _DRAWS_IN_WINDOW))

@@ -43,7 +43,7 @@ def advance(
     slopes = state.by_column[0, : len(state.large)]
     for column in range(first, last):
         for _ in range(transitions):
-            transition(rng, model, state, work, np.bool_(False))
+            transition(rng, model, state, work, np.bool_(False))  # type: ignore[arg-type]
         draw_small_fitted(rng, model, state)
         draw_slopes(rng, model, state, slopes)
         for j in range(len(slopes)):
