@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 import yaml
-from helpers import ROOT, cli, contents, edit, editable_copy, fail_blocks, run_study, small_study
+from helpers import ROOT, cli, contents, edit, editable_copy, fragile_method, run_study, small_study
 
 import priorbench
 
@@ -47,18 +47,17 @@ def test_a_thousand_cells_with_an_own_method_take_few_jobs(tmp_path):
 
 
 def one_job_a_block(copy):
-    edit(copy / "src/priorbench/study/stages/simulation/plan.py", "(8.0, 120.0)", "(0.0, 0.0)")
+    edit(copy / "src/priorbench/study/simulation/fitting/plan.py", "(8.0, 120.0)", "(0.0, 0.0)")
 
 
 def test_under_a_users_profile_a_group_takes_one_core_and_keeps_its_finished_blocks(tmp_path):
     env, before, profile = editable_copy(tmp_path), jobs(), tmp_path / "profile"
     one_job_a_block(tmp_path)
-    fail_blocks(tmp_path, 'Path("../fail").exists() and "lasso" in path and "/3-3" in path')
     profile.mkdir()
     (profile / "config.yaml").write_text("executor: slurm\njobs: 10\ncores: 8\n")
     (tmp_path / "fail").touch()
     options = ("tables/pmse.csv", "--max-jobs", 2, "--profile", profile, *SLURM[2:])
-    config = small_study(replicates=3, block_size=1)
+    config = small_study(methods=["ridge", fragile_method(tmp_path)], replicates=6, block_size=2)
     run_study(config, tmp_path, *options, env=env, code=1)
     assert [job[0] for number, job in jobs().items() if number not in before] == ["1", "1"]
     finished = {path: path.stat().st_mtime for path in tmp_path.glob("out/fits/*/*/*.parquet")}
@@ -71,8 +70,9 @@ def test_under_a_users_profile_a_group_takes_one_core_and_keeps_its_finished_blo
 
 def test_a_failed_job_is_retried_with_more_memory(tmp_path):
     env, before = editable_copy(tmp_path), jobs()
-    starved = "if snakemake.rule == 'fit_block' and snakemake.resources.mem_mb < 2500:\n    1 / 0\n"
-    edit(tmp_path / "scripts/run_job.py", "import gc\n", f"import gc\n{starved}")
+    start = "with Job(snakemake) as job:\n"
+    starved = "    if snakemake.resources.mem_mb < 2500:\n        raise MemoryError\n"
+    edit(tmp_path / "scripts/fit_block.py", start, start + starved)
     run_study(small_study(methods=["ridge"]), tmp_path, "tables/pmse.csv", *SLURM, env=env)
     new = [job for number, job in sorted(jobs().items()) if number not in before]
     assert [state for *_, state in new] == ["FAILED", "COMPLETED", "COMPLETED"]

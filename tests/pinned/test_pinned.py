@@ -18,7 +18,7 @@ import pytest
 from helpers import PRIORS, reference_table
 
 import priorbench
-from priorbench.inference.gibbs import running
+from priorbench.inference import running
 from priorbench.numerics.diagnostics import diagnose, mean_error
 
 PINS = Path(__file__).with_name("pins.json")
