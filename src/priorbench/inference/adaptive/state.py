@@ -20,6 +20,7 @@ from priorbench.priors.parts.prior import Setting
 SMALL, LARGE, COUNT, NOISE, UNIT = range(5)
 _LOWEST, _HIGHEST = -400.0, 100.0
 _VECTOR = 16
+_MOST_AT_START = 60  # slopes with a large part
 _NEGLIGIBLE = 1e-10  # a singular value, over the largest
 
 
@@ -95,13 +96,14 @@ def dispersed_start(
 ) -> tuple[float, float, Integers]:
     """SMALL, LARGE and the slopes with a large part, for a total variance near `signal`.
 
-    A sparse start takes the few columns of most `promise`, and a dense one any number.
+    A sparse start takes the few columns of most `promise`. A dense one gives most of the signal to
+    the small parts, and takes columns at random: not many, as k sweeps are needed to forget k.
     """
     p, total = len(promise), math.log(signal) + rng.uniform(-1.5, 1.5)
     if sparse:
         members = np.argsort(-promise, kind="stable")[: rng.integers(1, 6)]
         return total - rng.uniform(3.0, 8.0), total, members
-    members = rng.permutation(p)[: math.ceil(p ** rng.uniform(0.5, 1.0))]
+    members = rng.permutation(p)[: math.ceil(min(p, _MOST_AT_START) ** rng.uniform(0.5, 1.0))]
     return total, total - rng.uniform(0.0, 3.0), members
 
 

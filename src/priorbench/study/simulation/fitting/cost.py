@@ -20,6 +20,8 @@ def seconds_for_a_fit(entry: Mapping[str, Any], cell: Cell, sampling: Mapping[st
     compiled = iterations * (2e-6 + p * (3e-7 + min(n, p) ** 2 / 4e9)) + n * p * p / 5e9
     if method.family.name != "normal":
         compiled = iterations * (1e-5 + n * (1e-7 + p * 5e-9))
+    elif method.name == "adaptive":
+        compiled = iterations * (1e-5 + p * min(n, p) / 3e8)  # it factorises no large matrix
     slower = 100 if method.engine == "pymc" else 1 if method.kind == "full" else 5
     return float(compiled * slower)
 
