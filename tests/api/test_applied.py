@@ -123,7 +123,7 @@ def test_separation_names_every_column_and_the_remedy():
     with pytest.warns(SamplingWarning) as caught:
         fit(data, "binomial", prior="horseshoe", max_iterations=200)
     assert "'b', 'd'" in str(caught[0].message).replace(" and", ",")
-    assert "regularized_horseshoe" in str(caught[0].message)
+    assert "use the default prior, adaptive" in str(caught[0].message)
 
 
 @pytest.mark.parametrize("family", ["normal", "binomial", "poisson", "student"])
