@@ -22,7 +22,7 @@ EVENTS = TABLE.assign(y=(Y > 0).astype(int))
 )
 def test_a_response_with_two_values_is_binomial(values):
     found = priorbench.fit(TABLE.assign(y=np.array(values)[EVENTS["y"]]), "y")
-    stated = priorbench.fit(EVENTS, "y", family="binomial", prior="regularized_horseshoe")
+    stated = priorbench.fit(EVENTS, "y", family="binomial", prior="adaptive")
     assert found.to_dict()["family"] == "binomial"
     assert found.summary().equals(stated.summary())
 
@@ -30,7 +30,7 @@ def test_a_response_with_two_values_is_binomial(values):
 def test_a_labelled_response_is_binomial_on_the_command_line():
     found = json.loads(cli("fit", INPUTS / "died.sav", "--response", "died", "--json").stdout)
     assert found["family"] == "binomial"
-    assert found["prior"][0].startswith("Regularized horseshoe")
+    assert found["prior"][0].startswith("Adaptive")
 
 
 def test_project_and_compare_choose_the_family_as_fit_does():
