@@ -1,6 +1,7 @@
 from priorbench.study.run.job import Job
-from priorbench.study.simulation.fitting.blocks import fill_pack
+from priorbench.study.simulation.fitting.blocks import as_pack, fit_and_measure
 
 with Job(snakemake) as job:
     blocks = job.params.blocks
-    job.write(fill_pack(blocks, job.params.measures), kept=[block[0] for block in blocks])
+    fits = fit_and_measure(blocks, job.params.measures)
+    job.write(as_pack(fits), kept=[block[0] for block in blocks])

@@ -1,6 +1,7 @@
 from priorbench.study.config.methods import listed_methods
 from priorbench.study.methods import code_of_prior
 from priorbench.study.run.code import PRIORS
+from priorbench.study.simulation.design.choices import precision_of
 from priorbench.study.simulation.fitting import cost
 from priorbench.study.simulation.fitting.plan import measuring
 from priorbench.study.stages.logistic.designs import code_of_logistic
@@ -34,10 +35,38 @@ rule fit_block:
         "../../scripts/fit_block.py"
 
 
+rule grow_cells:
+    """With max_replicates, add blocks to some cells until each has the wanted precision."""
+    input:
+        packs=lambda wildcards: [
+            f"{FOLDER}packs/{pack}.parquet" for pack in STUDY.packs_grown_by(wildcards.pack)
+        ],
+    output:
+        f"{FOLDER}growth/{{pack}}.parquet",
+    log:
+        f"{FOLDER}logs/growth/{{pack}}.log",
+    priority: 1
+    group:
+        "growth"
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=doubling(lambda wildcards: cost.megabytes_for(STUDY.growth[wildcards.pack])),
+        runtime=doubling(lambda wildcards: cost.minutes_for(STUDY.growth[wildcards.pack])),
+    params:
+        cells=lambda wildcards: [growth[:5] for growth in STUDY.growth[wildcards.pack]],
+        measures=lambda wildcards: measuring(STUDY.config),
+        precision=lambda wildcards: precision_of(STUDY.config),
+        code=code_of("grow_cells.py", wording=False),
+        revision=revision_of("growth/{pack}.parquet"),
+    script:
+        "../../scripts/grow_cells.py"
+
+
 rule summarise_simulation:
     """Means, medians and paired comparisons of the fits, with their Monte Carlo errors."""
     input:
-        packs=[f"{FOLDER}packs/{pack}.parquet" for pack in STUDY.packs],
+        packs=[f"{FOLDER}{pack}" for pack in STUDY.pack_files],
     output:
         **new_tables(*Stage("simulation", STUDY.config).tables),
     log:

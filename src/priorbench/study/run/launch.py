@@ -88,8 +88,8 @@ def launch(
     elif cores or not profile:
         words += ["--cores", cores or str(available_cores())]
     # Groups matter only on a cluster, where they bound the number of jobs.
-    size = max(math.ceil(len(study.packs) / max_jobs), 1)
-    words += ["--group-components", f"fits={size}", "figures=100"]
+    fits, growth = (max(math.ceil(len(jobs) / max_jobs), 1) for jobs in (study.packs, study.growth))
+    words += ["--group-components", f"fits={fits}", f"growth={growth}", "figures=100"]
     if not is_usable(platformdirs.user_cache_path()):
         os.environ["XDG_CACHE_HOME"] = str(folder / STATE / "cache")
     sys.executable = _shell_safe_python()

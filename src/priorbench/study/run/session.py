@@ -11,6 +11,7 @@ from priorbench.study.run import folder
 from priorbench.study.run.provenance import recorded
 from priorbench.study.run.streams import diverted
 from priorbench.study.run.study import Study
+from priorbench.study.simulation.fitting.blocks import remove_fits
 from priorbench.study.simulation.fitting.status import Status
 
 
@@ -36,7 +37,9 @@ class Session:
     def prepare(self, home: Path, refit: bool) -> Iterator[str]:
         """Try the user's code, which is in `home`; mend the folder, if it was claimed; and say what
         there is to do. With `refit`, no fit is reused."""
-        study, files = self._study, [*self._study.outputs, *self._study.kept_files]
+        study = self._study
+        grown = (block for pack in study.pack_files for block in recorded(pack).get("kept", []))
+        files = list(dict.fromkeys([*study.outputs, *study.kept_files, *grown]))
         yield from folder.set_aside_old_results(dry_run=not self.is_running)
         used = (recorded(name).get("used", {}) for name in files if Path(name).exists())
         if changed := sorted({thing for record in used for thing in study.changes.since(record)}):
@@ -44,7 +47,7 @@ class Session:
         if self.is_running:
             yield from folder.repair(files)
             if refit:
-                folder.remove(block.path for pack in study.packs.values() for block in pack)
+                remove_fits(block.path for pack in study.packs.values() for block in pack)
         if study.packs:
             self.status = Status(study)
             with open(os.devnull, "w") as nowhere, diverted(nowhere):  # noqa: PTH123

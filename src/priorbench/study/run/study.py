@@ -1,6 +1,7 @@
 """What the Snakefile knows of a study. Nothing here changes a file."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -14,7 +15,7 @@ from priorbench.study.config.resolve import resolve_config
 from priorbench.study.config.yaml_file import read_values, read_yaml
 from priorbench.study.run.manifest import MANIFEST
 from priorbench.study.run.provenance import RECORDS, is_stale, revision_due
-from priorbench.study.simulation.fitting.plan import Block, plan_packs
+from priorbench.study.simulation.fitting.plan import Block, Growth, plan_growth, plan_packs
 from priorbench.study.stage import Config, Plot, Stage, stages_of
 from priorbench.study.stages.calibration.plan import calibrations
 from priorbench.user_code.usage import Changes
@@ -59,6 +60,29 @@ class Study:
         return plan_packs(self.config)
 
     @cached_property
+    def growth(self) -> dict[str, list[Growth]]:
+        return plan_growth(self.config)
+
+    @cached_property
+    def _packs_by_cell(self) -> dict[str, set[str]]:
+        found = defaultdict(set)
+        for name, blocks in self.packs.items():
+            for block in blocks:
+                found[block.cell].add(name)
+        return found
+
+    def packs_grown_by(self, job: str) -> list[str]:
+        return sorted(set().union(*(self._packs_by_cell[grown.cell] for grown in self.growth[job])))
+
+    @property
+    def pack_files(self) -> list[str]:
+        """The files of measured fits."""
+        return [
+            *(f"packs/{name}.parquet" for name in self.packs),
+            *(f"growth/{name}.parquet" for name in self.growth),
+        ]
+
+    @cached_property
     def calibrations(self) -> dict[str, dict[str, Any]]:
         return calibrations(self.config)
 
@@ -79,7 +103,7 @@ class Study:
         """Every output of the workflow that the manifest describes."""
         return [
             INPUTS,
-            *(f"packs/{name}.parquet" for name in self.packs),
+            *self.pack_files,
             *(f"calibration/{name}.csv" for name in self.calibrations),
             *(f"tables/{name}.csv" for name in self.tables),
             *(f"tables/{name}.tex" for name in self.printed_tables),

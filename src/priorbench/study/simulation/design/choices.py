@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from priorbench.assess.measures import MEASURES
+from priorbench.assess.summaries import RELATIVE_PRECISION, Precision
 from priorbench.families.parts.family import Family
 from priorbench.methods.registry import METHODS
 from priorbench.study.config.methods import method_spec, variants_of
@@ -70,6 +71,11 @@ def spec_in(config: Config, entry: Entry, cell: Cell) -> Entry:
 def reference_of(config: Config) -> str:
     wanted = config["simulation"]["reference"]
     return str(next(m["name"] for m in methods_of(config) if wanted in (m["name"], m["base"])))
+
+
+def precision_of(config: Config) -> Precision:
+    precision: Precision = config["simulation"].get("precision", RELATIVE_PRECISION)
+    return precision
 
 
 def varied_keys(config: Config) -> tuple[list[str], list[str]]:

@@ -86,8 +86,13 @@ def _check_names(config: Config) -> None:
 
 def _check_pairings(config: Config) -> None:
     section = config["simulation"]
-    blocks = len(cells_of(config)) * len(methods_of(config))
-    blocks *= -(-section["replicates"] // section["block_size"])
+    most = section.get("max_replicates", section["replicates"])
+    if most < section["replicates"]:
+        raise InputError(
+            f"simulation.max_replicates: {most:,} is less than the {section['replicates']:,} "
+            "replicates that every cell starts with."
+        )
+    blocks = len(cells_of(config)) * len(methods_of(config)) * -(-most // section["block_size"])
     if blocks > _MOST_BLOCKS:
         raise InputError(
             f"simulation: cells times methods times blocks of replicates is {blocks:,}, and the "

@@ -4,6 +4,9 @@ additionalProperties: false
 required: [replicates, methods, conditions]
 properties:
   replicates: {$ref: "#/$defs/replicates"}
+  max_replicates:
+    description: Each cell grows, by whole blocks, until it has the precision or this many.
+    $ref: "#/$defs/replicates"
   block_size:
     description: Replicates in one job and file.
     type: integer

@@ -18,6 +18,7 @@ from priorbench.study.config.locations import OWN
 from priorbench.study.methods import watched_as
 from priorbench.study.results import TIMINGS
 from priorbench.study.run import provenance
+from priorbench.study.simulation.fitting.block_names import blocks_in, replicates_of
 from priorbench.study.simulation.fitting.measuring import Wanted, measured, schema_of
 from priorbench.study.simulation.fitting.replicate import Maker, Row, Spec, fit_block, scenario_of
 from priorbench.user_code.usage import Changes, record_of
@@ -27,20 +28,11 @@ _MOST_KEPT_VALUES = 20_000_000
 _write = partial(pq.write_table, compression="zstd", use_dictionary=False, write_statistics=False)
 
 
-def replicates_of(block: str | Path) -> range:
-    first, last = Path(block).stem.split("-")
-    return range(int(first), int(last) + 1)
-
-
-def _blocks_in(folder: Path) -> list[Path]:
-    return sorted(folder.glob("[0-9]*-[0-9]*.parquet"))
-
-
 def overlapping(block: str, changes: Changes) -> Iterator[Path]:
     """Whole blocks that share replicates with this one, in its folder, whose name fixes the
     settings and the code. They let a block grow, or change size, without repeating a fit."""
     wanted = set(replicates_of(block))
-    for other in _blocks_in(Path(block).parent):
+    for other in blocks_in(Path(block).parent):
         if wanted.isdisjoint(replicates_of(other)):
             continue
         if provenance.is_usable(other, changes):
@@ -61,9 +53,11 @@ def _remembering(spec: Spec) -> Maker:
     return make
 
 
-def fill_pack(
-    blocks: Sequence[tuple[str, Spec, str, str]], wanted: Wanted
-) -> Callable[[Path], None]:
+def as_pack(table: pa.Table) -> Callable[[Path], None]:
+    return partial(_write, table.combine_chunks())
+
+
+def fit_and_measure(blocks: Sequence[tuple[str, Spec, str, str]], wanted: Wanted) -> pa.Table:
     """Make the blocks that are missing, and measure all. One's fault does not stop the others."""
     faults, tables, schema, current = [], [], schema_of(wanted), None
     changes = Changes(origins_of(OWN))
@@ -87,7 +81,7 @@ def fill_pack(
             faults.append(error)
     if faults:
         raise faults[0]
-    return partial(_write, pa.concat_tables(tables).combine_chunks())
+    return pa.concat_tables(tables)
 
 
 def _fill(
@@ -122,14 +116,21 @@ def _append(file: Path, rows: Iterable[Sequence[object]]) -> None:
         csv.writer(stream).writerows(rows)
 
 
+def remove_fits(blocks: Iterable[str]) -> None:
+    """Of these blocks' methods and cells, in blocks of any size."""
+    for folder in {Path(block).parent for block in blocks}:
+        for file in blocks_in(folder):
+            provenance.remove_recorded(file)
+
+
 def remove_replaced(blocks: Iterable[str], packs: Iterable[Path]) -> None:
     """Packs of earlier plans, and blocks whose every fit is in a block of this plan."""
     planned = defaultdict(set)
     for block in map(Path, blocks):
         planned[block.parent].add(block)
-    old = set(Path("packs").glob("*.parquet")) - set(packs)
+    old = {*Path("packs").glob("*.parquet"), *Path("growth").glob("*.parquet")} - set(packs)
     for folder, own in planned.items():
         held = {number for block in own if block.exists() for number in replicates_of(block)}
-        old |= {b for b in _blocks_in(folder) if b not in own and held >= set(replicates_of(b))}
+        old |= {b for b in blocks_in(folder) if b not in own and held >= set(replicates_of(b))}
     for file in old:
         provenance.remove_recorded(file)

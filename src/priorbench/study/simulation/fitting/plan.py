@@ -8,16 +8,19 @@ here: that is in the block's provenance record, and is checked before each run.
 import json
 import math
 import re
+from collections import defaultdict
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 from priorbench.files.code_digest import code_digest, syntax_digest
 from priorbench.files.digests import value_digest
 from priorbench.study.config.own_files import digest_of
 from priorbench.study.methods import method_of
-from priorbench.study.simulation.design.cells import Cell
-from priorbench.study.simulation.design.choices import measures_of, pairings, spec_in
+from priorbench.study.simulation.design.cells import Cell, cells_of
+from priorbench.study.simulation.design.choices import measures_of, methods_of, pairings, spec_in
 from priorbench.study.simulation.fitting import cost
+from priorbench.study.simulation.fitting.block_names import block_path, in_blocks
 from priorbench.study.simulation.fitting.replicate import fit_roots
 from priorbench.study.stage import Config
 
@@ -33,6 +36,21 @@ class Block(NamedTuple):
     replicates: range
     seconds: float  # a rough guess
     megabytes: int
+
+
+class Growth(NamedTuple):
+    """The replicates that may be added to a cell."""
+
+    cell: str
+    methods: list[tuple[str, dict[str, Any], str]]  # the folder, spec and code of each one's blocks
+    first: int
+    most: int
+    step: int
+    seconds: float  # if it grows to the most
+    megabytes: int
+
+
+Work = TypeVar("Work", Block, Growth)
 
 
 def fit_spec(config: Config, cell: Cell, entry: Config) -> dict[str, Any]:
@@ -71,20 +89,17 @@ def plan_blocks(config: Config) -> list[Block]:
 def _plan_blocks(given: str) -> list[Block]:
     config, blocks = json.loads(given), []
     section = config["simulation"]
-    size = section["block_size"]
     for cell, method, reason in pairings(config):
         if reason:
             continue
         spec = fit_spec(config, cell, method)
         code, seconds = fit_digest(spec), cost.seconds_for_a_fit(method, cell, section["sampling"])
         key = value_digest([spec | {"method": spec["method"] | {"code": None}}, code])
+        folder = f"fits/{slug(cell.grid)}/{slug(method['base'])}-{key}"
         wanted = min(part.get("replicates", math.inf) for part in (section, cell.condition, method))
-        wanted = math.ceil(wanted / cell.folds) * cell.folds
-        for first in range(1, wanted + 1, size):
-            numbers = range(first, min(first + size, wanted + 1))
-            path = f"fits/{slug(cell.grid)}/{slug(method['base'])}-{key}/{first}-{numbers[-1]}"
+        for numbers in in_blocks(1, _in_whole_folds(wanted, cell), section["block_size"]):
             block = Block(
-                path=f"{path}.parquet",
+                path=block_path(folder, numbers),
                 spec=spec,
                 code=code,
                 cell=cell.name,
@@ -96,6 +111,10 @@ def _plan_blocks(given: str) -> list[Block]:
     return blocks
 
 
+def _in_whole_folds(replicates: int, cell: Cell) -> int:
+    return math.ceil(replicates / cell.folds) * cell.folds
+
+
 def slug(name: str) -> str:
     """A name made safe for paths and shells. Two names may give one."""
     return re.sub(r"[^a-z0-9]+", "_", name.lower())[:40]
@@ -105,18 +124,56 @@ def plan_packs(config: Config) -> dict[str, list[Block]]:
     """The blocks of each job, by a name that their paths fix."""
     if "simulation" not in config:
         return {}
-    blocks = plan_blocks(config)
+    packs = _packed(plan_blocks(config))
+    return {value_digest([(block.path, block.cell) for block in pack]): pack for pack in packs}
+
+
+def plan_growth(config: Config) -> dict[str, list[Growth]]:
+    """The cells that each job grows, by a name that they fix. A cell is grown by one job."""
+    section = config.get("simulation", {})
+    if "max_replicates" not in section:
+        return {}
+    # Those that the config gives a number of their own keep it.
+    fixed = {method["name"] for method in methods_of(config) if "replicates" in method}
+    last_blocks: dict[str, dict[str, Block]] = defaultdict(dict)
+    for block in plan_blocks(config):
+        if (method := block.spec["method"]["name"]) not in fixed:
+            last_blocks[block.cell][method] = block
+    growths = []
+    for cell in cells_of(config):
+        blocks = list(last_blocks[cell.name].values())
+        if not blocks or "replicates" in cell.condition:
+            continue
+        first, most = blocks[0].replicates.stop, _in_whole_folds(section["max_replicates"], cell)
+        for_a_replicate = sum(block.seconds / len(block.replicates) for block in blocks)
+        growth = Growth(
+            cell=cell.name,
+            methods=[(str(Path(block.path).parent), block.spec, block.code) for block in blocks],
+            first=first,
+            most=most,
+            step=_in_whole_folds(section["block_size"], cell),
+            seconds=(most + 1 - first) * for_a_replicate,
+            megabytes=cost.megabytes(cell),
+        )
+        growths.append(growth)
+    return {
+        value_digest([(growth.cell, growth.first) for growth in pack]): pack
+        for pack in _packed(growths)
+    }
+
+
+def _packed(work: list[Work]) -> list[list[Work]]:
     least, most = _JOB_SECONDS
-    room = min(max(sum(block.seconds for block in blocks) / _JOBS, least), most)
-    packs: list[list[Block]] = [[]]
+    room = min(max(sum(item.seconds for item in work) / _JOBS, least), most)
+    packs: list[list[Work]] = []
     filled = 0.0
-    for block in blocks:
-        if packs[-1] and filled + block.seconds > room:
+    for item in work:
+        if not packs or filled + item.seconds > room:
             packs.append([])
             filled = 0.0
-        packs[-1].append(block)
-        filled += block.seconds
-    return {value_digest([(block.path, block.cell) for block in pack]): pack for pack in packs}
+        packs[-1].append(item)
+        filled += item.seconds
+    return packs
 
 
 def measuring(config: Config) -> dict[str, Any]:

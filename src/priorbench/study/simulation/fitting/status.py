@@ -7,20 +7,23 @@ from pathlib import Path
 import pandas as pd
 import pyarrow.parquet as pq
 
+from priorbench.core.errors import listing
 from priorbench.report.page import why_not_drawn
 from priorbench.study.run.provenance import is_stale
 from priorbench.study.run.study import Study
-from priorbench.study.simulation.design.choices import pairings
+from priorbench.study.simulation.design.choices import pairings, precision_of
 from priorbench.study.simulation.fitting import trial
-from priorbench.study.simulation.fitting.blocks import overlapping, remove_replaced, replicates_of
-from priorbench.study.simulation.fitting.plan import Block, slug
+from priorbench.study.simulation.fitting.block_names import replicates_of
+from priorbench.study.simulation.fitting.blocks import overlapping, remove_replaced
+from priorbench.study.simulation.fitting.growth import deciding_measures, is_precise
+from priorbench.study.simulation.fitting.plan import Block, measuring, slug
 
 _MOST_NAMED, _MOST_NOTES = 6, 3
 
 
 class Status:
     def __init__(self, study: Study) -> None:
-        self._config, self._packs, self._folder = study.config, study.packs, Path.cwd()
+        self._study, self._config, self._folder = study, study.config, Path.cwd()
         self._blocks, changes = [b for pack in study.packs.values() for b in pack], study.changes
         self.total = sum(len(block.replicates) for block in self._blocks)
         self._wanted: list[tuple[Block, int]] = []
@@ -72,11 +75,18 @@ class Status:
             *_first(skipped, _MOST_NOTES, "see tables/not_applicable.csv"),
             f"Fits in the simulation: {self.total:,}. Reused: {self.total - fits:,}. Still to do: "
             f"{fits:,}{f', in {time}' if fits else ''}.",
+            *self._describe_growth(),
         ]
+
+    def _describe_growth(self) -> list[str]:
+        if not self._study.growth:
+            return []
+        most = self._config["simulation"]["max_replicates"]
+        return [f"Cells then grow to the wanted precision, or to {most:,} replicates."]
 
     def conclude(self) -> tuple[list[str], bool]:
         """Lines on what went wrong, and whether every method has a usable fit."""
-        packs = [Path("packs", f"{name}.parquet") for name in self._packs]
+        packs = [Path(name) for name in self._study.pack_files]
         with chdir(self._folder):
             remove_replaced((block.path for block in self._blocks), packs)
         columns = ["condition", "method", "replicate", "status", "error"]
@@ -101,7 +111,31 @@ class Status:
         lines += [f"Warning: {line}" for line in others]
         lines = _first(lines, _MOST_NAMED, "see tables/failures.csv and convergence.csv")
         lines = lines or [f"None of {len(fits):,} fits failed or stayed unconverged."]
+        if self._study.growth and len(there) == len(packs):
+            lines.append(self._precision_reached(there))
         return [*lines, *_first(self._undrawn(), _MOST_NOTES, "see the report")], not useless
+
+    def _precision_reached(self, packs: list[Path]) -> str:
+        precision = precision_of(self._config)
+        measures = deciding_measures(measuring(self._config), precision)
+        columns = ["condition", "method", "replicate", *measures]
+        fits = pd.concat(pq.ParquetFile(path).read(columns).to_pandas() for path in packs)
+        growing = {
+            (growth.cell, spec["method"]["name"])
+            for job in self._study.growth.values()
+            for growth in job
+            for _, spec, _ in growth.methods
+        }
+        fits = fits[pd.MultiIndex.from_frame(fits[["condition", "method"]]).isin(growing)]
+        cells = fits.reset_index(drop=True).groupby("condition", sort=False)
+        short = [str(name) for name, cell in cells if not is_precise(cell, measures, precision)]
+        sizes = cells["replicate"].max()
+        span = " to ".join(f"{size:,}" for size in sorted({sizes.min(), sizes.max()}))
+        line = (
+            f"Cells with the wanted precision: {len(cells) - len(short):,} of {len(cells):,}. "
+            f"Replicates in a cell: {span}."
+        )
+        return f"{line} Too few were allowed in {listing(short, 4)}." if short else line
 
     def _undrawn(self) -> list[str]:
         listed = self._config.get("report", {}).get("figures", [])

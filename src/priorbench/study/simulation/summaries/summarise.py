@@ -23,7 +23,10 @@ _COMPACT += ["environment", "divergences"]
 
 
 def read_packs(packs: Sequence[Path]) -> pd.DataFrame:
-    return pa.concat_tables(pq.ParquetFile(pack).read() for pack in packs).to_pandas()
+    """The fits by which a cell grew come with its others."""
+    fits = pa.concat_tables(pq.ParquetFile(pack).read() for pack in packs).to_pandas()
+    order = fits.groupby(CELL, sort=False).ngroup().argsort(kind="stable")
+    return pd.DataFrame(fits.iloc[order]).reset_index(drop=True)
 
 
 def summarise_simulation(fits: pd.DataFrame, config: Config) -> dict[str, pd.DataFrame]:
@@ -32,7 +35,7 @@ def summarise_simulation(fits: pd.DataFrame, config: Config) -> dict[str, pd.Dat
     methods, reference = tables["methods"], choices.reference_of(config)
 
     means = summaries.summarise(fits, measures, Mean())
-    precision = section.get("precision", summaries.RELATIVE_PRECISION)
+    precision = choices.precision_of(config)
     differences = summaries.compare(fits, summaries.pairs_with(reference, fits), measures, Mean())
     tables["fits"] = with_levels(fits[list(dict.fromkeys([*_COMPACT, *measures]))], config)
     tables["summary"] = with_levels(summaries.with_replicates_needed(means, precision), config)
