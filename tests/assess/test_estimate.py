@@ -34,6 +34,7 @@ def test_measures_of_a_linear_fit(tmp_path):
         "pmse": metrics.mean_squared_error(data.y_test, predictions),
         "excess_risk": risk,
         "relative_risk": risk / (data.beta @ covariance @ data.beta),
+        "slope_risk": gap @ covariance @ gap / (data.beta @ covariance @ data.beta),
         "r2": 1
         - np.sum((data.y_test - predictions) ** 2) / np.sum((data.y_test - data.y.mean()) ** 2),
         "bias": (gap[0] - gap[2]) / 2,

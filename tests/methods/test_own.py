@@ -136,7 +136,7 @@ def test_a_crash_costs_one_fit_and_keeps_its_message(fit, entry, message):
         (code("None"), "must be numbers"),
         (code("(1.0, np.ones(3))"), "must be numbers"),
         (code("{'predictions': y}"), "15 predictions for 10 rows"),
-        (code("{'slopes': y}"), "It gave slopes"),
+        (code("{'slopes': y}"), "Unknown key 'slopes'"),
         ({"function": "mine.py:by_hand", "options": {"k": 1}}, "unexpected keyword argument 'k'"),
         ({"command": [sys.executable, "-c", "pass"]}, "wrote neither"),
     ],

@@ -30,19 +30,39 @@ def central_interval(draws: Floats) -> Floats:
     return np.asarray((below + (above - below) * (places % 1)).T)
 
 
+def spread_of(fit: Fitted) -> Floats | None:
+    """Coefficient x draw, or x bootstrap resample."""
+    return fit.posterior.pooled("coefficients") if fit.posterior else fit.resampled
+
+
+def _as_given(fit: Fitted) -> dict[str, Any]:
+    """A method's own intervals and errors take the place of any from its draws."""
+    row: dict[str, Any] = {}
+    if fit.intervals is not None:
+        row["lower"], row["upper"] = fit.intervals[:, 1:].astype(np.float32)
+    if fit.standard_errors is not None:
+        row["se"] = fit.standard_errors[1:].astype(np.float32)
+    if fit.prediction_intervals is not None:
+        ends = fit.prediction_intervals[:, :ROWS_WITH_INTERVALS].astype(np.float32)
+        row["prediction_lower"], row["prediction_upper"] = ends
+    return row
+
+
 def stored_form(fit: Fitted, data: Replicate, seed: int) -> dict[str, Any]:
     """All that needs the draws is worked out here, as they are not kept."""
     row: dict[str, Any] = {"predictions": fit.predictions}
     if fit.predictions is None:
         row["coefficients"] = fit.coefficients
-    spread = fit.posterior.pooled("coefficients") if fit.posterior else fit.resampled
-    if spread is not None:
+    if (spread := spread_of(fit)) is not None:
         row["lower"], row["upper"] = central_interval(spread[1:]).astype(np.float32)
+        if spread.shape[1] > 1:
+            row["se"] = spread[1:].std(axis=1, ddof=1).astype(np.float32)
     if fit.posterior:
         row["kept"] = np.packbits(kept_predictors(fit.posterior.pooled("slopes"))).tobytes()
         if fit.posterior.dispersion == "sigma":
             row["sigma"] = float(np.median(fit.posterior.dispersions))
         row |= _predictive(fit.posterior, data, seed)
+    row |= _as_given(fit)
     if "log_score" not in row and not data.family.dispersion:
         row["log_score"] = _plug_in_score(Estimate(row, data).predictions, data)
     if data.family.is_linear and fit.predictions is None:
@@ -113,6 +133,8 @@ class Estimate:
         self.coefficients = self._array("coefficients", p + 1)
         self.intercept, self.slopes = float(self.coefficients[0]), self.coefficients[1:]
         self.lower, self.upper = self._array("lower", p), self._array("upper", p)
+        self.se = self._array("se", p)
+        self.extras = {extra["name"]: extra["value"] for extra in row.get("extras") or ()}
         rows = min(len(data.y_test), ROWS_WITH_INTERVALS)
         self.prediction_lower = self._array("prediction_lower", rows)
         self.prediction_upper = self._array("prediction_upper", rows)

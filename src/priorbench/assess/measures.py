@@ -84,6 +84,20 @@ def relative_risk(fit: Estimate, data: Any) -> float:
     return _ratio(*_risk_and_signal(fit, data))
 
 
+@_measure(
+    "Slope risk",
+    "(β̂ − β)ᵀΣ(β̂ − β) over βᵀΣβ, which leaves the intercept out, so that zero slopes score 1 "
+    "(Hastie, Tibshirani and Tibshirani 2020). Where Σ is not known, it is that of the test rows",
+    better="lower",
+    needs="truth",
+)
+def slope_risk(fit: Estimate, data: Any) -> float:
+    errors = fit.slopes - data.beta
+    if data.mean_square:
+        return _ratio(data.mean_square(0.0, errors), data.mean_square(0.0, data.beta))
+    return _ratio(np.var(data.x_test @ errors), np.var(data.x_test @ data.beta))
+
+
 @_measure("Test R²", "One minus PMSE over that of the training mean", "higher")
 def r2(fit: Estimate, data: Any) -> float:
     weights = np.ones(len(data.y_test))

@@ -1,7 +1,7 @@
 """What a method hands back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,12 @@ class Fitted:
     squared_error: float | None = None  # that tuning expects of a new row, if there is no posterior
     predictions: Floats | None = None  # from such a method: the response's mean at `x_new`
     learnt: str = ""  # a sentence on what the data told the prior
+    # A user's method may give these. Each interval is a lower row and an upper one.
+    intervals: Floats | None = None
+    standard_errors: Floats | None = None
+    prediction_intervals: Floats | None = None
+    extras: Mapping[str, float] = field(default_factory=dict)
+    warned: Sequence[Caution] = ()  # the kind of each is its class, such as "ConvergenceWarning"
 
     @classmethod
     def posterior_mean(cls, posterior: Posterior, statement: Sequence[str]) -> "Fitted":
@@ -29,11 +35,14 @@ class Fitted:
 
     @property
     def converged(self) -> bool:
+        # scikit-learn and statsmodels both give their class this name.
+        if any(caution.kind == "ConvergenceWarning" for caution in self.warned):
+            return False
         return self.posterior is None or self.posterior.converged
 
     @property
     def cautions(self) -> list[Caution]:
-        return self.posterior.cautions if self.posterior else []
+        return [*(self.posterior.cautions if self.posterior else []), *self.warned]
 
     @property
     def warnings(self) -> list[str]:

@@ -1,8 +1,9 @@
 """What a method is fitted to."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +20,8 @@ class Observations:
     weights: Floats | None = None  # how many times each row was seen
     kept: Flags | None = None  # the columns that are not to be shrunk
     x_new: Floats | None = None  # the rows to predict, for a method that gives no coefficients
+    # What a study offers to a user's method by name: validation rows and, to an oracle, the truth.
+    offered: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, x: Floats, y: Floats, groups: Sequence[object] | None = None) -> "Observations":

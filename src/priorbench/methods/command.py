@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,9 @@ from priorbench.core.arrays import Floats
 from priorbench.core.errors import ContractError, OwnCodeError
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
-from priorbench.methods.own import ANSWERS, OwnMethod
+from priorbench.core.posterior import Caution
+from priorbench.methods.own import OwnMethod
+from priorbench.methods.own_answer import PARTS
 from priorbench.user_code.command_folder import folder_for, possible_files
 
 _TIMEOUT = 600.0
@@ -30,6 +32,8 @@ _OF_THE_MACHINE = re.compile(
     "cannot allocate|vector memory|MemoryError|out of memory|bad_alloc|no space left|disk quota",
     re.IGNORECASE,
 )
+# How R, Python and Julia begin a warning. R may put its call first, and its text on the next line.
+_WARNING = re.compile(r"\b(\w*Warning)(?: messages?| in [^\n]*)?:\s*(?:1: )?(?:In .* :\s*)?(.*)")
 
 
 @dataclass(frozen=True)
@@ -43,23 +47,26 @@ class Command(OwnMethod):
     def estimate(self, data: Observations, seed: int) -> Fitted:
         with tempfile.TemporaryDirectory(prefix="priorbench-") as scratch:
             folder = Path(scratch)
-            _write(folder / "train.csv", ["y", *data.names], np.column_stack([data.y, data.x]))
-            new = data.x[:0] if data.x_new is None else data.x_new
-            _write(folder / "test.csv", [*data.names], new)
+            _write_data(folder, data)
             # R's seeds are signed 32-bit numbers.
             settings = {"seed": seed % 2**31, "family": self.family.name, "link": self.family.link}
             _write_settings(folder, settings | dict(self.options))
-            self._run(folder)
-            written = [name for name in ANSWERS if (folder / f"{name}.csv").exists()]
+            said = self._run(folder)
+            written = [name for name in PARTS if (folder / f"{name}.csv").exists()]
             if not written:
                 raise ContractError(
                     f"{self.title} wrote neither coefficients.csv nor predictions.csv into the "
                     "folder that is its last argument."
                 )
             answer = {name: self._read(folder / f"{name}.csv") for name in written}
-        return self.fitted(answer, data)
+        parts: dict[str, Any] = dict(answer)
+        if "extras" in answer:
+            parts["extras"] = answer["extras"].to_dict("list")
+        warned = [Caution(*found) for found in _WARNING.findall(said)]
+        return replace(self.fitted(parts, data), warned=warned)
 
-    def _run(self, folder: Path) -> None:
+    def _run(self, folder: Path) -> str:
+        """Returns the end of its output."""
         named = (*possible_files(self.source[1:], dict(self.options)), *self.files)
         if not Path(self.source[0]).is_absolute():
             named += (self.source[0],)
@@ -70,12 +77,14 @@ class Command(OwnMethod):
         # A shell reports a signal to its child as 128 more than its number.
         if code in (-signal.SIGKILL, 128 + signal.SIGKILL):
             raise OSError(f"{self.title} was killed, perhaps for want of memory.")
+        said = said.replace(f"{folder}/", "").replace(f"{place.path}/", "")
         if code:
-            said = " ".join(said.replace(f"{folder}/", "").replace(f"{place.path}/", "").split())
+            said = " ".join(said.split())
             message = f"{self.title} ended with status {code}: {said[-_MOST_SAID:]}"
             if _OF_THE_MACHINE.search(said):
                 raise OSError(message)
             raise OwnCodeError(message)
+        return said
 
     def _call(self, folder: Path, working_folder: Path) -> tuple[int, str]:
         """The exit status, and the end of the output."""
@@ -117,6 +126,18 @@ class Command(OwnMethod):
                 f"{file.name} from {self.title} must be a line of names, then numbers separated "
                 f"by commas ({error})."
             ) from None
+
+
+def _write_data(folder: Path, data: Observations) -> None:
+    names, offered = [*data.names], data.offered
+    _write(folder / "train.csv", ["y", *names], np.column_stack([data.y, data.x]))
+    _write(folder / "test.csv", names, data.x[:0] if data.x_new is None else data.x_new)
+    if offered.get("x_val") is not None:
+        rows = np.column_stack([offered["y_val"], offered["x_val"]])
+        _write(folder / "validation.csv", ["y", *names], rows)
+    if "beta" in offered:
+        truth = np.append(offered["beta"], offered["sigma"])
+        _write(folder / "truth.csv", [*names, "sigma"], truth[None])
 
 
 def _write_settings(folder: Path, settings: dict[str, Any]) -> None:

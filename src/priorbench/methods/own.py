@@ -1,28 +1,28 @@
 """Methods of a user's own, in Python: a function, or a scikit-learn estimator."""
 
+import inspect
+import warnings
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from priorbench.core.arrays import Floats
-from priorbench.core.errors import ContractError, OwnCodeError, errors_at
+from priorbench.core.errors import ContractError
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
-from priorbench.core.posterior import Posterior
+from priorbench.core.posterior import Caution
 from priorbench.core.seeds import named_rng
 from priorbench.methods.method import Description, Method
-from priorbench.methods.named_coefficients import in_order
+from priorbench.methods.own_answer import Answer
 from priorbench.numerics.threads import workers
-from priorbench.user_code.calling import call_own, check_definition, numbers, running
+from priorbench.user_code.calling import call_own, check_definition, own_definition, running
 from priorbench.user_code.process import in_own_process
 
-ANSWERS = ("coefficients", "sigma", "predictions")
-# Fewer rows are a table of estimates and errors, far more often than a posterior.
-_FEWEST_DRAWS = 20
+VALIDATION, TRUTH = ("x_val", "y_val"), ("beta", "sigma")
 _ROUNDING = 1e-13
 
 
@@ -45,47 +45,7 @@ class OwnMethod(Method):
         return str(self.source)
 
     def fitted(self, answer: Mapping[str, Any], data: Observations) -> Fitted:
-        if set(answer) not in ({"coefficients"}, {"coefficients", "sigma"}, {"predictions"}):
-            raise ContractError(
-                f"{self.title} must give coefficients, with sigma if they are draws, or else "
-                f"predictions. It gave {' and '.join(map(str, answer)) or 'neither'}."
-            )
-        if "coefficients" in answer:
-            with errors_at(self.title):
-                answer = {**answer, "coefficients": in_order(answer["coefficients"], data.names)}
-        parts = {key: numbers(value, f"The {key} of {self.title}") for key, value in answer.items()}
-        size = data.x.shape[1] + 1
-        if "predictions" in parts:
-            found = self._predicted(parts["predictions"].ravel(), data)
-        else:
-            found = self._estimated(parts["coefficients"], parts.get("sigma"), size)
-        for key, values in parts.items():
-            if not np.isfinite(values).all():
-                raise OwnCodeError(f"The {key} of {self.title} are not all finite.")
-        return found
-
-    def _predicted(self, values: Floats, data: Observations) -> Fitted:
-        wanted = 0 if data.x_new is None else len(data.x_new)
-        if len(values) != wanted:
-            raise ContractError(f"{self.title} gave {len(values)} predictions for {wanted} rows.")
-        if self.family.scale_role == "trials" and (np.abs(values - 0.5) > 0.5).any():
-            raise OwnCodeError(f"The predictions of {self.title} must be chances, from 0 to 1.")
-        return Fitted(np.full(data.x.shape[1] + 1, np.nan), predictions=values)
-
-    def _estimated(self, values: Floats, sigma: Floats | None, size: int) -> Fitted:
-        if values.size == size and max(values.shape) == size:
-            return Fitted(values.ravel())
-        if values.ndim != 2 or values.shape[1] != size or len(values) < _FEWEST_DRAWS:
-            raise ContractError(
-                f"{self.title} must give {size} numbers, the intercept and then {size - 1} slopes, "
-                f"or {_FEWEST_DRAWS} or more draws of them with one row a draw. It gave the shape "
-                f"{values.shape}."
-            )
-        if sigma is not None and sigma.size != len(values):
-            raise ContractError(f"{self.title} gave {len(values)} draws but {sigma.size} of sigma.")
-        draws = np.vstack([values.T, *([] if sigma is None else [sigma.ravel()])])
-        dispersion = None if sigma is None else "sigma"
-        return Fitted.posterior_mean(Posterior(draws[:, None], dispersion=dispersion), [])
+        return Answer(self.title, answer, data, self.family.scale_role == "trials").as_fit()
 
     def describe(self) -> Description:
         statement = f"The {type(self).__name__.lower()} {self.title}"
@@ -103,17 +63,37 @@ class _InPython(OwnMethod):
         return fitted
 
     def _estimate(self, data: Observations, seed: int) -> Fitted:
-        with workers(1):
-            return self.fitted(self.answer(data, seed), data)
+        # What its imports warn of belongs to no one fit.
+        check_definition(self.source, self.home)
+        with workers(1), warnings.catch_warnings(record=True) as raised:
+            answer = self.answer(data, seed)
+        warned = [Caution(each.category.__name__, str(each.message)) for each in raised]
+        return replace(self.fitted(answer, data), warned=warned)
 
     @abstractmethod
     def answer(self, data: Observations, seed: int) -> Mapping[str, Any]: ...
 
 
 class Function(_InPython):
+    def asks_for(self) -> dict[str, bool]:
+        """Of the validation rows and the truth, each name that it takes, and whether it must."""
+        return dict(in_own_process(self.source, self.home, self._asks_for))
+
+    def _asks_for(self) -> dict[str, bool]:
+        """An argument with an option, or with a value as its default, is the user's own setting."""
+        arguments = [*inspect.signature(own_definition(self.source, self.home)).parameters.values()]
+        return {
+            argument.name: argument.default is argument.empty
+            for argument in arguments[3:]  # x, y and rng go by position
+            if argument.name in (*VALIDATION, *TRUTH)
+            and argument.name not in self.options
+            and (argument.default is argument.empty or argument.default is None)
+        }
+
     def answer(self, data: Observations, seed: int) -> Mapping[str, Any]:
         given = {"x": data.x, "y": data.y, "rng": named_rng(seed)}
         offered = {"x_test": data.x_new, "family": self.family.name, "link": self.family.link}
+        offered |= {name: data.offered.get(name) for name in self._asks_for()}
         found = call_own(self.source, self.home, given, self.options, offered, seed)
         return found if isinstance(found, dict) else {"coefficients": found}
 

@@ -15,7 +15,7 @@ from priorbench.user_code.process import in_own_process
 
 class Generated(Scenario):
     _NEEDED = ("x", "y", "x_test", "y_test")
-    _KNOWN = (*_NEEDED, "beta", "intercept", "sigma", "covariance")
+    _KNOWN = (*_NEEDED, "beta", "intercept", "sigma", "covariance", "x_val", "y_val")
 
     def make(self, replicate: int) -> Replicate:
         parts = in_own_process(self.design["generator"], self.home, self._generate, replicate)
@@ -47,7 +47,10 @@ class Generated(Scenario):
                     f"{key} from {name} must be rows by predictors, not {parts[key].shape}."
                 )
         (n, p), m = parts["x"].shape, len(parts["x_test"])
-        shapes = [(n, p), (n,), (m, p), (m,), (p,), (), (), (p, p)]
+        if ("x_val" in parts) != ("y_val" in parts):
+            raise ContractError(f"{name} must give both x_val and y_val, or neither.")
+        k = np.size(parts.get("y_val", ()))
+        shapes = [(n, p), (n,), (m, p), (m,), (p,), (), (), (p, p), (k, p), (k,)]
         for key, shape in zip(self._KNOWN, shapes, strict=True):
             if key in parts and parts[key].shape != shape:
                 raise ContractError(
@@ -57,6 +60,6 @@ class Generated(Scenario):
         for key, values in parts.items():
             if not np.isfinite(values).all():
                 raise OwnCodeError(f"{key} from {name} is not finite.")
-        for key in ("y", "y_test"):
+        for key in sorted(parts.keys() & {"y", "y_test", "y_val"}):
             check_response(self.family, parts[key], f"{key} from {name}")
         return {key: values if values.ndim else float(values) for key, values in parts.items()}

@@ -81,11 +81,18 @@ class OnRealPredictors(_OnTable):
             raise InputError(f"n_train is {n}, but the table has {len(self.rows)} rows.")
         if p != self.rows.shape[1]:
             raise InputError(f"beta has {p} slopes, but the table {self.rows.shape[1]} predictors.")
-        shuffled = self.rows[streams[0].permutation(len(self.rows))]
-        # When training takes every row, the design is fixed and only the responses are new.
-        new = shuffled[n:] if n < len(shuffled) else shuffled
+        x, new = self._training_and_new(streams[0])
         x_test = new[np.resize(streams[1].permutation(len(new)), n_test)]
-        return shuffled[:n], x_test, lambda shift, slopes: np.mean((shift + new @ slopes) ** 2)
+        return x, x_test, lambda shift, slopes: np.mean((shift + new @ slopes) ** 2)
+
+    def _training_and_new(self, rng: np.random.Generator) -> tuple[Floats, Floats]:
+        shuffled, n = self.rows[rng.permutation(len(self.rows))], self.design["n_train"]
+        # When training takes every row, the design is fixed and only the responses are new.
+        return shuffled[:n], shuffled[n:] if n < len(shuffled) else shuffled
+
+    def _validation_rows(self, replicate: int, rng: np.random.Generator, p: int) -> Floats:
+        _, new = self._training_and_new(self.rng(replicate, "n_train"))
+        return np.asarray(new[np.resize(rng.permutation(len(new)), self.design["n_val"])])
 
     def _variance_along(self, slopes: Floats) -> float:
         return float(np.mean((self.rows @ slopes) ** 2))

@@ -27,6 +27,8 @@ class Replicate:
     intercept: float = 0.0
     sigma: float = math.nan
     mean_square: MeanSquare | None = None  # if the population is known
+    x_val: Floats | None = None  # further rows, for a method to tune on
+    y_val: Floats | None = None
 
     @cached_property
     def test_factor(self) -> Floats:

@@ -48,6 +48,12 @@ class Scenario:
         if "snr" in design:
             sigma = math.sqrt(self._variance_along(beta) / design["snr"])
         y, y_test = map(partial(self._respond, beta, sigma), streams, (x, x_test))
+        x_val = y_val = None
+        if "n_val" in design:
+            # From a stream of their own, so that asking for them changes no other row.
+            rng = self.rng(replicate, "n_val")
+            x_val = self._validation_rows(replicate, rng, len(beta))
+            y_val = self._respond(beta, sigma, rng, x_val)
         return Replicate(
             x=x,
             y=y,
@@ -58,7 +64,12 @@ class Scenario:
             intercept=design.get("intercept", 0.0),
             sigma=sigma,
             mean_square=mean_square,
+            x_val=x_val,
+            y_val=y_val,
         )
+
+    def _validation_rows(self, replicate: int, rng: np.random.Generator, p: int) -> Floats:
+        return draw_predictors(rng, self.design["n_val"], p, self.design["predictors"])
 
     def _predictors(self, streams: list[np.random.Generator], p: int) -> tuple[Any, ...]:
         spec, sizes = self.design["predictors"], (self.design[part] for part in PARTS)

@@ -6,6 +6,7 @@ from typing import Any
 from priorbench import families, priors
 from priorbench.core.errors import InputError
 from priorbench.families.parts.family import Family
+from priorbench.methods.own import TRUTH, VALIDATION
 from priorbench.methods.registry import METHODS, OWN_METHODS, check_name
 from priorbench.priors.parts.own import is_own, load_prior
 from priorbench.study.config.grid import crossed, factors_of, size_of
@@ -37,6 +38,20 @@ def resolve_entry(entry: dict[str, Any], files: OwnFiles) -> None:
         entry[keys[0]] = files.add_code(entry[keys[0]])
     if keys == ["estimator"]:
         _resolve_families(entry, files)
+    if keys == ["function"]:
+        _resolve_needs(entry, files)
+    elif keys != ["command"] and (strays := entry.keys() & {"oracle", "validation"}):
+        raise InputError(f"{min(strays)} is for a function or a command.")
+
+
+def _resolve_needs(entry: dict[str, Any], files: OwnFiles) -> None:
+    """A function says what it needs by the names of its arguments."""
+    method: Any = method_of(variants_of(entry)[0], home=files.home)
+    asked = method.asks_for()
+    if asked.keys() & TRUTH:
+        entry["oracle"] = True
+    if any(asked.get(name) for name in VALIDATION):
+        entry["validation"] = True
 
 
 def _resolve_prior(entry: dict[str, Any], files: OwnFiles) -> None:
@@ -81,7 +96,7 @@ def method_spec(config: Mapping[str, Any], entry: Entry) -> dict[str, Any]:
     keys = (
         "name",
         "options",
-        *((key, "timeout") if key else ("prior", "engine", "code", "family")),
+        *((key, "timeout", "oracle") if key else ("prior", "engine", "code", "family")),
     )
     spec = {name: entry[name] for name in keys if name in entry}
     if key == "command":
@@ -96,18 +111,20 @@ def describe(entry: Entry, family: Family | None = None) -> dict[str, Any]:
     label = entry.get("label", label if base == entry.get("prior") else base)
     if "family" in entry:
         statement += f"; in the {entry['family']} family"
+    is_oracle = entry.get("oracle", False)
     varied = (f"{key.removeprefix('options.')} = {value}" for key, value in levels.items())
     return {
         "method": entry["name"],
         "kind": method.kind,
         "prior": method.prior,
-        "label": ", ".join([label, *varied]),
+        "label": ", ".join([label, *varied]) + (" (oracle)" if is_oracle else ""),
         "statement": statement,
         "options": ", ".join(
             f"{key} = {value}".removesuffix(".0")
             for key, value in {**constants, **method.family.constants}.items()
             if value or method.kind == "own"
         ),
+        "oracle": is_oracle,
     }
 
 

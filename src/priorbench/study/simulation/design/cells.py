@@ -19,6 +19,7 @@ DATA_KEYS = (
     "sigma",
     "snr",
     "n_train",
+    "n_val",
     "n_test",
     "predictors",
     "errors",
@@ -82,7 +83,8 @@ class Cell:
         """What its random numbers are named by: its values, and not its place in the grid."""
         if not self.levels:
             return self.grid
-        design = dict(self.design)
+        # Validation rows have a stream of their own.
+        design = {key: value for key, value in self.design.items() if key != "n_val"}
         if "data" in design:
             # It changes the columns, and not the split.
             design["data"] = {k: v for k, v in design["data"].items() if k != "learn_from"}
@@ -100,6 +102,10 @@ class Cell:
     @property
     def truth_is_known(self) -> bool:
         return bool(self.seen.get("truth", True))
+
+    @property
+    def has_validation_rows(self) -> bool:
+        return "n_val" in self.condition or "n_val" in self.seen
 
     @property
     def folds(self) -> int:

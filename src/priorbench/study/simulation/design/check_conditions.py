@@ -19,7 +19,7 @@ from priorbench.study.stage import Config
 
 _MOST_VALUES, _MOST_CELLS = 50_000_000, 20_000
 _TRIES = 5
-_SIMULATED = ("beta", "n_train", "n_test", "predictors", "intercept", "dispersion")
+_SIMULATED = ("beta", "n_train", "n_val", "n_test", "predictors", "intercept", "dispersion")
 _TAKES = {
     "generator": ("generator", "options"),
     "data": ("data",),
@@ -146,6 +146,8 @@ def _look_at_data(config: Config, cell: Cell, files: OwnFiles) -> dict[str, Any]
         _check_randomness(source, samples)
     data = next(iter(samples.values()))
     shape = {"n_train": len(data.y), "n_test": len(data.y_test), "p": data.x.shape[1]}
+    if data.y_val is not None:
+        shape["n_val"] = len(data.y_val)
     return shape | {"truth": data.beta is not None, "notes": source.notes}
 
 
@@ -199,5 +201,7 @@ def _check_sizes(cell: Cell) -> None:
         raise InputError(f"groups has {len(condition['groups'])} labels, but beta has {p} entries.")
     if condition.get("p0", 0) >= p:
         raise InputError(f"p0 must be below the number of predictors, {p}.")
-    if max(n, n_test) * p > _MOST_VALUES:
-        raise InputError(f"n_train or n_test times the predictors exceeds {_MOST_VALUES:,} cells.")
+    if max(n, n_test, condition.get("n_val", 0)) * p > _MOST_VALUES:
+        raise InputError(
+            f"n_train, n_val or n_test times the predictors exceeds {_MOST_VALUES:,} cells."
+        )

@@ -33,7 +33,8 @@ def pairings(config: Config) -> list[Pairing]:
             places = method.get("conditions", [cell.grid])
             allowed = cell.condition.get("methods", [method["base"]])
             if {cell.grid, cell.name} & {*places} and {method["base"], method["name"]} & {*allowed}:
-                case = method["name"], cell.shape, cell.family, "groups" in cell.condition
+                offers = "groups" in cell.condition, cell.has_validation_rows, cell.truth_is_known
+                case = method["name"], cell.shape, cell.family, offers
                 if case not in reasons:
                     reasons[case] = _why_not(method, cell)
                 found.append(Pairing(cell, method, reasons[case]))
@@ -50,6 +51,10 @@ def _why_not(entry: Entry, cell: Cell) -> str:
         families = families if alike else [assumed.name]
     if family not in families:
         return f"It is for the {' or '.join(families)} family, not the {family}."
+    if entry.get("validation") and not cell.has_validation_rows:
+        return "It needs validation rows: give the condition n_val."
+    if entry.get("oracle") and not cell.truth_is_known:
+        return "It is an oracle, and the true slopes are not known."
     method = method_of(entry, cell.family)
     if method.grouped and "groups" not in cell.condition:
         return "It needs the condition to give groups."

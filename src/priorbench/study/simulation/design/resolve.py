@@ -1,5 +1,6 @@
 """The checks of a simulation's section that a schema cannot express."""
 
+from priorbench.assess import estimands
 from priorbench.assess.measures import MEASURES
 from priorbench.core.errors import InputError, errors_at, unknown
 from priorbench.study.config.methods import resolve_entry
@@ -23,6 +24,7 @@ _TAKEN = {"condition", "grid", "method", "replicate", "status", "error", "enviro
 _TAKEN |= {"fingerprint", "pmse_mcse", "divergences", "iterations", "rhat", "ess", "at_bound"}
 _TAKEN |= {"mean", "se", "lower", "upper", "usable", "replicates", "wanted", "needed", "label"}
 _TAKEN |= {"reference", "difference", "pairs", "kept_signals", "kept_zeros", "true_signals"}
+_TAKEN |= {"warnings", "extras", *estimands.COLUMNS}
 
 
 def resolve(config: Config, files: OwnFiles) -> None:
@@ -37,6 +39,7 @@ def resolve(config: Config, files: OwnFiles) -> None:
     _check_names(known)
     _check_pairings(known)
     _check_columns(known)
+    _check_contrasts(known)
     resolve_figures(known, files)
 
 
@@ -122,3 +125,14 @@ def _check_columns(config: Config) -> None:
                 f"simulation: the results have a column {key!r} already. Vary it under another "
                 f"name, as in vary: {{NAME: {{LEVEL: {{{key}: …}}}}}}."
             )
+
+
+def _check_contrasts(config: Config) -> None:
+    contrasts = config["simulation"].get("contrasts", {})
+    sizes = {cell.shape[2] for cell in cells_of(config) if cell.truth_is_known}
+    for name in contrasts:
+        with errors_at(f"simulation.contrasts.{name}"):
+            if not any(name in estimands.weights_of(contrasts, p) for p in sizes):
+                raise InputError("no condition with a known truth has all of those slopes.")
+            if any(estimands.names_of(contrasts, p).count(name) > 1 for p in sizes):
+                raise InputError("a slope has that name, and is reported already.")

@@ -45,6 +45,16 @@ properties:
         function: {type: string}
         label: {$ref: "#/$defs/name"}
         better: {enum: [lower, higher]}
+  contrasts:
+    description: "Weighted sums of slopes to report on, by name, as in {gap: {x1: 1, x2: -1}}."
+    type: object
+    maxProperties: 100
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: object
+      minProperties: 1
+      propertyNames: {pattern: "^x[1-9][0-9]{0,6}$"}
+      additionalProperties: {type: number}
   precision:
     description: The Monte Carlo error wanted, as a share of each mean or in each measure's units.
     type: [number, object]
@@ -91,6 +101,8 @@ $defs:
       options: {type: object, default: {}}
       vary: {$ref: "#/$defs/vary"}
       engine: {enum: [numba, pymc], default: numba}
+      oracle: {description: "It is given the true slopes and σ, and is never the best.", type: boolean}
+      validation: {description: It runs only where there are validation rows., type: boolean}
       timeout: {description: Seconds for one fit., type: number, exclusiveMinimum: 0, maximum: 2000000}
       seconds: {description: "A guess at one fit's time, to size jobs.", $ref: "#/$defs/positive"}
       family: {description: "The one that it assumes, if not the condition's.", type: string}
@@ -188,6 +200,7 @@ $defs:
             description: The rows that a formula's knots, centres and scales come from.
             enum: [training_rows, table]
       n_train: {type: integer, minimum: 3, maximum: 1000000}
+      n_val: {description: Rows for an own method to tune on., type: integer, minimum: 1, maximum: 1000000}
       n_test: {type: integer, minimum: 1, maximum: 1000000}
       predictors:
         if: {type: object, required: [kind], properties: {kind: {const: table}}}

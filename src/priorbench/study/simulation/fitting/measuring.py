@@ -9,6 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from priorbench.assess import estimands
 from priorbench.assess.estimate import Estimate
 from priorbench.assess.measures import MEASURES
 from priorbench.core.errors import ContractError, InputError, is_machine_fault
@@ -33,11 +34,12 @@ def schema_of(wanted: Wanted) -> Any:
     fields = dict.fromkeys(("condition", "method"), pa.string()) | dict(FACTS)
     fields |= dict.fromkeys([*_measures(wanted), "true_signals"], pa.float64())
     fields |= dict.fromkeys(_COUNTS, pa.list_(pa.int32()))
+    fields |= dict.fromkeys(estimands.COLUMNS, pa.list_(pa.float64()))
     return pa.schema(fields.items(), metadata={"priorbench_format": "3"})
 
 
 def measured(stored: Row, make: Maker, wanted: Wanted) -> Row:
-    row = {name: stored[name] for name, _ in FACTS}
+    row = {name: stored.get(name) for name, _ in FACTS}
     if stored["status"] == "failed":
         return row
     data = make(stored["replicate"])
@@ -59,6 +61,9 @@ def measured(stored: Row, make: Maker, wanted: Wanted) -> Row:
         kept, row["true_signals"] = fit.selected_by_rule, float((data.beta != 0).sum())
         for name, side in zip(_COUNTS, (data.beta != 0, data.beta == 0), strict=True):
             row[name] = kept[:, side].sum(axis=1).tolist()
+        row |= estimands.measure_estimands(
+            fit, data.beta, wanted["contrasts"], stored.get("contrasts")
+        )
     return row
 
 

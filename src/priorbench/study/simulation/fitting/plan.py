@@ -66,6 +66,8 @@ def fit_spec(config: Config, cell: Cell, entry: Config) -> dict[str, Any]:
         "bootstrap": section.get("bootstrap") if kind == "penalised" else None,
         "method": spec_in(config, entry, cell),
     }
+    if "contrasts" in section:
+        spec["contrasts"] = section["contrasts"]
     if kind != "own":
         spec["standardize"] = cell.condition.get("standardize", section["standardize"])
         spec["sampling"] = section["sampling"]
@@ -180,4 +182,5 @@ def measuring(config: Config) -> dict[str, Any]:
     """What to measure. An own function's digest is here so that an edit measures again."""
     measures = {name: entry.get("function") for name, entry in measures_of(config).items()}
     digests = [digest_of(config, own) for own in measures.values() if own]
-    return {"measures": measures, "digests": digests}
+    contrasts = config["simulation"].get("contrasts", {})
+    return {"measures": measures, "digests": digests, "contrasts": contrasts}

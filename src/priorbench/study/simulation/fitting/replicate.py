@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from priorbench.assess.estimands import stored_contrasts
 from priorbench.assess.estimate import stored_form
 from priorbench.core.errors import InputError, is_machine_fault
 from priorbench.core.fitted import Fitted
@@ -34,13 +35,17 @@ FACTS = [
     *((name, pa.float64()) for name in ("pmse", "pmse_mcse", "fingerprint", "rhat", "ess")),
     *((name, pa.int64()) for name in ("iterations", "divergences")),
     ("at_bound", pa.bool_()),
+    ("warnings", pa.list_(pa.struct([("kind", pa.string()), ("message", pa.string())]))),
+    ("extras", pa.list_(pa.struct([("name", pa.string()), ("value", pa.float64())]))),
 ]
 _ENDS = ("lower", "upper", "prediction_lower", "prediction_upper")
+_MOST_SAID = 400
 _SCHEMA = pa.schema(
     [
         *FACTS,
         *((name, pa.list_(pa.float64())) for name in ("coefficients", "predictions")),
-        *((name, pa.list_(pa.float32())) for name in _ENDS),
+        *((name, pa.list_(pa.float32())) for name in (*_ENDS, "se")),
+        ("contrasts", pa.list_(pa.float64())),
         ("log_score", pa.float64()),
         ("sigma", pa.float64()),
         ("kept", pa.binary()),
@@ -98,11 +103,12 @@ def fit_replicate(
     try:
         data = (make or scenario_of(spec, home).make)(replicate)
         row["fingerprint"], started = data.fingerprint, clock()
-        fit = _fit(method, data, entry.get("groups"), seed)
+        fit = _fit(method, data, entry, seed)
         row["seconds"] = clock() - started
         # Its predictive law is that of the family which it assumed.
         assumed = data if method.family == data.family else replace(data, family=method.family)
         row |= stored_form(fit, assumed, seed)
+        row["contrasts"] = stored_contrasts(fit, spec.get("contrasts", {}))
     except Exception as error:
         if is_machine_fault(error):
             # It is no result: fail the job, so that it is run again.
@@ -110,11 +116,15 @@ def fit_replicate(
         logging.getLogger(__name__).info("Replicate %d failed", replicate, exc_info=True)
         kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
         return Outcome(
-            row | {"status": "failed", "error": f"{kind}{error}"[:400]}, data, None, error
+            row | {"status": "failed", "error": f"{kind}{error}"[:_MOST_SAID]}, data, None, error
         )
-    row |= {"status": "ok", "at_bound": fit.at_bound}
+    row |= {"status": "ok", "at_bound": fit.at_bound, "warnings": _first_of_each_kind(fit) or None}
+    row["extras"] = [{"name": name, "value": value} for name, value in fit.extras.items()] or None
     if not fit.converged:
-        row |= {"status": "unconverged", "error": " ".join(fit.warnings)}
+        row |= {
+            "status": "unconverged",
+            "error": " ".join(dict.fromkeys(fit.warnings))[:_MOST_SAID],
+        }
     if posterior := fit.posterior:
         row |= {
             "rhat": posterior.worst_rhat,
@@ -125,8 +135,21 @@ def fit_replicate(
     return Outcome(row, data, fit)
 
 
-def _fit(method: Method, data: Replicate, groups: Any, seed: int) -> Fitted:
-    observed = replace(Observations.of(data.x, data.y, groups), x_new=data.x_test)
+def _first_of_each_kind(fit: Fitted) -> list[dict[str, str]]:
+    """Our own diagnostics are told by the status."""
+    first: dict[str, str] = {}
+    for kind, message in fit.cautions:
+        if kind != "unconverged":
+            first.setdefault(kind, " ".join(message.split())[:_MOST_SAID])
+    return [{"kind": kind, "message": message} for kind, message in first.items()]
+
+
+def _fit(method: Method, data: Replicate, entry: Spec, seed: int) -> Fitted:
+    offered: dict[str, Any] = {"x_val": data.x_val, "y_val": data.y_val}
+    if entry.get("oracle"):
+        offered |= {"beta": data.beta, "sigma": data.sigma}
+    observed = Observations.of(data.x, data.y, entry.get("groups"))
+    observed = replace(observed, x_new=data.x_test, offered=offered)
     # A split of real data may leave a rare level with no rows.
     has_constants = not np.all((data.x != data.x[0]).any(axis=0))
     return (

@@ -89,7 +89,7 @@ class Status:
         packs = [Path(name) for name in self._study.pack_files]
         with chdir(self._folder):
             remove_replaced((block.path for block in self._blocks), packs)
-        columns = ["condition", "method", "replicate", "status", "error"]
+        columns = ["condition", "method", "replicate", "status", "error", "warnings"]
         there = [self._folder / pack for pack in packs if (self._folder / pack).exists()]
         if not there:
             return [], True
@@ -111,6 +111,7 @@ class Status:
         lines += [f"Warning: {line}" for line in others]
         lines = _first(lines, _MOST_NAMED, "see tables/failures.csv and convergence.csv")
         lines = lines or [f"None of {len(fits):,} fits failed or stayed unconverged."]
+        lines += _first(_warnings(fits), _MOST_NAMED, "see tables/warnings.csv")
         if self._study.growth and len(there) == len(packs):
             lines.append(self._precision_reached(there))
         return [*lines, *_first(self._undrawn(), _MOST_NOTES, "see the report")], not useless
@@ -147,6 +148,21 @@ class Status:
         files = [self._folder / f"figures/own-{name}.png" for name in own]
         reasons = [why_not_drawn(file) for file in files if file.exists()]
         return [f"Warning: a figure is not drawn. {reason}" for reason in reasons if reason]
+
+
+def _warnings(fits: pd.DataFrame) -> list[str]:
+    counts: Counter[tuple[str, str]] = Counter()
+    messages: dict[tuple[str, str], str] = {}
+    for method, warnings in fits[["method", "warnings"]].dropna().itertuples(index=False):
+        for warning in warnings:
+            counts[method, warning["kind"]] += 1
+            messages.setdefault((method, warning["kind"]), warning["message"])
+    totals = fits["method"].value_counts()
+    return [
+        f"Warning: {method}: {kind} in {count:,} of {totals[method]:,} fits. First: "
+        f"{messages[method, kind]}"
+        for (method, kind), count in counts.items()
+    ]
 
 
 def _first(lines: list[str], most: int, where: str) -> list[str]:
