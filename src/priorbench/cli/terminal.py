@@ -1,6 +1,7 @@
 """Results go to standard output; progress and warnings to standard error."""
 
 import json
+import math
 import shlex
 import sys
 import time
@@ -34,7 +35,9 @@ def working() -> Iterator[Callable[[str, float], None]]:
         if share > stage_start[1]:
             left = (now - stage_start[0]) * (1 - share) / (share - stage_start[1])
             line += (
-                f", up to {left / 60:.0f} min left" if left > 120 else f", up to {left:.0f} s left"
+                f", up to {left / 60:.0f} min left"
+                if left > 120
+                else f", up to {math.ceil(left)} s left"
             )
         print(
             f"\r\x1b[K{line}" if live else line,

@@ -12,18 +12,23 @@ from priorbench.methods import shrinkage, shrinkage_glm
 from priorbench.methods.identification import check_identified
 from priorbench.priors.adaptive import latent_sd
 
+_UNTOLD = 0.8  # the width of the share's interval, beyond which its median would mislead
+
 
 def with_what_was_learnt(fitted: Fitted, split: Floats, p: int) -> Fitted:
     """`split` has the draws of the number of large slopes, and of their share of the signal."""
     if p == 1:
         return fitted
     counts, shares = np.quantile(split, [0.5, 0.05, 0.95], axis=(1, 2), method="nearest").T
-    verb, pronoun = ("is", "it carries") if counts[0] == 1 else ("are", "they carry")
-    sentence = (
-        f"About {counts[0]:,.0f} of the {p:,} slopes {verb} large (90% interval {counts[1]:,.0f} "
-        f"to {counts[2]:,.0f}), and {pronoun} about {shares[0]:.0%} of the signal "
-        f"({shares[1]:.0%} to {shares[2]:.0%})."
-    )
+    count = f"{counts[0]:,.0f} of the {p:,} slopes {'is' if counts[0] == 1 else 'are'} large"
+    of_count = f"90% interval {counts[1]:,.0f} to {counts[2]:,.0f}"
+    of_share = f"{shares[1]:.0%} to {shares[2]:.0%}"
+    sentence = f"About {count} ({of_count}), with about {shares[0]:.0%} of the signal ({of_share})."
+    if shares[2] - shares[1] > _UNTOLD:
+        sentence = (
+            f"The data cannot tell a few large slopes from many small ones: perhaps {count} "
+            f"({of_count}), with anything from {of_share} of the signal."
+        )
     return replace(fitted, learnt=sentence)
 
 

@@ -28,8 +28,8 @@ def check(setting: Setting) -> None:
 PRIOR = Prior(
     Words(
         "Adaptive",
-        "βⱼ ~ N(0, σ²(R²/(1 − R²))((1 − ρ)/p + ρ/k if j is one of the k large slopes)), "
-        "R² ~ Beta(a, b), ρ ~ Beta(large, small), P(k) ∝ 1/k",
+        "k large slopes have βⱼ ~ N(0, σ²W((1 − ρ)/p + ρ/k)), and the others N(0, σ²W(1 − ρ)/p); "
+        "W = R²/(1 − R²), R² ~ Beta(a, b), ρ ~ Beta(large, small), P(k) ∝ 1/k",
         position=13,
     ),
     defaults={"a": 1.0, "b": 1.0, "large": 0.5, "small": 0.2},
