@@ -42,6 +42,7 @@ def agree(first, second):
     [
         *(("normal", p) for p in ("regularized_horseshoe", "ridge", "eb_lasso", "flat", "g", "t")),
         *((family, "regularized_horseshoe") for family in ("binomial", "poisson", "student")),
+        *((family, "adaptive") for family in ("normal", "binomial")),
         ("binomial", "normal"),
     ],
 )

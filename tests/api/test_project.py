@@ -33,9 +33,16 @@ def test_three_true_predictors_of_sixty_are_found():
 
 def test_noise_gives_the_empty_model_and_no_gain_from_the_search():
     rng = np.random.default_rng(0)
-    found = priorbench.project(rng.standard_normal((80, 40)), rng.standard_normal(80), max_size=5)
+    x, y = rng.standard_normal((80, 40)), rng.standard_normal(80)
+    found = priorbench.project(x, y, max_size=5)
     assert found.suggested_size == 0
-    assert (found.table["difference"] < 3 * found.table["difference_se"]).all()
+    # The empty model is the true one. The full fit has learnt some noise, and can be beaten.
+    for size in range(1, 6):
+        gains = found._held[size].log_score - found._held[0].log_score
+        assert gains.mean() < 3 * gains.std(ddof=1) / np.sqrt(len(gains))
+    horseshoe = priorbench.project(x, y, prior="horseshoe", max_size=5)
+    assert horseshoe.suggested_size == 0
+    assert (horseshoe.table["difference"] < 3 * horseshoe.table["difference_se"]).all()
     assert len(found.predict(pd.DataFrame({"x1": [0.0, 1.0]}))) == 2
 
 
