@@ -1,5 +1,8 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from helpers import REFERENCE, cli, edit, editable_copy
@@ -50,3 +53,18 @@ def test_a_damaged_cache_is_rebuilt(tmp_path, suffix):
     again = cli(*FIT, env=env).stdout
     assert "saved" not in again
     assert again.endswith(cli(*FIT).stdout)
+
+
+def test_of_several_processes_only_one_compiles(tmp_path):
+    code = (
+        "import numpy as np; from priorbench.numerics.diagnostics import rhat_and_ess;"
+        "rhat_and_ess(np.random.default_rng(0).random((1, 2, 50)))"
+    )
+    env = os.environ | {"PRIORBENCH_CACHE_DIR": str(tmp_path), "NUMBA_DEBUG_CACHE": "1"}
+    started = [
+        subprocess.Popen([sys.executable, "-c", code], env=env, stdout=subprocess.PIPE, text=True)
+        for _ in range(2)
+    ]
+    logs = [process.communicate()[0] for process in started]
+    assert sorted("data saved" in log for log in logs) == [False, True]
+    assert sorted("data loaded" in log for log in logs) == [False, True]

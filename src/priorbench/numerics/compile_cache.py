@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ _NUMBA_SETTINGS = (
     *("NUMBA_LOOP_VECTORIZE", "NUMBA_SLP_VECTORIZE", "NUMBA_BOUNDSCHECK"),
     "NUMBA_DISABLE_INTEL_SVML",
 )
+_LONGEST_WAIT = 600  # seconds
 _SEAL_BYTES = hashlib.sha256().digest_size
 
 
@@ -31,6 +32,19 @@ def folder_for(kind: str, *key: object) -> Path:
     processor = llvmlite.binding.get_host_cpu_features().flatten()
     compiler = [numba.__version__, numba_settings(), processor]
     return cache_folder() / kind / value_digest([*key, *compiler])
+
+
+@contextmanager
+def turn_to_compile(lock_file: Path) -> Iterator[None]:
+    """One process compiles a function, while the others wait and then find it in the cache."""
+    import filelock
+
+    with ExitStack() as turn:
+        # Where no lock is to be had, the only harm is that the work is done twice.
+        with suppress(OSError, NotImplementedError):
+            lock_file.parent.mkdir(parents=True, exist_ok=True)
+            turn.enter_context(filelock.FileLock(lock_file, _LONGEST_WAIT, is_singleton=True))
+        yield
 
 
 def _is_sealed(path: str) -> bool:

@@ -5,14 +5,15 @@ of its module and all that this imports, so an edit to a shared kernel recompile
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.compiler_lock import global_compiler_lock
 
 from priorbench.files.code_digest import code_digest
-from priorbench.numerics.compile_cache import folder_for, sealed_files
+from priorbench.numerics.compile_cache import folder_for, sealed_files, turn_to_compile
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,7 +36,9 @@ def large_kernel(function: Function) -> Function:
 
 def entry_point(function: Function) -> Function:
     """Compile and cache a function that Python calls, on any thread, with one set of types."""
-    return cast(Function, _cached(numba.njit(cache=True, nogil=True, **_OPTIONS), function))
+    dispatcher = _cached(numba.njit(cache=True, nogil=True, **_OPTIONS), function)
+    dispatcher.compile = partial(_in_turn, function, dispatcher.compile)
+    return cast(Function, dispatcher)
 
 
 def callback(signature: Any) -> Callable[[Callable[..., Any]], Callable[[], Any]]:
@@ -45,14 +48,23 @@ def callback(signature: Any) -> Callable[[Callable[..., Any]], Callable[[], Any]
     The entry point sees only the signature, so it is compiled once for all callbacks.
     """
     compiler = numba.cfunc(signature, cache=True, **_NO_ALLOCATION)
-    return lambda function: cache(lambda: _cached(compiler, function))
+    return lambda function: cache(lambda: _in_turn(function, _cached, compiler, function))
+
+
+def _folder_of(function: Callable[..., Any]) -> Path:
+    return folder_for("kernels", code_digest([function.__module__]))
+
+
+def _in_turn(function: Callable[..., Any], compile_it: Callable[..., Any], *arguments: Any) -> Any:
+    # Numba's lock is taken first by every thread, so that none waits for another that waits for it.
+    with global_compiler_lock, turn_to_compile(_folder_of(function) / f"{function.__name__}.lock"):
+        return compile_it(*arguments)
 
 
 def _cached(compiler: Callable[[Any], Any], function: Callable[..., Any]) -> Any:
     config: Any = numba.config
-    digest = code_digest([function.__module__])
     with global_compiler_lock, sealed_files():
-        usual, config.CACHE_DIR = config.CACHE_DIR, str(folder_for("kernels", digest))
+        usual, config.CACHE_DIR = config.CACHE_DIR, str(_folder_of(function))
         try:
             return compiler(function)
         finally:
