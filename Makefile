@@ -31,16 +31,16 @@ publish: .venv/installed
 guide: .venv/installed
 	$(BIN)/python scripts/write_guide.py
 
-test: .venv/installed
+test: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
-test-slow: .venv/installed
+test-slow: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m slow
 
-slurm-check: .venv/installed
+slurm-check: .venv/installed-dev
 	tests/cluster/with_slurm.sh timeout 1800 $(BIN)/pytest -m slurm
 
-lint: .venv/installed
+lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -48,15 +48,23 @@ lint: .venv/installed
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint --directory "$$(mktemp -d)" --snakefile Snakefile
 
+# uv takes seconds where pip takes minutes, but only pip knows of a mirror in pip's own settings.
+install = $(BIN)/python -m uv pip install --quiet --no-deps $(1) || $(BIN)/python -m pip install --quiet --no-deps $(1)
+
 .venv/installed: requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(CLEAR) .venv
-	$(BIN)/python -m pip install --quiet --no-deps --requirement requirements.lock
-	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	$(BIN)/python -m pip install --quiet --constraint requirements-dev.lock uv
+	$(call install,--requirement requirements.lock --editable .)
 	touch $@
 
-# Needs uv. The lock holds names and versions for every supported Python.
+.venv/installed-dev: .venv/installed requirements-dev.lock
+	$(call install,--requirement requirements-dev.lock)
+	touch $@
+
+# The locks hold names and versions for every supported Python. The second is part of the first.
+LOCK := $(BIN)/python -m uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
 lock:
-	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
-		--no-header --no-annotate --output-file requirements.lock
+	$(LOCK) --extra dev --output-file requirements-dev.lock
+	$(LOCK) --constraint requirements-dev.lock --output-file requirements.lock
 	$(BIN)/python scripts/write_environment.py > workflow/envs/priorbench.yaml
