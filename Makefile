@@ -49,7 +49,8 @@ lint: .venv/installed-dev
 	$(BIN)/snakemake --lint --directory "$$(mktemp -d)" --snakefile Snakefile
 
 # uv takes seconds where pip takes minutes, but only pip knows of a mirror in pip's own settings.
-install = $(BIN)/python -m uv pip install --quiet --no-deps $(1) || $(BIN)/python -m pip install --quiet --no-deps $(1)
+install = $(BIN)/uv pip install --python $(BIN)/python --quiet --no-deps $(1) \
+	|| $(BIN)/python -m pip install --quiet --no-deps $(1)
 
 .venv/installed: requirements.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11")'
@@ -63,7 +64,7 @@ install = $(BIN)/python -m uv pip install --quiet --no-deps $(1) || $(BIN)/pytho
 	touch $@
 
 # The locks hold names and versions for every supported Python. The second is part of the first.
-LOCK := $(BIN)/python -m uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
+LOCK := $(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate
 lock:
 	$(LOCK) --extra dev --output-file requirements-dev.lock
 	$(LOCK) --constraint requirements-dev.lock --output-file requirements.lock
