@@ -14,6 +14,7 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from priorbench.files.code_digest import code_digest
 from priorbench.numerics.compile_cache import folder_for, sealed_files, turn_to_compile
+from priorbench.numerics.link_only import LinkOnly
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,7 +22,12 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
 # Counting references to arrays costs more than the arithmetic of a small model.
 _NO_ALLOCATION: dict[str, Any] = {**_OPTIONS, "_nrt": False}
-_INTERNAL: dict[str, Any] = {**_NO_ALLOCATION, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_INTERNAL: dict[str, Any] = {
+    **_NO_ALLOCATION,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": LinkOnly,
+}
 
 
 def kernel(function: Function) -> Function:
