@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from priorbench.study.config.locations import SNAKEFILE as SNAKEFILE
     from priorbench.study.results import StudyResults as StudyResults
     from priorbench.study.results import load_study as load_study
+    from priorbench.study.run.from_python import run_study as run_study
 
 _HOMES = {
     "Comparison": "api.results.comparison",
@@ -47,6 +48,7 @@ _HOMES = {
     "log_bayes_factor": "inference.search.g_priors",
     "project": "api.project",
     "read_table": "data.reader",
+    "run_study": "study.run.from_python",
     "select": "api.select",
 }
 __all__ = list(_HOMES)

@@ -21,6 +21,7 @@ app = typer.Typer(
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
     study_commands.run
 )
+app.command("try")(study_commands.try_study)
 for command in (
     study_commands.init,
     study_commands.verify,

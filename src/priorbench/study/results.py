@@ -10,6 +10,7 @@ import pandas as pd
 from priorbench.api.results.display import Displayable
 from priorbench.assess import summaries
 from priorbench.core.errors import InputError
+from priorbench.data.simulated.replicate import Replicate
 from priorbench.files.csv_text import read_csv
 from priorbench.files.writing import is_intact
 from priorbench.study.run.manifest import read_manifest
@@ -47,7 +48,9 @@ class StudyResults(Displayable):
         tables: Mapping[str, pd.DataFrame],
         config: Mapping[str, Any] | None = None,
         folder: Path | None = None,
+        trust: bool = False,
     ) -> None:
+        self._trust = trust
         self.tables, self.config, self._folder = dict(tables), dict(config or {}), folder
 
     def _table(self, name: str) -> pd.DataFrame:
@@ -88,6 +91,40 @@ class StudyResults(Displayable):
         """
         return read_timings(self._folder, self.fits)
 
+    def data(
+        self,
+        condition: str | int,
+        replicate: int,
+        *,
+        trust: bool = False,
+        data: str | os.PathLike[str] | None = None,
+    ) -> Replicate:
+        """Make one replicate's data again, and check that they are those that were fitted.
+
+        Parameters
+        ----------
+        condition : str
+            A condition, or a cell of a grid, as `fits` names it.
+        replicate : int
+            Counted from 1.
+        trust : bool
+            Allow the study's own generator to run, if the study was not opened with `trust`.
+        data : str or path, optional
+            A folder with the data files that a published copy leaves out.
+
+        Returns
+        -------
+        Replicate
+            It has `x`, `y`, `x_test` and `y_test`; `x_val` and `y_val`, or None; the true `beta`,
+            or None; `intercept` and `sigma`.
+        """
+        from priorbench.study.audit.data import data_of
+
+        if self._folder is None:
+            raise InputError("These results have no folder. Open the study with load_study.")
+        elsewhere = None if data is None else Path(data)
+        return data_of(self._folder, str(condition), replicate, trust or self._trust, elsewhere)
+
     def _headline(self) -> str:
         return f"{self.config.get('name', '')!r}, with the tables {', '.join(self.tables)}"
 
@@ -95,13 +132,15 @@ class StudyResults(Displayable):
         return self.tables.get("summary", pd.DataFrame()), []
 
 
-def load_study(folder: str | os.PathLike[str]) -> StudyResults:
+def load_study(folder: str | os.PathLike[str], *, trust: bool = False) -> StudyResults:
     """Open a study's results. None of the study's own code is run.
 
     Parameters
     ----------
     folder : str or path
         A study's folder, or a published copy.
+    trust : bool
+        Allow `StudyResults.data` to run the study's own generators, when it is called.
 
     Returns
     -------
@@ -129,4 +168,4 @@ def load_study(folder: str | os.PathLike[str]) -> StudyResults:
     for name in {"fits", "summary", "differences"} & tables.keys():
         # A key that a row's grid does not vary is missing, in text as in numbers.
         tables[name] = tables[name].mask(tables[name].eq(""))
-    return StudyResults(tables, manifest["config"], folder)
+    return StudyResults(tables, manifest["config"], folder, trust)

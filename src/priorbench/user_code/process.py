@@ -6,12 +6,15 @@ import os
 import signal
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from priorbench.core.errors import InputError, OwnCodeError, is_machine_fault
+from priorbench.user_code.tracebacks import OwnTraceback, format_own, post_mortem
 from priorbench.user_code.usage import USAGES, package_state
 from priorbench.user_code.workspace import fill_workspace
 
@@ -31,9 +34,21 @@ class _Failure(NamedTuple):
     message: str
     of_machine: bool
     traceback: str
+    own_traceback: str  # empty if the error is our verdict on what the user's code gave
 
 
 _workers: dict[tuple[str, Path], _Worker] = {}
+_debugs = ContextVar("debugs", default=False)
+
+
+@contextmanager
+def debugging(wanted: bool) -> Iterator[None]:
+    """The first error that the user's code raises opens the debugger, in that code's process."""
+    token = _debugs.set(wanted)
+    try:
+        yield
+    finally:
+        _debugs.reset(token)
 
 
 def in_own_process(
@@ -49,8 +64,8 @@ def in_own_process(
         _workers[key] = _start(*key)
     line = _workers[key].line
     try:
-        line.send((function, arguments))
-        if not line.poll(timeout):
+        line.send((function, arguments, _debugs.get()))
+        if not line.poll(None if _debugs.get() else timeout):
             _end(key)
             raise OwnCodeError(f"{reference} ran past its timeout of {timeout:g} seconds.")
         result, failure, usage = line.recv()
@@ -70,8 +85,14 @@ def in_own_process(
             package_state(package, location)
     if failure:
         error = failure.kind(failure.message)
+        cause: Exception | None = OSError() if failure.of_machine else None
+        if failure.own_traceback:
+            _debugs.set(False)
+            raised = OwnTraceback(failure.own_traceback)
+            raised.__cause__ = cause
+            raise error from raised
         error.add_note(failure.traceback)
-        raise error from (OSError() if failure.of_machine else None)
+        raise error from cause
     return result
 
 
@@ -98,14 +119,27 @@ def _start(reference: str, home: Path) -> _Worker:
 def _serve(key: tuple[str, Path], line: Connection) -> None:
     os.dup2(2, 1)  # what the user's code prints belongs in the log
     while True:
-        function, arguments = line.recv()
+        function, arguments, debugs = line.recv()
         result, failure = None, None
         try:
             result = function(*arguments)
         except Exception as error:
-            kind = type(error) if isinstance(error, InputError) else OwnCodeError
-            failure = _Failure(kind, str(error), is_machine_fault(error), traceback.format_exc())
+            failure = _failure_of(error, key[1], debugs)
         line.send((result, failure, USAGES.get(key)))
+
+
+def _failure_of(error: Exception, home: Path, debugs: bool) -> _Failure:
+    # `calling.running` raises ours while it handles the user's.
+    raised = error.__context__ if isinstance(error, OwnCodeError) else None
+    if raised and debugs:
+        post_mortem(raised, home)
+    return _Failure(
+        kind=type(error) if isinstance(error, InputError) else OwnCodeError,
+        message=str(error),
+        of_machine=is_machine_fault(error),
+        traceback=traceback.format_exc(),
+        own_traceback=format_own(raised, home) if raised else "",
+    )
 
 
 def _end(key: tuple[str, Path]) -> int:

@@ -41,6 +41,10 @@ def usage_of(reference: str, home: Path) -> Usage:
     return USAGES.setdefault((reference, home.absolute()), Usage())
 
 
+def is_in_own_code() -> bool:
+    return bool(_watched)
+
+
 @contextmanager
 def watching(reference: str, home: Path) -> Iterator[None]:
     _install_hooks()

@@ -3,14 +3,14 @@
 import glob
 import math
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from priorbench.core.errors import InputError
+from priorbench.core.errors import InputError, unknown
 from priorbench.core.seeds import named_rng
 from priorbench.files.csv_text import read_csv
 from priorbench.files.digests import file_digest
@@ -61,6 +61,19 @@ def stored_fits(folder: Path, manifest: Manifest) -> list[dict[str, Any]]:
         raise InputError(f"{folder / FITS} is missing or damaged.") from None
 
 
+def fits_of(rows: list[dict[str, Any]], replicate: int, **names: str) -> list[dict[str, Any]]:
+    """Those of one replicate that have these names, of a condition or a method."""
+    for key, wanted in names.items():
+        known = dict.fromkeys(row[key] for row in rows)
+        if wanted not in known:
+            raise unknown(key, wanted, known)
+        rows = [row for row in rows if row[key] == wanted]
+    if found := [row for row in rows if row["replicate"] == replicate]:
+        return found
+    last = max(row["replicate"] for row in rows)
+    raise InputError(f"The replicates run from 1 to {last}; there is no {replicate!r}.")
+
+
 def recompute(
     folder: Path,
     manifest: Manifest,
@@ -95,13 +108,17 @@ def config_of(manifest: Manifest) -> Config:
     return validated(config) | ({"own": config["own"]} if "own" in config else {})
 
 
-def own_copy(folder: Path, manifest: Manifest, data: Path | None = None) -> OwnFiles:
+def own_copy(
+    folder: Path, manifest: Manifest, data: Path | None = None, only: Collection[str] | None = None
+) -> OwnFiles:
     """A scratch copy of the study's own files, so that their code cannot litter its folder.
 
     Those that a published copy leaves out are looked for in `data`, by name and checksum.
     """
     files = OwnFiles(folder / own_home(manifest))
     for name, checksum in own_facts(manifest["config"], "files").items():
+        if only is not None and name not in only:
+            continue
         candidates = [files.folder / name]
         if data:
             candidates += [data / name, *data.rglob(glob.escape(Path(name).name))]
@@ -110,7 +127,11 @@ def own_copy(folder: Path, manifest: Manifest, data: Path | None = None) -> OwnF
         if source is None and there:
             raise InputError(f"{there[0]} is not as the study had it.")
         if source is None:
-            advice = f"It is not in {data} either." if data else "Name its folder with --data."
+            advice = (
+                f"It is not in {data} either."
+                if data
+                else "Name its folder with --data, or data= in Python."
+            )
             raise InputError(f"The fits need {name}, which {folder} does not hold. {advice}")
         (files.home / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, files.home / name)

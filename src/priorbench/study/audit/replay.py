@@ -1,20 +1,26 @@
 """Regenerate one replicate's data and fit, for inspection."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from priorbench.core.errors import InputError, unknown
+from priorbench.core.errors import InputError, listing
 from priorbench.files.csv_text import write_csv
 from priorbench.files.writing import Target, checksums, write_json
 from priorbench.numerics.summary import summarise_draws
 from priorbench.report.text_table import text_table
 from priorbench.study.audit import checks as audit
 from priorbench.study.audit.trust import check_trust, needs_trust
-from priorbench.study.run.manifest import read_manifest
+from priorbench.study.config.own_files import OwnFiles, own_facts
+from priorbench.study.develop.selection import select
+from priorbench.study.run.manifest import Manifest, own_home, read_manifest
 from priorbench.study.simulation.fitting.plan import fit_digest
 from priorbench.study.simulation.fitting.replicate import fit_replicate
+from priorbench.user_code.tracebacks import traceback_behind
+from priorbench.user_code.usage import content_digest
+from priorbench.user_code.workspace import original, origins_of
 
 _INDEX = "replay.json"
 _FILES = ("train.csv", "test.csv", "draws.csv", "summary.csv")
@@ -28,24 +34,26 @@ def replay(
     out: Path | None,
     trust: bool,
     data_folder: Path | None = None,
+    config: str | None = None,
 ) -> audit.Finding:
+    """With the user's files as the study kept them, or else as `config` names them today."""
     target = out and Target(out, _INDEX, lambda index: index["replayed"], _FILES)
     manifest = read_manifest(folder)
     rows = audit.stored_fits(folder, manifest)
-    for key, wanted in (("condition", condition), ("method", method)):
-        known = dict.fromkeys(row[key] for row in rows)
-        if wanted not in known:
-            raise unknown(key, wanted, known)
-        rows = [row for row in rows if row[key] == wanted]
-    stored = next((row for row in rows if row["replicate"] == replicate), None)
-    if stored is None:
-        raise InputError(f"The replicates run from 1 to {len(rows)}; there is no {replicate}.")
-    spec = audit.spec_of(audit.config_of(manifest), stored)
-    check_trust(needs_trust([spec["method"]], [spec["design"]]), trust)
-    own = audit.own_copy(folder, manifest, data_folder)
-    redone, data, fit, _ = fit_replicate(spec, replicate, own.home)
+    stored = audit.fits_of(rows, replicate, condition=condition, method=method)[0]
+    if config:
+        spec, own = _of_today(config, stored)
+        notes = [f"Code: today's, as {config} names it."]
+    else:
+        spec = audit.spec_of(audit.config_of(manifest), stored)
+        check_trust(needs_trust([spec["method"]], [spec["design"]]), trust)
+        own = audit.own_copy(folder, manifest, data_folder)
+        notes = _on_kept_files(folder / own_home(manifest), manifest)
+    redone, data, fit, error = fit_replicate(spec, replicate, own.home)
     if data is None:
-        raise InputError(f"There are no data to replay: {redone['error']}")
+        raise InputError(
+            "\n".join([f"There are no data to replay: {redone['error']}", *notes])
+        ) from error
     names = [f"x{j + 1}" for j in range(data.x.shape[1])]
     files = {
         name: pd.DataFrame(np.column_stack(part), columns=["y", *names])
@@ -53,6 +61,8 @@ def replay(
     }
     lines = [f"Condition {condition}, replicate {replicate}, method {method}", ""]
     if fit is None:
+        if shown := traceback_behind(error):
+            lines.append(shown)
         lines.append(f"The fit fails: {redone['error']}")
     elif fit.predictions is not None:
         files["test"].insert(1, "prediction", fit.predictions)
@@ -74,7 +84,7 @@ def replay(
     if fit is not None:
         lines.append(f"PMSE {redone['pmse']:.10g} ± {redone['pmse_mcse']:.2g}, {redone['status']}")
     finding = audit.compare_fit(stored, redone, fit_digest(spec), manifest, 1)
-    lines.append(f"Against the study: {finding.text}")
+    lines += [f"Against the study: {finding.text}", *notes]
     if target:
         with target.replaced() as new:
             for name, frame in files.items():
@@ -82,3 +92,27 @@ def replay(
             write_json({"format_version": 1, "replayed": checksums(new)}, new / _INDEX)
         lines.append(f"Wrote {', '.join(f'{name}.csv' for name in files)} to {out}")
     return audit.Finding(finding.passed, "\n".join(lines))
+
+
+def _of_today(config: str, stored: dict[str, Any]) -> tuple[dict[str, Any], OwnFiles]:
+    selection = select(config, [stored["method"]], [stored["condition"]])
+    return audit.spec_of(selection.config, stored), selection.files
+
+
+def _on_kept_files(home: Path, manifest: Manifest) -> list[str]:
+    """Say that the study's copies ran, and which of their originals are no longer the same."""
+    names, origins = own_facts(manifest["config"], "files"), origins_of(home)
+    if not names:
+        return []
+    notes = [f"Code: the study's own copy, in {home}."]
+    changed = [
+        original(name, origins)
+        for name in names
+        if content_digest(original(name, origins)) not in (None, content_digest(home / name))
+    ]
+    if changed:
+        notes.append(
+            f"Changed since the run, and NOT used here: {listing(map(str, changed), 4)}. "
+            "To run today's version, add --config and the study's config file."
+        )
+    return notes

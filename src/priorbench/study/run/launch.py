@@ -33,6 +33,7 @@ from priorbench.study.run.study import Study, merged
 from priorbench.study.stage import Config
 
 _PROFILES = ROOT / "workflow" / "profiles"
+STANDARD_INPUT = "-"  # in place of a study's name: its config comes that way, as JSON
 # With any of these options, Snakemake runs no job.
 _ONLY_READING = (
     "dryrun",
@@ -128,15 +129,25 @@ def _is_cluster(options: Any) -> bool:
 
 
 def _load(source: str, options: Any) -> tuple[Config, OwnFiles]:
-    """From a built-in name, a config file, or the folder of a finished study."""
     from snakemake.cli import parse_config
 
+    raw, files = read_source(source)
+    with errors_at("The config" if source == STANDARD_INPUT else source):
+        raw = merged(raw, options.configfile or [], parse_config(options.config))
+        return resolve_config(raw, files), files
+
+
+def read_source(source: str) -> tuple[Any, OwnFiles]:
+    """From a built-in name, a config file, the folder of a finished study, or standard input."""
+    if source == STANDARD_INPUT:
+        try:
+            return json.load(sys.stdin), OwnFiles()
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"The config on standard input is not JSON: {error}.") from None
     is_folder = source not in BUILT_IN_STUDIES and Path(source).is_dir()
     path = Path(source) if is_folder else config_path(source)
     with errors_at(source):
-        raw, files = _as_it_was_run(path) if is_folder else (read_yaml(path), OwnFiles(path.parent))
-        raw = merged(raw, options.configfile or [], parse_config(options.config))
-        return resolve_config(raw, files), files
+        return _as_it_was_run(path) if is_folder else (read_yaml(path), OwnFiles(path.parent))
 
 
 def _as_it_was_run(folder: Path) -> tuple[Config, OwnFiles]:

@@ -38,7 +38,14 @@ def schema_of(wanted: Wanted) -> Any:
     return pa.schema(fields.items(), metadata={"priorbench_format": "3"})
 
 
-def measured(stored: Row, make: Maker, wanted: Wanted) -> Row:
+def measured(
+    stored: Row,
+    make: Maker,
+    wanted: Wanted,
+    home: Path = OWN,
+    errors: list[Exception] | None = None,
+) -> Row:
+    """A measure that fails has no value. Its error is put in the row, and added to `errors`."""
     row = {name: stored.get(name) for name, _ in FACTS}
     if stored["status"] == "failed":
         return row
@@ -51,12 +58,16 @@ def measured(stored: Row, make: Maker, wanted: Wanted) -> Row:
     fit = Estimate(stored, data)
     for name, own in _measures(wanted).items():
         try:
-            row[name] = own_measure(own, stored, data) if own else MEASURES[name].of(fit, data)
+            row[name] = (
+                own_measure(own, stored, data, home) if own else MEASURES[name].of(fit, data)
+            )
         except InputError as error:
             if is_machine_fault(error):
                 raise
             logging.getLogger(__name__).info("A measure failed", exc_info=True)
             row["error"] = row["error"] or str(error)[:400]
+            if errors is not None:
+                errors.append(error)
     if data.beta is not None and not math.isnan(fit.intercept):
         kept, row["true_signals"] = fit.selected_by_rule, float((data.beta != 0).sum())
         for name, side in zip(_COUNTS, (data.beta != 0, data.beta == 0), strict=True):
