@@ -26,6 +26,7 @@ properties:
     additionalProperties: false
     properties:
       title: {type: string, minLength: 1, maxLength: 300}
+      aims: {description: What the study sets out to learn., type: string, minLength: 1, maxLength: 5000}
       about:
         description: Paragraphs that say what the study is for.
         type: array

@@ -1,5 +1,7 @@
 """Methods compared over several conditions at once."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
@@ -14,10 +16,11 @@ def failures_by_method(fits: pd.DataFrame) -> pd.Series:
     return _failed_alone(fits).groupby(fits["method"], sort=False).sum()
 
 
-def best_of(losses: pd.Series, fits: pd.DataFrame) -> str:
+def best_of(losses: pd.Series, fits: pd.DataFrame, oracles: Collection[str] = ()) -> str:
     """The method with the least loss. One that failed may have been spared the hardest data sets,
-    so it comes after all that did not."""
-    return str(losses.index[np.lexsort((losses, failures_by_method(fits)[losses.index]))[0]])
+    so it comes after all that did not. Oracles come last."""
+    keys = losses, failures_by_method(fits)[losses.index], losses.index.isin(oracles)
+    return str(losses.index[np.lexsort(keys)[0]])
 
 
 def _failed_alone(fits: pd.DataFrame) -> pd.Series:
@@ -25,7 +28,9 @@ def _failed_alone(fits: pd.DataFrame) -> pd.Series:
     return failed & ~failed.groupby([fits[key] for key in _REPLICATE]).transform("all")
 
 
-def excess_over_best(fits: pd.DataFrame, measure: str) -> pd.DataFrame:
+def excess_over_best(
+    fits: pd.DataFrame, measure: str, oracles: Collection[str] = ()
+) -> pd.DataFrame:
     """By what share each method's mean of a positive measure exceeds the best one's.
 
     The log mean is fitted as a condition's effect plus a method's. Where every method ran
@@ -34,7 +39,8 @@ def excess_over_best(fits: pd.DataFrame, measure: str) -> pd.DataFrame:
     by the delta method, and allows for the methods having seen the same data.
 
     A method that failed on some data sets is compared on the others alone, and is never the best:
-    its excess may then be negative. The best method comes first, and the rest by their excess.
+    its excess may then be negative. So may that of one of the `oracles`, which are never the best
+    either. The best method comes first, and the rest by their excess.
     """
     fits = fits.reset_index(drop=True)
     fits = fits.assign(failed=_failed_alone(fits), value=fits[measure].astype(float))
@@ -42,7 +48,7 @@ def excess_over_best(fits: pd.DataFrame, measure: str) -> pd.DataFrame:
     logs = pd.DataFrame({name: means for name, (means, _) in cells.items()}).T
     logs = logs.dropna(how="all").reindex(columns=fits["method"].unique())
     logs = logs.loc[:, logs.notna().mean() > 0.5].dropna(how="all")
-    if logs.empty:
+    if logs.empty or logs.columns.isin(oracles).all():
         return pd.DataFrame(columns=COLUMNS)
 
     ran = logs.notna().astype(float)
@@ -50,7 +56,7 @@ def excess_over_best(fits: pd.DataFrame, measure: str) -> pd.DataFrame:
     inverse = np.linalg.pinv(np.diag(ran.sum()) - shares.T @ ran, rtol=1e-10, hermitian=True)
     effects = inverse @ logs.sub(logs.mean(axis=1), axis=0).sum()
     failed = failures_by_method(fits)[logs.columns].to_numpy()
-    best = list(logs.columns).index(best_of(pd.Series(effects, logs.columns), fits))
+    best = list(logs.columns).index(best_of(pd.Series(effects, logs.columns), fits, oracles))
 
     influence = pd.concat({name: cells[name][1] for name in logs.index})
     each = influence.reindex(columns=logs.columns).fillna(0.0).to_numpy()

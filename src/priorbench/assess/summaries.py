@@ -3,7 +3,7 @@
 `fits` has a row for each fit: its condition, method and replicate, and a column for each measure.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -71,15 +71,22 @@ def with_replicates_needed(means: pd.DataFrame, precision: Precision) -> pd.Data
     return means.assign(wanted=wanted, needed=needed.clip(lower=2))
 
 
+def is_imprecise(means: pd.DataFrame) -> pd.Series:
+    """Of means with a `wanted` error. One value tells no error yet."""
+    return (means["se"] > means["wanted"]) | (means["usable"] == 1)
+
+
 def pairs_of(fits: pd.DataFrame, pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:
     """Each method with its reference, in every condition."""
     listed = pd.DataFrame(list(pairs), columns=["method", "reference"], dtype=str)
     return fits[["condition"]].drop_duplicates().merge(listed, how="cross")
 
 
-def pairs_with(reference: str, fits: pd.DataFrame) -> pd.DataFrame:
-    """Each other method with this one or, where it has no usable fit, with the first that has."""
+def pairs_with(reference: str, fits: pd.DataFrame, oracles: Collection[str] = ()) -> pd.DataFrame:
+    """Each other method with this one or, where it has no usable fit, with the first that has and
+    is no oracle."""
     usable = fits.loc[fits["status"] != "failed", CELL].drop_duplicates()
+    usable = usable[(usable["method"] == reference) | ~usable["method"].isin(oracles)]
     stand_in = usable.groupby("condition")["method"].first()
     stand_in[usable.loc[usable["method"] == reference, "condition"]] = reference
     cells = fits[CELL].drop_duplicates()

@@ -78,6 +78,10 @@ def reference_of(config: Config) -> str:
     return str(next(m["name"] for m in methods_of(config) if wanted in (m["name"], m["base"])))
 
 
+def oracles_of(config: Config) -> list[str]:
+    return [method["name"] for method in methods_of(config) if method.get("oracle")]
+
+
 def precision_of(config: Config) -> Precision:
     precision: Precision = config["simulation"].get("precision", RELATIVE_PRECISION)
     return precision

@@ -112,6 +112,10 @@ def _describe(cells: list[Cell]) -> Iterator[str]:
         size = "σ = {sigma}" if design.has("sigma") else "a signal-to-noise ratio βᵀΣβ/σ² of {snr}"
         law = laws.worded("errors", "kind", _ERRORS)
         yield f"The errors are {law}, with {size.format_map(design)}."
+    sizes = [cell.condition.get("n_val", cell.seen.get("n_val")) for cell in cells]
+    validation = _Varied([{"n_val": size} if size else {} for size in sizes])
+    if validation.has("n_val"):
+        yield f"A method that asks for them gets {validation['n_val']} validation rows to tune on."
 
 
 def _describe_slopes(design: _Varied) -> str:

@@ -15,16 +15,11 @@ from priorbench.study.simulation.design.choices import (
     spec_in,
     varied_keys,
 )
+from priorbench.study.simulation.design.columns import TAKEN
 from priorbench.study.simulation.report.figure_choices import resolve_figures
 from priorbench.study.stage import Config
 
 _MOST_BLOCKS = 200_000
-# The results have these columns already.
-_TAKEN = {"condition", "grid", "method", "replicate", "status", "error", "environment", "measure"}
-_TAKEN |= {"fingerprint", "pmse_mcse", "divergences", "iterations", "rhat", "ess", "at_bound"}
-_TAKEN |= {"mean", "se", "lower", "upper", "usable", "replicates", "wanted", "needed", "label"}
-_TAKEN |= {"reference", "difference", "pairs", "kept_signals", "kept_zeros", "true_signals"}
-_TAKEN |= {"warnings", "extras", *estimands.COLUMNS}
 
 
 def resolve(config: Config, files: OwnFiles) -> None:
@@ -55,7 +50,7 @@ def _resolve_measures(section: Config, files: OwnFiles) -> None:
     own = [m["function"] if isinstance(m, dict) else m for m in listed]
     names = [reference.rpartition(":")[2] for reference in own]
     for name, reference in zip(names, own, strict=True):
-        if names.count(name) > 1 or (name != reference and name in {*_TAKEN, *MEASURES}):
+        if names.count(name) > 1 or (name != reference and name in {*TAKEN, *MEASURES}):
             raise InputError(f"the results have a column {name!r} already. Give it another name.")
 
 
@@ -72,9 +67,9 @@ def _check_names(config: Config) -> None:
             for wanted in [*cell.condition.get("methods", []), *published, *tests]:
                 if wanted not in names:
                     raise unknown("method", wanted, names)
-            for wanted in (key for theirs in published.values() for key in theirs.get("means", {})):
-                if wanted not in measures:
-                    raise unknown("measure", wanted, measures)
+        for method, theirs in published.items():
+            with errors_at(f"simulation.conditions.{cell.grid}.published.{method}"):
+                _check_published(theirs, measures)
     for method in methods:
         with errors_at(f"simulation.methods.{method['base']}"):
             if bases.count(method["base"]) > 1 or variants.count(method["name"]) > 1:
@@ -82,9 +77,22 @@ def _check_names(config: Config) -> None:
             for name in method.get("conditions", []):
                 if name not in conditions:
                     raise unknown("condition", name, conditions)
-    section.setdefault("reference", "lasso" if "lasso" in bases else bases[0])
+    rivals = [method["name"] for method in section["methods"] if not method.get("oracle")] or bases
+    section.setdefault("reference", "lasso" if "lasso" in rivals else rivals[0])
     if section["reference"] not in names:
         raise InputError(f"simulation.reference: {unknown('method', section['reference'], names)}")
+
+
+def _check_published(theirs: Config, measures: Config) -> None:
+    if "median" in theirs and "se" not in theirs:
+        raise InputError("give the median's se.")
+    for measure, figure in [*theirs.get("means", {}).items(), *theirs.get("medians", {}).items()]:
+        if measure not in measures:
+            raise unknown("measure", measure, measures)
+        if "replicates" not in theirs and not (isinstance(figure, dict) and "se" in figure):
+            raise InputError(
+                f"give their number of replicates, or the error, as {measure}: {{value: …, se: …}}."
+            )
 
 
 def _check_pairings(config: Config) -> None:
@@ -120,7 +128,7 @@ def _check_columns(config: Config) -> None:
         raise InputError(f"simulation.precision: {unknown('measure', min(strays), measures)}")
     keys = [key for side in varied_keys(config) for key in side]
     for key in keys:
-        if key in {*_TAKEN, *measures, "pmse"} or keys.count(key) > 1:
+        if key in {*TAKEN, *measures, "pmse"} or keys.count(key) > 1:
             raise InputError(
                 f"simulation: the results have a column {key!r} already. Vary it under another "
                 f"name, as in vary: {{NAME: {{LEVEL: {{{key}: …}}}}}}."

@@ -167,6 +167,19 @@ $defs:
       log: {type: boolean}
       function: {description: FILE.py:FUNCTION, type: string}
       caption: {type: string}
+  published_figures:
+    description: "By measure: a number, or {value, se}."
+    type: object
+    additionalProperties:
+      if: {type: object}
+      then:
+        type: object
+        additionalProperties: false
+        required: [value]
+        properties:
+          value: {type: number}
+          se: {$ref: "#/$defs/positive"}
+      else: {type: number}
   condition:
     type: object
     additionalProperties: false
@@ -221,19 +234,19 @@ $defs:
       confirmed: {description: Whether it is known to be as its source had it., type: boolean}
       beyond: {description: "The condition is not the paper's.", type: boolean}
       published:
-        description: For each method, someone else's median PMSE or means, to set beside ours.
+        description: For each method, someone else's means or medians, to set beside ours.
         type: object
         additionalProperties:
           type: object
           additionalProperties: false
-          if: {required: [means]}
-          then: {required: [replicates]}
+          if: {anyOf: [{required: [means]}, {required: [medians]}]}
           else: {required: [median, se]}
           properties:
-            median: {$ref: "#/$defs/positive"}
+            median: {description: Of the PMSE., $ref: "#/$defs/positive"}
             se: {$ref: "#/$defs/positive"}
-            means: {description: By measure., type: object, additionalProperties: {type: number}}
-            replicates: {description: Behind their means., $ref: "#/$defs/replicates"}
+            means: {$ref: "#/$defs/published_figures"}
+            medians: {$ref: "#/$defs/published_figures"}
+            replicates: {description: Behind the figures that have no se., $ref: "#/$defs/replicates"}
             by: {description: Whose they are., $ref: "#/$defs/name"}
             differs: {description: Why the two need not agree., type: string}
             tested_by: {description: A method that has that difference., $ref: "#/$defs/name"}

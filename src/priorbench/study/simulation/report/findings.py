@@ -1,11 +1,11 @@
 """The facts behind the report's sentences, each computed from the tables."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import groupby, product
 from typing import Any
 
 from priorbench import priors
-from priorbench.assess import bootstrap
+from priorbench.assess import bootstrap, estimands
 from priorbench.assess.summaries import RELATIVE_PRECISION
 from priorbench.report.tables import Tables, labels
 from priorbench.study.simulation.report.claims import SPARSE_PRIORS
@@ -13,6 +13,8 @@ from priorbench.study.simulation.summaries.medians import paired_among
 
 SHRINKAGE = priors.NAMES
 RESAMPLES, FEWEST_FOR_INTERVAL = bootstrap.RESAMPLES, bootstrap.FEWEST_FOR_INTERVAL
+MOST_SLOPES = estimands.MOST_SLOPES
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def priors_of(tables: Tables) -> list[str]:
@@ -77,14 +79,15 @@ def _ends_of_longest_factor(levels: Iterable[str]) -> list[str]:
 
 def leaders(tables: Tables) -> list[dict[str, Any]]:
     """For each condition of the config: the best method, and those within two errors of it.
-    A grid also has them at the two ends of its factor with the most levels."""
+    A grid also has them at the two ends of its factor with the most levels. No oracle is ranked."""
     grids, found = tables["design"].set_index("grid")["label"], []
     rows = tables["losses"].assign(label=lambda t: t["method"].map(labels(tables, "method")))
+    rows = rows[~rows["method"].isin(tables["methods"].query("oracle")["method"])]
     for grid, of_grid in rows.fillna({"levels": ""}).groupby("grid", sort=False):
         groups = dict(iter(of_grid.groupby("levels", sort=False)))
         shown = {"", *_ends_of_longest_factor(groups)}
         for level, own in groups.items():
-            if level not in shown:
+            if level not in shown or len(own) < 2:
                 continue
             best, *others = own.itertuples()
             tied = [row.label for row in others if not clearly_behind(row) and not row.failed]
@@ -121,6 +124,27 @@ def stand_ins(tables: Tables, reference: str) -> dict[str, int]:
     used = tables["differences"].drop_duplicates("condition")["reference"]
     others = used[(used != reference) & ~used.str.startswith(f"{reference}[")]
     return dict(others.map(labels(tables, "method")).value_counts(sort=False))
+
+
+def replicates(tables: Tables) -> Any:
+    """By condition: the number of data sets that were made."""
+    return tables["convergence"].groupby("condition", sort=False)["fits"].max()
+
+
+def short_of_replicates(tables: Tables) -> list[str]:
+    """The methods that were given fewer data sets than some condition of theirs has."""
+    cells = tables["convergence"]
+    fewer = cells[cells["fits"] < cells["condition"].map(replicates(tables))]
+    return list(fewer["method"].map(labels(tables, "method")).unique())
+
+
+def weighted_sum(weights: Mapping[str, float]) -> str:
+    """A contrast as a formula, such as β₁ − 0.5 β₂."""
+    terms = []
+    for slope, weight in weights.items():
+        size = "" if abs(weight) == 1 else f"{abs(weight):g} "
+        terms.append(f"{'−' if weight < 0 else '+'} {size}β{slope[1:].translate(_SUBSCRIPTS)}")
+    return " ".join(terms).removeprefix("+ ")
 
 
 def precision(tables: Tables, wanted: Any) -> list[dict[str, Any]]:

@@ -11,6 +11,8 @@ from priorbench.report.tables import (
 )
 from priorbench.study.stage import Table
 
+_MOST_ESTIMANDS = 300
+
 
 def _coefficient_error(tables: Tables) -> pd.DataFrame:
     return medians(tables, tables["coefficient_error"])
@@ -24,6 +26,23 @@ def _intervals(tables: Tables) -> pd.DataFrame:
             "Replicates": lambda row: row.replicates,
             "Coverage": lambda row: with_error(row.coverage, row.coverage_se, 3),
             "Width": lambda row: with_error(row.width, row.width_se, 3),
+        },
+    )
+
+
+def _estimands(tables: Tables) -> pd.DataFrame:
+    return listing(
+        tables["estimands"].head(_MOST_ESTIMANDS),
+        {
+            **condition_and_method(tables),
+            "Estimand": lambda row: row.estimand,
+            "Truth": lambda row: (
+                MISSING if pd.isna(row.truth) else f"{row.truth:.4g}".replace("-", "−")
+            ),
+            "Bias": lambda row: with_error(row.bias, row.bias_mcse),
+            "Empirical SE": lambda row: with_error(row.empirical_se, row.empirical_se_mcse),
+            "Model SE": lambda row: with_error(row.model_se, row.model_se_mcse),
+            "Coverage": lambda row: with_error(row.coverage, row.coverage_mcse, 3),
         },
     )
 
@@ -52,9 +71,16 @@ TABLES = {
     ),
     "intervals": Table(
         "Coverage and width of the slopes' 95% intervals, averaged over slopes and replicates, "
-        "with standard errors. They are credible intervals, except for penalised least squares, "
-        "where they are bootstrap percentile intervals.",
+        "with standard errors. They are credible intervals for a posterior, bootstrap percentile "
+        "intervals for penalised least squares, or those that a method returned.",
         _intervals,
+    ),
+    "estimands": Table(
+        "Bias, empirical and model standard error (SE), and coverage of the 95% interval, with "
+        "Monte Carlo errors in brackets. A truth that varies by replicate is not shown, and its "
+        f"empirical SE is that of the errors. At most the first {_MOST_ESTIMANDS} rows are "
+        "printed; the CSV file has all.",
+        _estimands,
     ),
     "selection": Table(
         "Mean rates of correct and false inclusion, and the mean Matthews correlation, with "

@@ -1,6 +1,7 @@
 """The tables of every simulation."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -85,9 +86,9 @@ def _differences(tables: Tables) -> pd.DataFrame:
     return _across_methods(tables, rows, [with_interval(*row) for row in ends])
 
 
-def _published_means(tables: Tables) -> pd.DataFrame:
+def _published(name: str, tables: Tables) -> pd.DataFrame:
     table = listing(
-        tables["published_means"],
+        tables[name],
         {
             **condition_and_method(tables),
             "Measure": lambda row: labels(tables, "measure")[row.measure],
@@ -118,11 +119,13 @@ def _by_grid(tables: Tables, cells: Mapping[tuple[str, str, str], str]) -> pd.Da
 
 
 def _losses(tables: Tables) -> pd.DataFrame:
+    oracles = set(tables["methods"].query("oracle")["method"])
+
     def cell(row: Any) -> str:
         text = with_error(100 * row.excess, 100 * row.se, 1)
         if row.failed:
             return f"{text}, failed {row.failed:,}"
-        return text if row.excess else BEST
+        return text if row.excess or row.method in oracles else BEST
 
     rows = tables["losses"].itertuples()
     return _by_grid(tables, {(row.grid, row.levels, row.method): cell(row) for row in rows})
@@ -177,6 +180,43 @@ def _failures(tables: Tables) -> pd.DataFrame:
     )
 
 
+def _warnings(tables: Tables) -> pd.DataFrame:
+    return listing(
+        tables["warnings"].fillna({"message": ""}),
+        {
+            **condition_and_method(tables),
+            "Kind": lambda row: row.kind,
+            "Fits": lambda row: row.fits,
+            "First replicate": lambda row: row.first_replicate,
+            "Message": lambda row: row.message,
+        },
+    )
+
+
+def _extras(tables: Tables) -> pd.DataFrame:
+    return listing(
+        tables["extras"],
+        {
+            **condition_and_method(tables),
+            "Extra": lambda row: row.extra,
+            "Fits": lambda row: row.usable,
+            "Mean": lambda row: with_error(row.mean, row.se),
+        },
+    )
+
+
+def _replicates(tables: Tables) -> pd.DataFrame:
+    places = labels(tables, "condition")
+    return listing(
+        tables["replicates"],
+        {
+            "Condition": lambda row: places[row.condition],
+            "Replicates": lambda row: f"{row.replicates:,}",
+            "Precise enough": lambda row: "yes" if row.precise else "no",
+        },
+    )
+
+
 _OF_ALL = {
     "design": Table("Each condition of the config, in words."),
     "methods": Table(
@@ -193,27 +233,36 @@ _OF_ALL = {
     ),
     "differences": Table(
         "Mean difference from the reference method on the same data, with its 95% Monte Carlo "
-        "interval. Where the reference has no usable fit, the first method that has takes its "
-        "place.",
+        "interval. Where the reference has no usable fit, the first method that has, and is no "
+        "oracle, takes its place.",
         _differences,
     ),
-    "published_means": Table(
-        "Our means beside published ones, with standard errors. Theirs is taken to be what ours "
-        "would be with their number of replicates. The gap is in combined standard errors, and up "
-        "to three count as agreement.",
-        _published_means,
+    **{
+        f"published_{kind}": Table(
+            f"Our {kind} beside published ones, with standard errors. Where theirs is not given, "
+            "it is taken to be what ours would be with their number of replicates. The gap is in "
+            "combined standard errors, and up to three count as agreement.",
+            partial(_published, f"published_{kind}"),
+        )
+        for kind in ("means", "medians")
+    },
+    "extras": Table(
+        "Means of the extra numbers that methods returned, with Monte Carlo errors.", _extras
     ),
     "not_applicable": Table("Methods that do not apply.", _not_applicable),
     "convergence": Table(
         "Unconverged and failed fits. The CSV file has them by condition.", _convergence
     ),
     "failures": Table("Errors in a fit, or in a measure of it.", _failures),
+    "warnings": Table("Warnings from fits, by kind, with the first message of each.", _warnings),
     "losses": Table(
         "By how many percent each method's mean error exceeds that of the row's best method, with "
         "Monte Carlo errors. The error is the risk without the noise where that is measured, and "
         "otherwise PMSE. A row of several conditions is their geometric mean, and leaves out a "
         "method with results in half of them or fewer. One that failed on some data sets is "
-        f"compared on the rest, and is never the best. At most {MOST_GROUPS} rows are made.",
+        "compared on the rest, and is never the best; nor is an oracle. One with no error at all has "
+        "no ratio, and is marked not applicable. "
+        f"At most {MOST_GROUPS} rows are made.",
         _losses,
     ),
 }
@@ -225,11 +274,19 @@ _TIMES = {
     ),
     "speed": Table("Median paired ratio of a penalised fit's time to that of the matching prior."),
 }
+_GROWN = {
+    "replicates": Table(
+        "The replicates of each condition, and whether its means have the wanted precision.",
+        _replicates,
+    )
+}
 
 
 def _tables(config: Mapping[str, Any]) -> dict[str, Table]:
-    timed = _TIMES if config.get("simulation", {}).get("timings") else {}
-    return _OF_ALL | median_tables.TABLES | timed
+    section = config.get("simulation", {})
+    timed = _TIMES if section.get("timings") else {}
+    grown = _GROWN if "max_replicates" in section else {}
+    return _OF_ALL | median_tables.TABLES | timed | grown
 
 
 TABLES = _tables

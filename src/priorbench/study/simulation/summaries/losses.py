@@ -1,6 +1,6 @@
 """Each method's loss against the best: in each condition of the config, and at each level."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 
 import pandas as pd
@@ -32,11 +32,11 @@ def _groups(cells: list[Cell]) -> Iterator[tuple[str, str, list[str]]]:
                 yield from ((grid, f"{key} = {level}", names) for level, names in levels.items())
 
 
-def losses(fits: pd.DataFrame, cells: list[Cell]) -> pd.DataFrame:
+def losses(fits: pd.DataFrame, cells: list[Cell], oracles: Collection[str]) -> pd.DataFrame:
     parts = []
     for grid, level, names in islice(_groups(cells), MOST_GROUPS):
         own = fits[fits["condition"].isin(names)]
-        found = excess_over_best(own, measure := loss_of(own))
+        found = excess_over_best(own, measure := loss_of(own), oracles)
         if len(found) > 1:
             parts.append(found.assign(grid=grid, levels=level, measure=measure))
     columns = ["grid", "levels", "measure", *COLUMNS]

@@ -7,18 +7,19 @@ from typing import Any
 import pandas as pd
 
 from priorbench.assess.outside import COLUMNS, side_by_side
+from priorbench.assess.summaries import CELL, Statistic, summarise
 from priorbench.study.simulation.design.cells import Cell
 
 
 def quoted(cells: list[Cell], kind: str) -> Iterator[tuple[str, str, Mapping[str, Any]]]:
-    """The condition, the method and the entry, for each that has a "median" or "means"."""
+    """The condition, the method and the entry, for each that has this key."""
     for cell in cells:
         for method, theirs in cell.condition.get("published", {}).items():
             if kind in theirs:
                 yield cell.name, method, theirs
 
 
-def medians_beside(pmse: pd.DataFrame, cells: list[Cell]) -> pd.DataFrame:
+def pmse_beside(pmse: pd.DataFrame, cells: list[Cell]) -> pd.DataFrame:
     """Where a method has the difference that is blamed for a gap, its figures follow."""
     ours = {(row.condition, row.method): (row.median_pmse, row.se) for row in pmse.itertuples()}
     rows = []
@@ -37,17 +38,20 @@ def medians_beside(pmse: pd.DataFrame, cells: list[Cell]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["condition", "method", *COLUMNS, "note", *of_test])
 
 
-def means_beside(summary: pd.DataFrame, cells: list[Cell]) -> pd.DataFrame:
-    """Their error is taken to be what ours would be with their number of replicates."""
-    ours = {(row.condition, row.method, row.measure): row for row in summary.itertuples()}
-    rows = []
-    for condition, method, theirs in quoted(cells, "means"):
-        for measure, mean in theirs["means"].items():
-            if (own := ours.get((condition, method, measure))) and own.se > 0:
-                error = own.se * math.sqrt(own.usable / theirs["replicates"])
-                compared = side_by_side(own.mean, own.se, mean, error)
+def figures_beside(fits: pd.DataFrame, cells: list[Cell], statistic: Statistic) -> pd.DataFrame:
+    """Means or medians. Without an se, theirs is what ours would be with as many replicates."""
+    key, rows = f"{statistic.name}s", []
+    places = fits.groupby(CELL).indices
+    for condition, method, theirs in quoted(cells, key):
+        if not theirs[key] or (condition, method) not in places:
+            continue
+        ours = summarise(fits.iloc[places[condition, method]], list(theirs[key]), statistic)
+        for own in ours.to_dict("records"):
+            figure = theirs[key][own["measure"]]
+            figure = figure if isinstance(figure, Mapping) else {"value": figure}
+            error = figure.get("se") or own["se"] * math.sqrt(own["usable"] / theirs["replicates"])
+            if math.hypot(own["se"], error) > 0:
+                compared = side_by_side(own[statistic.name], own["se"], figure["value"], error)
                 words = theirs.get("by", ""), theirs.get("differs", "")
-                rows.append((condition, method, measure, *compared, *words))
-    return pd.DataFrame(
-        rows, columns=["condition", "method", "measure", *COLUMNS, "source", "note"]
-    )
+                rows.append((condition, method, own["measure"], *compared, *words))
+    return pd.DataFrame(rows, columns=[*CELL, "measure", *COLUMNS, "source", "note"])

@@ -1,6 +1,6 @@
 """From one row a fit to the simulation's tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -8,13 +8,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from priorbench.assess import summaries
-from priorbench.assess.summaries import CELL, Mean
+from priorbench.assess.summaries import CELL, Mean, Median
 from priorbench.study.simulation.design import choices
 from priorbench.study.simulation.design.as_tables import design_tables, with_levels
 from priorbench.study.simulation.design.cells import cells_of
-from priorbench.study.simulation.summaries import inference, medians
+from priorbench.study.simulation.summaries import inference, medians, troubles
+from priorbench.study.simulation.summaries.estimands import estimands
+from priorbench.study.simulation.summaries.extras import extras_of, means_of_extras
 from priorbench.study.simulation.summaries.losses import losses
-from priorbench.study.simulation.summaries.published import means_beside, medians_beside
+from priorbench.study.simulation.summaries.published import figures_beside, pmse_beside
 from priorbench.study.simulation.summaries.times import time_tables
 from priorbench.study.stage import Config
 
@@ -33,17 +35,26 @@ def summarise_simulation(fits: pd.DataFrame, config: Config) -> dict[str, pd.Dat
     section, seed, cells = config["simulation"], config["seed"], cells_of(config)
     measures, tables = list(choices.measures_of(config)), design_tables(config)
     methods, reference = tables["methods"], choices.reference_of(config)
+    oracles, precision = choices.oracles_of(config), choices.precision_of(config)
 
-    means = summaries.summarise(fits, measures, Mean())
-    precision = choices.precision_of(config)
-    differences = summaries.compare(fits, summaries.pairs_with(reference, fits), measures, Mean())
-    tables["fits"] = with_levels(fits[list(dict.fromkeys([*_COMPACT, *measures]))], config)
-    tables["summary"] = with_levels(summaries.with_replicates_needed(means, precision), config)
-    tables["differences"] = with_levels(differences, config)
-    tables["convergence"], tables["failures"] = _convergence(fits), _failures(fits)
+    means = summaries.with_replicates_needed(summaries.summarise(fits, measures, Mean()), precision)
+    pairs = summaries.pairs_with(reference, fits, oracles)
+    extras = extras_of(fits, config)
+    compact = fits[list(dict.fromkeys([*_COMPACT, *measures]))]
+    tables["fits"] = with_levels(compact.join(extras), config)
+    tables["extras"] = means_of_extras(fits, extras)
+    tables["summary"] = with_levels(means, config)
+    tables["differences"] = with_levels(summaries.compare(fits, pairs, measures, Mean()), config)
+    sizes = {cell.name: cell.shape[2] for cell in cells}
+    tables["estimands"] = estimands(fits, sizes, section.get("contrasts", {}))
+    tables["convergence"] = troubles.convergence(fits)
+    tables["failures"], tables["warnings"] = troubles.failures(fits), troubles.warnings(fits)
     tables["pmse"] = medians.median_pmse(fits, tables["convergence"], seed)
-    tables["published_means"] = means_beside(tables["summary"], cells)
-    tables["published"] = medians_beside(tables["pmse"], cells)
+    tables["published_means"] = figures_beside(fits, cells, Mean())
+    tables["published_medians"] = figures_beside(fits, cells, Median(seed, "pmse"))
+    tables["published"] = pmse_beside(tables["pmse"], cells)
+    if "max_replicates" in section:
+        tables["replicates"] = _replicates(means, precision)
     if section.get("timings"):
         resampled = section.get("bootstrap", {}).get("replicates", 0)
         tables |= time_tables(fits, methods, resampled, seed)
@@ -51,11 +62,13 @@ def summarise_simulation(fits: pd.DataFrame, config: Config) -> dict[str, pd.Dat
     # A method that is there only to explain a published figure is nobody's rival.
     variants = pd.MultiIndex.from_frame(tables["published"][["condition", "variant"]])
     rivals = fits[~pd.MultiIndex.from_frame(fits[CELL]).isin(variants)]
-    pairs = summaries.pairs_with(reference, rivals)
+    pairs = summaries.pairs_with(reference, rivals, oracles)
     penalised = medians.with_full_bayes(methods, "penalised")
     levels = inference.selection_levels(rivals, tables["conditions"])
     return tables | {
-        "losses": losses(rivals[[*CELL, "replicate", "status", *{"pmse", *measures}]], cells),
+        "losses": losses(
+            rivals[[*CELL, "replicate", "status", *{"pmse", *measures}]], cells, oracles
+        ),
         "paired": medians.paired_medians(rivals, pairs, seed),
         "excess_risk": medians.medians_of(rivals, "excess_risk", seed),
         "paired_risk": medians.paired_medians(rivals, pairs, seed, "excess_risk"),
@@ -69,24 +82,9 @@ def summarise_simulation(fits: pd.DataFrame, config: Config) -> dict[str, pd.Dat
     }
 
 
-def _convergence(fits: pd.DataFrame) -> pd.DataFrame:
-    flagged = fits.assign(**{word: fits["status"] == word for word in ("unconverged", "failed")})
-    summary = flagged.groupby(["condition", "method"], sort=False).agg(
-        fits=("status", "size"),
-        unconverged=("unconverged", "sum"),
-        failed=("failed", "sum"),
-        divergences=("divergences", "sum"),
-        worst_rhat=("rhat", "max"),
-        least_ess=("ess", "min"),
-        median_iterations=("iterations", "median"),
-        most_iterations=("iterations", "max"),
-    )
-    return summary.reset_index()
-
-
-def _failures(fits: pd.DataFrame) -> pd.DataFrame:
-    """An error beside a usable fit is that of a user's measure."""
-    failed = fits[fits["error"].notna() & (fits["status"] != "unconverged")].groupby(
-        ["condition", "method", "error"], sort=False
-    )
-    return failed["replicate"].agg(fits="size", first_replicate="min").reset_index()
+def _replicates(means: pd.DataFrame, precision: summaries.Precision) -> pd.DataFrame:
+    """Where each cell stopped growing, and whether its means have the wanted precision."""
+    deciding = means["measure"].isin(precision) if isinstance(precision, Mapping) else True
+    cells = means.assign(precise=~(summaries.is_imprecise(means) & deciding))
+    found = cells.groupby("condition", sort=False).agg({"replicates": "max", "precise": "all"})
+    return found.reset_index()
