@@ -6,15 +6,21 @@ are left out. A module that is loaded by name cannot be seen, and must be among 
 """
 
 import ast
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
-from priorbench.files.digests import value_digest
+from priorbench.core.errors import InputError
+from priorbench.files.cache_folder import cache_folder
+from priorbench.files.digests import file_digest, value_digest
+from priorbench.files.writing import write_text
 
 PACKAGE = Path(__file__).parents[1]
+_OWN_CHECKSUM = file_digest(Path(__file__))
 # These two import everything, to look it up by name. What is looked up is named by its user.
 _DIRECTORIES = ("priorbench", "priorbench.methods.registry")
 
@@ -47,24 +53,40 @@ def _file_of(module: str) -> Path:
 
 
 @cache
-def _tree(module: str) -> ast.Module:
-    return ast.parse(_file_of(module).read_bytes())
+def _tree(source: str) -> ast.Module:
+    return ast.parse(source)
+
+
+def _remembered(module: str, what: str, compute: Callable[[ast.Module], Any]) -> Any:
+    """Every job needs these, and parsing is slow. So they are kept, under the checksums of the
+    module's source and of this file, which are all that they depend on."""
+    source = _file_of(module).read_text("utf-8")
+    key = value_digest([module, what, source, _OWN_CHECKSUM])
+    file = cache_folder() / "digests" / f"{key}.json"
+    with suppress(OSError, ValueError):
+        return json.loads(file.read_bytes())
+    value = compute(_tree(source))
+    # A full disk costs only the next start.
+    with suppress(OSError, InputError):
+        write_text(file, json.dumps(value))
+    return value
 
 
 @cache
 def _module_digest(module: str, wording: bool) -> str:
-    return value_digest(_outline(_tree(module), wording))
+    what = "digest with wording" if wording else "digest"
+    return str(_remembered(module, what, lambda tree: value_digest(_outline(tree, wording))))
 
 
 @cache
 def _imports(module: str) -> list[str]:
-    names = _imported_names(module)
+    names = _remembered(module, "imports", lambda tree: list(_imported_names(module, tree)))
     return [name for name in names if name.startswith("priorbench.") and _file_of(name).is_file()]
 
 
-def _imported_names(module: str) -> Iterator[str]:
+def _imported_names(module: str, tree: ast.Module) -> Iterator[str]:
     package = module if _file_of(module).stem == "__init__" else module.rpartition(".")[0]
-    for node in ast.walk(_tree(module)):
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
