@@ -12,7 +12,6 @@ from priorbench.core.seeds import named_rng
 RESAMPLES = 2000
 # With fewer, even the range of the values holds the true median less than 95% of the time.
 FEWEST_FOR_INTERVAL = 6
-_VALUES_AT_ONCE = 2_000_000
 
 
 class Median(NamedTuple):
@@ -26,14 +25,22 @@ def bootstrap_median(values: Floats, *names: object) -> Median:
     """`names` seed the resampling, so one row of a table does not depend on the others."""
     if len(values) < 2:
         return Median(values[0] if len(values) else np.nan, np.nan, np.nan, np.nan)
-    rng, step = named_rng("bootstrap", *names), max(_VALUES_AT_ONCE // len(values), 1)
-    sizes = [min(step, RESAMPLES - start) for start in range(0, RESAMPLES, step)]
-    medians = np.concatenate(
-        [np.median(rng.choice(values, (size, len(values))), axis=1) for size in sizes]
-    )
+    medians = _resampled_medians(np.sort(values), named_rng("bootstrap", *names))
     enough = len(values) >= FEWEST_FOR_INTERVAL
     lower, upper = np.quantile(medians, [0.025, 0.975]) if enough else (np.nan, np.nan)
     return Median(float(np.median(values)), float(medians.std(ddof=1)), lower, upper)
+
+
+def _resampled_medians(ordered: Floats, rng: np.random.Generator) -> Floats:
+    """A resample takes the values at n uniform positions, and its median needs only the middle one
+    or two. The k-th least of n uniforms is Beta(k, n + 1 - k), so those are drawn directly."""
+    n = len(ordered)
+    k = (n + 1) // 2
+    below = rng.beta(k, n + 1 - k, RESAMPLES)
+    # The next is the least of the n - k uniforms above it.
+    above = below if n % 2 else below + (1 - below) * rng.beta(1, n - k, RESAMPLES)
+    places = np.minimum((n * np.array([below, above])).astype(int), n - 1)
+    return np.asarray(ordered[places].mean(axis=0))
 
 
 def half_width(errors: pd.Series, replicates: pd.Series) -> pd.Series:
