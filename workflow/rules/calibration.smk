@@ -3,7 +3,7 @@ from priorbench.study.stages.calibration.plan import code_of_calibration
 
 
 rule calibrate_prior:
-    """Rank true values among posterior draws, for one prior in one family."""
+    """Rank true values among posterior draws, for a prior in a family, or a few such pairs."""
     input:
         # Only an own prior or method needs the user's files.
         lambda wildcards: [] if wildcards.prior.partition("-")[0] in priors.NAMES else INPUTS,

@@ -17,9 +17,14 @@ def tables(names):
     return [f"{FOLDER}tables/{name}.csv" for name in names]
 
 
+def as_label(text):
+    """An invisible character keeps Snakemake from taking a user's braces for a wildcard."""
+    return text.replace("{", "{\N{WORD JOINER}")
+
+
 def new_tables(*names):
     """As outputs, which also go into Snakemake's own report."""
-    labels = {name: {"Table": name, "Caption": CAPTIONS[name]} for name in names}
+    labels = {name: {"Table": name, "Caption": as_label(CAPTIONS[name])} for name in names}
     return {
         name: report(path, category="Tables", labels=labels[name])
         for name, path in zip(names, tables(names))

@@ -1,20 +1,98 @@
 from priorbench.study.run.code import PRIORS, modules_of, parts_of_page
 
+# A job takes as long to start as to draw a figure, so two jobs draw all of ours.
+BUILT_IN_FIGURES = [
+    (stage.name, name)
+    for stage in STUDY.stages
+    for name in stage.figures
+    if not name.startswith("own-")
+]
+OF_SIMULATION = [name for stage, name in BUILT_IN_FIGURES if stage == "simulation"]
+OF_OTHER_STAGES = [name for stage, name in BUILT_IN_FIGURES if stage != "simulation"]
+IN_COLOUR = not STUDY.config.get("report", {}).get("black_and_white")
 
-rule draw_figure:
-    """Draw one figure from the tables."""
+
+def tables_behind(names):
+    return tables(dict.fromkeys(table for name in names for table in STUDY.figures[name].tables))
+
+
+def labels_of(name):
+    return {"Figure": name, "Caption": as_label(STUDY.figures[name].caption)}
+
+
+def new_figures(names):
+    """As outputs. Each PNG goes into Snakemake's own report, with its caption."""
+    pngs = {name: f"{FOLDER}figures/{name}.png" for name in names}
+    shown = [report(png, category="Figures", labels=labels_of(name)) for name, png in pngs.items()]
+    return [*shown, *(f"{FOLDER}figures/{name}.pdf" for name in names)]
+
+
+def drawings_of(names):
+    plots = {name: STUDY.figures[name] for name in names}
+    return {name: (plot.reference, plot.tables, dict(plot.options)) for name, plot in plots.items()}
+
+
+def code_of_figures(names):
+    return [*(STUDY.figures[name].reference for name in names), *PRIORS]
+
+
+rule draw_simulation_figures:
+    """Draw the simulation's figures from its tables."""
     input:
-        tables=lambda wildcards: tables(STUDY.figures[wildcards.figure].tables),
+        tables=tables_behind(OF_SIMULATION),
+    output:
+        new_figures(OF_SIMULATION),
+    log:
+        f"{FOLDER}logs/draw_simulation_figures.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=doubling(2000),
+        runtime=doubling(10 + len(OF_SIMULATION)),
+    params:
+        drawings=lambda wildcards: drawings_of(OF_SIMULATION),
+        in_colour=IN_COLOUR,
+        code=code_of("draw_figures.py", lambda wildcards: code_of_figures(OF_SIMULATION)),
+    script:
+        "../../scripts/draw_figures.py"
+
+
+rule draw_other_figures:
+    """Draw the figures of the other stages."""
+    input:
+        tables=tables_behind(OF_OTHER_STAGES),
+    output:
+        new_figures(OF_OTHER_STAGES),
+    log:
+        f"{FOLDER}logs/draw_other_figures.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=doubling(2000),
+        runtime=doubling(10),
+    params:
+        drawings=lambda wildcards: drawings_of(OF_OTHER_STAGES),
+        in_colour=IN_COLOUR,
+        code=code_of("draw_figures.py", lambda wildcards: code_of_figures(OF_OTHER_STAGES)),
+    script:
+        "../../scripts/draw_figures.py"
+
+
+rule draw_own_figure:
+    """Draw one figure with the user's function, which has a process to itself."""
+    input:
+        tables=lambda wildcards: tables_behind([wildcards.figure]),
     output:
         png=report(
             f"{FOLDER}figures/{{figure}}.png",
-            caption="../report/figure.rst",
             category="Figures",
-            labels={"Figure": "{figure}"},
+            labels=lambda wildcards: labels_of(wildcards.figure),
         ),
         pdf=f"{FOLDER}figures/{{figure}}.pdf",
     log:
         f"{FOLDER}logs/figures/{{figure}}.log",
+    wildcard_constraints:
+        figure="own-.*",
     group:
         "figures"
     conda:
@@ -23,17 +101,12 @@ rule draw_figure:
         mem_mb=doubling(1500),
         runtime=doubling(2),
     params:
-        draw=lambda wildcards: STUDY.figures[wildcards.figure].reference,
-        options=lambda wildcards: dict(STUDY.figures[wildcards.figure].options),
-        caption=lambda wildcards: STUDY.figures[wildcards.figure].caption,
-        in_colour=not STUDY.config.get("report", {}).get("black_and_white"),
-        code=code_of(
-            "draw_figure.py",
-            lambda wildcards: [STUDY.figures[wildcards.figure].reference, *PRIORS],
-        ),
+        drawings=lambda wildcards: drawings_of([wildcards.figure]),
+        in_colour=IN_COLOUR,
+        code=code_of("draw_figures.py", lambda wildcards: code_of_figures([wildcards.figure])),
         revision=revision_of("figures/{figure}.png"),
     script:
-        "../../scripts/draw_figure.py"
+        "../../scripts/draw_figures.py"
 
 
 rule typeset_tables:
@@ -74,6 +147,9 @@ rule write_report:
         runtime=doubling(10),
     params:
         config=lambda wildcards: STUDY.sections(),
+        figures=lambda wildcards: {
+            name: (plot.caption, plot.tables) for name, plot in STUDY.figures.items()
+        },
         code=code_of("write_report.py", lambda wildcards: parts_of_page(STUDY.stages)),
     script:
         "../../scripts/write_report.py"

@@ -59,6 +59,7 @@ class PrintedFigure(NamedTuple):
     caption: str
     tables: Sequence[str]
     png: Path
+    rule: str
 
     @property
     def encoded(self) -> str:

@@ -46,6 +46,7 @@ DASHES: tuple[Any, ...] = (
 MARKERS = "os^DvP*X<>h"
 INK, GREY, FAINT = "#222222", "#777777", "#E4E4E4"
 WIDTH = 9.0
+_DPI = 170
 _REASON = "reason"
 # DejaVu comes with matplotlib but has no Chinese, Japanese or Korean.
 _WIDE_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei")
@@ -132,10 +133,18 @@ def in_place_of_a_figure(reason: str) -> Figure:
     return figure
 
 
+def fix_layout(figure: Figure) -> None:
+    """Lay a finished figure out once. Else that is done again for each format."""
+    figure.set_dpi(_DPI)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    figure.set_layout_engine(None)
+
+
 def save_figure(figure: Figure, path: Path) -> None:
     # Without a date in the file, two runs give the same bytes.
     reason = next((text.get_text() for text in figure.texts if text.get_gid() == _REASON), None)
     notes = {"Warning": reason, "Description": in_words(figure)}
     metadata = {"CreationDate": None} if path.suffix == ".pdf" else notes
     with house_style():
-        figure.savefig(path, dpi=170, metadata=metadata)
+        figure.savefig(path, dpi=_DPI, metadata=metadata)

@@ -72,7 +72,7 @@ def test_an_edit_reruns_what_depends_on_it(tmp_path):
     assert not run()
 
     edit(library / "study/simulation/report/median_figures.py", '"Median PMSE"', '"Typical PMSE"')
-    assert run() == {"draw_figure", "write_report", "write_manifest"}
+    assert run() == {"draw_simulation_figures", "write_report", "write_manifest"}
 
     before = pd.read_csv(tmp_path / "out" / TABLE)["median_pmse"]
     edit(library / "priors/lasso.py", "squares[j])", "squares[j] * 2.0)")

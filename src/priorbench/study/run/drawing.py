@@ -1,26 +1,49 @@
-"""Drawing one of a study's figures."""
+"""Drawing a study's figures."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from matplotlib.figure import Figure
+
 from priorbench.core.errors import ContractError, NothingToDraw, OwnCodeError, is_machine_fault
 from priorbench.core.modules import definition
-from priorbench.report.style import drain_colour, house_style, in_place_of_a_figure, save_figure
+from priorbench.report.style import (
+    drain_colour,
+    fix_layout,
+    house_style,
+    in_place_of_a_figure,
+    save_figure,
+)
 from priorbench.report.tables import Tables
 
+# The function's reference, the names of the tables that it takes, and its other arguments.
+Drawing = tuple[str, Sequence[str], Mapping[str, Any]]
 
-def draw_figure(
-    draw: str, tables: Tables, options: Mapping[str, Any], in_colour: bool
-) -> Callable[[Path], None]:
+
+def draw_figures(
+    drawings: Mapping[str, Drawing], tables: Tables, in_colour: bool
+) -> dict[str, Callable[[Path], None]]:
+    """For each figure, a function that saves it in the format of a path."""
+    return {
+        name: partial(save_figure, _draw(drawing, tables, in_colour))
+        for name, drawing in drawings.items()
+    }
+
+
+def _draw(drawing: Drawing, tables: Tables, in_colour: bool) -> Figure:
+    reference, names, options = drawing
+    # Copies, so that what one figure does to a table cannot reach the next.
+    own_tables = {name: tables[name].copy() for name in names}
     with house_style():
         try:
-            figure = definition(draw)(**tables, **options)
+            figure: Figure = definition(reference)(**own_tables, **options)
         except (NothingToDraw, OwnCodeError, ContractError) as error:
             if is_machine_fault(error):
                 raise
             figure = in_place_of_a_figure(str(error))
         if not in_colour:
             drain_colour(figure)
-    return partial(save_figure, figure)
+        fix_layout(figure)
+    return figure

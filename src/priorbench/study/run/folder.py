@@ -25,6 +25,8 @@ from priorbench.study.run.provenance import (
 STATE = Path(".snakemake")
 LOCK = STATE / "priorbench.lock"
 _SET_ASIDE = Path("set-aside")
+# These share a script. Every other rule is named after its own.
+_DRAWING_RULES = ("draw_simulation_figures", "draw_other_figures")
 
 
 def default_folder(study: str) -> Path:
@@ -47,7 +49,8 @@ def check_folder(folder: Path, files: Sequence[str]) -> None:
         )
     if not _is_study(folder):
         records = [str(record_path(name)) for name in files]
-        logs = [f"logs/{script.stem}.log" for script in (ROOT / "scripts").glob("*.py")]
+        rules = [*(script.stem for script in (ROOT / "scripts").glob("*.py")), *_DRAWING_RULES]
+        logs = [f"logs/{rule}.log" for rule in rules]
         logs += [f"logs/{Path(name).with_suffix('.log')}" for name in files]
         refuse_to_replace(folder, [*files, *records, *logs])
     refuse_to_replace(

@@ -11,7 +11,6 @@ from typing import Any
 from priorbench.core.errors import InputError
 from priorbench.files.writing import write_json
 from priorbench.study.config.locations import OWN, ROOT
-from priorbench.study.config.migration import as_it_was_run
 from priorbench.study.config.own_files import own_facts
 from priorbench.study.run.provenance import recorded
 from priorbench.study.run.used import keep_used_files, summarise_use
@@ -76,6 +75,9 @@ def _git(*arguments: str) -> str | None:
 
 
 def read_manifest(folder: Path) -> Manifest:
+    # This loads pandas and SciPy, which the job that writes a manifest does not need.
+    from priorbench.study.config.migration import as_it_was_run
+
     path = folder / MANIFEST
     try:
         manifest: Manifest = json.loads(path.read_bytes())

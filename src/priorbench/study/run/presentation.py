@@ -34,12 +34,14 @@ def typeset_tables(config: Config, tables: Tables) -> dict[str, str]:
     return {name: to_latex(table.cells, name, table.caption) for name, table in printed.items()}
 
 
-def write_report(config: Config, tables: Tables) -> str:
+def write_report(config: Config, tables: Tables, plots: Mapping[str, tuple[str, list[str]]]) -> str:
+    """`plots` has each figure's caption and the names of its tables."""
     stages = stages_of(config)
     figures = {
-        name: PrintedFigure(plot.caption, plot.tables, Path("figures", f"{name}.png"))
-        for stage in stages
-        for name, plot in stage.figures.items()
+        name: PrintedFigure(
+            caption, data, Path("figures", f"{name}.png"), recorded(f"figures/{name}.png")["rule"]
+        )
+        for name, (caption, data) in plots.items()
     }
     templates = {
         file: {"findings": stage.module("findings")} for stage in stages for file in stage.templates

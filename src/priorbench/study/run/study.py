@@ -83,7 +83,7 @@ class Study:
         ]
 
     @cached_property
-    def calibrations(self) -> dict[str, dict[str, Any]]:
+    def calibrations(self) -> dict[str, list[dict[str, Any]]]:
         return calibrations(self.config)
 
     @cached_property

@@ -25,7 +25,7 @@ from priorbench.study.simulation.fitting.replicate import fit_roots
 from priorbench.study.stage import Config
 
 # A job should outlast its start-up, and a small study should still use several cores.
-_JOB_SECONDS, _JOBS = (8.0, 120.0), 8
+_JOB_SECONDS, _JOBS = (20.0, 120.0), 8
 
 
 class Block(NamedTuple):

@@ -79,6 +79,10 @@ def calibrate(
     return pd.DataFrame(rows, columns=columns).assign(label=entry["label"], family=family)
 
 
+def calibrate_each(settings: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
+    return pd.concat(calibrate(**arguments) for arguments in settings)
+
+
 def summarise(parts: Sequence[pd.DataFrame]) -> Mapping[str, pd.DataFrame]:
     histograms, tests = [], []
     keys = ["prior", "family", "shape", "quantity"]

@@ -1,12 +1,19 @@
 """Rank histograms of simulation-based calibration."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from scipy import stats
+from scipy.special import bdtr
 
 from priorbench.report.style import FAINT, colour_of, panels, plain
 from priorbench.study.stage import Plot
 from priorbench.study.stages.calibration.tables import CALIBRATED
+
+
+def _central_counts(trials: int, chance: float) -> list[int]:
+    """The central 99% interval of a binomial count."""
+    cumulative = bdtr(np.arange(trials + 1), trials, chance)
+    return [int(count) for count in np.searchsorted(cumulative, [0.005, 0.995])]
 
 
 def calibration(calibration_ranks: pd.DataFrame) -> Figure:
@@ -15,7 +22,7 @@ def calibration(calibration_ranks: pd.DataFrame) -> Figure:
     figure, grid = panels(len(cells), across, 0.72, sharex=True, sharey=True)
     for index, (axes, (place, rows)) in enumerate(zip(grid, cells, strict=True)):
         prior, family, shape, quantity = place
-        band = stats.binom.interval(0.99, rows["frequency"].sum(), 1 / len(rows))
+        band = _central_counts(int(rows["frequency"].sum()), 1 / len(rows))
         axes.axhspan(*band, color=FAINT, zorder=0)
         axes.bar(rows["bin"], rows["frequency"], color=colour_of(prior), width=0.75)
         axes.set(xticks=[], yticks=[])
