@@ -17,22 +17,28 @@ _MOST_FAULTS = 3
 
 
 def summary_lines(selection: Selection, fits: pd.DataFrame) -> Iterator[str]:
-    measures, mean = list(measures_of(selection.config)), summaries.Mean()
-    if len(fits):
-        yield "Means, with Monte Carlo errors in brackets."
-        means, counts = summaries.summarise(fits, measures, mean), _counts(fits)
-        pairs = summaries.pairs_with(selection.reference, fits)
-        differences = summaries.compare(fits, pairs, measures, mean)
-        for condition, of_cell in means.groupby("condition", sort=False):
-            yield from ("", f"Condition {condition}")
-            table = _side_by_side(of_cell, "mean")
-            yield text_table(pd.concat([table, counts.loc[condition]], axis="columns"))
-            paired = differences[differences["condition"] == condition]
-            if len(paired):
-                heading = f"minus {paired['reference'].iloc[0]}, paired"
-                yield text_table(_side_by_side(paired, "difference").rename_axis(heading))
+    if (fits["status"] != "failed").any():
+        yield from _tables(selection, fits)
+    elif len(fits):
+        yield f"All {len(fits)} fits failed."
     if notes := [*_warnings(fits), *_left_out(selection)]:
         yield from ("", *notes)
+
+
+def _tables(selection: Selection, fits: pd.DataFrame) -> Iterator[str]:
+    measures, mean = list(measures_of(selection.config)), summaries.Mean()
+    means, counts = summaries.summarise(fits, measures, mean), _counts(fits)
+    pairs = summaries.pairs_with(selection.reference, fits)
+    differences = summaries.compare(fits, pairs, measures, mean)
+    yield "Means, with Monte Carlo errors in brackets."
+    for condition, of_cell in means.groupby("condition", sort=False):
+        yield from ("", f"Condition {condition}")
+        table = _side_by_side(of_cell, "mean")
+        yield text_table(pd.concat([table, counts.loc[condition]], axis="columns"))
+        paired = differences[differences["condition"] == condition]
+        if len(paired):
+            heading = f"minus {paired['reference'].iloc[0]}, paired"
+            yield text_table(_side_by_side(paired, "difference").rename_axis(heading))
 
 
 def _side_by_side(summary: pd.DataFrame, column: str) -> pd.DataFrame:
