@@ -260,8 +260,8 @@ _OF_ALL = {
         "Monte Carlo errors. The error is the risk without the noise where that is measured, and "
         "otherwise PMSE. A row of several conditions is their geometric mean, and leaves out a "
         "method with results in half of them or fewer. One that failed on some data sets is "
-        "compared on the rest, and is never the best; nor is an oracle. One with no error at all has "
-        "no ratio, and is marked not applicable. "
+        "compared on the rest, and is never the best; nor is an oracle. One with no error at "
+        "all has no ratio, and is marked not applicable. "
         f"At most {MOST_GROUPS} rows are made.",
         _losses,
     ),
