@@ -85,14 +85,14 @@ def in_own_process(
             package_state(package, location)
     if failure:
         error = failure.kind(failure.message)
-        cause: Exception | None = OSError() if failure.of_machine else None
+        fault = OSError() if failure.of_machine else None
         if failure.own_traceback:
             _debugs.set(False)
             raised = OwnTraceback(failure.own_traceback)
-            raised.__cause__ = cause
+            raised.__cause__ = fault
             raise error from raised
         error.add_note(failure.traceback)
-        raise error from cause
+        raise error from fault
     return result
 
 
