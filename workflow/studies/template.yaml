@@ -1,5 +1,6 @@
 # A priorbench study. Run it with:  priorbench run THIS_FILE
 # Add --dry-run to see its cost first. A stage whose section is absent is skipped.
+# To see a few replicates first:  priorbench try THIS_FILE
 version: 2  # of this file's format
 name: mine  # the results go to results/mine
 seed: 1  # every random number derives from this and from the names below

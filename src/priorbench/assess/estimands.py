@@ -6,13 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from priorbench.assess.estimate import ALPHA, Estimate, central_interval, spread_of
+from priorbench.assess.estimate import ALPHA, MOST_SLOPES, Estimate, central_interval, spread_of
 from priorbench.core.arrays import Floats
 from priorbench.core.fitted import Fitted
 
 Contrasts = Mapping[str, Mapping[str, float]]  # by name, the weights of x1, x2 and so on
-# Past this many, a table of every slope is too long to read. A contrast can name any one of them.
-MOST_SLOPES = 30
 # Of each fit, for each estimand. "covered" is 0 or 1, and what a method does not give is NaN.
 COLUMNS = ("estimand_truth", "estimand_estimate", "estimand_se", "estimand_covered")
 _WIDTH_IN_ERRORS = 2 * NormalDist().inv_cdf(1 - ALPHA / 2)
@@ -54,12 +52,12 @@ def measure_estimands(
     rows = [of_slopes[: _listed_slopes(len(beta))]]
     for place, weights in enumerate(weights_of(contrasts, len(beta)).values()):
         row = np.array([weights @ beta, weights @ fit.slopes, np.nan, np.nan, np.nan])
-        if np.count_nonzero(weights) == 1:
+        if stored:
+            row[2:] = stored[3 * place : 3 * place + 3]
+        elif np.count_nonzero(weights) == 1:
             # A multiple of one slope has that slope's interval, even without draws.
             weight, (*_, error, lower, upper) = weights.sum(), of_slopes[np.abs(weights).argmax()]
             row[2:] = abs(weight) * error, *sorted([weight * lower, weight * upper])
-        elif stored:
-            row[2:] = stored[3 * place : 3 * place + 3]
         rows.append(row[None])
     truth, estimate, error, lower, upper = np.vstack(rows).T
     covered = np.where(np.isnan(lower), np.nan, (lower <= truth) & (truth <= upper))

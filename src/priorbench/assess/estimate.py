@@ -17,6 +17,8 @@ from priorbench.data.simulated.replicate import Replicate
 
 ALPHA = 0.05
 ROWS_WITH_INTERVALS = 500
+# Past this many, a table of every slope is too long to read. A contrast can name any one of them.
+MOST_SLOPES = 30
 _PREDICTIVE_DRAWS = 500
 _LEAST_RATE = 1e-12
 
@@ -55,7 +57,7 @@ def stored_form(fit: Fitted, data: Replicate, seed: int) -> dict[str, Any]:
         row["coefficients"] = fit.coefficients
     if (spread := spread_of(fit)) is not None:
         row["lower"], row["upper"] = central_interval(spread[1:]).astype(np.float32)
-        if spread.shape[1] > 1:
+        if spread.shape[1] > 1 and len(spread) - 1 <= MOST_SLOPES:
             row["se"] = spread[1:].std(axis=1, ddof=1).astype(np.float32)
     if fit.posterior:
         row["kept"] = np.packbits(kept_predictors(fit.posterior.pooled("slopes"))).tobytes()

@@ -10,7 +10,7 @@ import pandas as pd
 _RISKY = re.compile(r"[=+\-@\t\r']")
 _TEXT_COLUMNS = (
     *("condition", "method", "reference", "label", "source", "error", "note", "options"),
-    *("grid", "measure", "better", "levels", "prior"),
+    *("grid", "measure", "better", "levels", "prior", "estimand", "extra", "message"),
 )
 
 

@@ -82,6 +82,8 @@ class Function(_InPython):
     def _asks_for(self) -> dict[str, bool]:
         """An argument with an option, or with a value as its default, is the user's own setting."""
         arguments = [*inspect.signature(own_definition(self.source, self.home)).parameters.values()]
+        if early := [each.name for each in arguments[:3] if each.name in (*VALIDATION, *TRUTH)]:
+            raise ContractError(f"{self.source} must take x, y and rng first, and then {early[0]}.")
         return {
             argument.name: argument.default is argument.empty
             for argument in arguments[3:]  # x, y and rng go by position

@@ -23,10 +23,10 @@ def deciding_measures(wanted: Wanted, precision: summaries.Precision) -> list[st
 
 
 def is_precise(fits: pd.DataFrame, measures: list[str], precision: summaries.Precision) -> bool:
-    """A measure that has no value cannot be made more precise. One value tells no error yet."""
+    """A measure that has no value cannot be made more precise."""
     means = summaries.summarise(fits, measures, summaries.Mean())
     means = summaries.with_replicates_needed(means, precision)
-    return not ((means["se"] > means["wanted"]) | (means["usable"] == 1)).any()
+    return not summaries.is_imprecise(means).any()
 
 
 def grow_cells(

@@ -11,6 +11,7 @@ from priorbench.study.stage import Config
 
 # Timings are joined to the fits by the first, and the rest are read from any CSV file as text.
 _ALSO_TAKEN = {"seconds", "source", "note", "options", "better", "levels", "prior"}
+_ALSO_TAKEN |= {"estimand", "extra", "message"}
 
 
 def extras_of(fits: pd.DataFrame, config: Config) -> pd.DataFrame:
