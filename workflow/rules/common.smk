@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from priorbench.study.config.locations import ROOT, STUDY_DATA
-from priorbench.study.run.code import digest_of_script
+from priorbench.study.run.code import PRIORS, digest_of_script
 from priorbench.study.stage import STAGE_NAMES, Stage
 
 ENVIRONMENT = str(ROOT / "workflow/envs/priorbench.yaml")
@@ -59,3 +59,27 @@ def doubling(amount):
     """A resource that doubles with each retry."""
     of_job = amount if callable(amount) else lambda wildcards: amount
     return lambda wildcards, attempt: of_job(wildcards) * 2 ** (attempt - 1)
+
+
+def tables_behind(names):
+    return tables(dict.fromkeys(table for name in names for table in STUDY.figures[name].tables))
+
+
+def labels_of(name):
+    return {"Figure": name, "Caption": as_label(STUDY.figures[name].caption)}
+
+
+def new_figures(names):
+    """As outputs. Each PNG goes into Snakemake's own report, with its caption."""
+    pngs = {name: f"{FOLDER}figures/{name}.png" for name in names}
+    shown = [report(png, category="Figures", labels=labels_of(name)) for name, png in pngs.items()]
+    return [*shown, *(f"{FOLDER}figures/{name}.pdf" for name in names)]
+
+
+def drawings_of(names):
+    plots = {name: STUDY.figures[name] for name in names}
+    return {name: (plot.reference, plot.tables, dict(plot.options)) for name, plot in plots.items()}
+
+
+def code_of_figures(names):
+    return [*(STUDY.figures[name].reference for name in names), *PRIORS]

@@ -12,30 +12,6 @@ OF_OTHER_STAGES = [name for stage, name in BUILT_IN_FIGURES if stage != "simulat
 IN_COLOUR = not STUDY.config.get("report", {}).get("black_and_white")
 
 
-def tables_behind(names):
-    return tables(dict.fromkeys(table for name in names for table in STUDY.figures[name].tables))
-
-
-def labels_of(name):
-    return {"Figure": name, "Caption": as_label(STUDY.figures[name].caption)}
-
-
-def new_figures(names):
-    """As outputs. Each PNG goes into Snakemake's own report, with its caption."""
-    pngs = {name: f"{FOLDER}figures/{name}.png" for name in names}
-    shown = [report(png, category="Figures", labels=labels_of(name)) for name, png in pngs.items()]
-    return [*shown, *(f"{FOLDER}figures/{name}.pdf" for name in names)]
-
-
-def drawings_of(names):
-    plots = {name: STUDY.figures[name] for name in names}
-    return {name: (plot.reference, plot.tables, dict(plot.options)) for name, plot in plots.items()}
-
-
-def code_of_figures(names):
-    return [*(STUDY.figures[name].reference for name in names), *PRIORS]
-
-
 rule draw_simulation_figures:
     """Draw the simulation's figures from its tables."""
     input:
