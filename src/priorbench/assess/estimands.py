@@ -22,7 +22,7 @@ def weights_of(contrasts: Contrasts, p: int) -> dict[str, Floats]:
     for name in sorted(contrasts):
         places = [int(slope[1:]) - 1 for slope in contrasts[name]]
         if max(places) < p:
-            found[name] = np.bincount(places, list(contrasts[name].values()), p)
+            found[name] = np.bincount(places, list(contrasts[name].values()), p).astype(float)
     return found
 
 
