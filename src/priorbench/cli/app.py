@@ -7,7 +7,7 @@ import warnings
 
 import typer
 
-from priorbench.cli import data_commands, study_commands
+from priorbench.cli import data_commands, run_command, study_commands
 from priorbench.core.errors import DataWarning, InputError
 
 app = typer.Typer(
@@ -19,7 +19,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
-    study_commands.run
+    run_command.run
 )
 app.command("try")(study_commands.try_study)
 for command in (

@@ -1,0 +1,39 @@
+"""The command that runs a study."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Exit, Option
+
+
+def run(
+    context: Context,
+    study: Annotated[
+        str,
+        Argument(
+            help="A config file, a finished study's folder, or one of quick, smoke, paper, noise, "
+            "noise-quick, real, real-quick and calibration. With -, a config is read from standard "
+            "input, as JSON."
+        ),
+    ] = "quick",
+    out: Annotated[Path | None, Option(help="The study's folder; results/NAME by default.")] = None,
+    cores: Annotated[
+        str | None, Option("--cores", "-c", help="Cores to use; all by default.")
+    ] = None,
+    profile: Annotated[str | None, Option(help="slurm, or any Snakemake profile.")] = None,
+    max_jobs: Annotated[int, Option(min=1, help="The most cluster jobs the fits may take.")] = 100,
+    show_log: Annotated[bool, Option("--show-log", help="Print Snakemake's own output.")] = False,
+) -> None:
+    """Run a study and write its report. Other options, such as --dry-run, go to Snakemake."""
+    from priorbench.study.config.locations import BUILT_IN_STUDIES
+    from priorbench.study.run.launch import STANDARD_INPUT, launch
+
+    extra = context.args
+    if study.startswith("-") and study != STANDARD_INPUT:
+        # An option for Snakemake came first, and was taken for the study.
+        extra = [study, *extra]
+        named = [
+            word for word in extra if word in BUILT_IN_STUDIES or word.endswith((".yaml", ".yml"))
+        ]
+        study = extra.pop(extra.index(named[0])) if named else "quick"
+    raise Exit(launch(study, out, cores, profile, max_jobs, show_log, extra))
