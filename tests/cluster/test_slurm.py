@@ -1,29 +1,14 @@
 """Run by `make slurm-check`, inside the cluster that with_slurm.sh starts."""
 
-import os
 import shutil
-import subprocess
 
-import pytest
 import yaml
 from helpers import ROOT, cli, contents, edit, editable_copy, fragile_method, run_study, small_study
+from slurm_helpers import IN_THE_CLUSTER, SLURM, jobs
 
 import priorbench
 
-pytestmark = [
-    pytest.mark.slurm,
-    pytest.mark.skipif("PRIORBENCH_SLURM" not in os.environ, reason="needs `make slurm-check`"),
-]
-# This cluster has no accounting, so Snakemake must ask squeue.
-SLURM = ("--profile", "slurm", "--slurm-status-command", "squeue", "--latency-wait", 3)
-SLURM += ("--slurm-init-seconds-before-status-checks", 2, "--seconds-between-status-checks", 1)
-
-
-def jobs():
-    """The CPUs, memory, time limit and state of every job so far, by id."""
-    query = ["squeue", "--states=all", "--noheader", "--format=%i %C %m %l %T"]
-    lines = subprocess.run(query, capture_output=True, text=True, check=True).stdout.splitlines()
-    return {int(line.split()[0]): line.split()[1:] for line in lines}
+pytestmark = IN_THE_CLUSTER
 
 
 def test_the_smoke_study_gives_the_tables_of_a_local_run(tmp_path):
@@ -47,7 +32,7 @@ def test_a_thousand_cells_with_an_own_method_take_few_jobs(tmp_path):
 
 
 def one_job_a_block(copy):
-    edit(copy / "src/priorbench/study/simulation/fitting/plan.py", "(8.0, 120.0)", "(0.0, 0.0)")
+    edit(copy / "src/priorbench/study/simulation/fitting/plan.py", "(20.0, 120.0)", "(0.0, 0.0)")
 
 
 def test_under_a_users_profile_a_group_takes_one_core_and_keeps_its_finished_blocks(tmp_path):
@@ -59,7 +44,7 @@ def test_under_a_users_profile_a_group_takes_one_core_and_keeps_its_finished_blo
     options = ("tables/pmse.csv", "--max-jobs", 2, "--profile", profile, *SLURM[2:])
     config = small_study(methods=["ridge", fragile_method(tmp_path)], replicates=6, block_size=2)
     run_study(config, tmp_path, *options, env=env, code=1)
-    assert [job[0] for number, job in jobs().items() if number not in before] == ["1", "1"]
+    assert [job.cpus for job in jobs(besides=before).values()] == ["1", "1"]
     finished = {path: path.stat().st_mtime for path in tmp_path.glob("out/fits/*/*/*.parquet")}
     assert len(finished) >= 3
     (tmp_path / "fail").unlink()
@@ -68,12 +53,15 @@ def test_under_a_users_profile_a_group_takes_one_core_and_keeps_its_finished_blo
     assert finished == {path: path.stat().st_mtime for path in finished}
 
 
-def test_a_failed_job_is_retried_with_more_memory(tmp_path):
+def test_a_job_that_ran_out_of_memory_gets_more_memory_and_no_more_time(tmp_path):
     env, before = editable_copy(tmp_path), jobs()
     start = "with Job(snakemake) as job:\n"
-    starved = "    if snakemake.resources.mem_mb < 2500:\n        raise MemoryError\n"
+    granted = "int(__import__('os').environ['SLURM_MEM_PER_NODE'])"
+    starved = f"    if {granted} < 2500:\n        raise MemoryError\n"
     edit(tmp_path / "scripts/fit_block.py", start, start + starved)
-    run_study(small_study(methods=["ridge"]), tmp_path, "tables/pmse.csv", *SLURM, env=env)
-    new = [job for number, job in sorted(jobs().items()) if number not in before]
-    assert [state for *_, state in new] == ["FAILED", "COMPLETED", "COMPLETED"]
-    assert int(new[1][1].rstrip("M")) == 2 * int(new[0][1].rstrip("M"))
+    config = small_study(methods=["least_squares"], reference="least_squares")
+    run_study(config, tmp_path, "tables/pmse.csv", *SLURM, env=env)
+    first, second, _ = jobs(besides=before).values()
+    assert (first.state, second.state) == ("FAILED", "COMPLETED")
+    assert int(second.memory.rstrip("M")) == 2 * int(first.memory.rstrip("M"))
+    assert second.limit == first.limit

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Run a command with a one-node SLURM cluster up:  tests/cluster/with_slurm.sh COMMAND...
+# Run a command with a three-node SLURM cluster up:  tests/cluster/with_slurm.sh COMMAND...
 # Needs root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
 # The cluster lives in private namespaces, on their loopback, and leaves /etc/slurm as it is.
 set -euo pipefail
@@ -20,23 +20,35 @@ mount --bind "$state" /etc/slurm
 cat > /etc/slurm/slurm.conf <<CONF
 ClusterName=priorbench
 SlurmctldHost=localhost(127.0.0.1)
-NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000
-PartitionName=main Nodes=ALL Default=YES State=UP
+NodeName=DEFAULT CPUs=1 RealMemory=8000
+NodeName=node1 NodeHostname=localhost NodeAddr=127.0.0.1 Port=17001
+NodeName=node2 NodeHostname=localhost NodeAddr=127.0.0.1 Port=17002
+NodeName=node3 NodeHostname=localhost NodeAddr=127.0.0.1 Port=17003
+SlurmdParameters=config_overrides
+PartitionName=main Nodes=ALL Default=YES State=UP PriorityTier=1
+PartitionName=urgent Nodes=ALL State=UP PriorityTier=2
+# The hard case: SLURM itself requeues neither a preempted job nor that of a dead node.
+PreemptType=preempt/partition_prio
+PreemptMode=CANCEL
+JobRequeue=0
+SlurmdTimeout=20
+KillWait=5
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmUser=root
 AuthInfo=socket=$state/munge.socket
 StateSaveLocation=$state/controller
-SlurmdSpoolDir=$state/node
+SlurmdSpoolDir=$state/%n
+SlurmdLogFile=$state/%n.log
 SlurmctldPidFile=$state/controller.pid
-SlurmdPidFile=$state/node.pid
+SlurmdPidFile=$state/%n.pid
 ProctrackType=proctrack/linuxproc
 ReturnToService=2
 # Without accounting, squeue is the only record of finished jobs.
 MinJobAge=3600
 CONF
-mkdir "$state/controller" "$state/node"
+mkdir "$state/controller" "$state"/node{1,2,3}
 
 daemons=()
 start() {
@@ -45,6 +57,10 @@ start() {
 }
 stop() {
   timeout 10 scancel --user root || true
+  # By their files, since a test may have killed a node and started it again.
+  for file in "$state"/node?.pid; do
+    kill "$(cat "$file")" || true
+  done
   for daemon in "${daemons[@]}"; do
     kill "$daemon" || true
     wait "$daemon" || true
@@ -58,7 +74,7 @@ await() {
   echo "SLURM did not start; see the logs in $state" >&2
   return 1
 }
-node_is_idle() { [[ $(timeout 3 sinfo --noheader --format %T 2> /dev/null) == idle ]]; }
+nodes_are_idle() { [[ $(timeout 3 sinfo -h -p main -o '%D %T' 2> /dev/null) == '3 idle' ]]; }
 trap stop EXIT
 
 mungekey --create --keyfile "$state/munge.key"
@@ -66,6 +82,8 @@ start munged --foreground --key-file "$state/munge.key" --socket "$state/munge.s
   --pid-file "$state/munge.pid" --seed-file "$state/munge.seed"
 await test -S "$state/munge.socket"
 start slurmctld -D
-start slurmd -D
-await node_is_idle
+for node in node{1,2,3}; do
+  slurmd -N "$node"
+done
+await nodes_are_idle
 "$@"

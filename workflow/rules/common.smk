@@ -56,7 +56,8 @@ def revision_of(output):
 
 
 def doubling(amount):
-    """A resource that doubles with each retry."""
+    """A resource that doubles with each retry, as a rule is not told why it failed. On SLURM,
+    `priorbench run` starts from the first value and raises only what ran out."""
     of_job = amount if callable(amount) else lambda wildcards: amount
     return lambda wildcards, attempt: of_job(wildcards) * 2 ** (attempt - 1)
 

@@ -25,7 +25,7 @@ rule fit_block:
         ENVIRONMENT
     resources:
         mem_mb=doubling(lambda wildcards: cost.megabytes_for(STUDY.packs[wildcards.pack])),
-        runtime=doubling(lambda wildcards: cost.minutes_for(STUDY.packs[wildcards.pack])),
+        runtime=doubling(lambda wildcards: cost.guessed_minutes_for(STUDY.packs[wildcards.pack])),
     params:
         blocks=lambda wildcards: [block[:4] for block in STUDY.packs[wildcards.pack]],
         measures=lambda wildcards: measuring(STUDY.config),
@@ -52,7 +52,7 @@ rule grow_cells:
         ENVIRONMENT
     resources:
         mem_mb=doubling(lambda wildcards: cost.megabytes_for(STUDY.growth[wildcards.pack])),
-        runtime=doubling(lambda wildcards: cost.minutes_for(STUDY.growth[wildcards.pack])),
+        runtime=doubling(lambda wildcards: cost.guessed_minutes_for(STUDY.growth[wildcards.pack])),
     params:
         cells=lambda wildcards: [growth[:5] for growth in STUDY.growth[wildcards.pack]],
         measures=lambda wildcards: measuring(STUDY.config),

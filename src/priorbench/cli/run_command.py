@@ -21,7 +21,14 @@ def run(
         str | None, Option("--cores", "-c", help="Cores to use; all by default.")
     ] = None,
     profile: Annotated[str | None, Option(help="slurm, or any Snakemake profile.")] = None,
-    max_jobs: Annotated[int, Option(min=1, help="The most cluster jobs the fits may take.")] = 100,
+    max_jobs: Annotated[
+        int | None,
+        Option(min=1, help="How many cluster jobs share the fits and run at once; 100 by default."),
+    ] = None,
+    max_runtime: Annotated[
+        str | None,
+        Option(help="The cluster's limit on a job's time: 90 (minutes), 4h, 2d or 1-12:00:00."),
+    ] = None,
     show_log: Annotated[bool, Option("--show-log", help="Print Snakemake's own output.")] = False,
 ) -> None:
     """Run a study and write its report. Other options, such as --dry-run, go to Snakemake."""
@@ -36,4 +43,4 @@ def run(
             word for word in extra if word in BUILT_IN_STUDIES or word.endswith((".yaml", ".yml"))
         ]
         study = extra.pop(extra.index(named[0])) if named else "quick"
-    raise Exit(launch(study, out, cores, profile, max_jobs, show_log, extra))
+    raise Exit(launch(study, out, cores, profile, max_jobs, max_runtime, show_log, extra))

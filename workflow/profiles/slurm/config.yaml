@@ -1,9 +1,10 @@
 # priorbench run paper --profile slurm
 # Add your site's account and partition with --default-resources; see docs/clusters.md.
 executor: slurm
+# `priorbench run --max-jobs` overrides this.
 jobs: 100
 # `priorbench run` sets this for any cluster; plain Snakemake does not.
 cores: 1
-# Every rule doubles its memory and time with each attempt.
+# Under `priorbench run`, a preemption or a dead node costs no retry.
 retries: 2
 latency-wait: 60

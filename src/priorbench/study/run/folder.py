@@ -4,15 +4,15 @@ import filecmp
 import re
 import shutil
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
-
-import filelock
 
 from priorbench.core.errors import InputError, listing
 from priorbench.files.writing import refuse_to_replace, remove_partial_files
 from priorbench.study.config.locations import ROOT
 from priorbench.study.run.manifest import FORMAT, MANIFEST, is_published, read_manifest
+from priorbench.study.run.ownership import own_folder
 from priorbench.study.run.provenance import (
     LOGS_MARK,
     RECORDS,
@@ -58,17 +58,11 @@ def check_folder(folder: Path, files: Sequence[str]) -> None:
     )
 
 
-def lock_folder() -> filelock.BaseFileLock:
-    """The system releases this lock when its owner dies, which it cannot do for Snakemake's."""
+def lock_folder() -> ExitStack:
+    """This lock ends when its owner dies, which Snakemake's does not."""
     was_study = _is_study(Path())
     STATE.mkdir(exist_ok=True)
-    lock = filelock.FileLock(LOCK.absolute(), thread_local=False)
-    try:
-        lock.acquire(blocking=False)
-    except filelock.Timeout:
-        raise InputError(
-            f"Another run is using {Path.cwd()}. Wait for it to end, or choose another --out."
-        ) from None
+    lock = own_folder(Path.cwd(), LOCK.absolute())
     if was_study:
         for stale in STATE.glob("locks/*"):
             stale.unlink()

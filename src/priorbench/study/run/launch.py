@@ -3,7 +3,6 @@
 import contextlib
 import io
 import json
-import math
 import os
 import shlex
 import signal
@@ -25,10 +24,12 @@ from priorbench.study.config.locations import BUILT_IN_STUDIES, ROOT, SNAKEFILE
 from priorbench.study.config.own_files import OwnFiles, own_facts
 from priorbench.study.config.resolve import as_typed, config_path, resolve_config
 from priorbench.study.config.yaml_file import read_yaml
+from priorbench.study.run.cluster import DEFAULT_MAX_JOBS, check_shared_files, minutes_of
 from priorbench.study.run.console import Console
 from priorbench.study.run.folder import STATE, check_folder, default_folder
 from priorbench.study.run.manifest import own_home, read_manifest
 from priorbench.study.run.session import Session
+from priorbench.study.run.sizing import Sizing
 from priorbench.study.run.study import Study, merged
 from priorbench.study.stage import Config
 
@@ -58,18 +59,24 @@ def launch(
     out: Path | None,
     cores: str | None,
     profile: str | None,
-    max_jobs: int,
+    max_jobs: int | None,
+    max_runtime: str | None,
     show_log: bool,
     extra: Sequence[str],
 ) -> int:
     """Returns the exit status. Snakemake runs in this process, so signals reach it directly."""
     if cores is not None and cores != "all" and not (cores.isdigit() and int(cores) > 0):
         raise InputError(f"--cores must be a positive whole number or 'all', not {cores!r}.")
+    limit = None if max_runtime is None else minutes_of(max_runtime)
     words = [*extra, "--snakefile", SNAKEFILE]
     words += ["--workflow-profile", str(_PROFILES / "every_run")]
     if profile:
         words += ["--profile", str(_PROFILES / profile) if profile == "slurm" else profile]
     options = _parsed(words)
+    executor = _settings_of_executor(options)
+    check_shared_files(
+        options.shared_fs_usage, options.default_storage_provider, executor.implies_no_shared_fs
+    )
     # What own code prints as it loads would crowd the terminal.
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         config, files = _load(source, options)
@@ -83,14 +90,11 @@ def launch(
     snapshot = folder / STATE / "configs" / f"{value_digest(text)}.json"
     write_text(snapshot, text)
     words += ["--configfile", str(snapshot), "--directory", str(folder)]
-    if _is_cluster(options):
+    if executor.non_local_exec:
         # Else a group asks for the sum of its jobs' cores.
         words += ["--cores", "1"]
     elif cores or not profile:
         words += ["--cores", cores or str(available_cores())]
-    # Groups matter only on a cluster, where they bound the number of jobs.
-    fits, growth = (max(math.ceil(len(jobs) / max_jobs), 1) for jobs in (study.packs, study.growth))
-    words += ["--group-components", f"fits={fits}", f"growth={growth}", "figures=100"]
     if not is_usable(platformdirs.user_cache_path()):
         os.environ["XDG_CACHE_HOME"] = str(folder / STATE / "cache")
     sys.executable = _shell_safe_python()
@@ -104,6 +108,8 @@ def launch(
         with contextlib.chdir(folder):
             for line in session.prepare(files.home, refit):
                 print(line, file=sys.stderr, flush=True)
+        if executor.non_local_exec:
+            words += cluster_words(_size_jobs(session, options, limit), max_jobs)
         log = folder / STATE / "log" / f"{time.strftime('%Y-%m-%dT%H%M%S')}.{os.getpid()}.log"
         console = Console(None if show_log else log, options.dryrun, session)
         return _run(words, folder, session, console)
@@ -121,11 +127,27 @@ def _parsed(words: list[str]) -> Any:
         raise InputError(said.getvalue().strip().rpartition("\n")[2]) from None
 
 
-def _is_cluster(options: Any) -> bool:
+def _settings_of_executor(options: Any) -> Any:
     from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
-    plugin = ExecutorPluginRegistry().get_plugin(options.executor or "local")
-    return bool(plugin.common_settings.non_local_exec)
+    return ExecutorPluginRegistry().get_plugin(options.executor or "local").common_settings
+
+
+def _size_jobs(session: Session, options: Any, limit: int | None) -> Sizing:
+    from priorbench.study.run.executors import extend_executor
+
+    fixed = [rule for rule, resources in options.set_resources.items() if "runtime" in resources]
+    sizing = Sizing(session.status, limit, fixed)
+    sizing.check_blocks()
+    extend_executor(options.executor, sizing)
+    return sizing
+
+
+def cluster_words(sizing: Sizing, max_jobs: int | None) -> list[str]:
+    """Snakemake's options that bound the number of jobs."""
+    sizes = sizing.packs_in_a_job(max_jobs or DEFAULT_MAX_JOBS) | {"figures": 100}
+    words = ["--group-components", *(f"{group}={size}" for group, size in sizes.items())]
+    return [*words, "--jobs", str(max_jobs)] if max_jobs else words
 
 
 def _load(source: str, options: Any) -> tuple[Config, OwnFiles]:

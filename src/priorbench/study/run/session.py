@@ -1,26 +1,27 @@
 """What happens before and after Snakemake's jobs, in the study's folder as working directory."""
 
+import atexit
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 from priorbench.core.errors import listing
 from priorbench.study.run import folder
+from priorbench.study.run.forecast import Forecast
 from priorbench.study.run.provenance import recorded
 from priorbench.study.run.streams import diverted
 from priorbench.study.run.study import Study
 from priorbench.study.simulation.fitting.blocks import remove_fits
-from priorbench.study.simulation.fitting.status import Status
 
 
 class Session:
     def __init__(self, study: Study) -> None:
         self._study, self._folder = study, Path.cwd()
-        self._lock: Any = None
+        self._lock: ExitStack | None = None
         self._has_records = False  # Snakemake's, of an earlier run
-        self.status: Status | None = None
+        self.status: Forecast | None = None
 
     @property
     def is_running(self) -> bool:
@@ -32,7 +33,7 @@ class Session:
 
     def release_folder(self) -> None:
         if self._lock:
-            self._lock.release()
+            self._lock.close()
 
     def prepare(self, home: Path, refit: bool) -> Iterator[str]:
         """Try the user's code, which is in `home`; mend the folder, if it was claimed; and say what
@@ -49,7 +50,7 @@ class Session:
             if refit:
                 remove_fits(block.path for pack in study.packs.values() for block in pack)
         if study.packs:
-            self.status = Status(study)
+            self.status = Forecast(study)
             with open(os.devnull, "w") as nowhere, diverted(nowhere):  # noqa: PTH123
                 notes = self.status.try_out(home)
             yield from notes
@@ -68,11 +69,12 @@ class Session:
         """Lines on the fits that went wrong, and whether every method has a usable one."""
         if not self._study.packs:
             return [], True
-        return (self.status or Status(self._study)).conclude()
+        return (self.status or Forecast(self._study)).conclude()
 
     def on_start(self) -> None:
         """For plain Snakemake, which has chosen its jobs by now."""
         self.claim_folder()
+        atexit.register(self.release_folder)
         for line in folder.set_aside_old_results(dry_run=False):
             print(line, file=sys.stderr)
 

@@ -8,6 +8,8 @@ from priorbench.study.methods import method_of, own_key
 from priorbench.study.simulation.design.cells import Cell
 
 _OWN_SECONDS = {"function": 2e-3, "estimator": 2e-2, "command": 0.5}
+MARGIN = 3  # a job asks for this many times its expected time
+MINUTES_TO_START = 10  # with compiling
 
 
 def seconds_for_a_fit(entry: Mapping[str, Any], cell: Cell, sampling: Mapping[str, Any]) -> float:
@@ -16,19 +18,26 @@ def seconds_for_a_fit(entry: Mapping[str, Any], cell: Cell, sampling: Mapping[st
         return float(entry["seconds"])
     if method.kind in ("unpenalised", "own"):
         return _OWN_SECONDS.get(own_key(entry) or "", 1e-3) + n * p * min(n, p) / 1e8
+    is_normal = method.family.name == "normal"
+    if method.kind == "penalised":
+        return 8e-3 + 1.5e-6 * n * p if is_normal else 0.2 + 5e-5 * n * p
     iterations = (8000 if p > 1.5 * n else 2400) * max(sampling["ess"] / 400, 0.5)
-    compiled = iterations * (2e-6 + p * (3e-7 + min(n, p) ** 2 / 4e9)) + n * p * p / 5e9
-    if method.family.name != "normal":
-        compiled = iterations * (1e-5 + n * (1e-7 + p * 5e-9))
+    compiled = iterations * (2e-6 + p * (2e-7 + min(n, p) ** 2 / 5e9)) + n * p * p / 5e9
+    if not is_normal:
+        compiled = iterations * (1e-5 + n * p * min(n, p) / 1e9)
     elif method.name == "adaptive":
-        compiled = iterations * (1e-5 + p * min(n, p) / 3e8)  # it factorises no large matrix
-    slower = 100 if method.engine == "pymc" else 1 if method.kind == "full" else 5
+        compiled = iterations * (3e-5 + p * min(n, p) / 2e8)  # it factorises no large matrix
+    slower = 100 if method.engine == "pymc" else 1 if method.kind == "full" else 4
     return float(compiled * slower)
 
 
-def minutes_for(blocks: Iterable[Any]) -> int:
-    """A time limit with room for a slow node and for compiling."""
-    return 10 + math.ceil(10 * sum(block.seconds for block in blocks) / 60)
+def minutes_for(seconds: float) -> int:
+    """The time limit of a job with that much work, with room for a slow node."""
+    return MINUTES_TO_START + math.ceil(MARGIN * seconds / 60)
+
+
+def guessed_minutes_for(blocks: Iterable[Any]) -> int:
+    return minutes_for(sum(block.seconds for block in blocks))
 
 
 def megabytes_for(blocks: Iterable[Any]) -> int:
