@@ -25,6 +25,7 @@ app.command("try")(study_commands.try_study)
 for command in (
     study_commands.init,
     study_commands.verify,
+    study_commands.diff,
     study_commands.replay,
     study_commands.publish,
     data_commands.fit,

@@ -4,7 +4,7 @@ import re
 import secrets
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -86,32 +86,65 @@ def verify(
     folder: Folder,
     recompute: Annotated[int, Option(min=0, help="Also redo this many fits, at random.")] = 0,
     seed: Annotated[int | None, Option(help="Repeat an earlier choice of fits.")] = None,
+    stages: Annotated[
+        bool,
+        Option("--stages", help="Also redo the aircraft fit, consistency, the criteria and more."),
+    ] = False,
     against: Annotated[Path | None, Option(help="Also compare with this other run of it.")] = None,
     trust: Trust = False,
     data: Data = None,
 ) -> None:
-    """Check a study's files against its manifest. Exits 1 if anything differs."""
-    from priorbench.study.audit import checks as audit
+    """Check a study's files, and make its tables again from its fits. Exits 1 if any differs."""
+    from priorbench.study.audit.checks import Finding
+    from priorbench.study.audit.verification import check_study, last_line
     from priorbench.study.run.manifest import read_manifest
 
     manifest = read_manifest(folder)
-    findings = audit.check_files(folder, manifest)
-    print(*(finding.text for finding in findings), sep="\n", flush=True)
+    findings: list[Finding] = []
+    further = []
+
+    def tell(found: Iterable[Finding]) -> int:
+        before = len(findings)
+        for finding in found:
+            findings.append(finding)
+            if finding.text:
+                print(finding.text, flush=True)
+        return len(findings) - before
+
+    tell(check_study(folder, manifest))
     if against:
         from priorbench.study.audit.agreement import compare_runs
 
-        compared = list(compare_runs(folder, against))
-        print(f"Against {against}:", *(finding.text for finding in compared), sep="\n", flush=True)
-        findings += compared
+        print(f"Against {against}:")
+        tell(compare_runs(folder, against))
+        further.append("agreement with the other run")
     if recompute:
+        from priorbench.study.audit import recompute as redo
+
         seed = secrets.randbelow(10**6) if seed is None else seed
         print(f"Redoing fits chosen with --seed {seed}:")
-        for finding in audit.recompute(folder, manifest, recompute, seed, trust, data):
-            findings.append(finding)
-            print(finding.text, flush=True)
-    passed = all(finding.passed for finding in findings)
-    print("Verified." if passed else "NOT verified.")
-    raise Exit(0 if passed else 1)
+        count = tell(redo.recompute(folder, manifest, recompute, seed, trust, data)) - 1
+        further.append(f"every measure of {count:,} fits, redone")
+    if stages:
+        from priorbench.study.audit.other_stages import redo_stages, stages_to_redo
+
+        names = ", ".join(stages_to_redo(manifest))
+        print(f"Redoing the stages {names}:" if names else "This study has no stage to redo.")
+        if tell(redo_stages(folder, manifest)):
+            further.append(f"the stages {names}, redone")
+    print(last_line(manifest, findings, further, bool(recompute)))
+    raise Exit(0 if all(finding.passed for finding in findings) else 1)
+
+
+def diff(
+    first: Folder,
+    second: Folder,
+    rows: Annotated[int, Option(min=1, help="The most lines to print for each part.")] = 20,
+) -> None:
+    """Say what changed between two runs: the config, the code, the environment and each measure."""
+    from priorbench.study.audit.changes import describe_changes
+
+    print(*describe_changes(first, second, rows), sep="\n")
 
 
 def replay(

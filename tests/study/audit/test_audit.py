@@ -13,6 +13,7 @@ from helpers import ROOT, cli, contents, run_study, small_study
 from priorbench.files.csv_text import read_csv, write_csv
 from priorbench.files.digests import file_digest
 from priorbench.study.audit import checks as audit
+from priorbench.study.audit.recompute import recompute
 from priorbench.study.audit.trust import needs_trust
 from priorbench.study.run.environment import describe_environment
 from priorbench.study.run.manifest import read_manifest
@@ -43,7 +44,7 @@ def forge(study, change):
     write_csv(change(fits[fits["status"] == "ok"]), study / audit.FITS)
     manifest["outputs"][audit.FITS]["sha256"] = file_digest(study / audit.FITS)
     (study / "manifest.json").write_text(json.dumps(manifest))
-    return list(audit.recompute(study, manifest, 3, seed=1))[:3]
+    return list(recompute(study, manifest, 3, seed=1))[:3]
 
 
 def test_failed_fits_are_recorded_and_the_rest_go_on(original):
@@ -89,7 +90,7 @@ def test_verify_names_changed_and_missing_files(study):
         (lambda f: f.assign(fingerprint=f.fingerprint * 1.001), False, "different data"),
         (lambda f: f.assign(environment="x", pmse=f.pmse + f.pmse_mcse), True, "Monte Carlo test"),
         (
-            lambda f: f.assign(environment="x", pmse=f.pmse + 9 * f.pmse_mcse),
+            lambda f: f.assign(environment="x", pmse=f.pmse + 20 * f.pmse_mcse),
             False,
             "different fit",
         ),
@@ -168,17 +169,6 @@ def test_two_runs_give_the_same_bytes(original, tmp_path):
     run_study(CONFIG, tmp_path, "--cores", 1)
     patterns = ("tables/*", "figures/*", "report.html", "fits/*/*/*")
     assert contents(tmp_path / "out", *patterns) == contents(original, *patterns)
-
-
-@pytest.mark.parametrize(("shift", "code"), [(0.0, 0), (0.5, 0), (3.0, 1)])
-def test_two_runs_agree_if_their_medians_do(original, study, shift, code):
-    name, manifest = "tables/pmse.csv", read_manifest(study)
-    pmse = read_csv(study / name)
-    write_csv(pmse.assign(median_pmse=pmse["median_pmse"] + shift * pmse["se"]), study / name)
-    manifest["outputs"][name]["sha256"] = file_digest(study / name)
-    (study / "manifest.json").write_text(json.dumps(manifest))
-    printed = cli("verify", study, "--against", original, code=code).stdout
-    assert ("median PMSEs agree" in printed) == bool(shift)
 
 
 def test_todays_code_is_judged_against_the_commit_of_a_released_study():

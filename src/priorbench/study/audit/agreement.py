@@ -1,79 +1,64 @@
-"""Compare two runs of one study, such as a fresh one and the published copy."""
+"""Whether two runs of one study agree, such as a fresh one and the published copy."""
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from priorbench.assess.summaries import ROUNDING
 from priorbench.assess.verdicts import INCONCLUSIVE, UNTESTABLE
-from priorbench.files.csv_text import read_csv
-from priorbench.study.audit.checks import Finding, check_files, config_of
+from priorbench.study.audit.changes import Run, at_most, config_changes, measure_shifts, verdicts
+from priorbench.study.audit.checks import FITS, Finding
+from priorbench.study.audit.shifts import as_lines, joined_fits
 from priorbench.study.config.own_files import own_facts
-from priorbench.study.run.manifest import Manifest, read_manifest
-from priorbench.study.simulation.fitting.measuring import DATA_TOLERANCE
 
-_CELL = ["condition", "method"]
+_MOST_LINES = 20
 
 
 def compare_runs(folder: Path, other: Path) -> Iterator[Finding]:
-    ours, theirs = read_manifest(folder), read_manifest(other)
-    for place, manifest in ((folder, ours), (other, theirs)):
-        if not (first := check_files(place, manifest)[0]).passed:
-            yield Finding(False, f"{place} does not match its own manifest ({first.text}).")
+    runs = Run(folder), Run(other)
+    for run in runs:
+        if fault := run.fault:
+            yield Finding(False, fault)
             return
-    if _design(ours) != _design(theirs):
-        yield Finding(False, f"{other} was run with a different config.")
+    changes = config_changes(*runs)
+    files = [own_facts(run.manifest["config"], "files") for run in runs]
+    changes += [f"your file {n}" for n in files[0] | files[1] if files[0].get(n) != files[1].get(n)]
+    if changes:
+        lines = [f"{other} was run with a different config:", *at_most(changes, _MOST_LINES)]
+        yield Finding(False, "\n".join(lines))
         return
-    shared = sorted(ours["outputs"].keys() & theirs["outputs"].keys())
-    different = [
-        n for n in shared if ours["outputs"][n]["sha256"] != theirs["outputs"][n]["sha256"]
-    ]
+    ours, theirs = (run.manifest["outputs"] for run in runs)
+    shared = ours.keys() & theirs.keys()
+    different = {name for name in shared if ours[name]["sha256"] != theirs[name]["sha256"]}
     yield Finding(True, f"{len(shared) - len(different)} of {len(shared)} files are identical.")
     # Other processors round differently, and their chains then part.
-    centres = ("pmse", _same_medians) if "tables/pmse.csv" in shared else ("summary", _same_means)
-    for name, check in (("fits", _same_data), centres, ("claims", _same_verdicts)):
-        if (path := f"tables/{name}.csv") in different:
-            yield check(read_csv(folder / path), read_csv(other / path))
+    if FITS in different:
+        same = joined_fits(runs[0].fits, runs[1].fits)["same_data"]
+        yield Finding(bool(same.all()), f"{same.sum():,} of {len(same):,} fits saw the same data.")
+        yield _same_means(*runs)
+    if "tables/claims.csv" in different:
+        yield _same_verdicts(*runs)
 
 
-def _design(manifest: Manifest) -> Any:
-    """The config, less its digests: a release or a machine may work those out in its own way."""
-    config = config_of(manifest)
-    return config | {"own": own_facts(config, "files")}
+def _same_means(ours: Run, theirs: Run) -> Finding:
+    both = measure_shifts(ours, theirs)
+    both = both[both["measure"].isin({*ours.measures} & {*theirs.measures})]
+    allowed = np.hypot(both["se_1"], both["se_2"]).fillna(0) + ROUNDING * both["mean_1"].abs()
+    apart = both[~(both["change"].abs() <= allowed)]
+    text = f"{len(both) - len(apart)} of {len(both)} means agree within one combined SE."
+    if len(apart):
+        text += " These do not, with this run first:"
+        text += "".join(f"\n  {line}" for line in as_lines(apart, _MOST_LINES))
+    return Finding(apart.empty, text)
 
 
-def _same_data(ours: pd.DataFrame, theirs: pd.DataFrame) -> Finding:
-    both = ours.merge(theirs, on=[*_CELL, "replicate"], how="outer")
-    same = np.isclose(both["fingerprint_x"], both["fingerprint_y"], rtol=DATA_TOLERANCE, atol=0)
-    same |= both[["fingerprint_x", "fingerprint_y"]].isna().all(axis=1)
-    return Finding(bool(same.all()), f"{same.sum():,} of {len(same):,} fits saw the same data.")
-
-
-def _same_medians(ours: pd.DataFrame, theirs: pd.DataFrame) -> Finding:
-    return _agree(ours.merge(theirs, on=_CELL, how="outer"), "median_pmse", "median PMSEs")
-
-
-def _same_means(ours: pd.DataFrame, theirs: pd.DataFrame) -> Finding:
-    return _agree(ours.merge(theirs, on=[*_CELL, "measure"], how="outer"), "mean", "means")
-
-
-def _agree(both: pd.DataFrame, column: str, what: str) -> Finding:
-    gaps = (both[f"{column}_x"] - both[f"{column}_y"]).abs()
-    unusable = both[[f"{column}_x", f"{column}_y"]].isna().all(axis=1)
-    apart = both[~(unusable | (gaps <= np.hypot(both["se_x"], both["se_y"]).fillna(0)))]
-    text = f"{len(both) - len(apart)} of {len(both)} {what} agree within one combined SE."
-    places = [f"\n  not condition {row.condition}, {row.method}" for row in apart.itertuples()]
-    return Finding(not places, text + "".join(places))
-
-
-def _same_verdicts(ours: pd.DataFrame, theirs: pd.DataFrame) -> Finding:
+def _same_verdicts(ours: Run, theirs: Run) -> Finding:
     """An interval that ends near a margin may cross it by chance, but a verdict may not reverse."""
-    both = ours.merge(theirs, on="claim")
-    changed = both[both["verdict_x"] != both["verdict_y"]]
-    text = f"{len(both) - len(changed)} of {len(both)} verdicts are the same."
-    for row in changed.itertuples():
-        text += f"\n  {row.claim}: {row.verdict_x} here, {row.verdict_y} there"
-    slight = changed[["verdict_x", "verdict_y"]].isin([INCONCLUSIVE, UNTESTABLE]).any(axis=1)
-    return Finding(bool(slight.all()), text)
+    here, there = verdicts(ours), verdicts(theirs)
+    shared = [claim for claim in here if claim in there]
+    changed = [claim for claim in shared if here[claim] != there[claim]]
+    text = f"{len(shared) - len(changed)} of {len(shared)} verdicts are the same."
+    text += "".join(f"\n  {claim}: {here[claim]} here, {there[claim]} there" for claim in changed)
+    slight = all({here[claim], there[claim]} & {INCONCLUSIVE, UNTESTABLE} for claim in changed)
+    return Finding(slight, text)

@@ -17,7 +17,7 @@ def data_of(
     folder: Path, condition: str, replicate: int, trust: bool, data_folder: Path | None
 ) -> Replicate:
     manifest = read_manifest(folder)
-    stored = audit.fits_of(audit.stored_fits(folder, manifest), replicate, condition=condition)[0]
+    stored = audit.fit_named(audit.stored_fits(folder, manifest), replicate, condition=condition)
     spec = audit.spec_of(audit.config_of(manifest), stored)
     design = spec["design"]
     if needs_trust([], [design]) and not trust:

@@ -12,11 +12,11 @@ from priorbench.files.writing import Target, checksums, write_json
 from priorbench.numerics.summary import summarise_draws
 from priorbench.report.text_table import text_table
 from priorbench.study.audit import checks as audit
+from priorbench.study.audit.recompute import Refit
 from priorbench.study.audit.trust import check_trust, needs_trust
 from priorbench.study.config.own_files import OwnFiles, own_facts
 from priorbench.study.develop.selection import select
 from priorbench.study.run.manifest import Manifest, own_home, read_manifest
-from priorbench.study.simulation.fitting.plan import fit_digest
 from priorbench.study.simulation.fitting.replicate import fit_replicate
 from priorbench.user_code.tracebacks import traceback_behind
 from priorbench.user_code.usage import content_digest
@@ -24,6 +24,8 @@ from priorbench.user_code.workspace import original, origins_of
 
 _INDEX = "replay.json"
 _FILES = ("train.csv", "test.csv", "draws.csv", "summary.csv")
+_COMPARED = ("status", "fingerprint", "environment", "pmse")
+_PMSE_ALONE: dict[str, Any] = {"measures": {}, "contrasts": {}}
 
 
 def replay(
@@ -40,7 +42,7 @@ def replay(
     target = out and Target(out, _INDEX, lambda index: index["replayed"], _FILES)
     manifest = read_manifest(folder)
     rows = audit.stored_fits(folder, manifest)
-    stored = audit.fits_of(rows, replicate, condition=condition, method=method)[0]
+    stored = audit.fit_named(rows, replicate, condition=condition, method=method)
     if config:
         spec, own = _of_today(config, stored)
         notes = [f"Code: today's, as {config} names it."]
@@ -49,7 +51,8 @@ def replay(
         check_trust(needs_trust([spec["method"]], [spec["design"]]), trust)
         own = audit.own_copy(folder, manifest, data_folder)
         notes = _on_kept_files(folder / own_home(manifest), manifest)
-    redone, data, fit, error = fit_replicate(spec, replicate, own.home)
+    outcome = fit_replicate(spec, replicate, own.home)
+    redone, data, fit, error = outcome
     if data is None:
         raise InputError(
             "\n".join([f"There are no data to replay: {redone['error']}", *notes])
@@ -83,7 +86,8 @@ def replay(
         lines += [text_table(table, {"mcse": ".2g", "ess": ".0f", "rhat": ".3f"}), ""]
     if fit is not None:
         lines.append(f"PMSE {redone['pmse']:.10g} ± {redone['pmse_mcse']:.2g}, {redone['status']}")
-    finding = audit.compare_fit(stored, redone, fit_digest(spec), manifest, 1)
+    refit = Refit(spec, outcome, own.home, audit.config_of(manifest), _PMSE_ALONE)
+    finding = refit.compare({name: stored[name] for name in _COMPARED}, manifest, 1)
     lines += [f"Against the study: {finding.text}", *notes]
     if target:
         with target.replaced() as new:

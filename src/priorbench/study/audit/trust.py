@@ -7,6 +7,7 @@ from priorbench.core.errors import InputError
 from priorbench.study.config.locations import STUDIES
 from priorbench.study.methods import own_key
 from priorbench.study.simulation.design.cells import cells_of
+from priorbench.study.simulation.design.choices import measures_of
 
 Parts = Iterable[Mapping[str, Any]]
 
@@ -19,7 +20,9 @@ def needs_trust(methods: Parts, designs: Parts) -> bool:
 
 
 def study_needs_trust(config: Mapping[str, Any]) -> bool:
-    return needs_trust(config["simulation"]["methods"], (cell.design for cell in cells_of(config)))
+    has_measures = any("function" in entry for entry in measures_of(config).values())
+    designs = (cell.design for cell in cells_of(config))
+    return has_measures or needs_trust(config["simulation"]["methods"], designs)
 
 
 def check_trust(needed: bool, given: bool) -> None:

@@ -92,15 +92,29 @@ def summarise(parts: Sequence[pd.DataFrame]) -> Mapping[str, pd.DataFrame]:
             ranks = cell[quantity].dropna().to_numpy(int)
             counts = np.bincount(ranks * BINS // (_COMPARED_DRAWS + 1), minlength=BINS)
             histograms += [(*place, quantity, *entry) for entry in enumerate(counts, 1)]
-            expected = counts.mean() or np.nan
-            statistic = np.sum((counts - expected) ** 2) / expected
             tally = (len(cell), status.get("unconverged", 0), status.get("failed", 0))
-            tests.append((*place, quantity, *tally, chdtrc(BINS - 1, statistic)))
-    table = pd.DataFrame(tests, columns=[*keys, "replicates", "unconverged", "failed", "p_value"])
+            tests.append((*place, quantity, *tally))
+    tallies = pd.DataFrame(tests, columns=[*keys, "replicates", "unconverged", "failed"])
+    ranks_table = pd.DataFrame(histograms, columns=[*keys, "bin", "frequency"])
+    labels = pd.concat(parts)[["prior", "label"]].drop_duplicates()
+    return {
+        "calibration": uniformity_tests(tallies, ranks_table).merge(labels),
+        "calibration_ranks": ranks_table.merge(labels),
+    }
+
+
+def uniformity_tests(tallies: pd.DataFrame, ranks: pd.DataFrame) -> pd.DataFrame:
+    """Each histogram's χ² test, beside the counts of its fits."""
+    keys = ["prior", "family", "shape", "quantity"]
+    p_values = ranks.groupby(keys, sort=False)["frequency"].agg(p_value=_chi_squared).reset_index()
+    table = p_values[keys].merge(tallies, how="left").assign(p_value=p_values["p_value"])
     # A method that gives no σ has no test of it. One with no fit at all fails every test.
     table = table[table["p_value"].notna() | (table["failed"] == table["replicates"])].copy()
     table["threshold"] = FALSE_ALARM / len(table)
     table["passed"] = table["p_value"] > table["threshold"]
-    ranks_table = pd.DataFrame(histograms, columns=[*keys, "bin", "frequency"])
-    labels = pd.concat(parts)[["prior", "label"]].drop_duplicates()
-    return {"calibration": table.merge(labels), "calibration_ranks": ranks_table.merge(labels)}
+    return table
+
+
+def _chi_squared(counts: pd.Series) -> float:
+    expected = counts.mean() or np.nan
+    return float(chdtrc(BINS - 1, np.sum((counts.to_numpy() - expected) ** 2) / expected))

@@ -1,0 +1,217 @@
+"""Make again each table that follows from another, and compare. None of the study's code runs."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priorbench.assess.summaries import CELL, with_replicates_needed
+from priorbench.report.latex import to_latex
+from priorbench.study.audit.checks import Finding
+from priorbench.study.audit.table_match import Match, as_stored, match
+from priorbench.study.run.code import PRIORS, digest_of_script, modules_of
+from priorbench.study.run.manifest import FORMAT, Manifest
+from priorbench.study.simulation.design.as_tables import with_levels
+from priorbench.study.simulation.design.choices import precision_of
+from priorbench.study.simulation.summaries.derived import DerivedTables
+from priorbench.study.simulation.summaries.summarise import columns_of_fits
+from priorbench.study.stage import Config, stages_of
+from priorbench.study.stages.calibration.compute import uniformity_tests
+from priorbench.study.stages.claims.compute import judge_claims
+
+# Each number in a table of fits is off by up to 5e-10 of itself, and an interval adds up several.
+_TEN_DIGITS = 1e-8
+# The column of the fits that a table summarises, where its rows do not name one.
+_MEASURE_OF = {
+    **dict.fromkeys(("pmse", "paired", "guide", "empirical", "published"), "pmse"),
+    **dict.fromkeys(("excess_risk", "paired_risk"), "excess_risk"),
+    **dict.fromkeys(("widths", "intervals"), "width"),
+    "coefficient_error": "coefficient_error",
+}
+# These are differences of fits, and lose the digits that the fits share.
+_IN_UNITS = {"mean", "se", "lower", "upper", "wanted", "difference", "width_se", "ours"}
+_IN_UNITS |= {"difference_se", "difference_lower", "difference_upper"}
+_IN_UNITS |= {"our_se", "their_se", "variant_se"}
+_WITHOUT_UNITS = {"ratio_se": 1, "coverage_se": 1, "excess": 1, "gap": 1e4, "variant_gap": 1e4}
+
+# In an earlier format, the table of fits may lack what these columns need.
+_COLUMN_NEEDS = {"worst_rhat": "rhat", "least_ess": "ess", "at_bound": "at_bound"}
+_COLUMN_NEEDS |= dict.fromkeys(("median_iterations", "most_iterations"), "iterations")
+_COLUMN_NEEDS |= {"divergences": "divergences"}
+_TABLE_NEEDS = _MEASURE_OF | {"failures": "error"}
+_OF_CALIBRATION = ("the counts of fits in calibration",)
+_BOOTSTRAPPED = {*_MEASURE_OF, "claims", "questions", "claim_parts"}
+
+
+@dataclass
+class Rebuilder:
+    folder: Path
+    manifest: Manifest
+    config: Config
+    tables: Mapping[str, pd.DataFrame]
+
+    def findings(self) -> Iterator[Finding]:
+        if "simulation" in self.config:
+            yield from self._simulation()
+        if {"criteria", "criteria_evidence"} <= self.tables.keys():
+            yield self._compare(
+                "criteria", self.tables["criteria_evidence"].drop(columns="evidence")
+            )
+        if {"calibration", "calibration_ranks"} <= self.tables.keys():
+            tests = uniformity_tests(self.tables["calibration"], self.tables["calibration_ranks"])
+            yield self._compare("calibration", tests)._replace(unchecked=_OF_CALIBRATION)
+        if "claims" in self.config:
+            yield from self._claims()
+        if not self._is_old:
+            yield from self._latex()
+
+    @property
+    def _is_old(self) -> bool:
+        return bool(self.manifest["format_version"] < FORMAT)
+
+    @cached_property
+    def _levels(self) -> pd.DataFrame:
+        return with_levels(self.tables["fits"][CELL].drop_duplicates(), self.config)
+
+    @cached_property
+    def _fits(self) -> pd.DataFrame:
+        """As a run has them: without the varied keys, and with no text for no error."""
+        fits = self.tables["fits"]
+        fits = fits.drop(columns=self._levels.columns.difference(CELL), errors="ignore")
+        fits = fits.assign(
+            **{name: np.nan for name in columns_of_fits(self.config) if name not in fits}
+        )
+        return fits.assign(error=fits["error"].mask(fits["error"] == ""))
+
+    @cached_property
+    def _derived(self) -> dict[str, Any]:
+        extras = self._fits.columns.difference(columns_of_fits(self.config), sort=False)
+        return DerivedTables(self._fits, list(extras), self.config).makers()
+
+    def _simulation(self) -> Iterator[Finding]:
+        fits = self.tables["fits"]
+        absent = [
+            name for name in [*columns_of_fits(self.config), *self._levels] if name not in fits
+        ]
+        if absent and not self._is_old:
+            yield Finding(False, f"tables/fits.csv: it lacks the column {absent[0]}")
+            return
+        levels = fits[list(self._levels)].drop_duplicates()
+        for fault in match(levels, as_stored(self._levels), lambda *_: 0).faults:
+            yield Finding(False, f"tables/fits.csv: {fault}")
+        for name, make in self._derived.items():
+            if name in self.tables and _TABLE_NEEDS.get(name) not in absent:
+                lacking = [column for column, need in _COLUMN_NEEDS.items() if need in absent]
+                yield self._compare(name, make(), lacking)
+
+    def _claims(self) -> Iterator[Finding]:
+        evidence = dict(self.tables)
+        if "simulation" in self.config:
+            # Today's have columns that an earlier format's lack.
+            evidence |= {n: as_stored(self._derived[n]()) for n in ("conditions", "methods")}
+        stages = stages_of(self.config)
+        if self.manifest["format_version"] == 1:
+            return  # its claims were other claims, judged by other rules
+        if any(name not in evidence for stage in stages for name in stage.evidence):
+            return
+        judges, margins = modules_of(stages, "claims"), self.config["claims"]
+        for name, table in judge_claims(judges, evidence, margins, self.config["seed"]).items():
+            if name in self.tables:
+                yield self._compare(name, table)
+
+    def _latex(self) -> Iterator[Finding]:
+        for stage in stages_of(self.config):
+            for name, table in stage.tables.items():
+                if table.layout:
+                    file = f"tables/{name}.tex"
+                    text = to_latex(table.layout(self.tables).astype(str), name, table.caption)
+                    if (self.folder / file).read_bytes() == text.encode():
+                        yield Finding(True, "", (file,))
+                    elif self._has_todays_code(file):
+                        yield Finding(False, f"{file}: it is not what its CSV files give")
+
+    def _compare(self, name: str, made: pd.DataFrame, lacking: list[str] | None = None) -> Finding:
+        stored, made, file = self.tables[name], as_stored(made), f"tables/{name}.csv"
+        if name == "summary":
+            # Near a mean of zero, this count turns on digits that the fits do not keep.
+            needed = with_replicates_needed(stored, precision_of(self.config))["needed"]
+            keys = [*CELL, "measure"]
+            made["needed"] = made[keys].merge(stored[keys].assign(n=needed), how="left")["n"]
+        left = [column for column in lacking or () if column in stored]
+        skipped = set(left)
+        if self._is_old:
+            left += [column for column in stored if column not in made]
+            skipped |= {*stored} ^ {*made}
+        found = match(stored, made, partial(self._allowance, name), skipped)
+        unchecked = [f"{', '.join(left)} in {name}"] if left else []
+        if found.reworded and self._has_todays_code(file):
+            found = Match(found.faults + found.reworded, [])
+        if found.reworded:
+            unchecked.append(f"the wording of {name}")
+        if found.faults:
+            return Finding(False, f"{file}: {'; '.join(found.faults[:3])}")
+        return Finding(True, "", (file,), tuple(unchecked))
+
+    def _has_todays_code(self, file: str) -> bool:
+        """Only then must its words and layout be today's."""
+        if self._is_old:
+            return False
+        stages = stages_of(self.config)
+        loaded_by_name = {
+            "summarise_simulation.py": PRIORS,
+            "judge_claims.py": modules_of(stages, "claims"),
+            "typeset_tables.py": [*PRIORS, *modules_of(stages, "tables")],
+        }
+        return any(
+            self.manifest["outputs"][file].get("code") == digest_of_script(script, also, True)
+            for script, also in loaded_by_name.items()
+        )
+
+    def _allowance(self, name: str, made: pd.DataFrame, column: str) -> Any:
+        size = made[column].abs().replace(np.inf, 0).fillna(0)
+        if column == "needed":
+            return 1 + _TEN_DIGITS * size
+        if column in _IN_UNITS:
+            size = size + self._size_of_fits(name, made)
+        allowed = _TEN_DIGITS * (size + _WITHOUT_UNITS.get(column, 0))
+        if self._is_old and name in _BOOTSTRAPPED:
+            return allowed + _between_bootstraps(made, column)
+        return allowed
+
+    @cached_property
+    def _sizes(self) -> dict[Any, float]:
+        """The mean absolute value, by condition, method and column."""
+        values = self._fits.select_dtypes("number").abs().replace(np.inf, np.nan)
+        means = values.groupby([self._fits[key] for key in CELL]).mean().fillna(0)
+        return dict(means.stack().items())
+
+    def _size_of_fits(self, name: str, made: pd.DataFrame) -> Any:
+        if not {*CELL} <= {*made}:
+            return 1.0  # shares and ratios
+        measures = made.get("measure", made.get("extra", [_MEASURE_OF.get(name)] * len(made)))
+        return sum(
+            np.array(
+                [
+                    self._sizes.get(key, 0)
+                    for key in zip(made["condition"], made[side], measures, strict=True)
+                ]
+            )
+            for side in ("method", "reference")
+            if side in made
+        )
+
+
+def _between_bootstraps(made: pd.DataFrame, column: str) -> Any:
+    """Earlier formats drew other resamples. The medians are the same, and their errors alike."""
+    prefix, _, last = column.rpartition("_")
+    if last in ("se", "gap"):
+        return 0.5 * made[column].abs()
+    if last in ("lower", "upper"):
+        lower, upper = (f"{prefix}_{end}".removeprefix("_") for end in ("lower", "upper"))
+        # Format 1 gave an interval for however few replicates.
+        return 0.5 * (made[upper] - made[lower]).fillna(np.inf)
+    return 0.0
