@@ -5,8 +5,8 @@ from priorbench.study.run.session import Session
 
 if RESOLVED not in config:
     try:
-        storage = workflow.storage_settings
-        check_shared_files(storage.shared_fs_usage, storage.default_storage_provider)
+        settings = workflow.storage_settings
+        check_shared_files(settings.shared_fs_usage, settings.default_storage_provider)
         check_folder(folder_on_disk(), [*STUDY.outputs, *STUDY.own_files])
     except InputError as error:
         raise WorkflowError(str(error)) from None

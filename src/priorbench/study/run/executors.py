@@ -61,7 +61,7 @@ def with_sizing(executor: Any, sizing: Sizing, requests: dict[Any, Request]) -> 
     """For any scheduler. It gives no cause for a failure, so a retry doubles time and memory.
     Each job's request is kept in `requests`."""
 
-    class Sized(executor):  # type: ignore[misc]
+    class Sized(executor):
         def run_job(self, job: Any) -> None:
             if job not in requests:
                 minutes = sizing.minutes(_pieces(job), job.resources.get("runtime"))

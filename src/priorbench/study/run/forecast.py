@@ -21,7 +21,7 @@ _SECONDS_TO_MEASURE = 1e-3  # a fit, with the making of its data
 
 def measured_seconds(folder: Path) -> dict[tuple[str, str], float]:
     """The mean time of a fit, by cell and method, in the last job that made some."""
-    means = {}
+    means: dict[tuple[str, str], float] = {}
     for file in sorted((folder / TIMINGS).glob("*.csv")):
         times = defaultdict(list)
         with file.open(encoding="utf-8", errors="replace", newline="") as stream:
