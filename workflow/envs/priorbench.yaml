@@ -7,6 +7,7 @@ dependencies:
 - pip:
   - annotated-doc==0.0.7
   - annotated-types==0.8.0
+  - arcp==0.2.1
   - argparse-dataclass==2.0.0
   - arro3-core==0.9.1
   - arviz==0.23.4
@@ -16,6 +17,7 @@ dependencies:
   - chardet==7.8.0
   - charset-normalizer==3.5.3
   - clevercsv==0.8.5
+  - click==8.5.1
   - cloudpickle==3.1.3
   - colorama==0.4.6 ; sys_platform == 'win32'
   - conda-inject==1.3.2
@@ -87,6 +89,7 @@ dependencies:
   - regex==2026.12.28
   - requests==2.34.2
   - rich==15.0.0
+  - rocrate==0.16.0
   - rpds-py==2026.9.1
   - ruamel-yaml==0.19.1
   - scikit-learn==1.9.1

@@ -8,6 +8,21 @@ properties:
   version: {description: The format of the config., enum: [1, 2]}
   name: {description: Names the report and the default folder., $ref: "#/$defs/name"}
   seed: {description: The root of all random numbers., type: integer, minimum: 0}
+  authors:
+    description: Named in the report and in a published copy.
+    type: array
+    minItems: 1
+    maxItems: 200
+    uniqueItems: true
+    items:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {description: 'As "Family, Given".', type: string, pattern: '^\s*[^\s,]', maxLength: 200}
+        orcid: {type: string, maxLength: 40}
+        affiliation: {type: string, minLength: 1, maxLength: 300}
+  licence: {description: The SPDX identifier of the results' licence., type: string, maxLength: 80}
   files:
     description: Further files that your own code reads.
     type: array

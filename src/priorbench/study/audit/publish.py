@@ -1,14 +1,22 @@
 """The copy of a study that is small enough to commit: summaries, figures, one line a fit, and
-the config and code to run it again. It holds the user's data only if asked to."""
+the config, code and versions to run it again. It holds the user's data only if asked to."""
 
+import copy
+import os
 import shutil
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from priorbench.core.errors import InputError
+from priorbench.core.errors import InputError, listing
 from priorbench.files.digests import file_digest
-from priorbench.files.writing import Record, Target, writable_folder, write_json
+from priorbench.files.writing import Record, Target, is_intact, writable_folder, write_json
+from priorbench.study.audit.carried_source import carried_source
 from priorbench.study.audit.checks import check_files
+from priorbench.study.audit.citation import CITATION, citation_text
+from priorbench.study.audit.crate import CRATE, crate_text
+from priorbench.study.audit.readme import README, readme_text, shortcomings
+from priorbench.study.audit.recipe import SOURCE
 from priorbench.study.config.locations import STUDY_DATA
 from priorbench.study.config.own_files import own_facts
 from priorbench.study.config.resolve import as_typed
@@ -18,45 +26,106 @@ from priorbench.user_code.workspace import CODE
 
 _KEPT = ("tables/", "figures/", "report.html")
 _CONFIG = "config.yaml"
+_RULE = "publish"  # in the records of the files that are written here, and not copied
 
 
 def publish(source: Path, target: Path, with_data: bool = False) -> list[str]:
     """Returns lines that say what was copied, and what was left out."""
-    manifest = read_manifest(source)
+    manifest = _without_program_paths(read_manifest(source))
     finding = check_files(source, manifest)[0]
     if not finding.passed:
         raise InputError(f"{source} does not match its manifest ({finding.text}).")
-    if manifest["source"]["dirty"]:
-        raise InputError(f"{source} was made from uncommitted changes. Commit, and run it again.")
-    everything = manifest.get("omitted", {}) | manifest["outputs"]
     own = own_facts(manifest["config"], "files")
     home = source / own_home(manifest)
     shared = [name for name in own if _is_shared(home / name, with_data)]
-    origins = _origins(manifest, shared)
-    kept = {name: everything[origin] for name, origin in origins.items()}
-    copied = {*origins.values(), _CONFIG}
-    omitted = {name: facts for name, facts in everything.items() if name not in copied}
-    # A published copy may gain files of its owner's, such as a README, and they stay.
-    names = [*kept, _CONFIG] if is_published(writable_folder(target)) else None
-    with Target(target, MANIFEST, _listed, names).replaced() as folder:
-        for name, origin in origins.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(source / origin, folder / name)
-        (folder / _CONFIG).write_bytes(as_yaml(as_typed(manifest["config"])).encode())
-        kept[_CONFIG] = {"sha256": file_digest(folder / _CONFIG)}
-        published = manifest | {"published": True, "outputs": kept, "omitted": omitted}
-        write_json(published, folder / MANIFEST)
-    counts = Counter(name.partition("/")[0] for name in origins if name not in own)
-    results = [
+    left_out = [name for name in own if name not in shared]
+    carried = carried_source(source, manifest)
+    origins = _origins(manifest, shared, carried)
+    results = [name for name in origins if name not in own]
+
+    texts = {README: readme_text(manifest, left_out), CITATION: citation_text(manifest["config"])}
+    owners = [name for name in texts if name in own or _is_owners(writable_folder(target), name)]
+    texts = {name: text for name, text in texts.items() if name not in owners}
+    texts[CRATE] = crate_text(manifest, [_CONFIG, *shared], results, [*carried, *texts])
+    texts[_CONFIG] = as_yaml(as_typed(manifest["config"]))
+    written = carried | {name: text.encode() for name, text in texts.items()}
+    _write_copy(source, target, manifest, origins, written)
+
+    counts = Counter(name.partition("/")[0] for name in results)
+    folders = [
         f"{name}/ ({count} files)" if name != "report.html" else name
         for name, count in counts.items()
     ]
-    lines = [f"Copied: {', '.join([*results, MANIFEST, _CONFIG])}"]
+    lines = [f"Copied: {', '.join([*folders, MANIFEST, _CONFIG])}"]
+    added = [f"{SOURCE}/ (priorbench and the lock)"] if carried else []
+    lines.append(f"Added: {', '.join([*added, *(name for name in texts if name != _CONFIG)])}")
+    lines += [f"Your own {name} stands in place of ours." for name in owners]
     lines += [f"Copied your file {name}" for name in shared]
-    lines += [f"Left out, but for its checksum: {name}" for name in own if name not in shared]
-    if len(shared) < len(own) and not with_data:
+    lines += [f"Left out, but for its checksum: {name}" for name in left_out]
+    if left_out and not with_data:
         lines.append("To copy those data too, add --with-data.")
-    return lines
+    if missing := [key for key in ("authors", "licence") if key not in manifest["config"]]:
+        lines.append(f"The config gives no {' and no '.join(missing)}, so the copy names none.")
+    return [*lines, *shortcomings(manifest), *_paths_found(target, [*origins, _CONFIG])]
+
+
+def _write_copy(
+    source: Path,
+    target: Path,
+    manifest: Manifest,
+    origins: dict[str, str],
+    written: dict[str, bytes],
+) -> None:
+    everything = manifest.get("omitted", {}) | manifest["outputs"]
+    kept = {name: everything[origin] for name, origin in origins.items()}
+    copied = {*origins.values(), _CONFIG}
+    omitted = {
+        name: facts
+        for name, facts in everything.items()
+        if name not in copied and facts.get("rule") != _RULE
+    }
+    # A published copy may gain files of its owner's, and they stay.
+    names = [*kept, *written] if is_published(writable_folder(target)) else None
+    with Target(target, MANIFEST, _listed, names).replaced() as folder:
+        for name in [*origins, *written]:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        for name, origin in origins.items():
+            shutil.copy(source / origin, folder / name)
+        for name, content in written.items():
+            (folder / name).write_bytes(content)
+            kept[name] = {"sha256": file_digest(folder / name), "rule": _RULE}
+        published = manifest | {"published": True, "outputs": kept, "omitted": omitted}
+        write_json(published, folder / MANIFEST)
+
+
+def _without_program_paths(manifest: Manifest) -> Manifest:
+    """A command's program goes by its name, to be found on the reader's PATH."""
+    config = copy.deepcopy(manifest["config"])
+    digests = config.get("own", {}).get("digests", {})
+    for method in config.get("simulation", {}).get("methods", []):
+        words = method.get("command")
+        if words and Path(words[0]).is_absolute():
+            method["command"] = [Path(words[0]).name, *words[1:]]
+            if digest := digests.pop(" ".join(words), None):
+                digests[" ".join(method["command"])] = digest
+    return manifest | {"config": config}
+
+
+def _is_owners(target: Path, name: str) -> bool:
+    """Whether the owner of an earlier copy has added or edited this file."""
+    if not is_published(target) or not os.path.lexists(target / name):
+        return False
+    facts = read_manifest(target)["outputs"].get(name)
+    return not (facts and is_intact(target / name, facts["sha256"]))
+
+
+def _paths_found(target: Path, names: Iterable[str]) -> Iterator[str]:
+    """The user's code, options and error messages are copied as they are, and may hold a path."""
+    home = Path.home()
+    mark = os.fsencode(f"{home}/")
+    found = [name for name in names if mark in (target / name).read_bytes()]
+    if found and home != home.parent:
+        yield f"Warning: your home folder is named in {listing(found, 4)}. Look before you share."
 
 
 def _is_shared(file: Path, with_data: bool) -> bool:
@@ -69,12 +138,12 @@ def _is_shared(file: Path, with_data: bool) -> bool:
     return with_data or is_code or file_digest(file) in public
 
 
-def _origins(manifest: Manifest, own: list[str]) -> dict[str, str]:
+def _origins(manifest: Manifest, own: list[str], carried: Iterable[str]) -> dict[str, str]:
     """Where each file of the copy comes from. The user's files go beside the config."""
     home = own_home(manifest)
     results = [name for name, facts in manifest["outputs"].items() if facts.get("rule") != "own"]
     origins = {name: name for name in results if name.startswith(_KEPT)}
-    if clashes := sorted({*own} & {*origins, MANIFEST, _CONFIG}):
+    if clashes := sorted({*own} & {*origins, *carried, MANIFEST, CRATE, SOURCE, _CONFIG}):
         raise InputError(f"Your file {clashes[0]} has the name of one of the copy's. Rename it.")
     return origins | {name: (home / name).as_posix() for name in own}
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from priorbench.core.errors import InputError, errors_at, unknown
+from priorbench.study.config.credit import resolve_credit
 from priorbench.study.config.file import validated
 from priorbench.study.config.locations import BUILT_IN_STUDIES
 from priorbench.study.config.own_files import OwnFiles, own_facts
@@ -30,6 +31,7 @@ def resolve_config(raw: Any, files: OwnFiles | None = None) -> Config:
     """This may run the user's code. Resolving a resolved config changes nothing."""
     files = files or OwnFiles()
     config = validated(raw)
+    resolve_credit(config)
     if not (stages := stages_of(config)):
         raise InputError("The study has no stage to run; add a section such as simulation.")
     if "figures" in config.get("report", {}) and "simulation" not in config:

@@ -12,7 +12,9 @@ from priorbench.core.errors import InputError
 from priorbench.files.writing import write_json
 from priorbench.study.config.locations import OWN, ROOT
 from priorbench.study.config.own_files import own_facts
+from priorbench.study.run.lock import build_lock
 from priorbench.study.run.provenance import recorded
+from priorbench.study.run.source import keep_source
 from priorbench.study.run.used import keep_used_files, summarise_use
 from priorbench.user_code.workspace import CODE
 
@@ -39,13 +41,15 @@ def build_manifest(config: dict[str, Any], results: Sequence[str]) -> Callable[[
     for facts in outputs.values():
         environments[facts["environment"]["id"]] = facts["environment"]
         facts["environment"] = facts["environment"]["id"]
+    use = summarise_use(used)
     manifest = {
         "format_version": FORMAT,
         "published": False,
         "config": config,
-        "source": source_state(),
+        "source": source_state() | {"wheel": keep_source()},
+        "lock": build_lock(use["packages"].values()),
         "environments": environments,
-        "used": summarise_use(used),
+        "used": use,
         "outputs": outputs,
         "code": {
             name: (OWN / name).read_text("utf-8", "replace")

@@ -1,5 +1,6 @@
 """What the last jobs of every study do: typeset its tables, and write its page."""
 
+import platform
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -7,8 +8,10 @@ import pandas as pd
 
 from priorbench.report.latex import to_latex
 from priorbench.report.page import PrintedFigure, PrintedTable, render_page
+from priorbench.study.audit.recipe import uv_command
 from priorbench.study.audit.trust import study_needs_trust
 from priorbench.study.run.manifest import source_state
+from priorbench.study.run.mixed_environments import note_on_environments
 from priorbench.study.run.provenance import recorded
 from priorbench.study.stage import Config, stages_of
 
@@ -53,5 +56,7 @@ def write_report(config: Config, tables: Tables, plots: Mapping[str, tuple[str, 
         printed=_printed(config, tables),
         figures=figures,
         source=source_state(),
+        from_copy=uv_command(config, platform.python_version()),
+        environments=note_on_environments(tables),
         trust="simulation" in config and study_needs_trust(config),
     )

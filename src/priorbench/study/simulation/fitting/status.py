@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from priorbench.core.errors import listing
 from priorbench.report.page import why_not_drawn
+from priorbench.study.run.mixed_environments import note_on_environments
 from priorbench.study.run.provenance import is_stale
 from priorbench.study.run.study import Study
 from priorbench.study.simulation.design.choices import pairings, precision_of
@@ -114,6 +115,8 @@ class Status:
         lines += _first(_warnings(fits), _MOST_NAMED, "see tables/warnings.csv")
         if self._study.growth and len(there) == len(packs):
             lines.append(self._precision_reached(there))
+        if note := note_on_environments(self._study.tables, self._folder):
+            lines.append(f"{note} To make them all in one, add --forceall.")
         return [*lines, *_first(self._undrawn(), _MOST_NOTES, "see the report")], not useless
 
     def _precision_reached(self, packs: list[Path]) -> str:

@@ -1,0 +1,72 @@
+"""The README of a published copy, and what the copy lacks to stand alone."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from priorbench.study.audit import recipe
+from priorbench.study.audit.citation import title_of
+from priorbench.study.run.manifest import Manifest
+
+README = "README.md"
+
+
+def shortcomings(manifest: Manifest) -> Iterator[str]:
+    source = manifest["source"]
+    if "wheel" not in source:
+        yield "The copy lacks priorbench's source and a lock, which that release did not keep."
+        if source["commit"]:
+            changes = ", with changes that were not committed" if source["dirty"] else ""
+            yield f"It was made by commit {source['commit']}{changes}."
+        return
+    if unlisted := recipe.unlisted_packages(manifest["lock"]):
+        yield f"The lock lacks what came from no package index: {', '.join(unlisted)}."
+    methods = manifest["config"].get("simulation", {}).get("methods", [])
+    if programs := sorted({method["command"][0] for method in methods if "command" in method}):
+        yield f"The lock does not cover what these programs need: {', '.join(programs)}."
+    if outside := sorted({file["name"] for file in manifest["used"]["other_files"]}):
+        yield f"The copy lacks files that the code read from elsewhere: {', '.join(outside)}."
+    if len(manifest["environments"]) > 1:
+        yield "The files come from several environments. The lock is of the last."
+
+
+def readme_text(manifest: Manifest, left_out: Sequence[str]) -> str:
+    """`left_out` are the user's files that the copy does not hold."""
+    config = manifest["config"]
+    parts = [
+        f"# {_plain(title_of(config))}",
+        "Start with [report.html](report.html). Its numbers are in `tables/`, the study is "
+        "`config.yaml`, and `manifest.json` has every file's checksum.",
+    ]
+    if "authors" in config:
+        parts.append(f"Authors: {_plain('; '.join(one['name'] for one in config['authors']))}")
+    parts.append(f"Licence: {config.get('licence', 'none is given')}.")
+    parts.append("## Check it")
+    if "wheel" in manifest["source"]:
+        python = manifest["lock"]["python"]
+        parts += [
+            f"`{recipe.SOURCE}/` holds the priorbench that made this study, under its own licence, "
+            "and the version of every package. In this folder, one command installs them and "
+            "checks the results. It runs the code that is in this copy.",
+            f"```sh\n{recipe.uv_command(config, python)}\n```",
+            "Or, with pip:",
+            f"```sh\n{recipe.pip_command(config, python)}\n```",
+            "To run the whole study again, put `run . --out ../again` in place of `verify` and "
+            "what follows it.",
+        ]
+    else:
+        parts += [
+            "Install priorbench, and run this here:",
+            f"```sh\n{recipe.verify_command(config)}\n```",
+        ]
+    if left_out:
+        parts.append(
+            f"These files are left out, but for their checksums: {_plain(', '.join(left_out))}. "
+            "If you have them, name their folder with `--data FOLDER`."
+        )
+    parts += map(_plain, shortcomings(manifest))
+    return "\n\n".join(parts) + "\n"
+
+
+def _plain(text: str) -> str:
+    """Text that Markdown shows as it is."""
+    return re.sub(r"[\\`*_\[\]<>&#~|$]", r"\\\g<0>", " ".join(text.split()))
