@@ -39,7 +39,9 @@ def meeting(x, y, rng):
     return [y.mean(), 0, 0, 0]
 """
 STALLING = small_study(
-    methods=["least_squares", "methods.py:stalling"], reference="least_squares", block_size=2
+    methods=["least_squares", {"name": "stalling", "function": "methods.py:stalling"}],
+    reference="least_squares",
+    block_size=2,
 )
 
 

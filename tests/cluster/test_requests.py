@@ -84,7 +84,8 @@ def test_a_block_that_cannot_fit_is_refused(tmp_path):
 def test_the_trial_fit_of_an_own_method_sizes_its_blocks(tmp_path):
     code = "import time\ndef slow(x, y, rng):\n    time.sleep(0.5)\n    return [0, 0, 0, 0]\n"
     (tmp_path / "mine.py").write_text(code)
-    config = small_study(methods=["mine.py:slow"], replicates=500, block_size=500)
+    slow = {"name": "slow", "function": "mine.py:slow"}
+    config = small_study(methods=[slow], replicates=500, block_size=500)
     _, said = run_study(config, tmp_path, "--profile", "slurm", "--max-runtime", 2, code=2)
     assert "A block of slow in a should take" in said
 
