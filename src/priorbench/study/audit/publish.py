@@ -35,6 +35,7 @@ def publish(source: Path, target: Path, with_data: bool = False) -> list[str]:
     finding = check_files(source, manifest)[0]
     if not finding.passed:
         raise InputError(f"{source} does not match its manifest ({finding.text}).")
+    place = writable_folder(target)
     own = own_facts(manifest["config"], "files")
     home = source / own_home(manifest)
     shared = [name for name in own if _is_shared(home / name, with_data)]
@@ -44,7 +45,7 @@ def publish(source: Path, target: Path, with_data: bool = False) -> list[str]:
     results = [name for name in origins if name not in own]
 
     texts = {README: readme_text(manifest, left_out), CITATION: citation_text(manifest["config"])}
-    owners = [name for name in texts if name in own or _is_owners(writable_folder(target), name)]
+    owners = [name for name in texts if name in own or _is_owners(place, name)]
     texts = {name: text for name, text in texts.items() if name not in owners}
     texts[CRATE] = crate_text(manifest, [_CONFIG, *shared], results, [*carried, *texts])
     texts[_CONFIG] = as_yaml(as_typed(manifest["config"]))
@@ -66,7 +67,7 @@ def publish(source: Path, target: Path, with_data: bool = False) -> list[str]:
         lines.append("To copy those data too, add --with-data.")
     if missing := [key for key in ("authors", "licence") if key not in manifest["config"]]:
         lines.append(f"The config gives no {' and no '.join(missing)}, so the copy names none.")
-    return [*lines, *shortcomings(manifest), *_paths_found(target, [*origins, _CONFIG])]
+    return [*lines, *shortcomings(manifest), *_paths_found(place, [*origins, _CONFIG])]
 
 
 def _write_copy(

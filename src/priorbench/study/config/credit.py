@@ -23,7 +23,7 @@ def _orcid(text: str, place: str) -> str:
     match = _ORCID.fullmatch(text)
     if not match:
         raise InputError(f"{place}: write four groups of four digits, joined by hyphens.")
-    *digits, check = match[1].replace("-", "")
+    digits, check = match[1][:-1].replace("-", ""), match[1][-1]
     total = 0
     for digit in digits:  # ISO 7064, MOD 11-2
         total = (total + int(digit)) * 2
