@@ -64,6 +64,16 @@ def test_growth_is_sized_for_its_most_replicates(tmp_path):
     assert Sizing(forecast, 25).minutes(job, 9999) == 25
 
 
+def test_a_finished_block_of_growth_is_progress(tmp_path):
+    study = study_of(precision=0.01, max_replicates=604, block_size=4)
+    sizing, job = Sizing(Forecast(study), None), [("grow_cells", *study.growth)]
+    block = tmp_path / next(iter(study.packs.values()))[0].path
+    before = sizing.blocks_done(job)
+    block.parent.mkdir(parents=True)
+    block.with_name("5-8.parquet").touch()
+    assert sizing.blocks_done(job) == before + 1
+
+
 def test_a_limit_makes_groups_small_enough_to_fit(tmp_path):
     study = study_of(replicates=36_000, block_size=100)
     forecast = forecast_of(study, tmp_path, 0.2)
@@ -84,6 +94,9 @@ def test_a_block_that_cannot_fit_is_refused(tmp_path):
 def test_the_trial_fit_of_an_own_method_sizes_its_blocks(tmp_path):
     code = "import time\ndef slow(x, y, rng):\n    time.sleep(0.5)\n    return [0, 0, 0, 0]\n"
     (tmp_path / "mine.py").write_text(code)
+    # This is the time of an earlier version of it, whose fits are not in the folder.
+    (tmp_path / "out/logs/timings").mkdir(parents=True)
+    (tmp_path / "out/logs/timings/1.csv").write_text("a,slow,1,0.001\n")
     slow = {"name": "slow", "function": "mine.py:slow"}
     config = small_study(methods=[slow], replicates=500, block_size=500)
     _, said = run_study(config, tmp_path, "--profile", "slurm", "--max-runtime", 2, code=2)

@@ -51,8 +51,14 @@ class Forecast(Status):
 
     @cached_property
     def _measured(self) -> dict[tuple[str, str], float]:
-        found = measured_seconds(self._folder)
-        return {key: seconds for key, seconds in found.items() if key in self._guessed}
+        folders = {(b.cell, _method_of(b)): Path(b.path).parent for b in self._blocks}
+        found = {key: s for key, s in measured_seconds(self._folder).items() if key in folders}
+        # An own method with no blocks has been edited since it was timed, so its trial says more.
+        return {
+            (cell, method): seconds
+            for (cell, method), seconds in found.items()
+            if method not in self._slowness or blocks_in(self._folder / folders[cell, method])
+        }
 
     @cached_property
     def _measured_slowness(self) -> dict[str, float]:
