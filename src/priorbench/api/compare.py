@@ -98,7 +98,9 @@ def compare(
     design, model, whole = prepare(data, y, family, link, roles, groups, names_of(keep))
     for prior in listed:
         check_suits(prior, model, family)
-    methods = _methods(_usual(model) if priors is None else listed, options or {}, model, sampling)
+    clustered = bool(whole.clusters)
+    listed = _usual(model, clustered) if priors is None else listed
+    methods = _methods(listed, options or {}, family=model, sampling=sampling, clustered=clustered)
     if groups is not None and not any(method.grouped for method in methods):
         raise InputError("Groups conflict with these priors, which would all ignore them.")
     if priors is None and groups is None and len(set(whole.groups)) == len(whole.groups):
@@ -118,6 +120,7 @@ def cross_validate(
     progress: Progress | None = None,
 ) -> Comparison:
     counts = assign_folds(whole, family, folds, seed)
+    folds = len(counts)
     # One entry for each row that each fold holds, in the order of the rows.
     rows, fold_of = np.nonzero(counts.T)
     labels = design.dataset.frame.index[rows]
@@ -156,22 +159,20 @@ def cross_validate(
     )
 
 
-def _usual(family: Family) -> list[str]:
-    classical = ["cv_lasso", "cv_ridge"] if Lasso.can_fit(family) else []
+def _usual(family: Family, clustered: bool) -> list[str]:
+    classical = ["cv_lasso", "cv_ridge"] if Lasso.can_fit(family) and not clustered else []
     return [*all_priors(), *classical]
 
 
-def _methods(
-    priors: Sequence[Any], options: Mapping[str, Any], family: Family, sampling: Sampling
-) -> list[Method]:
+def _methods(priors: Sequence[Any], options: Mapping[str, Any], **settings: Any) -> list[Method]:
     named = {}
     for prior in priors:
-        name = make_method(prior, family=family).name
+        name = make_method(prior, **settings).name
         if name in named:
             raise InputError(f"The prior {name} is listed twice.")
         with errors_at(name):
             check_types({"options": options.get(name)})
-        named[name] = make_method(prior, options.get(name), family=family, sampling=sampling)
+        named[name] = make_method(prior, options.get(name), **settings)
     if len(named) < 2:
         raise InputError("A comparison needs at least two priors.")
     if unused := sorted(options.keys() - named.keys()):

@@ -150,7 +150,7 @@ def fit(
         max_iterations=max_iterations,
         cores=cores,
     )
-    method = recipe.method(model, progress)
+    method = recipe.method(design, model, progress)
     if groups is not None and not method.grouped:
         raise InputError(f"Groups conflict with the {method.name} prior, which would ignore them.")
     found = method.fit(observed, int(seed))

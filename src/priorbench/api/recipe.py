@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from priorbench.api.response import observations_of
-from priorbench.assess.held_out import deal_into_folds
+from priorbench.assess.held_out import deal_clusters, deal_into_folds
 from priorbench.core.arrays import Flags, Floats, Integers
+from priorbench.core.clusters import fold_units
 from priorbench.core.errors import InputError, errors_at
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
@@ -40,26 +41,28 @@ class Recipe:
     max_iterations: int | None
     cores: int | None = None
 
-    def method(self, family: Family, progress: Progress | None = None) -> Method:
+    def method(self, design: Design, family: Family, progress: Progress | None = None) -> Method:
         sampling = Sampling(self.ess, self.chains, self.max_iterations, self.cores, progress)
         settings: Any = {"engine": self.engine, "standardize": self.standardize}
+        settings["clustered"] = bool(design.clusters)
         return make_method(self.prior, self.options, family=family, sampling=sampling, **settings)
 
     def refit(
         self, design: Design, family: Family, folds: int, progress: Progress | None = None
     ) -> Iterator[tuple[Fitted, Observations, Observations]]:
         whole = observations_of(design, family, self.groups, self.keep)
-        counts, method = assign_folds(whole, family, folds, self.seed), self.method(family)
+        counts, method = assign_folds(whole, family, folds, self.seed), self.method(design, family)
         for fold, (train, test) in enumerate(each_fold(design, family, whole, counts)):
             with errors_at(f"In fold {fold + 1}"):
                 fitted = fit_with_constants(method, train, named_seed(self.seed, "fold", fold))
             yield fitted, train, test
             if progress:
-                progress("Cross-validating", (fold + 1) / folds)
+                progress("Cross-validating", (fold + 1) / len(counts))
 
 
 def assign_folds(whole: Observations, family: Family, folds: int, seed: int) -> Integers:
-    """Fold x row: the copies held out. Events are spread evenly."""
+    """Fold x row: the copies held out. Events are spread evenly. Groups are held out whole, so
+    there are at most as many folds as groups."""
     check_whole("folds", folds, 2, whole.count)
     most = max(_MOST_ASSIGNMENTS // len(whole.y), _USUAL_FOLDS)
     if folds > most:
@@ -69,9 +72,12 @@ def assign_folds(whole: Observations, family: Family, folds: int, seed: int) -> 
         )
     if whole.count + whole.count // -folds < 3:
         raise InputError(f"Too few rows: {folds} folds of {whole.count} leave under 3 to fit.")
-    weights = whole.frequencies
+    weights, rng = whole.frequencies, named_rng(int(seed), "folds")
+    if whole.clusters:
+        units = fold_units(whole.clusters)
+        return deal_clusters(units.levels, weights, min(folds, units.known), rng)
     strata = whole.y / whole.scale if family.scale_role == "trials" else None
-    return deal_into_folds(weights, folds, named_rng(int(seed), "folds"), strata)
+    return deal_into_folds(weights, folds, rng, strata)
 
 
 def each_fold(
@@ -79,7 +85,7 @@ def each_fold(
 ) -> Iterator[Fold]:
     """Knots, centres and scales all come from the training rows alone."""
     frame, weighted = design.dataset.frame, whole.weights is not None
-    copies = counts.sum(axis=0)
+    copies, units = counts.sum(axis=0), fold_units(whole.clusters) if whole.clusters else None
     unshrunk = ~whole.shrunk | design.dataset.roles.full_rank
     # Dependence in all the rows is the user's to resolve, and the method will say so.
     if _dependent_columns(design, whole.x, unshrunk):
@@ -99,8 +105,24 @@ def each_fold(
             x_train[:, dependent] = 0.0
         of_train, of_test = (c[c > 0].astype(float) if weighted else None for c in (rest, held))
         yield (
-            replace(whole, x=x_train, y=y[0], scale=whole.scale[seen], weights=of_train, x_new=x),
-            replace(whole, x=x, y=y[1], scale=whole.scale[held > 0], weights=of_test),
+            replace(
+                whole,
+                x=x_train,
+                y=y[0],
+                scale=whole.scale[seen],
+                weights=of_train,
+                x_new=x,
+                clusters=own.clusters_of(own.dataset.frame),
+            ),
+            replace(
+                whole,
+                x=x,
+                y=y[1],
+                scale=whole.scale[held > 0],
+                weights=of_test,
+                clusters=own.clusters_of(test),
+                held_out_with=units.levels[held > 0] if units else None,
+            ),
         )
 
 

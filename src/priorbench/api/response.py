@@ -90,6 +90,7 @@ def observations_of(
         scale=scale,
         weights=frame[weights].to_numpy(float) if weights else None,
         kept=kept,
+        clusters=design.clusters_of(frame),
     )
 
 

@@ -11,7 +11,10 @@ _LEAST_DISPERSION = 1.25
 
 def doubts_about(family: Family, data: Observations, fitted: Fitted) -> list[str]:
     weights = data.frequencies
-    (n, p), mean = (data.count, data.x.shape[1]), data.scale * family.rate(fitted.predict(data.x))
+    (n, p), mean = (
+        (data.count, data.x.shape[1]),
+        data.scale * family.rate(fitted.predict(data.x, data.clusters)),
+    )
     residuals = data.y - mean
     if family.is_linear and n > 5 and len(np.unique(data.y)) == 2:
         return [

@@ -1,11 +1,11 @@
 """Information criteria for a fitted model."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.core.clusters import shifts_of
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior
 from priorbench.families.parts.family import Family
@@ -19,7 +19,7 @@ class Likelihood:
 
     def __init__(self, family: Family, data: Observations) -> None:
         self.family, self.y, self.scale = family, data.y, data.scale
-        self.weights = data.frequencies
+        self.weights, self.clusters = data.frequencies, data.clusters
         self.design = np.column_stack([np.ones(len(data.y)), data.x])
 
     def blocks(self, posterior: Posterior) -> Iterator[Floats]:
@@ -31,7 +31,9 @@ class Likelihood:
         step = max(_VALUES_AT_ONCE // len(dispersions), 1)
         for start in range(0, len(self.y), step):
             rows = slice(start, start + step)
-            eta = self.design[rows] @ coefficients
+            eta = self.design[rows] @ coefficients + shifts_of(
+                posterior.intercepts, self.clusters, rows
+            )
             y, scale = self.y[rows, None], self.scale[rows, None]
             yield self.family.log_likelihood(y, eta, scale, dispersions), eta
 
@@ -45,7 +47,7 @@ class Likelihood:
 
 def _plug_in(posterior: Posterior) -> Posterior:
     """The mean of the coefficients, and the median of any dispersion: a size has no mean."""
-    centre = replace(posterior, values=posterior.values.mean(axis=(1, 2), keepdims=True))
+    centre = posterior.reduced(lambda draws: draws.mean(axis=(-2, -1), keepdims=True))
     if posterior.dispersion:
         centre[posterior.dispersion][:] = np.median(posterior.dispersions)
     return centre

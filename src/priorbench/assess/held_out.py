@@ -25,6 +25,7 @@ class HeldOut(NamedTuple):
     null_rate: Floats  # the mean rate of the rows that the fit did see
     pattern: Integers  # equal for rows with the same predictors
     apparent_skill: Floats  # `skill` of the fit that predicted the row, on the rows that it saw
+    cluster: Integers  # equal for rows that were held out as one group; else -1
 
     @classmethod
     def joined(cls, parts: Sequence["HeldOut"]) -> "HeldOut":
@@ -45,6 +46,18 @@ def deal_into_folds(
     )
 
 
+def deal_clusters(
+    levels: Integers, weights: Floats, folds: int, rng: np.random.Generator
+) -> Integers:
+    """The same, with each cluster whole. The largest come first, each to the emptiest fold."""
+    sizes = np.bincount(levels, weights)
+    fold_of, filled = np.zeros(len(sizes), np.int64), np.zeros(folds)
+    for level in np.lexsort([rng.permutation(len(sizes)), -sizes]):
+        fold_of[level] = filled.argmin()
+        filled[fold_of[level]] += sizes[level]
+    return np.where(fold_of[levels] == np.arange(folds)[:, None], weights, 0).astype(np.int64)
+
+
 def by_importance(family: Family, data: Observations, posterior: Posterior) -> tuple[HeldOut, int]:
     """PSIS-LOO, and the number of rows for which it cannot be trusted."""
     likelihood, relative_ess = Likelihood(family, data), relative_ess_of(posterior)
@@ -60,7 +73,10 @@ def by_importance(family: Family, data: Observations, posterior: Posterior) -> t
     apparent = np.full(
         len(rate), _apparent_skill(family, Fitted.posterior_mean(posterior, []), data)
     )
-    held = HeldOut(data.y, data.scale, weights, log_score, rate, null, _patterns(data), apparent)
+    alone = np.full(len(rate), -1)
+    held = HeldOut(
+        data.y, data.scale, weights, log_score, rate, null, _patterns(data), apparent, alone
+    )
     return held, count_unreliable(pareto_k, posterior)
 
 
@@ -71,7 +87,7 @@ def on_new_rows(family: Family, fitted: Fitted, train: Observations, test: Obser
         for block, eta in likelihood.with_predictors(posterior):
             scores.append(logsumexp(np.fmax(block, -np.inf), axis=1) - np.log(block.shape[1]))
             rates.append(family.rate(eta).mean(axis=1))
-    rate = np.concatenate(rates) if not family.is_linear else fitted.predict(test.x)
+    rate = np.concatenate(rates) if not family.is_linear else fitted.predict(test.x, test.clusters)
     rate = rate if fitted.predictions is None else fitted.predictions
     seen = train.frequencies
     null = np.full(len(rate), (seen @ train.y) / (seen @ train.scale))
@@ -84,6 +100,7 @@ def on_new_rows(family: Family, fitted: Fitted, train: Observations, test: Obser
         null_rate=null,
         pattern=_patterns(test),
         apparent_skill=np.full(len(rate), _apparent_skill(family, fitted, train)),
+        cluster=np.full(len(rate), -1) if test.held_out_with is None else test.held_out_with,
     )
 
 

@@ -1,6 +1,7 @@
 """Measures of held-out predictions, each with its standard error."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from priorbench.core.arrays import Floats
 from priorbench.families.parts.family import Family
 
 _LEAST_CHANCE = 1e-12
+_MOST_BLOCKS = 50
 # Beyond this error, a calibration slope's interval cannot tell perfect predictions from useless.
 _MOST_SLOPE_ERROR = 0.5
 
@@ -50,6 +52,25 @@ def _overlap(held: HeldOut) -> _Overlap:
 
 
 def measures(family: Family, held: HeldOut) -> pd.DataFrame:
+    table = _of_independent_rows(family, held)
+    by_clusters = error_over_clusters(
+        held, lambda some: _of_independent_rows(family, some)["estimate"]
+    )
+    return table.assign(se=table["se"].mask(by_clusters > table["se"], by_clusters))
+
+
+def error_over_clusters(held: HeldOut, statistic: Callable[[HeldOut], Any]) -> Any:
+    """Rows of a cluster err together. This is the jackknife's error, over blocks of clusters; 0 for
+    rows that were held out singly."""
+    if held.cluster.max() < 0:
+        return 0.0
+    blocks = held.cluster % _MOST_BLOCKS
+    others = (HeldOut(*(part[blocks != block] for part in held)) for block in np.unique(blocks))
+    found = np.array([statistic(some) for some in others if np.ptp(some.y / some.scale)])
+    return np.sqrt((len(found) - 1) * found.var(axis=0)) if len(found) > 1 else 0.0
+
+
+def _of_independent_rows(family: Family, held: HeldOut) -> pd.DataFrame:
     overlap, (log_score, error) = _overlap(held), mean_and_error(held.log_score, held.weights)
     found = {"log_score": (log_score, math.hypot(error, overlap.error))}
     of_family = _of_events if family.scale_role == "trials" else _of_amounts
@@ -124,3 +145,12 @@ def _calibration_slope(y: Floats, weights: Floats, odds: Floats) -> tuple[float,
         if np.abs(design @ step).max() < 1e-6:
             return float(beta[1]), float(np.sqrt(covariance[1, 1]))
     return np.nan, np.nan
+
+
+def mean_log_score(held: HeldOut) -> tuple[float, float]:
+    """With its standard error."""
+    mean, error = mean_and_error(held.log_score, held.weights)
+    of_clusters = error_over_clusters(
+        held, lambda some: np.average(some.log_score, weights=some.weights)
+    )
+    return mean, max(error, float(of_clusters))

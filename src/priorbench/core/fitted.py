@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.core.clusters import Clustering
 from priorbench.core.posterior import Caution, Posterior
 
 
@@ -48,6 +49,11 @@ class Fitted:
     def warnings(self) -> list[str]:
         return [caution.message for caution in self.cautions]
 
-    def predict(self, x: Floats) -> Floats:
-        """On the scale of the linear predictor."""
-        return np.asarray(self.coefficients[0] + x @ self.coefficients[1:])
+    def predict(self, x: Floats, clusters: Sequence[Clustering] = ()) -> Floats:
+        """On the scale of the linear predictor, with the intercept of each level that is known."""
+        eta = self.coefficients[0] + x @ self.coefficients[1:]
+        intercepts = self.posterior.intercepts if self.posterior else ()
+        for drawn, clustering in zip(intercepts, clusters, strict=False):
+            means, levels = drawn.values.mean(axis=(1, 2)), clustering.levels
+            eta = eta + np.where(levels >= 0, means[np.maximum(levels, 0)], 0.0)
+        return np.asarray(eta)

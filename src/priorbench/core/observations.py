@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from priorbench.core.arrays import Flags, Floats
+from priorbench.core.arrays import Flags, Floats, Integers
+from priorbench.core.clusters import Clustering
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Observations:
     weights: Floats | None = None  # how many times each row was seen
     kept: Flags | None = None  # the columns that are not to be shrunk
     x_new: Floats | None = None  # the rows to predict, for a method that gives no coefficients
+    clusters: Sequence[Clustering] = ()
+    held_out_with: Integers | None = None  # of a fold's test rows: the cluster that each went with
     # What a study offers to a user's method by name: validation rows and, to an oracle, the truth.
     offered: Mapping[str, Any] = field(default_factory=dict)
 
@@ -51,7 +54,9 @@ class Observations:
         if self.weights is None:
             return self
         rows = np.repeat(np.arange(len(self.y)), self.weights.astype(int))
-        return replace(self, x=self.x[rows], y=self.y[rows], scale=self.scale[rows], weights=None)
+        clusters = [clustering.of_rows(rows) for clustering in self.clusters]
+        parts: Any = {"x": self.x[rows], "y": self.y[rows], "scale": self.scale[rows]}
+        return replace(self, **parts, weights=None, clusters=clusters)
 
     def with_columns(self, wanted: Flags) -> "Observations":
         names, groups = [*compress(self.names, wanted)], [*compress(self.groups, wanted)]

@@ -1,6 +1,6 @@
 """What every sampler is asked for, and what it hands back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from numbers import Integral
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.core.clusters import Intercepts
 from priorbench.core.errors import InputError
 
 Progress = Callable[[str, float], None]  # what is going on, and the share of it that is done
@@ -63,6 +64,7 @@ class Posterior:
     cautions: list[Caution] = field(default_factory=list)
     divergences: int = 0  # of NUTS; a single one means that it has not converged
     dispersion: str | None = "sigma"
+    intercepts: Sequence[Intercepts] = ()  # random ones, of the same draws
 
     def __getitem__(self, name: str) -> Floats:
         end = len(self.values) - bool(self.dispersion)
@@ -73,6 +75,13 @@ class Posterior:
     @property
     def warnings(self) -> list[str]:
         return [caution.message for caution in self.cautions]
+
+    def reduced(self, of_draws: Callable[[Floats], Floats]) -> "Posterior":
+        """With this function applied to the chains and draws of every parameter."""
+        intercepts = [
+            Intercepts(name, of_draws(sd), of_draws(values)) for name, sd, values in self.intercepts
+        ]
+        return Posterior(of_draws(self.values), dispersion=self.dispersion, intercepts=intercepts)
 
     def pooled(self, name: str) -> Floats:
         draws = self[name]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from priorbench.core.arrays import Floats
+from priorbench.data.cluster_levels import ClusterLevels
 from priorbench.data.dataset import Dataset
 from priorbench.data.design import Design, Term
 
@@ -19,6 +20,7 @@ class BareDesign(Design):
         self.dataset = replace(dataset, frame=dataset.frame.astype(object).astype(types))
         self.facts, self.names, self._formula = facts, facts["names"], None
         self.terms = [Term(**term) for term in facts["terms"]]
+        self.clusters = [ClusterLevels(**levels) for levels in facts.get("clusters", [])]
         self.response_name, self.x = facts["response"], np.empty((0, len(self.names)))
 
     def encode(self, frame: pd.DataFrame) -> Floats:
@@ -34,15 +36,19 @@ def strip(design: Design) -> tuple[Dataset, dict[str, Any]]:
     frame = design.dataset.frame
     if isinstance(design, BareDesign):
         return design.dataset, design.facts
-    factors = frame.select_dtypes("category")
+    # Groups are often people, whose labels are no part of a result.
+    labels = design.dataset.group_labels
+    factors = frame.drop(columns=labels).select_dtypes("category")
+    books = {name: book for name, book in design.dataset.codebooks.items() if name not in labels}
     facts = {
         "names": design.names,
         "terms": [asdict(term) for term in design.terms],
         "response": design.response_name,
         "levels": {name: list(column.cat.categories) for name, column in factors.items()},
         "learnt": _pack(design._formula.learnt if design._formula else []),
+        "clusters": [asdict(levels) for levels in design.clusters],
     }
-    return replace(design.dataset, frame=frame[:0].reset_index(drop=True)), facts
+    return replace(design.dataset, frame=frame[:0].reset_index(drop=True), codebooks=books), facts
 
 
 def _pack(value: Any) -> Any:

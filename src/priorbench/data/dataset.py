@@ -48,6 +48,11 @@ class Roles:
     missing: Sequence[str] | None = None  # the table's codes, which new rows share
     weights: str | None = None
     event: str | None = None  # of a response with two values; by default the second
+    clusters: Sequence[Sequence[str]] = ()  # the columns of each (1 | g), taken out of the formula
+
+    @property
+    def cluster_columns(self) -> list[str]:
+        return list(dict.fromkeys(name for term in self.clusters for name in term))
 
     @property
     def counts_many(self) -> bool:
@@ -65,6 +70,11 @@ class Dataset:
     codebooks: Mapping[str, Codebook] = field(default_factory=dict)  # of labelled columns
     labels_are_values: bool = False  # so formats 1 and 2 read a file, and so they read new rows
     source: Path | None = None  # the file, which a saved result must not replace
+
+    @property
+    def group_labels(self) -> list[str]:
+        """The columns that only say which group a row is in."""
+        return [name for name in self.roles.cluster_columns if name not in self.predictors]
 
 
 def as_table(data: Any) -> Table:
@@ -99,18 +109,25 @@ def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -
     others, responses = list(found.values()), [roles.response] if roles.response else []
     if roles.formula is not None:
         from priorbench.data.formula.parsed import ParsedFormula
+        from priorbench.data.formula.random_terms import split_random_terms
 
+        text, terms = split_random_terms(roles.formula)
+        roles = replace(roles, formula=text, clusters=[[*map(table.find, term)] for term in terms])
         try:
-            formula = ParsedFormula(roles.formula, predictors, table.columns)
+            formula = ParsedFormula(text, predictors, table.columns, groups=roles.cluster_columns)
         except InputError as error:
-            hints = map(table.header_hint, re.findall(r"[^\W\d]\w*", roles.formula))
+            hints = map(table.header_hint, re.findall(r"[^\W\d]\w*", text))
             raise InputError(f"{error}{next(filter(None, hints), '')}") from error
         table = replace(table, notes=[*table.notes, *formula.notes])
         predictors, factors = formula.predictor_columns, factors | formula.factors
         responses = formula.response_columns
         others += responses
-        if reused := {*predictors} & {*formula.response_columns}:
+        if reused := {*predictors, *roles.cluster_columns} & {*responses}:
             raise InputError(f"{listing(reused)} is on both sides of the formula.")
+        labels = [name for name in roles.cluster_columns if name not in predictors]
+        if taken := {*labels} & {*others, *dropped}:
+            raise InputError(f"{listing(taken)} names groups, but is dropped or has another role.")
+        others, factors = [*others, *labels], factors | {*labels}
     table.refuse_other_sheets_with(responses or predictors)
     refuse_summaries(table, [*others, *predictors])
     columns = Columns(table)

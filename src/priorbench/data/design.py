@@ -12,7 +12,9 @@ import numpy as np
 import pandas as pd
 
 from priorbench.core.arrays import Floats
+from priorbench.core.clusters import Clustering
 from priorbench.core.errors import InputError, errors_at, listing, unknown
+from priorbench.data.cluster_levels import ClusterLevels
 from priorbench.data.dataset import Dataset
 from priorbench.data.new_rows import typed_like
 from priorbench.data.numbers import label_of, loose_meaning
@@ -46,6 +48,7 @@ class Design:
         self.names: list[str] = []
         self.terms: list[Term] = []
         self._formula: FormulaModel | None = None
+        self.clusters = [ClusterLevels.of(columns, frame) for columns in roles.clusters]
         if roles.formula is None:
             self.response_name = str(roles.response)
             self._add_columns()
@@ -104,6 +107,9 @@ class Design:
                 blocks.append(values.to_numpy()[:, None])
         return np.hstack(blocks, dtype=float)
 
+    def clusters_of(self, frame: pd.DataFrame) -> list[Clustering]:
+        return [levels.encode(frame) for levels in self.clusters]
+
     def _response_as_given(self, frame: pd.DataFrame) -> pd.Series:
         if self._formula and self._formula.computes_response:
             values = self._finite(self._formula.response(frame), [self.response_name], frame)
@@ -160,6 +166,8 @@ class Design:
         """Refuse data that say nothing about some coefficient."""
         if y.min() == y.max():
             raise InputError(f"The response {self.response_name!r} is constant.")
+        if single := [levels.name for levels in self.clusters if len(levels.exact) < 2]:
+            raise InputError(f"All the rows have one {single[0]}. Leave out its random intercept.")
         varies = self.x.min(axis=0) < self.x.max(axis=0)
         # A factor with one level has no columns.
         constant = [t for t in self.terms if not (t.columns and varies[t.columns].all())]
@@ -189,7 +197,9 @@ class Design:
         used = [name for name in dataset.predictors if name in names]
         if self._formula:
             formula, used = self._formula.only(names)
-        frame = dataset.frame.drop(columns=list({*dataset.predictors} - {*used}))
+        frame = dataset.frame.drop(
+            columns=list({*dataset.predictors} - {*used, *dataset.roles.cluster_columns})
+        )
         roles = replace(dataset.roles, formula=formula)
         books = {name: book for name, book in dataset.codebooks.items() if name in frame}
         return Design(replace(dataset, frame=frame, roles=roles, predictors=used, codebooks=books))

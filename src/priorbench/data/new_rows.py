@@ -34,9 +34,22 @@ def typed_like(training: Dataset, data: Any, wanted: list[str], drop_missing: bo
         problems += missing_values(columns, typed)
     if problems:
         raise all_of(problems)
+    is_complete = pd.DataFrame(typed, range(len(table.rows))).notna().all(axis=1).to_numpy()
     frame = complete_rows(columns, typed).set_axis(wanted, axis=1)
+    for name in training.group_labels:
+        frame[name] = _group_labels(columns, name)[is_complete]
     warn_of([*table.notes, *columns.notes])
     return frame.rename_axis("line") if table.row_word == "line" else frame
+
+
+def _group_labels(columns: Columns, name: str) -> pd.Categorical:
+    """Any label will do, and so will none: a row is then in a new group."""
+    try:
+        given = columns.table.find(name)
+    except InputError:
+        columns.notes.append(f"The new data lack the column {name!r}, so each row is a new group.")
+        return pd.Categorical([None] * len(columns.table.rows))
+    return pd.Categorical(columns.infer(given, True))
 
 
 def _find_columns(table: Table, wanted: list[str], by_position: bool) -> dict[str, str]:

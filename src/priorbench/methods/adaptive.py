@@ -45,7 +45,7 @@ class Linear(shrinkage.BuiltIn):
 
 
 class OfOtherFamilies(shrinkage_glm.OfOtherFamilies, shrinkage.BuiltIn):
-    engine, part = "numba", "PRIOR"
+    engine, part, takes_clusters = "numba", "PRIOR", True
 
     @property
     def code(self) -> list[str]:

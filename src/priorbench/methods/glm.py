@@ -39,6 +39,8 @@ def describe_others(problem: Problem) -> list[str]:
         lines.append(f"intercept ~ N({centre:g}, {width:g}²){at}")
     else:
         lines.append("flat on the intercept")
+    for term, scale in zip(problem.clusters, problem.cluster_scales * unit, strict=True):
+        lines.append(f"intercepts of {term.name} ~ N(0, τ²), τ ~ Student t⁺(3 df, scale {scale:g})")
     if family.dispersion:
         of_sigma = f"σ ~ C⁺({problem.sigma_scale * unit:g})"
         lines.append(of_sigma if problem.sigma_scale else family.dispersion_prior)
@@ -99,7 +101,7 @@ class _Independent(Method):
 
 
 class Compiled(_Independent):
-    engine = "numba"
+    engine, takes_clusters = "numba", True
 
     @property
     def code(self) -> list[str]:

@@ -64,3 +64,23 @@ def check_identified(data: Observations, family: Family, tails: str) -> list[Cau
         )
     message = f"{cause}. Only the prior limits how large these coefficients are. {advice}"
     return [Caution("separation", message)]
+
+
+def check_clusters(data: Observations, family: Family) -> None:
+    """Refuse random intercepts that cannot be told from the rows' own noise."""
+    if family.link == "inverse":
+        raise InputError("A random intercept could make the inverse link's mean negative. Use log.")
+    is_binary = family.scale_role == "trials" and data.scale.max() == 1
+    for name, levels, known, _ in data.clusters:
+        if (family.dispersion or is_binary) and known == data.count:
+            raise InputError(
+                f"Every row has its own {name}, so the groups' spread cannot be told from the "
+                "noise. Leave that term out."
+            )
+        one_of_each = np.zeros(known)
+        one_of_each[levels] = data.y
+        if family.variance_has_free_factor and np.array_equal(one_of_each[levels], data.y):
+            raise InputError(
+                f"The response is constant within each {name}, so no noise is left. Give one row "
+                "for each, and no random intercept."
+            )

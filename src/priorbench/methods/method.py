@@ -13,6 +13,7 @@ from priorbench.core.observations import Observations
 from priorbench.core.options import check_options
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.families.parts import family as families
+from priorbench.methods.identification import check_clusters
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.threads import workers
 
@@ -42,6 +43,7 @@ class Method(ABC):
     any_family: ClassVar[bool] = False
     needs_predictors: ClassVar[bool] = True
     takes_constants: ClassVar[bool] = False  # as columns
+    takes_clusters: ClassVar[bool] = False  # and then it can fit every family
     takes_kept: ClassVar[bool] = False
     takes_weights: ClassVar[bool] = False  # otherwise it gets each row as often as it was seen
 
@@ -85,6 +87,8 @@ class Method(ABC):
             raise InputError("There are no predictors to shrink. Use the normal or the flat prior.")
         if not (self.takes_kept or data.shrunk.all()):
             raise InputError(f"{self.name} cannot keep terms unshrunk. A shrinkage prior can.")
+        if data.clusters:
+            check_clusters(data, self.family)
         if not self.takes_weights and data.weights is not None:
             self._check_can_write_out(data)
             data = data.written_out()
@@ -138,7 +142,11 @@ def fit_with_constants(method: Method, data: Observations, seed: int) -> Fitted:
     if method.takes_constants:
         return method.fit(data, seed)
     varying = data.x.min(axis=0) < data.x.max(axis=0)
-    if not method.family.is_linear or (varying.any() and data.y.min() < data.y.max()):
+    if (
+        data.clusters
+        or not method.family.is_linear
+        or (varying.any() and data.y.min() < data.y.max())
+    ):
         fitted = method.fit(data.with_columns(varying), seed)
     else:
         varying[:] = False

@@ -67,13 +67,21 @@ def make_method(
     standardize: bool = True,
     sampling: Sampling | None = None,
     resamples: int = 0,
+    clustered: bool = False,
 ) -> Method:
-    """`name` may also be a user's own prior: FILE.py:FUNCTION, or the function."""
+    """`name` may also be a user's own prior: FILE.py:FUNCTION, or the function. A `clustered`
+    method fits random intercepts."""
     check_name(name)
     theirs: dict[str, Any] = {"own": load_prior(name)} if is_own(name) else {}
     name, family = str(theirs.get("own", name)), family or Family.named("normal")
     kinds = (shrinkage.Own, shrinkage_glm.Own) if theirs else METHODS[name]
-    if not (able := [kind for kind in kinds if kind.can_fit(family)]):
+    able = [kind for kind in kinds if (kind.takes_clusters if clustered else kind.can_fit(family))]
+    if clustered and (not able or engine == "pymc"):
+        raise InputError(
+            f"{name if not able else 'The pymc engine'} cannot fit random intercepts. Use the "
+            "default, any other built-in shrinkage prior, or normal, t, cauchy or flat."
+        )
+    if not able:
         others = (other for other, kinds in METHODS.items() if kinds[-1].any_family)
         suited = (n for n in families.NAMES if any(k.can_fit(Family.named(n)) for k in kinds))
         raise InputError(

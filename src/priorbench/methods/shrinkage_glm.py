@@ -1,4 +1,4 @@
-"""A shrinkage prior outside the normal family."""
+"""A shrinkage prior outside the normal family, or with random intercepts."""
 
 from abc import abstractmethod
 from collections.abc import Mapping
@@ -14,8 +14,9 @@ from priorbench.families.parts.family import Family, reference_to
 from priorbench.inference.glm.problem import Problem, make_problem
 from priorbench.methods import shrinkage
 from priorbench.methods.glm import describe_others
-from priorbench.methods.identification import check_identified
+from priorbench.methods.identification import check_identified, check_kept
 from priorbench.methods.method import describe_constants
+from priorbench.numerics.scaling import centre_and_spread
 from priorbench.priors.parts.prior import Setting, prior_named
 
 _OF_INTERCEPT = ("mean_rate", "intercept_scale")
@@ -46,7 +47,14 @@ class OfOtherFamilies(shrinkage.Shrinkage):
         super().check(n, p)
 
     def problem(self, data: Observations) -> Problem:
-        return make_problem(data, self.family, self.standardize, **self.of_model)
+        of_model = self.of_model
+        if self.family.name == "normal":
+            check_kept(data)
+            if prior_named(self.prior).needs_proper_sigma:
+                of_model = {
+                    "sigma_scale": float(centre_and_spread(data.y, data.weights)[2])
+                } | of_model
+        return make_problem(data, self.family, self.standardize, **of_model)
 
     def fitted(
         self,
@@ -80,7 +88,7 @@ class _BuiltIn(OfOtherFamilies, shrinkage.BuiltIn):
 
 
 class Compiled(_BuiltIn):
-    engine = "numba"
+    engine, takes_clusters = "numba", True
 
     @property
     def code(self) -> list[str]:

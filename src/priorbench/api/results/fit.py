@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +22,7 @@ from priorbench.assess.selection import chance_near_zero
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, SamplingWarning, unknown
 from priorbench.core.posterior import Progress, check_whole
+from priorbench.data.cluster_levels import labels_in
 from priorbench.data.design import INTERCEPT
 from priorbench.inference.conjugate import cases
 from priorbench.inference.conjugate.exact import ExactPosterior
@@ -80,9 +82,9 @@ class Fit(Displayable):
         Returns
         -------
         DataFrame
-            A row for each coefficient, then one for σ or another dispersion. The columns are
-            `mean`, `sd`, `lower`, `upper`, `mcse`, `ess` and `rhat`. A classical method has only
-            the `mean`, which is its estimate.
+            A row for each coefficient, one for σ or another dispersion, and `sd(g)` for each term
+            (1 | g). The columns are `mean`, `sd`, `lower`, `upper`, `mcse`, `ess` and `rhat`. A
+            classical method has only the `mean`, which is its estimate.
 
         References
         ----------
@@ -109,9 +111,11 @@ class Fit(Displayable):
                 )
             if not self.parts.family.dispersion_has_moments:
                 table.loc[table.index[-1], ["mean", "sd", "mcse"]] = np.nan
-            self._summaries[level] = table.set_axis(
-                [*self.names, self.parts.family.dispersion][: len(table)]
-            )
+            table = table.set_axis([*self.names, self.parts.family.dispersion][: len(table)])
+            posterior = self.parts.fitted.posterior
+            for name, sd, _ in posterior.intercepts if posterior else ():
+                table.loc[f"sd({name})"] = summarise_draws(sd[None], level).iloc[0]
+            self._summaries[level] = table
         return self._summaries[level].copy()
 
     def selected(
@@ -166,24 +170,40 @@ class Fit(Displayable):
         -------
         DataFrame
             For each row the predictive `mean`, an interval for it (`mean_lower`, `mean_upper`) and
-            one for a new observation (`new_lower`, `new_upper`).
+            one for a new observation (`new_lower`, `new_upper`). For a term (1 | g), `g_group` says
+            whether the row's group is "known", with its own intercept, or "new".
         """
         check_types(locals())
-        frame, x, scale = self._new_rows(data, drop_missing)
-        if self.parts.fitted.exact:
-            return pd.DataFrame(self.parts.fitted.exact.predict(x, level), frame.index, COLUMNS)
-        if self.parts.fitted.posterior is None:
-            mean = scale * self.parts.family.rate(self.parts.fitted.predict(x))
-            return pd.DataFrame({"mean": mean}, frame.index, COLUMNS, float)
-        return predict_from_draws(
-            self.parts.family, self.parts.posterior, x, scale, frame.index, level
-        )
+        new, fitted = self.parts.new_rows(data, drop_missing), self.parts.fitted
+        if fitted.exact:
+            return pd.DataFrame(fitted.exact.predict(new.x, level), new.labels, COLUMNS)
+        if fitted.posterior is None:
+            mean = new.scale * self.parts.family.rate(fitted.predict(new.x))
+            return pd.DataFrame({"mean": mean}, new.labels, COLUMNS, float)
+        return predict_from_draws(self.parts.family, fitted.posterior, new, level)
 
-    def _new_rows(self, data: Any, drop_missing: bool) -> tuple[pd.DataFrame, Floats, Floats]:
-        roles = self.parts.design.dataset.roles
-        extras = [name for name in (roles.exposure, roles.trials) if name]
-        frame = self.parts.design.new_rows(data, extras, drop_missing)
-        return frame, self.parts.design.encode(frame), scale_of(self.parts.design, frame)
+    def random_intercepts(self, level: float = 0.95) -> pd.DataFrame:
+        """Summarise the intercept of each group, for a formula with a term such as (1 | g).
+
+        Parameters
+        ----------
+        level : float
+            The probability of each central interval.
+
+        Returns
+        -------
+        DataFrame
+            A row for each term and group, with the columns of `summary`.
+        """
+        check_types(locals())
+        design, tables = self.parts.design, {}
+        if not design.clusters:
+            raise InputError("This fit has no random intercepts. Add (1 | g) to its formula.")
+        design.require_rows()
+        for term, drawn in zip(design.clusters, self.parts.posterior.intercepts, strict=True):
+            labels = map(":".join, labels_in(term.columns, design.dataset.frame)[1])
+            tables[term.name] = summarise_draws(drawn.values, level).set_axis(list(labels))
+        return pd.concat(tables, names=["term", "group"])
 
     def predictive_draws(self, data: Any = None, draws: int = 1000, seed: int = 0) -> Floats:
         """Draw new responses from the posterior predictive distribution.
@@ -203,13 +223,9 @@ class Fit(Displayable):
             The responses, with the shape (draws, rows).
         """
         check_whole("seed", seed, 0, 2**64 - 1)
-        x, scale = (
-            (self.parts.observations.x, self.parts.observations.scale)
-            if data is None
-            else self._new_rows(data, False)[1:]
-        )
-        check_whole("draws", draws, 1, max(_MOST_VALUES // len(x), 1))
-        return self.parts.simulate(x, scale, draws, seed)
+        rows = self.parts.observations if data is None else self.parts.new_rows(data, False)
+        check_whole("draws", draws, 1, max(_MOST_VALUES // len(rows.x), 1))
+        return self.parts.simulate(rows, draws, seed)
 
     def performance(
         self, folds: int | None = None, progress: Progress | None = None
@@ -220,7 +236,7 @@ class Fit(Displayable):
         ----------
         folds : int, optional
             Refit in this many folds. By default PSIS-LOO is used if it is reliable for every row,
-            and else 10 folds.
+            and else 10 folds. With random intercepts there are folds, which hold whole groups.
         progress : callable, optional
             As for `priorbench.fit`.
 
@@ -270,7 +286,8 @@ class Fit(Displayable):
         dispersion = (
             np.median(self.parts.posterior.dispersions) if self.parts.fitted.posterior else 1.0
         )
-        eta, data = self._likelihood.design @ beta, self.parts.observations
+        data = self.parts.observations
+        eta = replace(self.parts.fitted, coefficients=beta).predict(data.x, data.clusters)
         table = residual_table(self.parts.family, data.y, eta, data.scale, float(dispersion))
         return table.set_axis(self.parts.design.dataset.frame.index)
 
@@ -383,6 +400,8 @@ class Fit(Displayable):
         groups = {"posterior": {"beta": np.moveaxis(posterior["coefficients"], 0, -1)}}
         if posterior.dispersion:
             groups["posterior"][posterior.dispersion] = posterior[posterior.dispersion]
+        for name, sd, _ in posterior.intercepts:
+            groups["posterior"][f"sd({name})"] = sd
         if usual if log_likelihood is None else log_likelihood:
             if record.count != record.rows:
                 raise InputError("ArviZ would count each row once, whatever its weight. Use loo().")

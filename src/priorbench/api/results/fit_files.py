@@ -10,6 +10,7 @@ import pandas as pd
 
 from priorbench.api.results import storage, validation
 from priorbench.api.results.fit_parts import FitParts, Record
+from priorbench.core.clusters import Intercepts
 from priorbench.core.fitted import Fitted
 from priorbench.core.posterior import Caution, Posterior
 from priorbench.families.parts.family import Family
@@ -68,6 +69,8 @@ def _to_stored(parts: FitParts, rows: bool) -> storage.Stored:
     if fitted.posterior:
         facts["sampler"] = {name: getattr(fitted.posterior, name) for name in _DIAGNOSTICS}
         arrays["draws"] = fitted.posterior.values
+        for term, (_, sd, values) in enumerate(fitted.posterior.intercepts):
+            arrays |= {f"sd_{term}": sd, f"intercepts_{term}": values}
     # With no more rows than coefficients, the closed form spans the rows, and so tells of any
     # person whether they were among them.
     if fitted.exact and (rows or parts.record.rows > len(fitted.coefficients)):
@@ -109,12 +112,16 @@ def _plots(fit: "Fit", level: float, rows: bool) -> dict[str, Callable[[], Any]]
 
 def parts_of(stored: storage.Stored) -> FitParts:
     facts, arrays = stored.facts, stored.arrays
-    family, posterior = Family.named(**facts["family"]), None
+    family, posterior, design = Family.named(**facts["family"]), None, stored.design()
     if "draws" in arrays:
         diagnostics = dict(facts["sampler"])
         cautions = [Caution("saved", message) for message in diagnostics.pop("warnings")]
+        intercepts = [
+            Intercepts(levels.name, arrays[f"sd_{term}"], arrays[f"intercepts_{term}"])
+            for term, levels in enumerate(design.clusters)
+        ]
         posterior = Posterior(
-            arrays["draws"], **diagnostics, cautions=cautions, dispersion=family.dispersion
+            arrays["draws"], **diagnostics, cautions=cautions, dispersion=family.dispersion, intercepts=intercepts
         )
         # Format 1 has only the draws.
         arrays.setdefault("coefficients", posterior.pooled("coefficients").mean(axis=1))
@@ -127,4 +134,4 @@ def parts_of(stored: storage.Stored) -> FitParts:
     fitted = Fitted(
         arrays["coefficients"], facts["prior"], posterior, exact, learnt=facts.get("learnt", "")
     )
-    return FitParts(stored.design(), family, fitted, Record.from_facts(facts.get("record", {})))
+    return FitParts(design, family, fitted, Record.from_facts(facts.get("record", {})))

@@ -38,13 +38,21 @@ def family_line(fit: "Fit") -> str:
     return f"{fit.parts.family.name}, {fit.parts.family.link} link{extra}"
 
 
+def group_lines(fit: "Fit") -> list[str]:
+    return [
+        f"{len(term.exact):,} of {term.name}, whose intercepts have an sd of about "
+        f"{np.median(fit.parts.posterior.intercepts[place].sd):.3g}"
+        for place, term in enumerate(fit.parts.design.clusters)
+    ]
+
+
 def performance_text(found: dict[str, Any]) -> str:
     return f"Performance on new rows, by {found['method']}\n{text_table(as_frame(found))}"
 
 
 def _criteria(fit: "Fit") -> dict[str, float] | None:
     parts = fit.parts
-    if parts.family.is_linear or parts.record.is_projection:
+    if parts.family.is_linear or parts.record.is_projection or parts.design.clusters:
         return None
     if not (parts.design.has_rows and parts.fitted.posterior):
         return None
@@ -57,7 +65,12 @@ def fit_dict(
     rows, family = fit.summary(level).to_dict("records"), fit.parts.family
     content = {"coefficients": dict(zip(fit.names, rows, strict=False)), "sigma": None}
     if family.dispersion and len(rows) > len(fit.names):
-        content[family.dispersion] = rows[-1]
+        content[family.dispersion] = rows[len(fit.names)]
+    if terms := fit.parts.design.clusters:
+        content["random_intercepts"] = {
+            term.name: {"groups": len(term.exact), "sd": row}
+            for term, row in zip(terms, rows[-len(terms) :], strict=True)
+        }
     others = {
         "warnings": fit.warnings,
         "converged": fit.converged,
@@ -102,6 +115,7 @@ def fit_text(
     lines = [
         f"Response: {response} ({rows} rows{seen}, {len(design.names)} predictors)",
         f"Family:   {family_line(fit)}",
+        *(f"Groups:   {line}" for line in group_lines(fit)),
         "Prior:    " + "\n          ".join(fit.prior),
         "",
         text_table(summary, {"mcse": ".2g", "ess": ".0f", "rhat": ".3f"}),

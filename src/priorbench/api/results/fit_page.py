@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from priorbench.api.results.fit_output import RATIOS, family_line, strongest_first
+from priorbench.api.results.fit_output import RATIOS, family_line, group_lines, strongest_first
 from priorbench.report.page import make_environment
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ def page_of(fit: "Fit", level: float, figures: Mapping[str, Path]) -> str:
             record=record,
             response=fit.parts.design.response_name,
             family=family_line(fit),
+            groups=group_lines(fit),
             scale=_SCALES[fit.parts.family.link],
             level=f"{100 * level:g}%",
             rows=shown.to_dict("index"),

@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from priorbench.api.recipe import Recipe
-from priorbench.api.response import event_of, observations_of
+from priorbench.api.response import event_of, observations_of, scale_of
+from priorbench.api.results.prediction import NewRows
+from priorbench.core.clusters import drawn_shifts
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 from priorbench.core.fitted import Fitted
@@ -74,6 +76,13 @@ class FitParts:
         self.design.require_rows()
         return observations_of(self.design, self.family)
 
+    def new_rows(self, data: Any, drop_missing: bool) -> NewRows:
+        design, roles = self.design, self.design.dataset.roles
+        extras = [name for name in (roles.exposure, roles.trials) if name]
+        frame = design.new_rows(data, extras, drop_missing)
+        x, scale = design.encode(frame), scale_of(design, frame)
+        return NewRows(frame.index, x, scale, design.clusters_of(frame))
+
     @property
     def posterior(self) -> Posterior:
         if self.fitted.posterior is None:
@@ -81,15 +90,16 @@ class FitParts:
             raise InputError(f"This needs a posterior, and {method} gives only an estimate.")
         return self.fitted.posterior
 
-    def simulate(self, x: Floats, scale: Floats, count: int, seed: int) -> Floats:
+    def simulate(self, rows: NewRows | Observations, count: int, seed: int) -> Floats:
         """New responses at these rows, as draw x row."""
         dispersions = self.posterior.dispersions
         used = np.arange(count) * len(dispersions) // count
         # Posterior draws repeat when more are asked for than there are. Copy them last.
         distinct, repeats = np.unique(used, return_inverse=True)
         beta = self.posterior.pooled("coefficients")[:, distinct]
-        eta = (beta[0][:, None] + beta[1:].T @ x.T)[repeats]
+        rng = named_rng(seed, "predictive")
+        eta = (beta[0][:, None] + beta[1:].T @ rows.x.T)[repeats]
+        eta += drawn_shifts(self.posterior.intercepts, rows.clusters, used, rng)
         if self.family.link == "inverse" and eta.min() <= 0:
             raise InputError("A row is too far from the data: the inverse link gives it no mean.")
-        rng = named_rng(seed, "predictive")
-        return np.asarray(self.family.simulate(rng, eta, scale, dispersions[used, None]), float)
+        return np.asarray(self.family.simulate(rng, eta, rows.scale, dispersions[used, None]), float)

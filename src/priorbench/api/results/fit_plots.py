@@ -23,9 +23,9 @@ def plot_of(fit: "Fit", kind: str, level: float, units: str) -> Any:
         slopes, spreads = summary.iloc[1 : len(fit.names)], np.array(fit.parts.record.spreads)
         return plots.interval_figure(slopes, spreads, level, units == "sd")
     if kind == "traces":
-        return plots.trace_figure(
-            fit.parts.posterior.values, [*summary.index], summary["ess"].to_numpy()
-        )
+        posterior = fit.parts.posterior
+        draws = np.vstack([posterior.values, *(term.sd[None] for term in posterior.intercepts)])
+        return plots.trace_figure(draws, [*summary.index], summary["ess"].to_numpy())
     if kind == "residuals":
         return plots.residual_figure(fit.residuals(), family.is_linear)
     if kind == "calibration":
@@ -42,8 +42,8 @@ def plot_of(fit: "Fit", kind: str, level: float, units: str) -> Any:
     # Copies of a row are separate draws.
     data = data.written_out() if data.count * count * (data.x.shape[1] + 1) < 1e8 else data
     weights = data.frequencies
-    replicas = fit.parts.simulate(data.x, data.scale, count, 0)
+    replicas = fit.parts.simulate(data, count, 0)
     if family.scale_role == "trials":
-        chances = family.rate(fit.parts.fitted.predict(data.x))
+        chances = family.rate(fit.parts.fitted.predict(data.x, data.clusters))
         return checks.event_figure(data.y, replicas, weights, chances)
     return checks.frequency_figure(data.y, replicas, weights, name, family.scale_role is not None)

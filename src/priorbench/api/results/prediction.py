@@ -1,9 +1,13 @@
 """Predictions for new rows, from posterior draws."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from priorbench.core.arrays import Floats
+from priorbench.core.clusters import Clustering, shifts_of
 from priorbench.core.errors import InputError
 from priorbench.core.posterior import Posterior
 from priorbench.families.parts.family import Family
@@ -15,9 +19,17 @@ COLUMNS = ["mean", "mean_lower", "mean_upper", "new_lower", "new_upper"]
 _VALUES_AT_ONCE = 200_000
 
 
+class NewRows(NamedTuple):
+    labels: pd.Index
+    x: Floats
+    scale: Floats
+    clusters: Sequence[Clustering] = ()
+
+
 def predict_from_draws(
-    family: Family, posterior: Posterior, x: Floats, scale: Floats, rows: pd.Index, level: float
+    family: Family, posterior: Posterior, new: NewRows, level: float
 ) -> pd.DataFrame:
+    rows, x, scale, clusters = new
     intercept, slopes = (
         posterior.pooled("intercept"),
         np.ascontiguousarray(posterior.pooled("slopes")),
@@ -28,7 +40,7 @@ def predict_from_draws(
     def fill(start: int) -> None:
         some = slice(start, start + step)
         eta = x[some] @ slopes
-        eta += intercept
+        eta += intercept + shifts_of(posterior.intercepts, clusters, some)
         with np.errstate(over="ignore", invalid="ignore"):
             rates = family.rate(eta)
             result[some, 0] = scale[some] * rates.mean(axis=1)
@@ -43,4 +55,5 @@ def predict_from_draws(
 
     with workers(None if len(x) > 10 * step else 1) as each:
         list(each(fill, range(0, len(x), step)))
-    return pd.DataFrame(result, rows, COLUMNS, copy=False)
+    known = {f"{term.name}_group": np.where(term.levels < 0, "new", "known") for term in clusters}
+    return pd.DataFrame(result, rows, COLUMNS, copy=False).assign(**known)

@@ -13,7 +13,7 @@ from priorbench.api.results.display import Displayable
 from priorbench.api.results.fit import Fit
 from priorbench.api.results.fit_parts import FitParts, Record
 from priorbench.assess.held_out import HeldOut
-from priorbench.assess.scores import mean_and_error
+from priorbench.assess.performance import mean_log_score
 from priorbench.core.fitted import Fitted
 from priorbench.core.posterior import Caution, check_whole
 from priorbench.inference.projection.draws import project, thinned
@@ -78,8 +78,8 @@ class Projection(Displayable):
         rows = [
             (
                 order[size - 1] if size else "(none)",
-                *mean_and_error(own.log_score, own.weights),
-                *mean_and_error(own.log_score - full.log_score, own.weights),
+                *mean_log_score(own),
+                *mean_log_score(own._replace(log_score=own.log_score - full.log_score)),
                 self.frequencies.loc[order[size - 1], size] if size else float("nan"),
             )
             for size, own in held.items()

@@ -11,7 +11,7 @@ import pandas as pd
 from priorbench.api.arguments import check_types
 from priorbench.api.results import storage
 from priorbench.api.results.display import Displayable
-from priorbench.api.results.prediction import predict_from_draws
+from priorbench.api.results.prediction import NewRows, predict_from_draws
 from priorbench.core.arrays import Flags, Floats
 from priorbench.core.errors import InputError
 from priorbench.core.posterior import Posterior
@@ -229,7 +229,7 @@ class Selection(Displayable):
         """
         frame = self._design.new_rows(data, [], drop_missing)
         x, normal = self._design.encode(frame), Family.named("normal")
-        table = predict_from_draws(normal, self._posterior, x, np.ones(len(x)), frame.index, level)
+        table = predict_from_draws(normal, self._posterior, NewRows(frame.index, x, np.ones(len(x))), level)
         return table.assign(mean=self._averages.mean[0] + x @ self._averages.mean[1:])
 
     def plot(self) -> Any:

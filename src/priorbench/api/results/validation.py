@@ -10,6 +10,7 @@ from priorbench.assess.held_out import HeldOut, by_importance, on_new_rows
 from priorbench.assess.loo import pareto_k_bound
 from priorbench.assess.performance import as_trials, measures
 from priorbench.assess.scores import mean_and_error, weight_below
+from priorbench.core.clusters import fold_units
 from priorbench.core.errors import InputError
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
@@ -27,6 +28,8 @@ def without_refitting(
     """By PSIS-LOO, if there is a posterior, and any reason to refit instead."""
     if fitted.posterior is None:
         return None, "the method has no posterior"
+    if data.clusters:
+        return None, f"each {fold_units(data.clusters).name} is held out whole"
     held, unreliable = by_importance(family, data, fitted.posterior)
     method, reason = "PSIS-LOO", ""
     if unreliable:
@@ -54,7 +57,7 @@ def by_folds(
         (on_new_rows(family, fitted, *rows), fitted.converged)
         for fitted, *rows in recipe.refit(design, family, folds, progress)
     ]
-    method = f"{folds}-fold cross-validation, as {why}"
+    method = f"{len(fits)}-fold cross-validation, as {why}"
     if unconverged := sum(not converged for _, converged in fits):
         method += f"; {unconverged} of its fits did not converge"
     return summarise(family, HeldOut.joined([held for held, _ in fits]), method)

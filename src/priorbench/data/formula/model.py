@@ -12,6 +12,7 @@ from priorbench.data.dataset import Dataset
 from priorbench.data.formula.functions import Transforms
 from priorbench.data.formula.matrix import TermMatrix
 from priorbench.data.formula.parsed import ParsedFormula
+from priorbench.data.formula.random_terms import spell_random_terms
 from priorbench.data.formula.terms import label, spelling
 
 
@@ -19,7 +20,7 @@ def _parse(dataset: Dataset) -> ParsedFormula:
     roles = dataset.roles
     columns = [*dataset.predictors, *dataset.frame.columns.difference(dataset.predictors)]
     available = [c for c in columns if c not in (roles.exposure, roles.trials, roles.weights)]
-    return ParsedFormula(str(roles.formula), available, accepted=True)
+    return ParsedFormula(str(roles.formula), available, accepted=True, groups=roles.cluster_columns)
 
 
 def encode_as_learnt(dataset: Dataset, learnt: list[Any], frame: pd.DataFrame) -> Floats:
@@ -65,6 +66,7 @@ class FormulaModel:
             levels = " and ".join(f"{part.label} = {level}" for part, level in cell.items())
             unwanted = [*empty, *(t for t in self._parsed.terms if label(t) in constant)]
             formula = self._parsed.without(unwanted, term if len(cell) > 1 else ())
+            formula += spell_random_terms(self._roles.clusters)
             raise InputError(
                 f"No row has {levels}: that cell of {label(term)} is empty, so the term cannot be "
                 f"estimated. Merge levels, or leave it out with --formula {shlex.quote(formula)}"
@@ -83,4 +85,5 @@ class FormulaModel:
 
     def option_without(self, names: Collection[str]) -> str:
         unwanted = [term for term in self._parsed.terms if label(term) in names]
-        return f"--formula {shlex.quote(self._parsed.without(unwanted))}"
+        formula = self._parsed.without(unwanted) + spell_random_terms(self._roles.clusters)
+        return f"--formula {shlex.quote(formula)}"

@@ -20,7 +20,8 @@ from priorbench.data.formula.terms import Expansion, Product, spelling
 
 
 class ParsedFormula:
-    """`columns` are those on offer; the rest of the `table`'s may only be subtracted.
+    """`columns` are those on offer; the rest of the `table`'s may only be subtracted. A dot
+    leaves out the `groups`, which have random intercepts.
 
     A formula that is `accepted` has been fitted already. It is not doubted again, and `columns`
     need hold only those that it uses.
@@ -32,10 +33,11 @@ class ParsedFormula:
         columns: Sequence[str],
         table: Collection[str] = (),
         accepted: bool = False,
+        groups: Collection[str] = (),
     ) -> None:
         if not isinstance(text, str):
             raise InputError("The formula must be text, such as 'y ~ x'.")
-        self.text, self._accepted = text, accepted
+        self.text, self._accepted, self._groups = text, accepted, groups
         self._known = dict.fromkeys([*columns, *table])
         self._expressions: dict[Expression, Expression] = {}
         try:
@@ -54,7 +56,8 @@ class ParsedFormula:
                     f"{as_arithmetic(left)}"
                 )
             responses = Expansion(left, self._read, self._misread).terms
-            self._others = [Expression.of_column(name) for name in columns if name not in on_left]
+            others = (name for name in columns if name not in on_left and name not in self._groups)
+            self._others = [*map(Expression.of_column, others)]
             predictors = Expansion(right, self._read, self._misread)
         if len(responses) != 1 or not on_left:
             raise InputError("The formula must have the form 'response ~ predictors'.")

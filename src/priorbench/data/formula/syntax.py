@@ -55,9 +55,7 @@ def _check_operator(token: Token) -> None:
     if token.kind is not Token.Kind.OPERATOR:
         return
     if "|" in token.token:
-        raise ValueError(
-            "there are no random effects. For a fixed effect of each group g, add C(g)"
-        )
+        raise ValueError("a random intercept is a term of its own, in brackets: x + (1 | g)")
     if "~" in token.token:
         raise ValueError("it must have the form 'response ~ predictors', with one ~")
     if {*token.token} & {*"<>=&"}:

@@ -1,8 +1,10 @@
 """The adaptive prior in any other family: set the chains up, tune them and run them."""
 
 import math
+from functools import partial
+from itertools import count
 from operator import methodcaller
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,10 +16,18 @@ from priorbench.inference.adaptive import surrogate
 from priorbench.inference.adaptive.collapsed import make_workspace
 from priorbench.inference.adaptive.membership import attend
 from priorbench.inference.adaptive.transition import transitions_for
+from priorbench.inference.clusters.moves import Layout
+from priorbench.inference.clusters.sampler import (
+    layout_of,
+    new_draws,
+    of_coefficients,
+    sample_in_turn,
+    start_rows,
+)
 from priorbench.inference.glm.curvature import average_weights
 from priorbench.inference.glm.mode import starting_points
 from priorbench.inference.glm.problem import Problem
-from priorbench.inference.running import Map, run_until_converged
+from priorbench.inference.running import Map
 from priorbench.numerics.threads import workers
 from priorbench.priors.adaptive import latent_sd
 from priorbench.priors.parts.prior import Setting
@@ -45,8 +55,8 @@ def rotate(problem: Problem, setting: Setting, draws: Floats) -> Rotation:
     weights = average_weights(problem, draws)
     if problem.family.scale_role == "trials":
         # With few rows a coefficient, a row that has looked certain so far may yet be in doubt.
-        trials = problem.weights * problem.scale
-        weights += min(size / len(weights), 1.0) * trials * weights.sum() / trials.sum()
+        trials, of_data = problem.weights * problem.scale, weights[: len(problem.y)]
+        of_data += min(size / len(trials), 1.0) * trials * of_data.sum() / trials.sum()
     roots = np.sqrt(np.append(weights, problem.precisions / sharpness))
     columns = np.hstack([problem.columns, np.eye(size, fixed)])
     triangle = qr_triangle((columns[:fixed] * roots).T)
@@ -61,10 +71,19 @@ def rotate(problem: Problem, setting: Setting, draws: Floats) -> Rotation:
 
 class Chain:
     def __init__(
-        self, rng: np.random.Generator, problem: Problem, start: Floats, sparse: bool
+        self,
+        rng: np.random.Generator,
+        problem: Problem,
+        layout: Layout | None,
+        start: Floats,
+        sparse: bool,
     ) -> None:
         """`start` has the coefficients and the dispersion."""
         self.rng, self.problem, self.last = rng, problem, start
+        self.rows, block = start_rows(problem, rng, layout)
+        self._advance: Any = surrogate.advance
+        if block:
+            self._advance = partial(surrogate.advance_with_intercepts, block)
         slopes = start[problem.fixed : -1]
         self.latent_sd = latent_sd(problem.family.link)
         sigma = start[-1] if problem.family.is_linear else self.latent_sd
@@ -90,21 +109,22 @@ class Chain:
         point = surrogate.make_point(rotation.basis, coordinates, self.last[-1], self.tuning)
         saved = s.make_state(model, self.shared.copy(), self.large.copy())
         data, (likelihood, of_dispersion) = surrogate.make_data(
-            problem, rotation.basis, self.latent_sd
+            problem, self.rows, rotation.basis, self.latent_sd
         )
         work = make_workspace(model)
         callbacks = (likelihood, of_dispersion)
         self.arguments = (self.rng, model, self.state, saved, work, data, point, *callbacks)
 
     def tune(self, transitions: int, age: int) -> Floats:
-        draws = np.empty((len(self.problem.columns) + 3, _DRAWS_IN_WINDOW))
+        draws = new_draws(self.problem, _DRAWS_IN_WINDOW)
         each = transitions // _DRAWS_IN_WINDOW
-        surrogate.advance(*self.arguments, draws, 0, _DRAWS_IN_WINDOW, each, 4 + age)
+        self._advance(*self.arguments, draws, 0, _DRAWS_IN_WINDOW, each, 4 + age)
+        draws = of_coefficients(self.problem, draws)
         self.last = draws[:-2, -1]
         return draws
 
     def fill(self, draws: Floats, first: int, last: int, thin: int) -> int:
-        surrogate.advance(*self.arguments, draws, first, last, thin * self.transitions, 0)
+        self._advance(*self.arguments, draws, first, last, thin * self.transitions, 0)
         return 0
 
 
@@ -140,18 +160,20 @@ def sample(
     problem: Problem, setting: Setting, sampling: Sampling, seed: int
 ) -> tuple[Posterior, Floats]:
     """The posterior, and the draws of k and ρ."""
-    (size, n), dispersion = problem.columns.shape, problem.family.dispersion
-    watched = size + bool(dispersion)
+    size, n = problem.columns.shape
+    operations = 30.0 * (size + n) * (min(size, n) + 50)
+    rngs = (named_rng(seed, "chain", chain) for chain in count())
     with workers(sampling.cores) as each:
-        # Every mode that matters gets a chain, so that R-hat tells if the chains cannot cross.
-        starts = [np.append(*point) for point in starting_points(problem, None)]
-        chains = [
-            Chain(named_rng(seed, "chain", i), problem, starts[i % len(starts)], i % 4 in (0, 3))
-            for i in range(sampling.chains)
-        ]
-        warm_up(problem, setting, chains, starts[0][:, None], sampling, each)
-        operations = 30.0 * (size + n) * (min(size, n) + 50)
-        run, found = run_until_converged(chains, size, watched, operations, sampling, each)
-        draws = problem.to_user_units(run.draws[:watched])
-    posterior = Posterior(draws, not found["cautions"], **found, dispersion=dispersion)
-    return posterior, run.draws[size + 1 :].copy()
+
+        def warmed_up(problem: Problem, number: int) -> list[Chain]:
+            # Every mode that matters gets a chain, so that R-hat tells if the chains cannot cross.
+            starts = [np.append(*point) for point in starting_points(problem, None)]
+            layout = layout_of(problem)
+            chains = [
+                Chain(next(rngs), problem, layout, starts[i % len(starts)], i % 4 in (0, 3))
+                for i in range(number)
+            ]
+            warm_up(problem, setting, chains, starts[0][:, None], sampling, each)
+            return chains
+
+        return sample_in_turn(problem, warmed_up, operations, sampling, each)

@@ -21,6 +21,9 @@ from priorbench.inference.adaptive.transition import (
     transition,
     write_split,
 )
+from priorbench.inference.clusters.moves import move_intercepts
+from priorbench.inference.clusters.sampler import Block
+from priorbench.inference.glm.likelihood import Rows, log_likelihood
 from priorbench.inference.glm.problem import Problem
 from priorbench.numerics.elimination import add_multiple, multiply, multiply_transposed
 from priorbench.numerics.jit import entry_point, kernel, large_kernel
@@ -32,9 +35,7 @@ _SURROGATE_ACCEPTANCE, _STEP_ACCEPTANCE = 0.5, 0.4
 
 class Data(NamedTuple):
     basis: Floats
-    rows: Floats  # see families.parts.kernels
-    tally: Floats
-    constants: Floats  # the family's
+    rows: Rows
     precisions: Floats  # of the fixed coefficients' priors
     location: float  # of the intercept's prior
     sigma_scale: float
@@ -57,14 +58,14 @@ class Point(NamedTuple):
     pull: Floats  # the surrogate's gradient at the present point
 
 
-def make_data(problem: Problem, basis: Floats, latent_sd: float) -> tuple[Data, list[Any]]:
+def make_data(
+    problem: Problem, rows: Rows, basis: Floats, latent_sd: float
+) -> tuple[Data, list[Any]]:
     """And the family's two callbacks."""
-    family, (rows, tally, constants) = problem.family, problem.for_kernels
+    family = problem.family
     data = Data(
         basis=basis,
         rows=rows,
-        tally=tally,
-        constants=constants,
         precisions=problem.precisions,
         location=float(problem.location),
         sigma_scale=float(problem.sigma_scale),
@@ -93,8 +94,11 @@ def make_point(basis: Floats, coordinates: Floats, dispersion: float, tuning: Fl
 @large_kernel
 def _evaluate(data: Data, point: Point, which: int, likelihood: Any, dispersion: float) -> float:
     """The height and the scores at one of the two linear predictors."""
-    eta, scores, n = point.eta[which], point.scores[which], data.rows.shape[1]
-    height: float = likelihood(eta[:n], data.rows, dispersion, data.constants, scores[:n])
+    eta, scores = point.eta[which], point.scores[which]
+    height, n = (
+        log_likelihood(data.rows, likelihood, eta, dispersion, scores),
+        len(eta) - len(data.precisions),
+    )
     for j in range(len(data.precisions)):
         distance = eta[n + j] - data.location if j == 0 else eta[n + j]
         scores[n + j] = -data.precisions[j] * distance
@@ -144,10 +148,10 @@ def _move_along_a_line(
     step = point.tuning[move] * s.normal(rng)
     dispersion, stretch, shift, gain = point.dispersion[0], math.exp(step), 2.0 * step, 0.0
     if move == _DISPERSION:
-        gain -= of_dispersion(data.tally, dispersion)
+        gain -= of_dispersion(data.rows.tally, dispersion)
         gain -= s.log_sigma_prior(data.sigma_scale, dispersion**2)
         dispersion, stretch, shift = dispersion * stretch, 1.0, 0.0 if data.latent_sd else -shift
-        gain += of_dispersion(data.tally, dispersion)
+        gain += of_dispersion(data.rows.tally, dispersion)
         gain += s.log_sigma_prior(data.sigma_scale, dispersion**2)
     coordinates, eta = point.coordinates[1 - now], point.eta[1 - now]
     _copy(coordinates, point.coordinates[now], stretch)
@@ -243,7 +247,8 @@ def advance(
 ) -> None:
     """Fill draws[:, first:last] with (coefficients, dispersion, k, ρ). The moves are tuned only at
     a positive `age`, so the draws that are kept come from a fixed kernel."""
-    fixed, n = len(data.precisions), data.rows.shape[1]
+    fixed = len(data.precisions)
+    n = data.basis.shape[1] - fixed
     _evaluate(data, point, point.current[0], likelihood, point.dispersion[0])
     slopes = state.by_column[0, : len(state.large)]
     for column in range(first, last):
@@ -261,3 +266,45 @@ def advance(
             draws[fixed + j, column] = slopes[j]
         draws[fixed + len(slopes), column] = point.dispersion[0]
         write_split(state.shared, draws, column)
+
+
+@entry_point
+def advance_with_intercepts(
+    block: Block,
+    rng: np.random.Generator,
+    model: Model,
+    state: State,
+    saved: State,
+    work: Workspace,
+    data: Data,
+    point: Point,
+    likelihood: Any,
+    of_dispersion: Any,
+    draws: Floats,
+    first: int,
+    last: int,
+    transitions: int,
+    age: int,
+) -> None:
+    """An entry point of its own, so that a fit without them need not compile their moves."""
+    terms = len(block.state.sds)
+    own = draws[terms : terms + len(block.state.beta) + 3]
+    for step in range((last - first) * transitions):
+        column = first + step // transitions
+        advance(
+            rng,
+            model,
+            state,
+            saved,
+            work,
+            data,
+            point,
+            likelihood,
+            of_dispersion,
+            own,
+            column,
+            column + 1,
+            np.int64(1),
+            age + step if age else age,
+        )
+        move_intercepts(rng, block.layout, block.state, data.rows, likelihood, draws, column)

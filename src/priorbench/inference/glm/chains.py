@@ -8,6 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.inference.clusters.moves import move_intercepts
+from priorbench.inference.clusters.sampler import (
+    Block,
+    layout_of,
+    new_draws,
+    of_coefficients,
+    start_rows,
+)
 from priorbench.inference.gibbs.swaps import Partners, find_partners, no_partners
 from priorbench.inference.glm import scales, single
 from priorbench.inference.glm import state as s
@@ -52,7 +60,7 @@ def advance(
     """Fill draws[:, first:last] with (β, dispersion, scale, cap). Step sizes adapt only at a
     positive `age`, so the draws that are kept come from a fixed kernel."""
     shared, size = state.shared, len(state.beta)
-    if age:
+    if age or len(data.rows.targets):
         multiply(data.columns, state.beta, state.eta[1 - state.current[0]])
         s.take_trial(state, s.trial_likelihood(data, state, likelihood, shared[s.DISPERSION]))
     for iteration in range((last - first) * thin):
@@ -81,15 +89,64 @@ def advance(
             draws[size + 1, column], draws[size + 2, column] = shared[s.SCALE], shared[s.CAP]
 
 
+@entry_point
+def advance_with_intercepts(
+    block: Block,
+    rng: np.random.Generator,
+    data: Data,
+    partners: Partners,
+    model: Model,
+    state: State,
+    likelihood: Any,
+    of_dispersion: Any,
+    log_density: Any,
+    update_locals: Any,
+    draw_locals: Any,
+    curvature: Curvature,
+    draws: Floats,
+    first: int,
+    last: int,
+    thin: int,
+    age: int,
+) -> None:
+    """An entry point of its own, so that a fit without them need not compile their moves."""
+    terms = len(block.state.sds)
+    own = draws[terms : terms + len(state.beta) + 3]
+    for iteration in range((last - first) * thin):
+        column = first + iteration // thin
+        advance(
+            rng,
+            data,
+            partners,
+            model,
+            state,
+            likelihood,
+            of_dispersion,
+            log_density,
+            update_locals,
+            draw_locals,
+            curvature,
+            own,
+            column,
+            column + 1,
+            np.int64(1),
+            age + iteration if age else age,
+        )
+        move_intercepts(rng, block.layout, block.state, data.rows, likelihood, draws, column)
+
+
 class Chain:
-    def __init__(self, arguments: Any, curvature: Curvature) -> None:
-        self._advance: Any = partial(advance, *arguments)
-        self.curvature = curvature
+    def __init__(
+        self, problem: Problem, block: Block | None, arguments: Any, curvature: Curvature
+    ) -> None:
+        entry: Any = partial(advance_with_intercepts, block) if block else advance
+        self._advance: Any = partial(entry, *arguments)
+        self._problem, self.curvature = problem, curvature
 
     def tune(self, iterations: int, age: int) -> Floats:
-        draws = np.empty((len(self.curvature.diagonal) + 3, iterations))
+        draws = new_draws(self._problem, iterations)
         self._advance(self.curvature, draws, 0, iterations, 1, age)
-        return draws
+        return of_coefficients(self._problem, draws)
 
     def fill(self, draws: Floats, first: int, last: int, thin: int) -> int:
         self._advance(self.curvature, draws, first, last, thin, 0)
@@ -98,7 +155,6 @@ class Chain:
 
 def start_chains(problem: Problem, slopes: Slopes, rngs: list[np.random.Generator]) -> list[Chain]:
     family, sampler, kernels = problem.family, slopes.sampler, problem.kernels
-    data = Data(problem.columns, *problem.for_kernels)
     model = Model(
         constants=np.array(slopes.constants, float),
         groups=np.array(slopes.groups, np.int64),
@@ -121,12 +177,14 @@ def start_chains(problem: Problem, slopes: Slopes, rngs: list[np.random.Generato
     compiled = [callback() for callback in callbacks]
     adapts = sampler.free_scale or sampler.update_locals
     points, chains = starting_points(problem, None if adapts else slopes.scale), []
-    negligible = negligible_variance(problem)
+    negligible, layout = negligible_variance(problem), layout_of(problem)
     curvatures = [curvature_at(problem, np.append(*point)[:, None], negligible) for point in points]
     # Every mode that matters gets a chain, so that R-hat tells if the chains cannot cross.
     for rng, (point, curvature) in zip(rngs, cycle(zip(points, curvatures, strict=True))):
         state = _dispersed(problem, slopes, model, curvature, *point, rng)
-        chains.append(Chain((rng, data, partners, model, state, *compiled), curvature))
+        rows, block = start_rows(problem, rng, layout)
+        arguments = rng, Data(problem.columns, rows), partners, model, state, *compiled
+        chains.append(Chain(problem, block, arguments, curvature))
     return chains
 
 

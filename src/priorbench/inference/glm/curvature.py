@@ -25,22 +25,32 @@ def average_weights(problem: Problem, draws: Floats) -> Floats:
     family, columns, size = problem.family, problem.columns, len(problem.columns)
     count = min(draws.shape[1], max(_MOST_VALUES // len(problem.y), _FEWEST_DRAWS))
     draws = draws[:, np.linspace(0, draws.shape[1] - 1, count).astype(int)]
+    offsets, of_levels = _centred_intercepts(problem, draws[size])
     with np.errstate(all="ignore"):
-        eta = columns.T @ draws[:size]
+        eta = columns[:, : len(problem.y)].T @ draws[:size] + offsets
         each = family.information(eta, problem.scale[:, None], draws[size])
         each = each * family.row_influence(problem.y[:, None], eta, draws[size])
         each = np.nan_to_num(each / draws[size] ** family.dispersion_power, posinf=0.0)
     weights = problem.weights * each.mean(axis=1)
-    return np.asarray(weights + (1e-10 * weights.mean() + 1e-100))
+    return np.append(weights + (1e-10 * weights.mean() + 1e-100), of_levels)
+
+
+def _centred_intercepts(problem: Problem, dispersions: Floats) -> tuple[Floats, Floats]:
+    """Their typical offset for each row, as a column, and the weight of each level's own row."""
+    offsets, weights = np.zeros((len(problem.y), 1)), np.zeros(0)
+    if guess := problem.centring:
+        sharpness = np.mean(dispersions**problem.family.dispersion_power)
+        for clustering, sd in zip(problem.clusters, guess.sds, strict=True):
+            offsets[:, 0] += guess.targets[len(weights) + clustering.levels]
+            weights = np.append(weights, np.full(clustering.known, sd**-2 / sharpness))
+    return offsets, weights
 
 
 def curvature_at(problem: Problem, draws: Floats, negligible: float) -> Curvature:
     columns, size, weights = problem.columns, len(problem.columns), average_weights(problem, draws)
     weighted = columns * weights
-    diagonal, shifts = (
-        np.einsum("ji,ji->j", weighted, columns),
-        weighted.sum(axis=1) / weights.sum(),
-    )
+    diagonal = np.einsum("ji,ji->j", weighted, columns)
+    shifts = weighted @ columns[0] / diagonal[0]
     # Where one value holds nearly all the weight, a slope moves only the rows of the others.
     heaviest = columns[:, weights.argmax()]
     shifts = np.where(
@@ -48,5 +58,5 @@ def curvature_at(problem: Problem, draws: Floats, negligible: float) -> Curvatur
     )
     shifts[0] = 0.0
     gram = weighted @ columns.T if size <= _LARGEST_GRAM else np.zeros((0, 0))
-    centred = (columns - shifts[:, None]) ** 2 @ weights
+    centred = (columns - shifts[:, None] * columns[0]) ** 2 @ weights
     return Curvature(weights, gram, diagonal, shifts, centred, negligible)

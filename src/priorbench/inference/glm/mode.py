@@ -25,6 +25,8 @@ class Mode(NamedTuple):
 def starting_points(problem: Problem, variance: float | None) -> list[tuple[Floats, float]]:
     """The coefficients and the dispersion at each mode, with as many of the likeliest slopes as the
     rows bear. Their prior has this `variance`, or else the information of one row."""
+    if problem.centring:
+        return [(problem.centring.beta, problem.centring.dispersion)]
     family, fixed = problem.family, problem.fixed
     shrunk, y = problem.columns[fixed:], problem.y
     null = problem.scale * family.rate(problem.null_intercept)

@@ -1,12 +1,14 @@
 """A generalised linear model in the units that its prior is stated in, as both engines take it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from priorbench.core.arrays import Floats, Integers
+from priorbench.core.clusters import Clustering
 from priorbench.core.modules import definition
 from priorbench.core.observations import Observations
 from priorbench.families.parts.family import Family, reference_to
@@ -18,7 +20,18 @@ from priorbench.numerics.scaling import (
 )
 
 KEPT_SCALE, INTERCEPT_SCALE = 2.5, 10.0
+_CLUSTER_SCALE = 2.5
 _WILD = 20.0  # interquartile ranges beyond a quartile
+
+
+class Guess(NamedTuple):
+    """Typical values in a model with random intercepts."""
+
+    beta: Floats
+    dispersion: float
+    sds: Floats  # of each term
+    values: Floats  # of each level, through all the terms
+    targets: Floats = np.empty(0)  # the same once they are centred
 
 
 @dataclass(frozen=True)
@@ -39,6 +52,17 @@ class Problem:
     origin: float  # the user's linear predictor is origin + unit · ours
     unit: float
     runs_off: bool = False  # separation leaves the posterior with the prior's heavy tails
+    clusters: Sequence[Clustering] = ()
+    # If the columns are centred for them, and have more rows: see inference.clusters.centring.
+    centring: Guess | None = None
+
+    @property
+    def cluster_scales(self) -> Floats:
+        """Of the prior of each term's sd."""
+        usual = _CLUSTER_SCALE
+        if self.family.is_linear:
+            usual = self.unit * float(centre_and_spread(self.y, self.weights)[2])
+        return np.array([term.prior_scale or usual for term in self.clusters]) / self.unit
 
     @property
     def fixed(self) -> int:
@@ -119,7 +143,7 @@ def make_problem(
     location = float(family.linear_predictor(rate)) if centre else 0.0
     of_sigma = (sigma_scale or y_sd * family.needs_proper_sigma) / unit
     given = (family, columns, y, data.scale, weights, location, precisions, float(of_sigma))
-    return Problem(*given, order, x_centre * centre, x_unit, origin, unit)
+    return Problem(*given, order, x_centre * centre, x_unit, origin, unit, clusters=data.clusters)
 
 
 def _standardised(data: Observations, family: Family) -> tuple[Floats, Floats, Floats]:

@@ -1,15 +1,17 @@
 """A generalised linear model under any built-in prior."""
 
+from itertools import count, islice
 from operator import methodcaller
 
 import numpy as np
 
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.core.seeds import named_rng
+from priorbench.inference.clusters.sampler import sample_in_turn
 from priorbench.inference.glm.chains import Chain, Slopes, start_chains
 from priorbench.inference.glm.curvature import curvature_at
 from priorbench.inference.glm.problem import Problem
-from priorbench.inference.running import Map, run_until_converged
+from priorbench.inference.running import Map
 from priorbench.numerics.threads import workers
 from priorbench.priors import student_t
 from priorbench.priors.parts import steps
@@ -52,12 +54,14 @@ def warm_up(problem: Problem, chains: list[Chain], sampling: Sampling, each: Map
 
 
 def sample(problem: Problem, slopes: Slopes, sampling: Sampling, seed: int) -> Posterior:
-    (size, n), dispersion = problem.columns.shape, problem.family.dispersion
-    watched, operations = size + bool(dispersion), (40.0 * size + 500) * n + min(size, 3 * n) ** 3
+    size, n = problem.columns.shape
+    operations = (40.0 * size + 500) * n + min(size, 3 * n) ** 3
+    rngs = (named_rng(seed, "chain", chain) for chain in count())
     with workers(sampling.cores) as each:
-        rngs = [named_rng(seed, "chain", chain) for chain in range(sampling.chains)]
-        chains = start_chains(problem, slopes, rngs)
-        warm_up(problem, chains, sampling, each)
-        run, found = run_until_converged(chains, size, watched, operations, sampling, each)
-        draws = problem.to_user_units(run.draws[:watched])
-    return Posterior(draws, not found["cautions"], **found, dispersion=dispersion)
+
+        def warmed_up(problem: Problem, number: int) -> list[Chain]:
+            chains = start_chains(problem, slopes, [*islice(rngs, number)])
+            warm_up(problem, chains, sampling, each)
+            return chains
+
+        return sample_in_turn(problem, warmed_up, operations, sampling, each)[0]

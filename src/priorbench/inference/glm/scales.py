@@ -165,7 +165,7 @@ def move_dispersion(
         )
         scale, cap = shared[s.SCALE] * growth, shared[s.CAP] * growth
         after = s.log_prior(model, state, log_density, state.beta, scale, cap, dispersion)
-        after += of_dispersion(data.tally, dispersion)
+        after += of_dispersion(data.rows.tally, dispersion)
         if not attempt:
             before = after
             continue

@@ -36,9 +36,9 @@ def _try_changes(
 ) -> float:
     """The log likelihood if the intercept and coefficients j and k change by this much."""
     eta, trial = state.eta[state.current[0]], state.eta[1 - state.current[0]]
-    first, second = data.columns[j], data.columns[k]
+    constant, first, second = data.columns[0], data.columns[j], data.columns[k]
     for i in range(len(eta)):
-        trial[i] = eta[i] + shift + by * first[i] + and_by * second[i]
+        trial[i] = eta[i] + shift * constant[i] + by * first[i] + and_by * second[i]
     return s.trial_likelihood(data, state, likelihood, state.shared[s.DISPERSION])
 
 
@@ -46,7 +46,7 @@ def _try_changes(
 def _slope_along(data: Data, curvature: Curvature, state: State, j: int, which: int) -> float:
     column, scores, shift, total = data.columns[j], state.scores[which], curvature.shifts[j], 0.0
     for i in range(len(scores)):
-        total += (column[i] - shift) * scores[i]
+        total += (column[i] - shift * data.columns[0, i]) * scores[i]
     return total
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from priorbench.core.arrays import Floats, Integers
 from priorbench.inference.gibbs.transition import find_variances
+from priorbench.inference.glm.likelihood import Rows, log_likelihood
 from priorbench.numerics.elimination import log_product
 from priorbench.numerics.jit import kernel, large_kernel
 from priorbench.priors.parts.steps import log_half_cauchy
@@ -19,9 +20,7 @@ _TINY, _HUGE = 1e-90, 1e90
 
 class Data(NamedTuple):
     columns: Floats
-    rows: Floats  # see families.parts.kernels
-    tally: Floats
-    constants: Floats  # the family's
+    rows: Rows
 
 
 class Model(NamedTuple):
@@ -72,16 +71,13 @@ class State(NamedTuple):
 @kernel
 def trial_likelihood(data: Data, state: State, likelihood: Any, dispersion: float) -> float:
     other = 1 - state.current[0]
-    result: float = likelihood(
-        state.eta[other], data.rows, dispersion, data.constants, state.scores[other]
-    )
-    return result
+    return log_likelihood(data.rows, likelihood, state.eta[other], dispersion, state.scores[other])
 
 
 @kernel
-def take_trial(state: State, log_likelihood: float) -> None:
+def take_trial(state: State, height: float) -> None:
     state.current[0] = 1 - state.current[0]
-    state.shared[LIKELIHOOD] = log_likelihood
+    state.shared[LIKELIHOOD] = height
 
 
 @kernel

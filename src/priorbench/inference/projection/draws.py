@@ -15,7 +15,7 @@ _JITTER = 1e-10
 def thinned(posterior: Posterior, count: int) -> Posterior:
     _, chains, length = posterior.values.shape
     kept = np.linspace(0, length - 1, min(-(-count // chains), length)).astype(int)
-    return Posterior(posterior.values[..., kept], dispersion=posterior.dispersion)
+    return posterior.reduced(lambda draws: draws[..., kept])
 
 
 def rates_of(family: Family, coefficients: Floats, x: Floats) -> Floats:
@@ -51,7 +51,8 @@ def fit_rates(family: Family, design: Floats, data: Observations, rates: Floats)
 
 
 def project(family: Family, reference: Posterior, data: Observations, columns: Floats) -> Posterior:
-    """Each draw of a model of `data.x`, on the intercept and these columns."""
+    """Each draw of a model of `data.x`, on the intercept and these columns. Any random
+    intercepts stay as they are."""
     scaled, centre, spread = centre_and_spread(columns, data.weights)
     design, found = np.column_stack([np.ones(len(scaled)), scaled]), []
     coefficients, step = reference.pooled("coefficients"), max(_VALUES_AT_ONCE // design.size, 1)
@@ -65,7 +66,7 @@ def project(family: Family, reference: Posterior, data: Observations, columns: F
             parts.append(_widened(family, dispersions, rates, family.rate(beta @ design.T), data))
         found.append(np.column_stack(parts))
     values = np.vstack(found).T.reshape(-1, *reference.values.shape[1:])
-    return Posterior(values, dispersion=family.dispersion)
+    return Posterior(values, dispersion=family.dispersion, intercepts=reference.intercepts)
 
 
 def _widened(

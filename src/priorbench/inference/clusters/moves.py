@@ -1,0 +1,259 @@
+"""Moves of the random intercepts and of their sds, given the coefficients. Each takes a fixed
+number of passes over the rows."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from priorbench.core.arrays import Floats, Integers
+from priorbench.inference.glm.likelihood import Rows
+from priorbench.numerics.elimination import multiply
+from priorbench.numerics.jit import kernel, large_kernel
+
+_TABLE_ROWS = 3
+
+
+class Layout(NamedTuple):
+    """Levels are numbered on through all the terms."""
+
+    columns: Floats  # of the centred problem
+    levels: Integers  # term x row
+    firsts: Integers  # each term's first level, and then the number of levels
+    members: Integers  # the rows of each level in turn
+    starts: Integers  # where each level's begin
+    tables: Floats  # the family's table for each level's rows, one after another
+    information: Floats  # on each level's intercept, at a dispersion of 1
+    dispersion_power: float
+    prior_scales: Floats
+    pairs: Integers  # of terms
+    components: Integers  # pair x level: those of the two that shared rows join have one number
+
+
+class State(NamedTuple):
+    sds: Floats
+    values: Floats
+    beta: Floats  # workspace, as are the rest
+    centred_eta: Floats
+    eta: Floats
+    trial: Floats
+    scores: Floats
+    by_component: Floats
+
+
+@kernel
+def _log_prior(sd: float, scale: float) -> float:
+    """Half Student t, on 3 degrees of freedom."""
+    return -2.0 * math.log(3.0 + (sd / scale) ** 2)
+
+
+@kernel
+def _draw_reach(rng: np.random.Generator) -> float:
+    """The share of a Newton step to take. A whole one gives a fresh draw from a normal posterior,
+    and short ones serve where the information is far from the usual."""
+    mark = rng.random()
+    return 1.0 if mark < 0.8 else 0.3 if mark < 0.95 else 0.03
+
+
+@kernel
+def _proposal_gain(
+    step: float, before: float, after: float, precision: float, reach: float
+) -> float:
+    """The log chance of the step back over that of the step, from the gradients at its ends."""
+    forth, back = step - reach * before / precision, step + reach * after / precision
+    return 0.5 * (forth**2 - back**2) * precision / (reach * (2.0 - reach))
+
+
+@kernel
+def _draw_step(rng: np.random.Generator, gradient: float, precision: float, reach: float) -> float:
+    spread = math.sqrt(reach * (2.0 - reach) / precision)
+    return float(reach * gradient / precision + spread * rng.standard_normal())
+
+
+@large_kernel
+def _of_level(
+    layout: Layout,
+    state: State,
+    rows: Rows,
+    likelihood: Any,
+    dispersion: float,
+    level: int,
+    step: float,
+) -> tuple[float, float]:
+    """The log likelihood of one level's rows after a step of its intercept, and its derivative."""
+    start, end = layout.starts[level], layout.starts[level + 1]
+    eta, scores = state.trial[: end - start], state.scores[: end - start]
+    for place in range(end - start):
+        eta[place] = state.eta[layout.members[start + place]] + step
+    table = layout.tables[_TABLE_ROWS * start : _TABLE_ROWS * end].reshape(
+        (_TABLE_ROWS, end - start)
+    )
+    height, slope = likelihood(eta, table, dispersion, rows.constants, scores), 0.0
+    for score in scores:
+        slope += score
+    return height, slope
+
+
+@large_kernel
+def _move_each(
+    rng: np.random.Generator,
+    layout: Layout,
+    state: State,
+    rows: Rows,
+    likelihood: Any,
+    dispersion: float,
+    term: int,
+) -> None:
+    of_prior, sharpness = state.sds[term] ** -2, dispersion**layout.dispersion_power
+    for level in range(layout.firsts[term], layout.firsts[term + 1]):
+        old, reach = state.values[level], _draw_reach(rng)
+        precision = sharpness * layout.information[level] + of_prior
+        height, before = _of_level(layout, state, rows, likelihood, dispersion, level, 0.0)
+        before -= of_prior * old
+        step = _draw_step(rng, before, precision, reach)
+        new_height, after = _of_level(layout, state, rows, likelihood, dispersion, level, step)
+        after -= of_prior * (old + step)
+        gain = new_height - height - of_prior * step * (old + 0.5 * step)
+        gain += _proposal_gain(step, before, after, precision, reach)
+        if gain > -rng.standard_exponential():
+            state.values[level] += step
+            for place in range(layout.starts[level], layout.starts[level + 1]):
+                state.eta[layout.members[place]] += step
+
+
+@large_kernel
+def _move_sd_alone(rng: np.random.Generator, layout: Layout, state: State, term: int) -> None:
+    """Quick where the data tell much about each intercept."""
+    count, squares = layout.firsts[term + 1] - layout.firsts[term], 0.0
+    for level in range(layout.firsts[term], layout.firsts[term + 1]):
+        squares += state.values[level] ** 2
+    # Exact under p(τ) ∝ 1/τ. The true prior then accepts or rejects it.
+    old, scale = state.sds[term], layout.prior_scales[term]
+    new = math.sqrt(0.5 * squares / rng.standard_gamma(0.5 * count))
+    gain = _log_prior(new, scale) - _log_prior(old, scale) + math.log(new / old)
+    if gain > -rng.standard_exponential():
+        state.sds[term] = new
+
+
+@large_kernel
+def _of_sd(
+    layout: Layout,
+    state: State,
+    rows: Rows,
+    likelihood: Any,
+    dispersion: float,
+    term: int,
+    step: float,
+) -> tuple[float, float]:
+    """The log posterior if the sd took a step and its intercepts grew with it, and its slope."""
+    sd, levels, slope = state.sds[term], layout.levels[term], 0.0
+    for i in range(len(levels)):
+        state.trial[i] = state.eta[i] + step / sd * state.values[levels[i]]
+    height = likelihood(state.trial, rows.table, dispersion, rows.constants, state.scores)
+    for i in range(len(levels)):
+        slope += state.scores[i] * state.values[levels[i]]
+    return height + _log_prior(sd + step, layout.prior_scales[term]), slope / sd
+
+
+@large_kernel
+def _move_sd_with_intercepts(
+    rng: np.random.Generator,
+    layout: Layout,
+    state: State,
+    rows: Rows,
+    likelihood: Any,
+    dispersion: float,
+    term: int,
+) -> None:
+    """Quick where they tell little (Yu and Meng 2011). A step past 0 turns every sign."""
+    sd, reach, precision = state.sds[term], _draw_reach(rng), 0.0
+    for level in range(layout.firsts[term], layout.firsts[term + 1]):
+        precision += layout.information[level] * (state.values[level] / sd) ** 2
+    precision = precision * dispersion**layout.dispersion_power + layout.prior_scales[term] ** -2
+    height, before = _of_sd(layout, state, rows, likelihood, dispersion, term, 0.0)
+    step = _draw_step(rng, before, precision, reach)
+    new_height, after = _of_sd(layout, state, rows, likelihood, dispersion, term, step)
+    gain = new_height - height + _proposal_gain(step, before, after, precision, reach)
+    if gain > -rng.standard_exponential():
+        state.sds[term] = abs(sd + step)
+        for level in range(layout.firsts[term], layout.firsts[term + 1]):
+            state.values[level] *= (sd + step) / sd
+        for i in range(len(state.eta)):
+            state.eta[i] = state.trial[i]
+
+
+@large_kernel
+def _trade(rng: np.random.Generator, layout: Layout, state: State, pair: int) -> None:
+    """Raise a school's intercept and lower those of all its classes, which no row notices. For
+    crossed terms that is all the levels of one against all those of the other."""
+    components, pulls, precisions = (
+        layout.components[pair],
+        state.by_component[0],
+        state.by_component[1],
+    )
+    for component in range(len(pulls)):
+        pulls[component] = precisions[component] = 0.0
+    for side in range(2):
+        term = layout.pairs[pair, side]
+        for level in range(layout.firsts[term], layout.firsts[term + 1]):
+            pulls[components[level]] += (2 * side - 1) * state.values[level] / state.sds[term] ** 2
+            precisions[components[level]] += state.sds[term] ** -2
+    steps = pulls
+    for component in range(len(pulls)):
+        if precisions[component]:
+            steps[component] = _draw_step(rng, pulls[component], precisions[component], 1.0)
+    for side in range(2):
+        term = layout.pairs[pair, side]
+        for level in range(layout.firsts[term], layout.firsts[term + 1]):
+            state.values[level] += (1 - 2 * side) * steps[components[level]]
+
+
+@large_kernel
+def hand_over(layout: Layout, state: State, rows: Rows) -> None:
+    """Set what the coefficients' sampler holds fixed."""
+    n = len(rows.offsets)
+    for i in range(n):
+        rows.offsets[i] = 0.0
+    for term in range(len(state.sds)):
+        for level in range(layout.firsts[term], layout.firsts[term + 1]):
+            rows.targets[level] = state.values[level] + state.centred_eta[n + level]
+            rows.precisions[level] = state.sds[term] ** -2
+        for i in range(n):
+            rows.offsets[i] += rows.targets[layout.levels[term, i]]
+
+
+@large_kernel
+def move_intercepts(
+    rng: np.random.Generator,
+    layout: Layout,
+    state: State,
+    rows: Rows,
+    likelihood: Any,
+    draws: Floats,
+    column: int,
+) -> None:
+    """Complete a draw, of which the coefficients and the dispersion have just been written.
+
+    A draw is the sds, the coefficients, the dispersion, two more of the sampler's own, and the
+    intercepts.
+    """
+    terms, size, n = len(state.sds), len(state.beta), len(state.eta)
+    for j in range(size):
+        state.beta[j] = draws[terms + j, column]
+    dispersion = draws[terms + size, column]
+    multiply(layout.columns, state.beta, state.centred_eta)
+    for i in range(n):
+        state.eta[i] = state.centred_eta[i] + rows.offsets[i]
+    for level in range(len(state.values)):
+        state.values[level] = rows.targets[level] - state.centred_eta[n + level]
+    for term in range(terms):
+        _move_each(rng, layout, state, rows, likelihood, dispersion, term)
+    for pair in range(len(layout.pairs)):
+        _trade(rng, layout, state, pair)
+    for term in range(terms):
+        _move_sd_alone(rng, layout, state, term)
+        _move_sd_with_intercepts(rng, layout, state, rows, likelihood, dispersion, term)
+        draws[term, column] = state.sds[term]
+    for level in range(len(state.values)):
+        draws[terms + size + 3 + level, column] = state.values[level]
+    hand_over(layout, state, rows)
