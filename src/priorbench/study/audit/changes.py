@@ -155,8 +155,8 @@ def _environment(run: Run) -> dict[str, str]:
                 values[key].add(_brief(value))
         if settings := environment.get("numba"):
             values["numba settings"].add(_brief(settings))
-    for package, version in run.manifest.get("used", {}).get("packages", {}).items():
-        values[package].add(_brief(version))
+    for package, facts in run.manifest.get("used", {}).get("packages", {}).items():
+        values[package].add(_brief(facts["version"]))
     return _joined(values)
 
 

@@ -136,17 +136,17 @@ class Rebuilder:
 
     def _compare(self, name: str, made: pd.DataFrame, lacking: list[str] | None = None) -> Finding:
         stored, made, file = self.tables[name], as_stored(made), f"tables/{name}.csv"
-        if name == "summary":
-            # Near a mean of zero, this count turns on digits that the fits do not keep.
-            needed = with_replicates_needed(stored, precision_of(self.config))["needed"]
-            keys = [*CELL, "measure"]
-            made["needed"] = made[keys].merge(stored[keys].assign(n=needed), how="left")["n"]
         left = [column for column in lacking or () if column in stored]
-        skipped = set(left)
+        # Near a mean of zero, `needed` turns on digits that the fits do not keep. It is worked out
+        # from the stored means instead, once those are known to be right.
+        skipped = {*left, "needed"} if name == "summary" else {*left}
         if self._is_old:
             left += [column for column in stored if column not in made]
             skipped |= {*stored} ^ {*made}
         found = match(stored, made, partial(self._allowance, name), skipped)
+        if name == "summary" and not found.faults:
+            needed = with_replicates_needed(stored, precision_of(self.config))
+            found = match(stored, as_stored(needed), partial(self._allowance, name))
         unchecked = [f"{', '.join(left)} in {name}"] if left else []
         if found.reworded and self._has_todays_code(file):
             found = Match(found.faults + found.reworded, [])

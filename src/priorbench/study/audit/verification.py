@@ -33,7 +33,14 @@ def check_study(folder: Path, manifest: Manifest) -> Iterator[Finding]:
         yield from (Finding(False, fault) for fault in faults)
         if not faults:
             yield from Rebuilder(folder, manifest, config, tables).findings()
-    except (InputError, LookupError, ValueError, TypeError, AttributeError) as error:
+    except (
+        InputError,
+        LookupError,
+        ValueError,
+        TypeError,
+        AttributeError,
+        NotImplementedError,
+    ) as error:
         # The tables are a stranger's, and may hold anything.
         yield Finding(False, f"The tables are not as a study writes them: {error!r:.300}")
 

@@ -1,0 +1,323 @@
+"""Forgeries that `verify` must catch, each with its checksums mended, and `diff`."""
+
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT, cli, run_study, small_study
+
+from priorbench.files.csv_text import read_csv, write_csv
+from priorbench.files.digests import file_digest
+from priorbench.study.audit import shifts
+from priorbench.study.audit.agreement import compare_runs
+from priorbench.study.audit.changes import describe_changes
+from priorbench.study.audit.checks import config_of
+from priorbench.study.audit.other_stages import redo_stages
+from priorbench.study.audit.recompute import recompute
+from priorbench.study.audit.verification import check_study, last_line
+from priorbench.study.run.manifest import read_manifest
+from priorbench.study.simulation.summaries.derived import DerivedTables
+
+OWN = """
+import os
+if "MUST_NOT_RUN" in os.environ:
+    raise SystemExit("The study's own code ran.")
+
+def mine(x, y, rng):
+    if y[0] > 3:
+        raise ValueError("too large")
+    return {"coefficients": [y.mean(), 1, 0, 0], "extras": {"spread": y.std()}}
+
+def worst(fit, data):
+    return abs(fit.predictions - data.y_test).max()
+"""
+CONFIG = small_study(
+    replicates=8,
+    measures=["pmse", "r2", "coverage", "model_size", "own.py:worst"],
+    methods=["ridge", "lasso", "cv_lasso", {"name": "mine", "function": "own.py:mine"}],
+    bootstrap={"replicates": 8, "resamples": 40},
+) | {
+    "report": {"figures": ["pmse"]},
+    "consistency": {"replicates": 3, "sample_sizes": [20, 40]},
+    "aircraft": {"ess": 400},
+    "claims": {},
+}
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("verification")
+    (folder / "own.py").write_text(OWN)
+    run_study(CONFIG, folder)
+    return folder / "out"
+
+
+@pytest.fixture
+def study(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "study")
+
+
+def edit_manifest(study, change):
+    manifest = json.loads((study / "manifest.json").read_bytes())
+    change(manifest)
+    (study / "manifest.json").write_text(json.dumps(manifest))
+
+
+def mend_checksum(study, file):
+    edit_manifest(study, lambda m: m["outputs"][file].update(sha256=file_digest(study / file)))
+
+
+def forge(study, name, change):
+    file = f"tables/{name}.csv"
+    write_csv(change(read_csv(study / file)), study / file)
+    mend_checksum(study, file)
+
+
+def faults(findings):
+    return "\n".join(finding.text for finding in findings if not finding.passed)
+
+
+def faults_of(study):
+    return faults(check_study(study, read_manifest(study)))
+
+
+def redone(study, change):
+    """The faults in the first fit of ridge, changed so."""
+    forge(study, "fits", lambda fits: change(fits[fits["method"] == "ridge"].head(1)))
+    return faults(recompute(study, read_manifest(study), 1, seed=1, trust=True))
+
+
+def test_a_study_verifies_without_its_own_code_and_says_what_was_checked(original):
+    last = cli("verify", original, env={"MUST_NOT_RUN": "1"}).stdout.splitlines()[-1]
+    checked, unchecked = last.split("Not checked:")
+    assert checked.startswith("Verified.") and "with the verdicts" in checked
+    for part in ("the fits themselves", "consistency", "estimands", "report.html"):
+        assert part in unchecked
+    assert "LaTeX" not in unchecked and "summary" not in unchecked
+
+
+@pytest.mark.parametrize(
+    ("name", "column"),
+    [
+        ("summary", "mean"),
+        ("summary", "se"),
+        ("differences", "difference"),
+        ("losses", "excess"),
+        ("pmse", "median_pmse"),
+        ("pmse", "lower"),
+        ("paired", "ratio"),
+        ("paired_risk", "ratio_upper"),
+        ("excess_risk", "median"),
+        ("coefficient_error", "se"),
+        ("guide", "ratio"),
+        ("intervals", "coverage"),
+        ("widths", "ratio"),
+        ("convergence", "least_ess"),
+        ("failures", "fits"),
+        ("extras", "mean"),
+        ("conditions", "n_train"),
+        ("claims", "estimate"),
+        ("claim_parts", "ratio"),
+    ],
+)
+def test_a_change_in_the_sixth_digit_of_any_table_is_caught(study, name, column):
+    forge(study, name, lambda table: table.assign(**{column: table[column] * (1 + 1e-5)}))
+    assert f"tables/{name}.csv: {column} of " in faults_of(study)
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "said"),
+    [
+        ("claims", lambda t: t.assign(verdict="reproduced"), "claims.csv: verdict of"),
+        ("methods", lambda t: t.assign(label=t["label"].to_numpy()[::-1]), "methods.csv: label"),
+        ("summary", lambda t: t.iloc[1:], "summary.csv: it has 19 rows, and should have 20"),
+        ("summary", lambda t: t.drop(columns="se"), "summary.csv: it lacks the column se"),
+        ("summary", lambda t: t.assign(mean="large"), "summary.csv: mean of"),
+        ("fits", lambda t: t.assign(pmse="large"), "not as a study writes them"),
+        ("fits", lambda t: t.assign(r2=0.5), "summary.csv: mean of"),
+        ("fits", lambda t: t.drop(columns="width"), "fits.csv: it lacks the column width"),
+        ("fits", lambda t: t[t["replicate"] < 8], "has 7 fits, and the config asks for 8"),
+        ("fits", lambda t: t[t["method"] != "mine"], "a, mine has 0 fits"),
+        ("fits", lambda t: t.replace({"replicate": {2: 1}}), "are not those from 1 to 8"),
+        ("aircraft_dic", lambda t: t.assign(model=t["model"].to_numpy()[::-1]), "claims.csv"),
+    ],
+)
+def test_other_forgeries_are_named(study, name, change, said):
+    forge(study, name, change)
+    assert said in faults_of(study)
+
+
+def test_a_table_cannot_be_dropped(study):
+    (study / "tables/losses.csv").unlink()
+    edit_manifest(study, lambda manifest: manifest["outputs"].pop("tables/losses.csv"))
+    said = cli("verify", study, code=1).stdout
+    assert "the config asks for tables/losses.csv" in said
+    assert said.splitlines()[-1].startswith("NOT verified.")
+
+
+def test_a_cell_cannot_stop_short_of_its_precision(study):
+    edit_manifest(study, lambda m: m["config"]["simulation"].update(max_replicates=16))
+    for file in ("tables/replicates.csv", "tables/replicates.tex"):
+        (study / file).write_text("condition\n")
+        edit_manifest(study, lambda m, file=file: m["outputs"].update({file: {}}))
+        mend_checksum(study, file)
+    assert "a stops at 8 replicates" in faults_of(study)
+
+
+def test_a_latex_table_is_checked_or_named(study):
+    file = "tables/summary.tex"
+    (study / file).write_text((study / file).read_text("utf-8").replace("0.", "1."), "utf-8")
+    mend_checksum(study, file)
+    assert f"{file}: it is not what its CSV files give" in faults_of(study)
+    edit_manifest(study, lambda manifest: manifest["outputs"][file].update(code="another"))
+    manifest = read_manifest(study)
+    last = last_line(manifest, list(check_study(study, manifest)), [], refitted=False)
+    assert "summary.tex" in last.partition("Not checked:")[2]
+
+
+def test_every_fit_is_identical_when_it_is_redone(original):
+    findings = list(recompute(original, read_manifest(original), 32, seed=1, trust=True))
+    assert not faults(findings)
+    assert "in 32 of 32" in findings[-1].text
+
+
+@pytest.mark.parametrize("column", ["r2", "coverage", "worst", "width", "pmse_mcse", "ess"])
+def test_each_measure_of_a_redone_fit_must_be_exact(study, column):
+    said = redone(study, lambda fit: fit.assign(**{column: fit[column] * (1 + 1e-7)}))
+    assert f"different fit: {column} " in said and "exact test" in said
+
+
+def test_an_extra_is_compared(study):
+    forge(study, "fits", lambda fits: fits.dropna(subset="spread").head(1).assign(spread=1.0))
+    assert "spread 1 then" in faults(recompute(study, read_manifest(study), 1, 1, trust=True))
+
+
+@pytest.mark.parametrize("forged", [{"r2": 0.5}, {"pmse": 0.5}, {"coverage": 0}, {"r2": np.nan}])
+def test_a_forged_environment_and_error_buy_no_wide_tolerance(study, forged):
+    said = redone(study, lambda fit: fit.assign(environment="x", pmse_mcse=1e6, **forged))
+    assert f"different fit: {next(iter(forged))} " in said and "Monte Carlo test" in said
+
+
+def test_other_chains_on_the_same_data_raise_no_alarm(study):
+    """A method's name seeds its chains. So a new name stands in for another processor."""
+
+    def rename(manifest):
+        for method in manifest["config"]["simulation"]["methods"][:2]:
+            method["name"] += " again"
+
+    edit_manifest(study, rename)
+    forge(
+        study,
+        "fits",
+        lambda fits: fits[fits["method"].isin(["ridge", "lasso"])].assign(
+            method=fits["method"] + " again", environment="x"
+        ),
+    )
+    *findings, _ = recompute(study, read_manifest(study), 16, seed=1, trust=True)
+    assert [finding.text for finding in findings if "within Monte" not in finding.text] == []
+
+
+def test_the_other_stages_are_redone(original):
+    last = cli("verify", original, "--stages").stdout.splitlines()[-1]
+    checked, unchecked = last.split("Not checked:")
+    assert "the stages consistency, aircraft, redone" in checked
+    assert "aircraft" not in unchecked
+
+
+@pytest.mark.parametrize(("name", "column"), [("consistency", "mean"), ("aircraft_dic", "dic")])
+def test_a_forged_stage_is_caught(study, name, column):
+    forge(study, name, lambda table: table.assign(**{column: table[column] * 0.9}))
+    assert f"{name}.csv: {column} of" in faults(redo_stages(study, read_manifest(study)))
+
+
+def test_other_chains_of_the_aircraft_fit_raise_no_alarm(study):
+    def reseed(manifest):
+        manifest["config"]["seed"] += 100
+        del manifest["config"]["consistency"]
+
+    edit_manifest(study, reseed)
+    findings = list(redo_stages(study, read_manifest(study)))
+    assert len(findings) == 5 and not faults(findings)
+
+
+@pytest.mark.parametrize("folder", ["1/study", "2/study", "2/published"])
+def test_earlier_formats_verify_and_their_forgeries_do_not(folder, tmp_path):
+    study = shutil.copytree(ROOT / "tests/formats" / folder, tmp_path / "study")
+    assert not faults_of(study)
+    forge(study, "fits", lambda fits: fits.assign(pmse=fits["pmse"] * 1.001))
+    assert "should be" in faults_of(study)
+
+
+def test_the_real_study_with_every_r2_a_half_is_not_verified(tmp_path):
+    study = shutil.copytree(ROOT / "results/real", tmp_path / "study")
+    forge(study, "fits", lambda fits: fits.assign(r2=0.5))
+    assert "summary.csv: mean of" in faults_of(study)
+    # A thorough forger works the other tables out from the forged fits.
+    manifest, fits = read_manifest(study), read_csv(study / "tables/fits.csv")
+    makers = DerivedTables(fits, [], config_of(manifest)).makers()
+    for name in ("summary", "differences", "published_means"):
+        forge(study, name, lambda _, name=name: makers[name]())
+    assert not faults_of(study)
+    forge(study, "fits", lambda fits: fits.query("condition == 'college' and method == 'ridge'"))
+    assert "r2 0.5 then" in faults(recompute(study, read_manifest(study), 1, seed=1))
+
+
+def test_a_forged_test_of_calibration_is_caught(tmp_path):
+    study = shutil.copytree(ROOT / "results/paper", tmp_path / "study")
+    forge(study, "calibration", lambda table: table.assign(p_value=0.5))
+    forge(study, "criteria", lambda table: table.assign(passed=True))
+    named = [line.partition(":")[0] for line in faults_of(study).splitlines()]
+    assert named == ["tables/criteria.csv", "tables/calibration.csv"]
+
+
+@pytest.mark.parametrize(("shift", "agree"), [(0.5, True), (3.0, False)])
+def test_two_runs_agree_if_their_means_do(original, study, shift, agree):
+    def shifted(fits):
+        errors = fits.groupby("method")["r2"].transform("sem")
+        return fits.assign(r2=fits["r2"] + shift * errors)
+
+    forge(study, "fits", shifted)
+    said = faults(compare_runs(study, original))
+    assert (not said) == agree
+    if not agree:
+        mean = read_csv(original / "tables/summary.csv").query("measure == 'r2'")["mean"].iloc[0]
+        assert "r2" in said and f"{mean:.3f}"[:3] in said
+
+
+def test_diff_names_what_changed(original, study):
+    assert "Config: the same." in "\n".join(describe_changes(original, study, 20))
+
+    def change(manifest):
+        manifest["config"]["simulation"]["conditions"]["a"]["sigma"] = 2
+        manifest["config"]["own"]["files"]["own.py"] = "f" * 64
+        next(iter(manifest["environments"].values()))["packages"]["numpy"] = "9.9"
+        for name, facts in manifest["outputs"].items():
+            if name.startswith("fits/a/ridge-"):
+                facts["code"] = "changed"
+
+    edit_manifest(study, change)
+    forge(study, "fits", lambda fits: fits.assign(pmse=fits["pmse"] * 1.1))
+    said = cli("diff", original, study, "--rows", 3).stdout
+    for line in ("simulation.conditions.a.sigma: 1 → 2", "→ 9.9", "your file own.py", "and 1 more"):
+        assert line in said
+    assert "method ridge" in said and "method lasso" not in said
+    assert "pmse: 4 of 4 means changed" in said and "r2: 0 of 4 means changed" in said
+
+
+def test_diff_reads_any_two_formats(original):
+    said = "\n".join(describe_changes(ROOT / "tests/formats/1/study", original, 40))
+    assert "format: 1 → 3" in said and "only in the second run" in said
+
+
+@pytest.mark.parametrize("same_data", [True, False])
+def test_the_error_of_a_change_is_paired_where_the_data_are_the_same(same_data):
+    rng = np.random.default_rng(0)
+    first = pd.DataFrame({"replicate": range(30), "pmse": rng.normal(size=30)})
+    first = first.assign(condition="a", method="m", fingerprint=1.0)
+    second = first.assign(pmse=first["pmse"] + rng.normal(size=30) / 10, fingerprint=2 - same_data)
+    paired = (second["pmse"] - first["pmse"]).sem()
+    unpaired = np.hypot(first["pmse"].sem(), second["pmse"].sem())
+    error = shifts.shifts(first, second, ["pmse"])["error"].item()
+    assert error == pytest.approx(paired if same_data else unpaired)
