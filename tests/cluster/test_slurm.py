@@ -42,7 +42,8 @@ def test_under_a_users_profile_a_group_takes_one_core_and_keeps_its_finished_blo
     (profile / "config.yaml").write_text("executor: slurm\njobs: 10\ncores: 8\n")
     (tmp_path / "fail").touch()
     options = ("tables/pmse.csv", "--max-jobs", 2, "--profile", profile, *SLURM[2:])
-    config = small_study(methods=["ridge", fragile_method(tmp_path)], replicates=6, block_size=2)
+    methods = ["least_squares", fragile_method(tmp_path)]
+    config = small_study(methods=methods, replicates=6, block_size=2)
     run_study(config, tmp_path, *options, env=env, code=1)
     assert [job.cpus for job in jobs(besides=before).values()] == ["1", "1"]
     finished = {path: path.stat().st_mtime for path in tmp_path.glob("out/fits/*/*/*.parquet")}
@@ -65,3 +66,13 @@ def test_a_job_that_ran_out_of_memory_gets_more_memory_and_no_more_time(tmp_path
     assert (first.state, second.state) == ("FAILED", "COMPLETED")
     assert int(second.memory.rstrip("M")) == 2 * int(first.memory.rstrip("M"))
     assert second.limit == first.limit
+
+
+def test_cells_grow_in_jobs_within_the_limit(tmp_path):
+    config = small_study(methods=["least_squares"], block_size=4, precision=1e-3, max_replicates=12)
+    before = jobs()
+    run_study(config, tmp_path / "cluster", "tables/pmse.csv", *SLURM, "--max-runtime", "0:05:00")
+    assert [job.limit for job in jobs(besides=before).values()] == ["5:00"] * 3
+    run_study(config, tmp_path / "local", "tables/pmse.csv")
+    tables = [contents(tmp_path / place / "out", "tables/*") for place in ("cluster", "local")]
+    assert tables[0] == tables[1]

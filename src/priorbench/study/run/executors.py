@@ -129,7 +129,7 @@ def with_slurm_states(executor: Any, sizing: Sizing, requests: dict[Any, Request
             request.losses = 0 if advanced else request.losses + (state in _LOST)
             ended = (
                 f"SLURM job {job_info.external_jobid} ended as {state}, with "
-                f"{request.minutes} minutes and {request.resources.get('mem_mb')} MB"
+                f"{request.minutes} min and {request.resources.get('mem_mb')} MB"
             )
             if state == "TIMEOUT":
                 request.minutes = sizing.within_limit(2 * request.minutes)
