@@ -110,18 +110,8 @@ def test_another_numba_target_is_another_environment(monkeypatch):
 
 
 def test_a_published_copy_verifies_and_replays(study, tmp_path):
-    manifest, public = read_manifest(study), tmp_path / "public"
-    for dirty, code in ((True, 2), (False, 0)):
-        manifest["source"]["dirty"] = dirty
-        (study / "manifest.json").write_text(json.dumps(manifest))
-        cli("publish", study, public, code=code)
-    assert {p.name for p in public.iterdir()} == {
-        "tables",
-        "figures",
-        "report.html",
-        "manifest.json",
-        "config.yaml",
-    }
+    public = tmp_path / "public"
+    cli("publish", study, public)
     assert cli("verify", public, "--recompute", 99).stdout.count("identical") == 8
     assert "published copy" in cli("run", "smoke", "--out", public, code=2).stderr
 

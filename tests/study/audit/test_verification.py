@@ -292,7 +292,7 @@ def test_diff_names_what_changed(original, study):
     def change(manifest):
         manifest["config"]["simulation"]["conditions"]["a"]["sigma"] = 2
         manifest["config"]["own"]["files"]["own.py"] = "f" * 64
-        next(iter(manifest["environments"].values()))["packages"]["numpy"] = "9.9"
+        next(iter(manifest["environments"].values()))["packages"]["scipy"] = "9.9"
         for name, facts in manifest["outputs"].items():
             if name.startswith("fits/a/ridge-"):
                 facts["code"] = "changed"

@@ -56,11 +56,11 @@ def describe_changes(first: Path, second: Path, most: int) -> Iterator[str]:
     yield f"From {first} to {second}"
     parts = {
         "Config": config_changes(*runs),
-        "Code": _changes(*map(_code, runs)),
-        "Environment": _changes(*map(_environment, runs)),
+        "Code": _changes(_code(runs[0]), _code(runs[1])),
+        "Environment": _changes(_environment(runs[0]), _environment(runs[1])),
     }
     if all(run.has("tables/claims.csv") for run in runs):
-        parts["Verdicts"] = _changes(*map(verdicts, runs))
+        parts["Verdicts"] = _changes(verdicts(runs[0]), verdicts(runs[1]))
     for title, lines in parts.items():
         yield f"\n{title}:" if lines else f"\n{title}: the same."
         yield from at_most(lines, most)
@@ -91,7 +91,7 @@ def measure_shifts(first: Run, second: Run) -> pd.DataFrame:
 
 def config_changes(first: Run, second: Run) -> list[str]:
     """With defaults filled in, so that an earlier format's config compares with today's."""
-    return _changes(*(validated(run.manifest["config"]) for run in (first, second)))
+    return _changes(validated(first.manifest["config"]), validated(second.manifest["config"]))
 
 
 def verdicts(run: Run) -> dict[str, str]:

@@ -172,7 +172,7 @@ class Refit:
                 if len(finite) > 1 and count == _FEW_RUNS:
                     allowed += 3 * finite.std(ddof=1)
                 elif len(finite) > 1:
-                    allowed += allowed_gap(finite, comparisons)
+                    allowed += float(allowed_gap(finite, comparisons))
                     allowed += _step(name, finite, self._same_data(0)) if is_random else 0
                 apart[name] = float(allowed)
                 recurs = np.isclose(values, then[name], rtol=share, atol=0, equal_nan=True).any()
