@@ -23,6 +23,8 @@ from priorbench.study.stages.zou_hastie.compute import check_rivals
 Tables = Mapping[str, pd.DataFrame]
 _ROUNDING = 1e-6  # other processors and libraries change the last digits of a quadrature
 _AIRCRAFT_RUNS = 10
+# Earlier formats drew other resamples, and had another estimate of the effective sample size.
+_ESTIMATED_OTHERWISE = {"zou_hastie": {"our_se", "gap"}, "aircraft_posterior": {"ess"}}
 
 
 def _data(*names: str) -> list[pd.DataFrame]:
@@ -68,9 +70,7 @@ def _compare(stored: Tables, runs: list[Tables], is_old: bool) -> Iterator[Findi
             continue
         file, theirs = f"tables/{name}.csv", stored[name]
         allowance = partial(_allowance, [run[name] for run in runs], comparisons)
-        skipped = {*theirs} ^ {*made} if is_old else set()
-        if is_old and name == "zou_hastie":
-            skipped |= {"our_se", "gap"}  # from other resamples
+        skipped = ({*theirs} ^ {*made}) | _ESTIMATED_OTHERWISE.get(name, set()) if is_old else set()
         found = match(theirs, made, allowance, skipped)
         if found.faults:
             yield Finding(False, f"{file}: {'; '.join(found.faults[:3])}")
