@@ -150,7 +150,7 @@ class Job:
 
 
 class Plugin:
-    """As Snakemake with its SLURM plugin, which knows a failed job but not a preempted one."""
+    """As Snakemake with its SLURM plugin, which waits for a job in any state that it does not know."""
 
     logger = logging.getLogger("plugin")
 
@@ -174,10 +174,7 @@ class Plugin:
 
     async def check_active_jobs(self, job_infos):
         for job_info in job_infos:
-            if (await self.states())["1"] == "FAILED":
-                self.report_job_error(job_info)
-            else:
-                yield job_info
+            yield job_info
 
 
 def after(states, log, limit=None):

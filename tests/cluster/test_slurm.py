@@ -44,7 +44,8 @@ def test_under_a_users_profile_a_group_takes_one_core_and_keeps_its_finished_blo
     options = ("tables/pmse.csv", "--max-jobs", 2, "--profile", profile, *SLURM[2:])
     methods = ["least_squares", fragile_method(tmp_path)]
     config = small_study(methods=methods, replicates=6, block_size=2)
-    run_study(config, tmp_path, *options, env=env, code=1)
+    _, said = run_study(config, tmp_path, *options, env=env, code=1)
+    assert "Rule fit_block failed" in said and "lost node" in said
     assert [job.cpus for job in jobs(besides=before).values()] == ["1", "1"]
     finished = {path: path.stat().st_mtime for path in tmp_path.glob("out/fits/*/*/*.parquet")}
     assert len(finished) >= 3
@@ -57,8 +58,11 @@ def test_under_a_users_profile_a_group_takes_one_core_and_keeps_its_finished_blo
 def test_a_job_that_ran_out_of_memory_gets_more_memory_and_no_more_time(tmp_path):
     env, before = editable_copy(tmp_path), jobs()
     start = "with Job(snakemake) as job:\n"
-    granted = "int(__import__('os').environ['SLURM_MEM_PER_NODE'])"
-    starved = f"    if {granted} < 2500:\n        raise MemoryError\n"
+    starved = (
+        "    import subprocess\n"
+        "    if int(subprocess.getoutput('squeue -h -j $SLURM_JOB_ID -o %m')[:-1]) < 2500:\n"
+        "        raise MemoryError\n"
+    )
     edit(tmp_path / "scripts/fit_block.py", start, start + starved)
     config = small_study(methods=["least_squares"], reference="least_squares")
     run_study(config, tmp_path, "tables/pmse.csv", *SLURM, env=env)

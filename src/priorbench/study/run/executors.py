@@ -20,11 +20,12 @@ from priorbench.study.run.sizing import Piece, Sizing
 
 MOST_LOSSES = 20  # in a row, with no block finished in between
 _LOST = ("PREEMPTED", "NODE_FAIL", "BOOT_FAIL")
-_STOPPED = (*_LOST, "TIMEOUT", "OUT_OF_MEMORY", "CANCELLED")
+_STOPPED = (*_LOST, "TIMEOUT", "OUT_OF_MEMORY", "CANCELLED", "FAILED")
 _ACTIVE = ("PENDING", "CONFIGURING", "RUNNING", "COMPLETING", "SUSPENDED", "REQUEUED")
 # When only a step of a job runs out of memory, the job's own state is FAILED.
 _OUT_OF_MEMORY = re.compile(
-    r"oom[-_]kill|out of memory|exceeded .*memory limit|MemoryError|Unable to allocate", re.I
+    r"oom[-_]kill|(out|want) of memory|exceeded .*memory limit|MemoryError|Unable to allocate",
+    re.IGNORECASE,
 )
 
 
@@ -145,18 +146,26 @@ def with_slurm_states(executor: Any, sizing: Sizing, requests: dict[Any, Request
                 self.run_job(job)
                 return
             if job.attempt > job.restart_times:
-                self.logger.error(f"Rule {_pieces(job)[0][0]} failed: {ended}.")
+                # The terminal shows lines of this form, and the job's own are in SLURM's log.
+                own = re.findall(r"^Rule \w+ failed: .*", _log_of(job_info), re.MULTILINE)
+                for line in own or [f"Rule {_pieces(job)[0][0]} failed: {ended}."]:
+                    self.logger.error(line)
             log = str(job_info.aux["slurm_logfile"])
             self.report_job_error(job_info, msg=f"{ended}. ", aux_logs=[log])
 
     return Watchful
 
 
+def _log_of(job_info: Any) -> str:
+    try:
+        return str(job_info.aux["slurm_logfile"].read_text(errors="replace"))
+    except FileNotFoundError:
+        return ""  # it never started
+
+
 def _cause(state: str, job_info: Any) -> str:
-    with suppress(OSError):
-        log = job_info.aux["slurm_logfile"]
-        if state == "FAILED" and _OUT_OF_MEMORY.search(log.read_text(errors="replace")):
-            return "OUT_OF_MEMORY"
+    if state == "FAILED" and _OUT_OF_MEMORY.search(_log_of(job_info)):
+        return "OUT_OF_MEMORY"
     return state.partition(" ")[0]  # sacct says "CANCELLED by 1000"
 
 
