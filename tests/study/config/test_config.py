@@ -31,7 +31,7 @@ def with_condition(**changes):
         (small_study(methods=[{"name": "lasso", "options": {"nu": 3}}]), "option 'nu'"),
         (small_study(methods=[{"name": "student_t", "options": {"nu": -1}}]), "nu must be"),
         (small_study(methods=["eb_spike_slab"]), "Unknown prior 'eb_spike_slab'"),
-        (small_study(methods=[{"name": "cv_lasso", "engine": "pymc"}]), "only full Bayes"),
+        (small_study(methods=[{"name": "cv_lasso", "engine": "pymc"}]), "cv_lasso cannot take"),
         (small_study(methods=[{"name": "cv_elastic_net", "options": {"mixing": 2}}]), "at most 1"),
         (with_condition(n_train=4) | {"claims": {"alike": [1.05, 0.95]}}, "claims.alike"),
         (with_condition(methods=["ridge", "laso"]), "Did you mean 'lasso'"),
