@@ -33,6 +33,7 @@ from priorbench.study.run.study import Study, merged
 from priorbench.study.stage import Config
 
 _PROFILES = ROOT / "workflow" / "profiles"
+STANDARD_INPUT = "-"  # in place of a study's name: its config comes that way, as JSON
 # With any of these options, Snakemake runs no job.
 _ONLY_READING = (
     "dryrun",
@@ -88,8 +89,8 @@ def launch(
     elif cores or not profile:
         words += ["--cores", cores or str(available_cores())]
     # Groups matter only on a cluster, where they bound the number of jobs.
-    size = max(math.ceil(len(study.packs) / max_jobs), 1)
-    words += ["--group-components", f"fits={size}", "figures=100"]
+    fits, growth = (max(math.ceil(len(jobs) / max_jobs), 1) for jobs in (study.packs, study.growth))
+    words += ["--group-components", f"fits={fits}", f"growth={growth}", "figures=100"]
     if not is_usable(platformdirs.user_cache_path()):
         os.environ["XDG_CACHE_HOME"] = str(folder / STATE / "cache")
     sys.executable = _shell_safe_python()
@@ -128,15 +129,25 @@ def _is_cluster(options: Any) -> bool:
 
 
 def _load(source: str, options: Any) -> tuple[Config, OwnFiles]:
-    """From a built-in name, a config file, or the folder of a finished study."""
     from snakemake.cli import parse_config
 
+    raw, files = read_source(source)
+    with errors_at("The config" if source == STANDARD_INPUT else source):
+        raw = merged(raw, options.configfile or [], parse_config(options.config))
+        return resolve_config(raw, files), files
+
+
+def read_source(source: str) -> tuple[Any, OwnFiles]:
+    """From a built-in name, a config file, the folder of a finished study, or standard input."""
+    if source == STANDARD_INPUT:
+        try:
+            return json.load(sys.stdin), OwnFiles()
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"The config on standard input is not JSON: {error}.") from None
     is_folder = source not in BUILT_IN_STUDIES and Path(source).is_dir()
     path = Path(source) if is_folder else config_path(source)
     with errors_at(source):
-        raw, files = _as_it_was_run(path) if is_folder else (read_yaml(path), OwnFiles(path.parent))
-        raw = merged(raw, options.configfile or [], parse_config(options.config))
-        return resolve_config(raw, files), files
+        return _as_it_was_run(path) if is_folder else (read_yaml(path), OwnFiles(path.parent))
 
 
 def _as_it_was_run(folder: Path) -> tuple[Config, OwnFiles]:

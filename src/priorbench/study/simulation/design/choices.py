@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from priorbench.assess.measures import MEASURES
+from priorbench.assess.summaries import RELATIVE_PRECISION, Precision
 from priorbench.families.parts.family import Family
 from priorbench.methods.registry import METHODS
 from priorbench.study.config.methods import method_spec, variants_of
@@ -32,7 +33,8 @@ def pairings(config: Config) -> list[Pairing]:
             places = method.get("conditions", [cell.grid])
             allowed = cell.condition.get("methods", [method["base"]])
             if {cell.grid, cell.name} & {*places} and {method["base"], method["name"]} & {*allowed}:
-                case = method["name"], cell.shape, cell.family, "groups" in cell.condition
+                offers = "groups" in cell.condition, cell.has_validation_rows, cell.truth_is_known
+                case = method["name"], cell.shape, cell.family, offers
                 if case not in reasons:
                     reasons[case] = _why_not(method, cell)
                 found.append(Pairing(cell, method, reasons[case]))
@@ -49,6 +51,10 @@ def _why_not(entry: Entry, cell: Cell) -> str:
         families = families if alike else [assumed.name]
     if family not in families:
         return f"It is for the {' or '.join(families)} family, not the {family}."
+    if entry.get("validation") and not cell.has_validation_rows:
+        return "It needs validation rows: give the condition n_val."
+    if entry.get("oracle") and not cell.truth_is_known:
+        return "It is an oracle, and the true slopes are not known."
     method = method_of(entry, cell.family)
     if method.grouped and "groups" not in cell.condition:
         return "It needs the condition to give groups."
@@ -70,6 +76,15 @@ def spec_in(config: Config, entry: Entry, cell: Cell) -> Entry:
 def reference_of(config: Config) -> str:
     wanted = config["simulation"]["reference"]
     return str(next(m["name"] for m in methods_of(config) if wanted in (m["name"], m["base"])))
+
+
+def oracles_of(config: Config) -> list[str]:
+    return [method["name"] for method in methods_of(config) if method.get("oracle")]
+
+
+def precision_of(config: Config) -> Precision:
+    precision: Precision = config["simulation"].get("precision", RELATIVE_PRECISION)
+    return precision
 
 
 def varied_keys(config: Config) -> tuple[list[str], list[str]]:

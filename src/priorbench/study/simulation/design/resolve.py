@@ -1,5 +1,6 @@
 """The checks of a simulation's section that a schema cannot express."""
 
+from priorbench.assess import estimands
 from priorbench.assess.measures import MEASURES
 from priorbench.core.errors import InputError, errors_at, unknown
 from priorbench.study.config.methods import resolve_entry
@@ -14,15 +15,11 @@ from priorbench.study.simulation.design.choices import (
     spec_in,
     varied_keys,
 )
+from priorbench.study.simulation.design.columns import TAKEN
 from priorbench.study.simulation.report.figure_choices import resolve_figures
 from priorbench.study.stage import Config
 
 _MOST_BLOCKS = 200_000
-# The results have these columns already.
-_TAKEN = {"condition", "grid", "method", "replicate", "status", "error", "environment", "measure"}
-_TAKEN |= {"fingerprint", "pmse_mcse", "divergences", "iterations", "rhat", "ess", "at_bound"}
-_TAKEN |= {"mean", "se", "lower", "upper", "usable", "replicates", "wanted", "needed", "label"}
-_TAKEN |= {"reference", "difference", "pairs", "kept_signals", "kept_zeros", "true_signals"}
 
 
 def resolve(config: Config, files: OwnFiles) -> None:
@@ -37,6 +34,7 @@ def resolve(config: Config, files: OwnFiles) -> None:
     _check_names(known)
     _check_pairings(known)
     _check_columns(known)
+    _check_contrasts(known)
     resolve_figures(known, files)
 
 
@@ -52,7 +50,7 @@ def _resolve_measures(section: Config, files: OwnFiles) -> None:
     own = [m["function"] if isinstance(m, dict) else m for m in listed]
     names = [reference.rpartition(":")[2] for reference in own]
     for name, reference in zip(names, own, strict=True):
-        if names.count(name) > 1 or (name != reference and name in {*_TAKEN, *MEASURES}):
+        if names.count(name) > 1 or (name != reference and name in {*TAKEN, *MEASURES}):
             raise InputError(f"the results have a column {name!r} already. Give it another name.")
 
 
@@ -69,9 +67,9 @@ def _check_names(config: Config) -> None:
             for wanted in [*cell.condition.get("methods", []), *published, *tests]:
                 if wanted not in names:
                     raise unknown("method", wanted, names)
-            for wanted in (key for theirs in published.values() for key in theirs.get("means", {})):
-                if wanted not in measures:
-                    raise unknown("measure", wanted, measures)
+        for method, theirs in published.items():
+            with errors_at(f"simulation.conditions.{cell.grid}.published.{method}"):
+                _check_published(theirs, measures)
     for method in methods:
         with errors_at(f"simulation.methods.{method['base']}"):
             if bases.count(method["base"]) > 1 or variants.count(method["name"]) > 1:
@@ -79,15 +77,33 @@ def _check_names(config: Config) -> None:
             for name in method.get("conditions", []):
                 if name not in conditions:
                     raise unknown("condition", name, conditions)
-    section.setdefault("reference", "lasso" if "lasso" in bases else bases[0])
+    rivals = [method["name"] for method in section["methods"] if not method.get("oracle")] or bases
+    section.setdefault("reference", "lasso" if "lasso" in rivals else rivals[0])
     if section["reference"] not in names:
         raise InputError(f"simulation.reference: {unknown('method', section['reference'], names)}")
 
 
+def _check_published(theirs: Config, measures: Config) -> None:
+    if "median" in theirs and "se" not in theirs:
+        raise InputError("give the median's se.")
+    for measure, figure in [*theirs.get("means", {}).items(), *theirs.get("medians", {}).items()]:
+        if measure not in measures:
+            raise unknown("measure", measure, measures)
+        if "replicates" not in theirs and not (isinstance(figure, dict) and "se" in figure):
+            raise InputError(
+                f"give their number of replicates, or the error, as {measure}: {{value: …, se: …}}."
+            )
+
+
 def _check_pairings(config: Config) -> None:
     section = config["simulation"]
-    blocks = len(cells_of(config)) * len(methods_of(config))
-    blocks *= -(-section["replicates"] // section["block_size"])
+    most = section.get("max_replicates", section["replicates"])
+    if most < section["replicates"]:
+        raise InputError(
+            f"simulation.max_replicates: {most:,} is less than the {section['replicates']:,} "
+            "replicates that every cell starts with."
+        )
+    blocks = len(cells_of(config)) * len(methods_of(config)) * -(-most // section["block_size"])
     if blocks > _MOST_BLOCKS:
         raise InputError(
             f"simulation: cells times methods times blocks of replicates is {blocks:,}, and the "
@@ -112,8 +128,19 @@ def _check_columns(config: Config) -> None:
         raise InputError(f"simulation.precision: {unknown('measure', min(strays), measures)}")
     keys = [key for side in varied_keys(config) for key in side]
     for key in keys:
-        if key in {*_TAKEN, *measures, "pmse"} or keys.count(key) > 1:
+        if key in {*TAKEN, *measures, "pmse"} or keys.count(key) > 1:
             raise InputError(
                 f"simulation: the results have a column {key!r} already. Vary it under another "
                 f"name, as in vary: {{NAME: {{LEVEL: {{{key}: …}}}}}}."
             )
+
+
+def _check_contrasts(config: Config) -> None:
+    contrasts = config["simulation"].get("contrasts", {})
+    sizes = {cell.shape[2] for cell in cells_of(config) if cell.truth_is_known}
+    for name in contrasts:
+        with errors_at(f"simulation.contrasts.{name}"):
+            if not any(name in estimands.weights_of(contrasts, p) for p in sizes):
+                raise InputError("no condition with a known truth has all of those slopes.")
+            if any(estimands.names_of(contrasts, p).count(name) > 1 for p in sizes):
+                raise InputError("a slope has that name, and is reported already.")

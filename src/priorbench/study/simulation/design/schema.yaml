@@ -4,6 +4,9 @@ additionalProperties: false
 required: [replicates, methods, conditions]
 properties:
   replicates: {$ref: "#/$defs/replicates"}
+  max_replicates:
+    description: Each cell grows, by whole blocks, until it has the precision or this many.
+    $ref: "#/$defs/replicates"
   block_size:
     description: Replicates in one job and file.
     type: integer
@@ -42,6 +45,16 @@ properties:
         function: {type: string}
         label: {$ref: "#/$defs/name"}
         better: {enum: [lower, higher]}
+  contrasts:
+    description: "Weighted sums of slopes to report on, by name, as in {gap: {x1: 1, x2: -1}}."
+    type: object
+    maxProperties: 100
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: object
+      minProperties: 1
+      propertyNames: {pattern: "^x[1-9][0-9]{0,6}$"}
+      additionalProperties: {type: number}
   precision:
     description: The Monte Carlo error wanted, as a share of each mean or in each measure's units.
     type: [number, object]
@@ -88,6 +101,8 @@ $defs:
       options: {type: object, default: {}}
       vary: {$ref: "#/$defs/vary"}
       engine: {enum: [numba, pymc], default: numba}
+      oracle: {description: "It is given the true slopes and σ, and is never the best.", type: boolean}
+      validation: {description: It runs only where there are validation rows., type: boolean}
       timeout: {description: Seconds for one fit., type: number, exclusiveMinimum: 0, maximum: 2000000}
       seconds: {description: "A guess at one fit's time, to size jobs.", $ref: "#/$defs/positive"}
       family: {description: "The one that it assumes, if not the condition's.", type: string}
@@ -152,6 +167,19 @@ $defs:
       log: {type: boolean}
       function: {description: FILE.py:FUNCTION, type: string}
       caption: {type: string}
+  published_figures:
+    description: "By measure: a number, or {value, se}."
+    type: object
+    additionalProperties:
+      if: {type: object}
+      then:
+        type: object
+        additionalProperties: false
+        required: [value]
+        properties:
+          value: {type: number}
+          se: {$ref: "#/$defs/positive"}
+      else: {type: number}
   condition:
     type: object
     additionalProperties: false
@@ -185,6 +213,7 @@ $defs:
             description: The rows that a formula's knots, centres and scales come from.
             enum: [training_rows, table]
       n_train: {type: integer, minimum: 3, maximum: 1000000}
+      n_val: {description: Rows for an own method to tune on., type: integer, minimum: 1, maximum: 1000000}
       n_test: {type: integer, minimum: 1, maximum: 1000000}
       predictors:
         if: {type: object, required: [kind], properties: {kind: {const: table}}}
@@ -205,19 +234,19 @@ $defs:
       confirmed: {description: Whether it is known to be as its source had it., type: boolean}
       beyond: {description: "The condition is not the paper's.", type: boolean}
       published:
-        description: For each method, someone else's median PMSE or means, to set beside ours.
+        description: For each method, someone else's means or medians, to set beside ours.
         type: object
         additionalProperties:
           type: object
           additionalProperties: false
-          if: {required: [means]}
-          then: {required: [replicates]}
+          if: {anyOf: [{required: [means]}, {required: [medians]}]}
           else: {required: [median, se]}
           properties:
-            median: {$ref: "#/$defs/positive"}
+            median: {description: Of the PMSE., $ref: "#/$defs/positive"}
             se: {$ref: "#/$defs/positive"}
-            means: {description: By measure., type: object, additionalProperties: {type: number}}
-            replicates: {description: Behind their means., $ref: "#/$defs/replicates"}
+            means: {$ref: "#/$defs/published_figures"}
+            medians: {$ref: "#/$defs/published_figures"}
+            replicates: {description: Behind the figures that have no se., $ref: "#/$defs/replicates"}
             by: {description: Whose they are., $ref: "#/$defs/name"}
             differs: {description: Why the two need not agree., type: string}
             tested_by: {description: A method that has that difference., $ref: "#/$defs/name"}
