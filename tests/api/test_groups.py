@@ -100,3 +100,13 @@ def test_a_projection_keeps_the_groups(table, fit):
     found = priorbench.project(fit, folds=3)
     assert found.order[0] == "x"
     assert set(found.at_size(1).predict(table[["x", "clinic"]])["clinic_group"]) == {"known"}
+
+
+@pytest.mark.parametrize("name", ["subject", "Patient No", "clinicID", "school"])
+def test_numbered_groups_are_not_silently_a_slope(table, name):
+    numbered = table.drop(columns="clinic").assign(**{name: np.repeat(np.arange(1, 25), 10)})
+    for settings in ({"response": "y"}, {"formula": "y ~ ."}):
+        with pytest.raises(InputError, match=r"numbers of groups(?s:.*)y ~ \. \+ \(1 \|"):
+            priorbench.fit(numbered, prior="flat", **settings)
+    with pytest.warns(priorbench.DataWarning, match="fitted as an amount"):
+        priorbench.fit(numbered, formula=f"y ~ `{name}`", prior="flat")

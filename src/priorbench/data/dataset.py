@@ -16,21 +16,17 @@ from priorbench.data.codebook import Codebook
 from priorbench.data.columns import Columns, DoubtfulColumnError, flag
 from priorbench.data.frames import as_pandas, from_frame
 from priorbench.data.gaps import all_of, complete_rows, missing_values
+from priorbench.data.identifiers import (
+    check_group_numbers,
+    counts_rows,
+    identifier_error,
+    is_identifier,
+)
 from priorbench.data.reader import read_table
 from priorbench.data.stray_rows import refuse_summaries, without_second_headers
 from priorbench.data.table import Table
 
 _MOST_WEIGHT = 10**10
-_IDENTIFIER_NAME = re.compile(
-    r"(?i:(.*[ _.-])?(id|idx|index|key|row|rownames?|obs)|unnamed: \d+|no\.?|nr|#|编号|序号)"
-    r"|.*[a-z]I[Dd]"
-)
-# Such a name may also be a measurement's, so it counts only above the numbers 1, 2, 3 and so on.
-_COUNTER_NAME = re.compile(
-    r"(row|line|obs|observation|case|record|subject|participant|respondent|patient|serial|sl?|sr)?"
-    r"[ _./-]*(names?|numbers?|num|nr|no|n[°º]|№|#)?\.?|\.\.\.1|(column|level)[ _]?[01]|_+\w+_+",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -147,8 +143,10 @@ def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -
         notes += [
             f"Column {name!r} counts the rows. If it is no predictor, use {flag('--drop ', [name])}"
             for name in predictors
-            if _counts_rows(typed[name])
+            if counts_rows(typed[name])
         ]
+    numbers = [name for name in predictors if name not in factors]
+    notes += check_group_numbers({name: typed[name] for name in numbers}, responses, roles.formula)
     warn_of(notes)
     books = _codebooks(columns, frame)
     return Dataset(
@@ -191,8 +189,12 @@ def _typed(
                 values = _inferred(columns, name, name in factors, name not in predictors)
             if len(values) > 1 and pd.isna(values).all():
                 raise InputError(f"Column {name!r} has no values.")
-            if name in predictors and name not in factors and _is_identifier(name, values, roles):
-                raise _identifier_error(name, values)
+            if (
+                name in predictors
+                and name not in factors
+                and is_identifier(name, values, roles.counts_many, roles.formula is not None)
+            ):
+                raise identifier_error(name, values)
             if not is_count and not isinstance(values, pd.Categorical):
                 columns.refuse_sentinels(name, values)
             typed[name] = values
@@ -262,34 +264,3 @@ def _attach_response(table: Table, y: Any, roles: Roles) -> tuple[Table, Roles]:
         table, columns=response.columns | table.columns, labels={**table.labels, **response.labels}
     )
     return table, replace(roles, response=name)
-
-
-def _is_identifier(name: str, values: Any, roles: Roles) -> bool:
-    given = pd.Series(values).dropna()
-    if isinstance(values, pd.Categorical):
-        levels, rows = given.nunique(), len(given)
-        # A few rows of counts, such as a trial's arms, each have their own level.
-        few_suffice = not roles.counts_many and rows > 2
-        return (levels == rows and few_suffice) or (levels > 20 and levels > 0.9 * rows)
-    if roles.formula is not None or len(given) < 3:
-        return False
-    if _IDENTIFIER_NAME.fullmatch(name):
-        return bool(given.is_unique and (given % 1 == 0).all())
-    return bool(_COUNTER_NAME.fullmatch(name)) and _counts_rows(values)
-
-
-def _identifier_error(name: str, values: Any) -> InputError:
-    if pd.isna(values).mean() >= 0.5:
-        return InputError(
-            f"Column {name!r} is mostly empty, and names each value once. If those are merged "
-            "cells, or headings of groups, repeat the value in each of its rows."
-        )
-    return InputError(
-        f"Column {name!r} looks like an identifier: nearly every row has its own value."
-    )
-
-
-def _counts_rows(values: Any) -> bool:
-    if isinstance(values, pd.Categorical):
-        return False
-    return values[0] in (0, 1) and bool((np.diff(values) == 1).all())
