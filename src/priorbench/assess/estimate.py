@@ -10,6 +10,7 @@ from scipy.special import logsumexp
 
 from priorbench.assess.selection import RULES, kept_predictors
 from priorbench.core.arrays import Flags, Floats
+from priorbench.core.clusters import Clustering, shifts_of
 from priorbench.core.fitted import Fitted
 from priorbench.core.posterior import Posterior
 from priorbench.core.seeds import named_rng
@@ -99,6 +100,14 @@ def _predictive(posterior: Posterior, data: Replicate, seed: int) -> dict[str, A
     picked = np.linspace(0, count - 1, min(count, _PREDICTIVE_DRAWS)).astype(int)
     draws, dispersions = posterior.pooled("coefficients")[:, picked], posterior.dispersions[picked]
     complete = bool(posterior.dispersion or not family.dispersion)
+    # Every test row is in a new cluster.
+    new = [Clustering(term.name, np.array([-1]), 0) for term in posterior.intercepts]
+    some = (
+        posterior.reduced(lambda each: each.reshape(*each.shape[:-2], 1, -1)[..., picked])
+        if new
+        else posterior
+    )
+    draws[:1] += shifts_of(some.intercepts, new, slice(None))
     row: dict[str, Any] = {}
     means, scores, influence = [], [], np.zeros(len(picked))
     for first in range(0, len(data.y_test), ROWS_WITH_INTERVALS):

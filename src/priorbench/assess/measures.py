@@ -57,8 +57,8 @@ def _risk_and_signal(fit: Estimate, data: Any) -> tuple[float, float]:
     if data.mean_square and data.family.is_linear and not math.isnan(fit.intercept):
         risk = data.mean_square(fit.intercept - data.intercept, fit.slopes - data.beta)
         return risk, data.mean_square(0.0, data.beta)
-    truth = data.family.rate(data.intercept + data.x_test @ data.beta)
-    gaps = fit.predictions - truth, data.family.rate(data.intercept) - truth
+    truth = data.true_mean(data.intercept + data.x_test @ data.beta)
+    gaps = fit.predictions - truth, data.true_mean(data.intercept) - truth
     return np.mean(gaps[0] ** 2), np.mean(gaps[1] ** 2)
 
 

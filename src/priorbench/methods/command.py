@@ -135,6 +135,8 @@ def _write_data(folder: Path, data: Observations) -> None:
     if offered.get("x_val") is not None:
         rows = np.column_stack([offered["y_val"], offered["x_val"]])
         _write(folder / "validation.csv", ["y", *names], rows)
+    if offered.get("clusters") is not None:
+        _write(folder / "clusters.csv", ["cluster"], offered["clusters"][:, None])
     if "beta" in offered:
         truth = np.append(offered["beta"], offered["sigma"])
         _write(folder / "truth.csv", [*names, "sigma"], truth[None])

@@ -76,7 +76,7 @@ class _InPython(OwnMethod):
 
 class Function(_InPython):
     def asks_for(self) -> dict[str, bool]:
-        """Of the validation rows and the truth, each name that it takes, and whether it must."""
+        """Each name that it takes of what a study offers, and whether it must have it."""
         return dict(in_own_process(self.source, self.home, self._asks_for))
 
     def _asks_for(self) -> dict[str, bool]:
@@ -87,7 +87,7 @@ class Function(_InPython):
         return {
             argument.name: argument.default is argument.empty
             for argument in arguments[3:]  # x, y and rng go by position
-            if argument.name in (*VALIDATION, *TRUTH)
+            if argument.name in (*VALIDATION, *TRUTH, "clusters")
             and argument.name not in self.options
             and (argument.default is argument.empty or argument.default is None)
         }

@@ -36,6 +36,13 @@ def is_general(entry: Entry) -> bool:
     return bool(own_key(entry) or "code" in entry or any(kind.any_family for kind in kinds))
 
 
+def fits_random_intercepts(entry: Entry) -> bool:
+    """Where the data have clusters."""
+    kinds = () if own_key(entry) else METHODS.get(entry["prior"], ())
+    is_able = any(kind.takes_clusters for kind in kinds) and entry["engine"] == "numba"
+    return bool(is_able and entry.get("random_intercepts", True))
+
+
 def method_of(
     entry: Entry,
     family: Family | None = None,
@@ -58,6 +65,7 @@ def method_of(
     # The config's default engine stands for whichever the method has.
     engine = None if entry["engine"] == "numba" else entry["engine"]
     settings: Any = {"standardize": standardize, "sampling": sampling, "resamples": resamples}
+    settings["clustered"] = entry.get("clustered", False)
     return make_method(name, entry["options"], family=family, engine=engine, **settings)
 
 

@@ -130,3 +130,20 @@ def test_the_adaptive_sampler_matches_quadrature():
         "sd(g)": np.sum(weights * tau) * unit,
     }
     assert_agrees(priorbench.fit(table, formula="y ~ treated + (1 | g)", ess=ESS), exact)
+
+
+def test_many_groups_give_what_statsmodels_does():
+    from statsmodels.formula.api import mixedlm
+
+    rng = np.random.default_rng(5)
+    table, eta = clinics(rng, rng.integers(2, 9, 400), 0.8)
+    table["y"] = eta + rng.standard_normal(len(table))
+    theirs = mixedlm("y ~ treated + x", table, groups="g").fit()
+    fit = priorbench.fit(table, formula="y ~ treated + x + (1 | g)", prior="flat", ess=ESS)
+    assert_agrees(fit, theirs.fe_params)
+    ours = fit.summary()
+    np.testing.assert_allclose(ours["sd"][:3], theirs.bse_fe, rtol=4 / np.sqrt(2 * ESS))
+    # A mode and a mean differ by about 1/√400 of an sd, beside our Monte Carlo error.
+    for name, variance in (("sigma", theirs.scale), ("sd(g)", theirs.cov_re.iloc[0, 0])):
+        allowed = 4 * ours.loc[name, "mcse"] + 2 * ours.loc[name, "sd"] / np.sqrt(400)
+        assert abs(ours.loc[name, "mean"] - np.sqrt(variance)) < allowed

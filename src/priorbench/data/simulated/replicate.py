@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from priorbench.core.arrays import Floats, qr_triangle
+from priorbench.core.arrays import Floats, Integers, qr_triangle
 
 # From an intercept and slopes, the mean square of that line over the population of new rows.
 MeanSquare = Callable[[float, Floats], float]
+_NODES = 60
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,16 @@ class Replicate:
     mean_square: MeanSquare | None = None  # if the population is known
     x_val: Floats | None = None  # further rows, for a method to tune on
     y_val: Floats | None = None
+    clusters: Integers | None = None  # of the training rows. Each other row is in a new one
+    cluster_sd: float = 0.0
+
+    def true_mean(self, eta: Any) -> Floats:
+        """Of a new row with this linear predictor, over the intercepts that its cluster may have."""
+        if not self.cluster_sd:
+            return np.asarray(self.family.rate(eta))
+        nodes, weights = np.polynomial.hermite_e.hermegauss(_NODES)
+        rates = self.family.rate(np.add.outer(eta, self.cluster_sd * nodes))
+        return np.asarray(rates @ weights / weights.sum())
 
     @cached_property
     def test_factor(self) -> Floats:

@@ -4,13 +4,12 @@ and the replicate."""
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from priorbench.core.arrays import Floats
+from priorbench.core.arrays import Floats, Integers
 from priorbench.core.errors import ContractError
 from priorbench.core.seeds import named_rng
 from priorbench.data.simulated.errors import draw_errors
@@ -47,7 +46,15 @@ class Scenario:
         sigma = design.get("sigma", math.nan)
         if "snr" in design:
             sigma = math.sqrt(self._variance_along(beta) / design["snr"])
-        y, y_test = map(partial(self._respond, beta, sigma), streams, (x, x_test))
+        clusters = None
+        if "clusters" in design:
+            clusters, shared = (
+                np.arange(len(x)) % design["clusters"]["count"],
+                design["clusters"].get("shared", 0),
+            )
+            x[:, :shared] = x[clusters, :shared]
+        y = self._respond(beta, sigma, streams[0], x, clusters)
+        y_test = self._respond(beta, sigma, streams[1], x_test)
         x_val = y_val = None
         if "n_val" in design:
             # From a stream of their own, so that asking for them changes no other row.
@@ -66,6 +73,8 @@ class Scenario:
             mean_square=mean_square,
             x_val=x_val,
             y_val=y_val,
+            clusters=clusters,
+            cluster_sd=design["clusters"]["sd"] if "clusters" in design else 0.0,
         )
 
     def _validation_rows(self, replicate: int, rng: np.random.Generator, p: int) -> Floats:
@@ -81,8 +90,18 @@ class Scenario:
     def _variance_along(self, slopes: Floats) -> float:
         return variance_along(self.design["predictors"], slopes)
 
-    def _respond(self, beta: Floats, sigma: float, rng: np.random.Generator, x: Floats) -> Floats:
+    def _respond(
+        self,
+        beta: Floats,
+        sigma: float,
+        rng: np.random.Generator,
+        x: Floats,
+        clusters: Integers | None = None,
+    ) -> Floats:
         eta = (x * beta).sum(axis=1) + self.design.get("intercept", 0)
+        if "clusters" in self.design:
+            intercepts = self.design["clusters"]["sd"] * rng.standard_normal(len(x))
+            eta += intercepts if clusters is None else intercepts[clusters]
         if self.family and self.family.name != "normal" and "errors" not in self.design:
             dispersion = self.design.get("dispersion", sigma)
             return np.asarray(self.family.simulate(rng, eta, np.ones(len(x)), dispersion), float)

@@ -111,6 +111,11 @@ def describe(entry: Entry, family: Family | None = None) -> dict[str, Any]:
     label = entry.get("label", label if base == entry.get("prior") else base)
     if "family" in entry:
         statement += f"; in the {entry['family']} family"
+    if entry.get("random_intercepts") is False:
+        label, statement = (
+            entry.get("label", f"{label}, ignoring clusters"),
+            f"{statement}; it ignores clusters",
+        )
     is_oracle = entry.get("oracle", False)
     varied = (f"{key.removeprefix('options.')} = {value}" for key, value in levels.items())
     return {

@@ -22,6 +22,7 @@ DATA_KEYS = (
     "n_val",
     "n_test",
     "predictors",
+    "clusters",
     "errors",
     "intercept",
     "family",

@@ -19,7 +19,16 @@ from priorbench.study.stage import Config
 
 _MOST_VALUES, _MOST_CELLS = 50_000_000, 20_000
 _TRIES = 5
-_SIMULATED = ("beta", "n_train", "n_val", "n_test", "predictors", "intercept", "dispersion")
+_SIMULATED = (
+    "beta",
+    "n_train",
+    "n_val",
+    "n_test",
+    "predictors",
+    "intercept",
+    "dispersion",
+    "clusters",
+)
 _TAKES = {
     "generator": ("generator", "options"),
     "data": ("data",),
@@ -197,6 +206,15 @@ def _check_sizes(cell: Cell) -> None:
     if not cell.seen:
         check_predictors(cell.design["predictors"], p)
         _check_signals(condition["beta"])
+    if clusters := condition.get("clusters"):
+        if not {"count", "sd"} <= clusters.keys():
+            raise InputError("clusters needs a count and an sd.")
+        if clusters["count"] >= n:
+            raise InputError(f"clusters.count must be below n_train, {n}.")
+        if clusters.get("shared", 0) > p:
+            raise InputError(f"clusters.shared is more than the {p} predictors.")
+        if clusters.get("shared") and cell.design["predictors"]["kind"] != "independent":
+            raise InputError("clusters.shared is for independent predictors.")
     if "groups" in condition and len(condition["groups"]) != p:
         raise InputError(f"groups has {len(condition['groups'])} labels, but beta has {p} entries.")
     if condition.get("p0", 0) >= p:

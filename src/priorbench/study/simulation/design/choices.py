@@ -8,7 +8,7 @@ from priorbench.assess.summaries import RELATIVE_PRECISION, Precision
 from priorbench.families.parts.family import Family
 from priorbench.methods.registry import METHODS
 from priorbench.study.config.methods import method_spec, variants_of
-from priorbench.study.methods import is_general, method_of
+from priorbench.study.methods import fits_random_intercepts, is_general, method_of
 from priorbench.study.simulation.design.cells import Cell, cells_of
 
 Config = Mapping[str, Any]
@@ -64,6 +64,8 @@ def _why_not(entry: Entry, cell: Cell) -> str:
 def spec_in(config: Config, entry: Entry, cell: Cell) -> Entry:
     """With what the condition tells this method, and nothing more."""
     spec, condition = method_spec(config, entry), cell.condition
+    if "clusters" in condition and fits_random_intercepts(entry):
+        spec["clustered"] = True
     if "p0" in condition or "groups" in condition:
         method = method_of(entry, cell.family)
         if "p0" in method.known_options and "p0" in condition:

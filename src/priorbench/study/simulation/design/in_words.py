@@ -97,6 +97,15 @@ def _describe(cells: list[Cell]) -> Iterator[str]:
         yield f"The slopes are {_describe_slopes(design)}."
     if design.has("intercept"):
         yield f"The intercept is {design['intercept']}."
+    if design.has("clusters"):
+        clusters = _Varied([cell.design.get("clusters", {}) for cell in cells])
+        yield (
+            f"The training rows are in {clusters['count']} clusters, whose intercepts are normal "
+            f"with sd {clusters['sd']}, and each test row is in a new one. Our sampled priors and "
+            "the flat one fit those intercepts, unless they are said to ignore clusters."
+        )
+        if clusters.has("shared"):
+            yield f"Of the predictors, the first {clusters['shared']} are constant in each cluster."
     if design.has("family"):
         family = _Varied([{"family": c.family.name, "link": c.family.link} for c in cells])
         more = f" and dispersion {design['dispersion']}" if design.has("dispersion") else ""

@@ -101,6 +101,7 @@ $defs:
       options: {type: object, default: {}}
       vary: {$ref: "#/$defs/vary"}
       engine: {enum: [numba, pymc], default: numba}
+      random_intercepts: {description: "If false, it ignores a condition's clusters.", type: boolean}
       oracle: {description: "It is given the true slopes and σ, and is never the best.", type: boolean}
       validation: {description: It runs only where there are validation rows., type: boolean}
       timeout: {description: Seconds for one fit., type: number, exclusiveMinimum: 0, maximum: 2000000}
@@ -213,6 +214,14 @@ $defs:
             description: The rows that a formula's knots, centres and scales come from.
             enum: [training_rows, table]
       n_train: {type: integer, minimum: 3, maximum: 1000000}
+      clusters:
+        description: Groups of training rows that share a normal intercept. Test rows are in new ones.
+        type: object
+        additionalProperties: false
+        properties:
+          count: {type: integer, minimum: 2, maximum: 1000000}
+          sd: {type: number, minimum: 0, maximum: 1.0e+100}
+          shared: {description: So many of the first predictors are constant within each., type: integer, minimum: 0}
       n_val: {description: Rows for an own method to tune on., type: integer, minimum: 1, maximum: 1000000}
       n_test: {type: integer, minimum: 1, maximum: 1000000}
       predictors:

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from priorbench.assess.estimands import stored_contrasts
 from priorbench.assess.estimate import stored_form
+from priorbench.core.clusters import Clustering
 from priorbench.core.errors import InputError, is_machine_fault
 from priorbench.core.fitted import Fitted
 from priorbench.core.modules import definition
@@ -145,11 +146,14 @@ def _first_of_each_kind(fit: Fitted) -> list[dict[str, str]]:
 
 
 def _fit(method: Method, data: Replicate, entry: Spec, seed: int) -> Fitted:
-    offered: dict[str, Any] = {"x_val": data.x_val, "y_val": data.y_val}
+    offered: dict[str, Any] = {"x_val": data.x_val, "y_val": data.y_val, "clusters": data.clusters}
     if entry.get("oracle"):
         offered |= {"beta": data.beta, "sigma": data.sigma}
     observed = Observations.of(data.x, data.y, entry.get("groups"))
     observed = replace(observed, x_new=data.x_test, offered=offered)
+    if entry.get("clustered") and data.clusters is not None:
+        clustering = Clustering("cluster", data.clusters, int(data.clusters.max()) + 1)
+        observed = replace(observed, clusters=[clustering])
     # A split of real data may leave a rare level with no rows.
     has_constants = not np.all((data.x != data.x[0]).any(axis=0))
     return (

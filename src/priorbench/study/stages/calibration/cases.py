@@ -1,12 +1,14 @@
 """Parameters drawn from a prior, and data drawn from the model with them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.core.clusters import Clustering
 from priorbench.core.observations import Observations
 from priorbench.core.seeds import named_rng, named_seed
 from priorbench.data.simulated.predictors import draw_predictors
@@ -20,12 +22,14 @@ from priorbench.study.methods import Entry, own_key
 SHAPES = {"p < n": (20, 6), "p > n": (8, 14)}
 _PREDICTORS = {"kind": "grouped", "blocks": [3], "noise": 0.3}
 _LARGEST_RESPONSE, _LEAST_AMOUNT = 1e6, 1e-12
-_SPARE = 30
+_SPARE, _CLUSTERS = 30, 4
 
 
 class Case(NamedTuple):
     truth: Floats  # the intercept, the slopes and the dispersion
     data: Observations
+    cluster_sd: float = 0.0
+    shifts: Any = 0.0  # each row's random intercept
 
 
 def fixed_prior(family: Family) -> dict[str, float]:
@@ -72,6 +76,13 @@ def _cases(
         if not family.is_linear:
             x, intercept = x - x.mean(axis=0), rng.normal(location, fixed["intercept_scale"])
         eta = intercept + (x * beta).sum(axis=1)
+        clusters, sd, shifts = [], 0.0, np.zeros(n)
+        if entry.get("clustered"):
+            clusters = [Clustering("cluster", np.arange(n) % _CLUSTERS, _CLUSTERS, prior_scale=1.0)]
+            sd = abs(rng.standard_t(3))
+            shifts = sd * rng.standard_normal(_CLUSTERS)[clusters[0].levels]
+        eta = eta + shifts
         eta = eta if family.is_linear else eta.clip(-600, 600)
         y = family.simulate(rng, eta, np.ones(n), dispersion)
-        yield Case(np.r_[intercept, beta, dispersion], Observations.of(x, y, groups))
+        data = replace(Observations.of(x, y, groups), clusters=clusters)
+        yield Case(np.r_[intercept, beta, dispersion], data, sd, shifts)

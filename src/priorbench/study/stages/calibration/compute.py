@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from priorbench.core.clusters import shifts_of
 from priorbench.core.errors import ExactFitError, InputError, OwnCodeError, is_machine_fault
 from priorbench.core.seeds import named_seed
 from priorbench.families.parts.family import Family
@@ -20,7 +21,7 @@ from priorbench.study.stages.calibration.cases import SHAPES, Case, draw_cases, 
 
 # "sigma" is any family's dispersion. The fit is tracked too: a sampler that ignored the data would
 # give uniform ranks to the others.
-QUANTITIES = ("sigma", "slope", "fit")
+QUANTITIES = ("sigma", "slope", "fit", "cluster_sd")
 BINS = 10
 FALSE_ALARM = 0.01  # for all tests of a study together
 _COMPARED_DRAWS = 99
@@ -40,9 +41,12 @@ def _ranks(method: Method, case: Case, seed: int) -> dict[str, Any]:
             f"{method.name} must give at least {_COMPARED_DRAWS} draws to be calibrated."
         )
     pooled = np.vstack([posterior.pooled("coefficients"), posterior.dispersions])
-    spaced = pooled[:, np.linspace(0, pooled.shape[1] - 1, _COMPARED_DRAWS).astype(int)]
-    values = np.column_stack([case.truth, spaced])
+    spaced = np.linspace(0, pooled.shape[1] - 1, _COMPARED_DRAWS).astype(int)
+    values = np.column_stack([case.truth, pooled[:, spaced]])
     y, eta, dispersion = data.y[:, None], data.x @ values[1:-1], values[-1]
+    if data.clusters:
+        shifts = shifts_of(posterior.intercepts, data.clusters, slice(None))
+        eta += np.column_stack([case.shifts, shifts[:, spaced]])
     if family.is_linear:
         misfit = (y - eta).var(axis=0) / (dispersion**2 if posterior.dispersion else 1.0)
     else:
@@ -50,6 +54,8 @@ def _ranks(method: Method, case: Case, seed: int) -> dict[str, Any]:
             misfit = -family.log_likelihood(y, values[0] + eta, np.ones(1), dispersion).sum(axis=0)
     tracked = {"slope": values[1], "fit": misfit}
     tracked |= {"sigma": dispersion} if posterior.dispersion else {}
+    for term in posterior.intercepts:
+        tracked["cluster_sd"] = np.append(case.cluster_sd, term.sd.ravel()[spaced])
     # Separated data give a likelihood of 1 to the last digit, and ties are split at random.
     rng = np.random.default_rng(seed)
     ranks = {
@@ -86,9 +92,11 @@ def calibrate_each(settings: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
 def summarise(parts: Sequence[pd.DataFrame]) -> Mapping[str, pd.DataFrame]:
     histograms, tests = [], []
     keys = ["prior", "family", "shape", "quantity"]
+    has_clusters = any(part["cluster_sd"].notna().any() for part in parts)
+    quantities = [name for name in QUANTITIES if has_clusters or name != "cluster_sd"]
     for place, cell in pd.concat(parts).groupby(keys[:-1], sort=False):
         status = cell["status"].value_counts()
-        for quantity in QUANTITIES:
+        for quantity in quantities:
             ranks = cell[quantity].dropna().to_numpy(int)
             counts = np.bincount(ranks * BINS // (_COMPARED_DRAWS + 1), minlength=BINS)
             histograms += [(*place, quantity, *entry) for entry in enumerate(counts, 1)]

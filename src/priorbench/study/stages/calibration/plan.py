@@ -43,7 +43,7 @@ def _cases(config: Config) -> dict[str, Settings]:
         families = ["normal"] if own_key(entry) else section.get("families", ["normal"])
         for family in [entry["family"]] if "family" in entry else families:
             found[name if family == "normal" else f"{name}-{family}"] = {
-                "entry": entry,
+                "entry": entry | ({"clustered": True} if section.get("clusters") else {}),
                 "family": family,
                 "replicates": section["replicates"],
                 "seed": config["seed"],

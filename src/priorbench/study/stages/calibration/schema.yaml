@@ -15,3 +15,6 @@ properties:
     minItems: 1
     uniqueItems: true
     items: {type: string}
+  clusters:
+    description: The rows are in clusters, and the fits have random intercepts.
+    type: boolean

@@ -6,7 +6,7 @@ from priorbench.report.numbers import MISSING, fixed
 from priorbench.report.tables import Tables
 from priorbench.study.stage import Table
 
-CALIBRATED = {"sigma": "Dispersion", "slope": "Slope", "fit": "Fit"}
+CALIBRATED = {"sigma": "Dispersion", "slope": "Slope", "fit": "Fit", "cluster_sd": "Clusters' sd"}
 
 
 def _calibration(tables: Tables) -> pd.DataFrame:
