@@ -34,7 +34,7 @@ class Replicate:
     cluster_sd: float = 0.0
 
     def true_mean(self, eta: Any) -> Floats:
-        """Of a new row with this linear predictor, over the intercepts that its cluster may have."""
+        """Of a new row with this linear predictor, averaged over its cluster's intercept."""
         if not self.cluster_sd:
             return np.asarray(self.family.rate(eta))
         nodes, weights = np.polynomial.hermite_e.hermegauss(_NODES)

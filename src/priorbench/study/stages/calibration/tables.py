@@ -10,13 +10,14 @@ CALIBRATED = {"sigma": "Dispersion", "slope": "Slope", "fit": "Fit", "cluster_sd
 
 
 def _calibration(tables: Tables) -> pd.DataFrame:
-    rows = []
+    rows, tested = [], set(tables["calibration"]["quantity"])
+    headings = [word for name, word in CALIBRATED.items() if name != "cluster_sd" or name in tested]
     for _, cell in tables["calibration"].groupby(["prior", "family", "shape"], sort=False):
         first = cell.iloc[0]
         rows.append(
             {"Prior": first["label"], "Family": first["family"].replace("_", " ")}
             | {"Shape": first["shape"]}
-            | dict.fromkeys(CALIBRATED.values(), MISSING)
+            | dict.fromkeys(headings, MISSING)
             | {CALIBRATED[row.quantity]: fixed(row.p_value, 3) for row in cell.itertuples()}
             | {"Unconverged": first["unconverged"], "Refused": first["failed"]}
             | {"Verdict": "pass" if cell["passed"].all() else "fail"}
