@@ -150,7 +150,7 @@ class Job:
 
 
 class Plugin:
-    """As Snakemake with its SLURM plugin, which waits for a job in any state that it does not know."""
+    """As Snakemake with its SLURM plugin, which waits for a job in a state it does not know."""
 
     logger = logging.getLogger("plugin")
 

@@ -102,6 +102,10 @@ def with_slurm_states(executor: Any, sizing: Sizing, requests: dict[Any, Request
         def prepare_retry(self, request: Request) -> None:
             """`recover` has raised what ran out, if anything did."""
 
+        def additional_general_args(self) -> str:
+            # Else one pack's failure would stop the others of its group.
+            return f"{super().additional_general_args()} --keep-going"
+
         async def check_active_jobs(self, active_jobs: Sequence[Any]) -> AsyncIterator[Any]:
             states = await self.states() if active_jobs else {}
             others = []
