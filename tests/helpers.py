@@ -109,7 +109,7 @@ def fragile_method(folder):
         "import os\nFIRST = {}\n"
         "def fragile(x, y, rng):\n"
         f"    if os.path.exists({str(folder / 'fail')!r}) and y[0] != FIRST.setdefault(0, y[0]):\n"
-        "        raise OSError('lost node')\n"
+        "        raise OSError(5, 'lost node')\n"
         "    return [y.mean(), 0, 0, 0]\n"
     )
     return {"name": "fragile", "function": "fragile.py:fragile"}
