@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from priorbench.core.arrays import Floats
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
 from priorbench.families.parts.family import Family
 
-_LEAST_DISPERSION = 1.25
+_LEAST_SCORE, _LEAST_DISPERSION = 3.5, 1.25
 
 
 def doubts_about(family: Family, data: Observations, fitted: Fitted) -> list[str]:
@@ -25,10 +26,17 @@ def doubts_about(family: Family, data: Observations, fitted: Fitted) -> list[str
         # The score test of Dean and Lawless (1989), and Pearson's estimate.
         score = weights @ (residuals**2 - data.y) / np.sqrt(2 * weights @ mean**2)
         dispersion = weights @ (residuals**2 / np.maximum(mean, 1e-12)) / max(n - p - 1, n / 2)
-        if score > 3.5 and dispersion > _LEAST_DISPERSION:
+        if score > _LEAST_SCORE and dispersion > _LEAST_DISPERSION:
             return [
                 f"The counts are overdispersed: they vary {dispersion:.3g} times as much as the "
                 "Poisson allows, so its intervals are too narrow. Use --family negative_binomial"
+            ]
+    if family.name == "binomial" and data.scale.max() > 1:
+        score, dispersion = _spread_of_events(data, mean / data.scale)
+        if score > _LEAST_SCORE and dispersion > _LEAST_DISPERSION:
+            return [
+                f"The events are overdispersed: they vary {dispersion:.3g} times as much as the "
+                "binomial allows, so its intervals are too narrow. Use --family beta_binomial"
             ]
     if family.name == "normal" and n >= 20 and residuals.any():
         squares = (residuals / np.abs(residuals).max()) ** 2
@@ -39,3 +47,17 @@ def doubts_about(family: Family, data: Observations, fitted: Fitted) -> list[str
                 "drive the fit. Check those rows, or use --family student"
             ]
     return []
+
+
+def _spread_of_events(data: Observations, chances: Floats) -> tuple[float, float]:
+    """The score statistic for noise in the log odds, and Pearson's estimate of the dispersion.
+    A row of one trial cannot vary too much, and is left out."""
+    several = data.scale > 1
+    weights, trials, chances = data.frequencies[several], data.scale[several], chances[several]
+    residuals = data.y[several] - trials * chances
+    of_one = np.maximum(chances * (1 - chances), 1e-12)
+    # Under the binomial each has the mean 0, and the variance 2 trials (trials − 1) of_one².
+    excess = residuals**2 - trials * of_one - (1 - 2 * chances) * residuals
+    score = weights @ excess / np.sqrt(2 * weights @ (trials * (trials - 1) * of_one**2))
+    n, p = weights.sum(), data.x.shape[1]
+    return float(score), float(weights @ (residuals**2 / (trials * of_one)) / max(n - p - 1, n / 2))

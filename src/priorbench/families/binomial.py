@@ -35,8 +35,7 @@ class Binomial(Family):
 
     def log_likelihood(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Any:
         success, failure = self._log_chances(eta)
-        ways = special.gammaln(scale + 1) - special.gammaln(y + 1) - special.gammaln(scale - y + 1)
-        return ways + y * success + (scale - y) * failure
+        return log_ways(y, scale) + y * success + (scale - y) * failure
 
     def simulate(self, rng: np.random.Generator, eta: Any, scale: Any, dispersion: Any) -> Any:
         return np.asarray(rng.binomial(np.asarray(scale, np.int64), self.rate(eta)), float)
@@ -52,7 +51,7 @@ class Binomial(Family):
 
         return quantiles
 
-    def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
+    def _log_chances_in_pymc(self, eta: Any) -> tuple[Any, Any]:
         if self.link == "logit":
             success, failure = -pt.softplus(-eta), -pt.softplus(eta)
         elif self.link == "probit":
@@ -60,6 +59,10 @@ class Binomial(Family):
         else:
             failure = -pt.exp(pt.clip(eta, -600, 600))
             success = pt.log1mexp(failure)
+        return success, failure
+
+    def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
+        success, failure = self._log_chances_in_pymc(eta)
         return y * success + (scale - y) * failure, None
 
     def possible(self, y: Floats, scale: Floats) -> tuple[Flags, str]:
@@ -71,6 +74,11 @@ class Binomial(Family):
 
 
 FAMILY = Binomial
+
+
+def log_ways(y: Floats, trials: Floats) -> Any:
+    """The log of the binomial coefficient."""
+    return special.gammaln(trials + 1) - special.gammaln(y + 1) - special.gammaln(trials - y + 1)
 
 
 @kernels.likelihood
@@ -86,7 +94,7 @@ def under_logit(
 
 
 @kernel
-def _log_normal_cdf(x: float) -> tuple[float, float]:
+def log_normal_cdf(x: float) -> tuple[float, float]:
     """And its derivative. Far out, where erfc underflows, by a continued fraction."""
     log_density = -0.5 * x * x - 0.5 * math.log(2.0 * math.pi)
     if x < -30.0:
@@ -105,7 +113,7 @@ def under_probit(
         scores[i] = 0.0
         for sign, count in ((1.0, y[i]), (-1.0, trials[i] - y[i])):
             if count:
-                value, slope = _log_normal_cdf(sign * eta[i])
+                value, slope = log_normal_cdf(sign * eta[i])
                 scores[i] += weights[i] * count * sign * slope
                 total += weights[i] * count * value
     return total

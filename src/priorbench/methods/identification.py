@@ -31,6 +31,11 @@ def check_identified(data: Observations, family: Family, tails: str) -> list[Cau
 
     The prior's `tails` are "flat", "heavy" or "light".
     """
+    if family.scale_role == "trials" and family.dispersion and data.scale.max() == 1:
+        raise InputError(
+            f"Every row has one trial, so the data say nothing of the {family.name} family's extra "
+            "spread. Name a column of trials with --trials, or use --family binomial."
+        )
     (n, p), signs = data.x.shape, family.extremes(data.y, data.scale)
     if (signs == signs[0]).all() and signs[0]:
         if family.scale_role != "trials":

@@ -7,11 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from priorbench.core.arrays import Flags, Floats
-from priorbench.core.errors import InputError, listing, unknown
+from priorbench.core.errors import InputError, listing
 from priorbench.core.modules import definition
 from priorbench.core.options import check_options
-from priorbench.families import NAMES
 from priorbench.families.parts.links import LINKS
+from priorbench.families.parts.names import check_family_name
 from priorbench.families.parts.predictive import Predictive, by_simulation
 
 
@@ -36,8 +36,7 @@ class Family(ABC):
 
     @staticmethod
     def named(name: str, link: str | None = None, options: Any = ()) -> "Family":
-        if name not in NAMES:
-            raise unknown("family", name, NAMES)
+        check_family_name(name)
         kind: type[Family] = definition(reference_to(name))
         if link not in (None, *kind.links):
             raise InputError(

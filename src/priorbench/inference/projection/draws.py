@@ -26,7 +26,8 @@ def rates_of(family: Family, coefficients: Floats, x: Floats) -> Floats:
 def fit_rates(family: Family, design: Floats, data: Observations, rates: Floats) -> Floats:
     """For each row of `rates`, the coefficients of least Kullback-Leibler divergence from it.
 
-    For a negative binomial it is the Poisson's divergence, as that needs no size.
+    For a negative binomial it is the Poisson's divergence, and for a beta-binomial the binomial's,
+    as those need no dispersion.
     """
     weights = data.frequencies
     if family.is_linear:
@@ -73,9 +74,13 @@ def _widened(
     family: Family, dispersions: Floats, rates: Floats, fitted: Floats, data: Observations
 ) -> Floats:
     """What the small model cannot explain joins its noise: exactly for σ, and by matching the
-    variance for a size or a shape."""
+    variance for a size, a shape or a precision."""
     if family.is_linear:
         return np.sqrt(dispersions**2 + np.average((rates - fitted) ** 2, 1, data.weights))
+    if family.scale_role == "trials":
+        within = np.average(rates * (1 - rates), 1, data.weights)
+        lost = np.average((rates - fitted) ** 2, 1, data.weights)
+        return np.asarray(dispersions * within / (within + (1 + dispersions) * lost))
     return 1 / (
         1 / dispersions
         + (1 + 1 / dispersions) * np.average((rates / fitted - 1) ** 2, 1, data.weights)
