@@ -76,10 +76,23 @@ def check_call(name: str, arguments: Sequence[str], keywords: Mapping[str, str])
     advice = {
         "offset": "For counts, give the exposure itself, not its log, with --exposure. For a "
         f"normal response y, subtract the offset on the left: I(y - ({x}))",
-        "cbind": "For successes out of trials, put the successes on the left, and use "
-        "--family binomial with --trials.",
+        "cbind": "A model has one response. For successes out of trials, put the successes on the "
+        "left, and use --family binomial with --trials, which names the column of totals.",
+        "Surv": "priorbench does not fit survival models. For a constant hazard, put the event on "
+        "the left, and use --family poisson with the time at risk as --exposure.",
+        "strata": "priorbench does not fit stratified survival or conditional logistic models. "
+        f"For an intercept in each stratum, write (1 | {x})",
+        "ordered": "priorbench does not fit an ordered outcome. For an ordered predictor, write "
+        f"C({x}, Poly)",
+        **dict.fromkeys(("cluster", "frailty"), f"For a random intercept, write (1 | {x})"),
+        **dict.fromkeys(
+            ("te", "ti", "t2"),
+            "priorbench does not fit penalised smooths. For a surface of fixed splines, write "
+            + " * ".join(f"cr({name}, df=3, constraints='center')" for name in arguments or [x]),
+        ),
         "ns": f"For a natural spline, write cr({x}, df={df}, constraints='center')",
-        "s": f"For a spline, write cr({x}, df=4, constraints='center')",
+        "s": "priorbench does not fit penalised smooths. "
+        f"For a spline, write cr({x}, df=4, constraints='center')",
         "relevel": f"For that baseline, write C({x}, Treatment({rest[0] if rest else ''}))",
         "mean": f"To subtract the mean, write center({x})",
         "sd": f"To standardise, write scale({x})",
