@@ -66,7 +66,7 @@ _KINDS = {
     **dict.fromkeys(("model", "against"), _Kind(_is_names, "a name or a list of names")),
     **dict.fromkeys(("formula", "family", "link", "engine", "search"), _or_none(_TEXT)),
     **dict.fromkeys(("by", "heredity", "model_prior", "rule", "kind", "units"), _TEXT),
-    **dict.fromkeys(("standardize", "drop_missing", "exponentiate", "rows"), _FLAG),
+    **dict.fromkeys(("standardize", "drop_missing", "impute", "exponentiate", "rows"), _FLAG),
     **dict.fromkeys(("cores", "max_iterations", "max_size", "folds"), _or_none(_WHOLE)),
     **dict.fromkeys(("level", "threshold", "k"), _NUMBER),
     "seed": _WHOLE,

@@ -15,7 +15,12 @@ from priorbench.core.errors import DataWarning, InputError, listing
 from priorbench.data.codebook import Codebook
 from priorbench.data.columns import Columns, DoubtfulColumnError, flag
 from priorbench.data.frames import as_pandas, from_frame
-from priorbench.data.gaps import all_of, complete_rows, missing_values
+from priorbench.data.gaps import (
+    all_of,
+    complete_rows,
+    missing_values,
+    with_incomplete_rows_written_out,
+)
 from priorbench.data.identifiers import (
     check_group_numbers,
     counts_rows,
@@ -45,6 +50,12 @@ class Roles:
     weights: str | None = None
     event: str | None = None  # of a response with two values; by default the second
     clusters: Sequence[Sequence[str]] = ()  # the columns of each (1 | g), taken out of the formula
+    impute: bool = False  # whether predictors may have gaps, here and in new rows
+
+    def imputable(self, predictors: Sequence[str]) -> list[str]:
+        """A group's label is never imputed, even if it is a predictor too."""
+        labels = self.cluster_columns
+        return [name for name in predictors if name not in labels]
 
     @property
     def cluster_columns(self) -> list[str]:
@@ -58,7 +69,8 @@ class Roles:
 
 @dataclass(frozen=True)
 class Dataset:
-    frame: pd.DataFrame  # floats and categoricals with nothing missing, indexed by the user's rows
+    # Floats and categoricals, indexed by the user's rows. Only what is to be imputed is missing.
+    frame: pd.DataFrame
     roles: Roles  # spelt as in the table
     predictors: list[str]
     row_word: str
@@ -66,6 +78,11 @@ class Dataset:
     codebooks: Mapping[str, Codebook] = field(default_factory=dict)  # of labelled columns
     labels_are_values: bool = False  # so formats 1 and 2 read a file, and so they read new rows
     source: Path | None = None  # the file, which a saved result must not replace
+
+    @property
+    def imputed_columns(self) -> list[str]:
+        """Those that may have gaps."""
+        return self.roles.imputable(self.predictors) if self.roles.impute else []
 
     @property
     def group_labels(self) -> list[str]:
@@ -128,10 +145,11 @@ def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -
     refuse_summaries(table, [*others, *predictors])
     columns = Columns(table)
     typed = _typed(columns, [*others, *predictors], {*predictors}, factors, roles)
-    frame = complete_rows(columns, typed)
+    frame = complete_rows(columns, typed, roles.imputable(predictors) if roles.impute else ())
     notes = [*table.notes, *columns.notes]
     if roles.weights:
         frame = _seen_rows(frame, roles.weights, table.row_word)
+        frame = with_incomplete_rows_written_out(frame, roles.weights)
     for name, values in frame.select_dtypes("category").items():
         frame[name] = values.cat.remove_unused_categories()
     fewest = 2 if roles.counts_many else 3
@@ -205,7 +223,9 @@ def _typed(
                     lines.append(f"If the column is categorical, use {flag('--factors ', [name])}")
                 lines.append(f"To leave the column out, {leave_out}")
             problems.append("\n  ".join(lines))
-    gaps = [] if roles.drop_missing else missing_values(columns, typed)
+    gaps = []
+    if not roles.drop_missing:
+        gaps = missing_values(columns, typed, roles.imputable(list(predictors)), roles.impute)
     if problems or gaps:
         constant = [n for n in typed if n in predictors and pd.Series(typed[n]).nunique() == 1]
         if constant and roles.formula is None:

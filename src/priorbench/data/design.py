@@ -15,7 +15,9 @@ from priorbench.core.arrays import Floats
 from priorbench.core.clusters import Clustering
 from priorbench.core.errors import InputError, errors_at, listing, unknown
 from priorbench.data.cluster_levels import ClusterLevels
+from priorbench.data.column_use import ColumnUse
 from priorbench.data.dataset import Dataset
+from priorbench.data.gaps import with_stand_ins
 from priorbench.data.new_rows import typed_like
 from priorbench.data.numbers import label_of, loose_meaning
 from priorbench.data.table import MOST_CELLS, MOST_COLUMNS
@@ -40,11 +42,14 @@ class Design:
 
     For the training rows of a fold, `whole` is the design of all the rows. It gives the levels,
     so that every fold has the same columns.
+
+    If the data have gaps, the encoding comes from each column's observed values, and serves every
+    completed table. `x` then holds stand-ins, and is for checks alone: see `imputation`.
     """
 
     def __init__(self, dataset: Dataset, whole: "Design | None" = None) -> None:
         self.dataset = dataset
-        frame, roles = dataset.frame, dataset.roles
+        frame, roles = with_stand_ins(dataset.frame), dataset.roles
         self.names: list[str] = []
         self.terms: list[Term] = []
         self._formula: FormulaModel | None = None
@@ -57,7 +62,8 @@ class Design:
             # Importing formulaic is slow, so only a formula pays for it.
             from priorbench.data.formula import model
 
-            self._formula = model.FormulaModel(dataset, whole._formula if whole else None)
+            filled = replace(dataset, frame=frame)
+            self._formula = model.FormulaModel(filled, whole._formula if whole else None)
             self.response_name = self._formula.response_name
             for factors, columns in self._formula.layout():
                 self._add_term(factors, columns)
@@ -203,6 +209,12 @@ class Design:
         roles = replace(dataset.roles, formula=formula)
         books = {name: book for name, book in dataset.codebooks.items() if name in frame}
         return Design(replace(dataset, frame=frame, roles=roles, predictors=used, codebooks=books))
+
+    def uses(self) -> list[ColumnUse]:
+        """Each way in which a term uses a predictor's column."""
+        if self._formula:
+            return self._formula.uses()
+        return [ColumnUse(name, name) for name in self.dataset.predictors]
 
     def term_of(self, column: int) -> Term:
         return next(term for term in self.terms if column in term.columns)

@@ -31,11 +31,15 @@ def typed_like(training: Dataset, data: Any, wanted: list[str], drop_missing: bo
         except InputError as error:
             problems.append(str(error))
     if not drop_missing:
-        problems += missing_values(columns, typed)
+        imputable = [found[name] for name in training.roles.imputable(training.predictors)]
+        impute = training.roles.impute
+        problems += missing_values(columns, typed, imputable, impute, "fit with --impute")
     if problems:
         raise all_of(problems)
-    is_complete = pd.DataFrame(typed, range(len(table.rows))).notna().all(axis=1).to_numpy()
-    frame = complete_rows(columns, typed).set_axis(wanted, axis=1)
+    imputed = [found[name] for name in training.imputed_columns]
+    needed = pd.DataFrame(typed, range(len(table.rows))).drop(columns=imputed)
+    is_complete = needed.notna().all(axis=1).to_numpy()
+    frame = complete_rows(columns, typed, imputed).set_axis(wanted, axis=1)
     for name in training.group_labels:
         frame[name] = _group_labels(columns, name)[is_complete]
     warn_of([*table.notes, *columns.notes])

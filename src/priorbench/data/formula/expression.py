@@ -90,6 +90,16 @@ class Expression:
         """Its name, if this is just a column."""
         return self.tree.name if isinstance(self.tree, _Column) else None
 
+    @property
+    def function(self) -> str | None:
+        """The name of f, if this is f(column, ...); "" for a column; and else None."""
+        match self.tree:
+            case _Column():
+                return ""
+            case _Call(args=[_Column(), *_]):
+                return self.tree.name.removeprefix("np.")
+        return None
+
     def uses(self) -> list[tuple[str, bool]]:
         """Each use of a column from left to right, and whether it is as the factor in C()."""
         found, stack = [], [(self.tree, False)]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
+from priorbench.data.column_use import ColumnUse
 from priorbench.data.dataset import Dataset
 from priorbench.data.formula.functions import Transforms
 from priorbench.data.formula.matrix import TermMatrix
@@ -50,6 +51,14 @@ class FormulaModel:
         for term, names in zip(self._parsed.terms, self.predictors.names, strict=True):
             if names or len(term) == 1:
                 yield [part.label for part in term], names
+
+    def uses(self) -> list[ColumnUse]:
+        return [
+            ColumnUse(name, label(term), part.function, as_factor, interacts=len(term) > 1)
+            for term in self._parsed.terms
+            for part in term
+            for name, as_factor in part.uses()
+        ]
 
     def response(self, frame: pd.DataFrame) -> Floats:
         return self._response.encode(frame)
