@@ -1,0 +1,37 @@
+"""How much of a data set is missing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from priorbench.data.dataset import Dataset
+
+_MOST_NAMED = 8
+
+
+@dataclass(frozen=True)
+class Missingness:
+    """A weighted row counts as often as it was seen."""
+
+    rows: int
+    incomplete_rows: int
+    missing: Mapping[str, int]  # in each column that has gaps, the most first
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Missingness | None":
+        frame, weights = dataset.frame, dataset.roles.weights
+        gaps = frame[dataset.imputed_columns].isna()
+        if not gaps.to_numpy().any():
+            return None
+        counts = gaps.sum().sort_values(ascending=False, kind="stable")
+        return cls(
+            rows=round(frame[weights].sum()) if weights else len(frame),
+            incomplete_rows=int(gaps.any(axis=1).sum()),
+            missing={str(name): int(count) for name, count in counts.items() if count},
+        )
+
+    def sentence(self) -> str:
+        named = [f"{name} ({count:,})" for name, count in self.missing.items()]
+        if len(named) > _MOST_NAMED:
+            named[_MOST_NAMED - 1 :] = [f"and {len(named) - _MOST_NAMED + 1:,} more columns"]
+        verb = "has" if self.incomplete_rows == 1 else "have"
+        return f"{self.incomplete_rows:,} of {self.rows:,} rows {verb} gaps: {', '.join(named)}."

@@ -1,0 +1,127 @@
+"""One posterior from the fits of several completed tables."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from priorbench.core.arrays import Floats
+from priorbench.core.clusters import Intercepts
+from priorbench.core.fitted import Fitted
+from priorbench.core.posterior import Caution, Posterior
+from priorbench.numerics.diagnostics import diagnose
+from priorbench.numerics.scaling import centre_and_spread
+from priorbench.numerics.summary import mean_and_sd, summarise_draws
+
+_USUAL_DRAWS = 400  # that are kept of each table
+
+
+@dataclass(frozen=True)
+class Pooling:
+    """What the pooled draws cannot tell. Each list has an entry for every row of the summary, or
+    none. The tables' posteriors differ, so chains are compared only within a table."""
+
+    tables: int
+    shares: Sequence[float] = ()  # of the variance, that which lies between the tables
+    ess: Sequence[float] = ()  # the least in any table
+    rhat: Sequence[float] = ()  # the largest
+
+    def mean_error(self, draws: Floats) -> Floats:
+        """The tables are independent, so the spread of their means holds all Monte Carlo error."""
+        means = draws.reshape(len(draws), self.tables, -1).mean(axis=2)
+        return np.asarray(mean_and_sd(means)[1] / np.sqrt(self.tables))
+
+    def summary(self, posterior: Posterior, level: float) -> pd.DataFrame:
+        draws = _parameters(posterior)
+        diagnostics = {"ess": self.ess, "rhat": self.rhat, "due_to_gaps": self.shares}
+        columns = {name: np.array(v, float) if v else np.nan for name, v in diagnostics.items()}
+        return summarise_draws(draws, level).assign(mcse=self.mean_error(draws), **columns)
+
+
+def pool(
+    fits: Iterable[Fitted], draws: int = _USUAL_DRAWS, sampled: bool = True
+) -> tuple[Fitted, Pooling]:
+    """The tables' chains stand side by side, in order, with about `draws` draws from each table.
+    Each fit is thinned as it arrives, so that a wide one needs little memory."""
+    kept, moments, diagnostics = [], [], []
+    for fitted in fits:
+        posterior = fitted.posterior
+        if posterior:
+            values = _parameters(posterior)
+            moments.append(mean_and_sd(values.reshape(len(values), -1)))
+            if sampled and fitted.exact is None:
+                diagnostics.append(diagnose(values))
+            posterior = with_length(posterior, -(-max(draws, _USUAL_DRAWS) // values.shape[1]))
+        kept.append(replace(fitted, posterior=posterior, exact=None, resampled=None))
+    first, cautions = kept[0], _cautions(kept)
+    coefficients = np.mean([fitted.coefficients for fitted in kept], axis=0)
+    if first.posterior is None:
+        return Fitted(coefficients, first.statement, warned=cautions), Pooling(len(kept))
+    posterior = replace(_joined([f.posterior for f in kept if f.posterior]), cautions=cautions)
+    pooling = Pooling(len(kept), _shares(*np.swapaxes(moments, 0, 1)).tolist())
+    if diagnostics:
+        rhat, ess, _ = np.swapaxes(diagnostics, 0, 1)
+        pooling = replace(pooling, ess=ess.min(axis=0).tolist(), rhat=rhat.max(axis=0).tolist())
+    learnt = first.learnt and f"In the first completed table: {first.learnt}"
+    return Fitted(coefficients, first.statement, posterior, learnt=learnt), pooling
+
+
+def of_table(posterior: Posterior, table: int, tables: int) -> Posterior:
+    """One table's draws, out of those that were pooled."""
+    chains = posterior.values.shape[1] // tables
+    return posterior.reduced(lambda draws: draws[..., table * chains : (table + 1) * chains, :])
+
+
+def with_length(posterior: Posterior, length: int) -> Posterior:
+    """With at most so many draws in each chain, and its diagnostics as they were."""
+    available = posterior.values.shape[2]
+    places = np.linspace(0, available - 1, min(length, available)).astype(int)
+    thinned = posterior.reduced(lambda draws: draws[..., places])
+    return replace(posterior, values=thinned.values, intercepts=thinned.intercepts)
+
+
+def _parameters(posterior: Posterior) -> Floats:
+    return np.vstack([posterior.values, *(term.sd[None] for term in posterior.intercepts)])
+
+
+def _shares(means: Floats, sds: Floats) -> Floats:
+    """Rubin's λ, from table x parameter."""
+    between = centre_and_spread(means)[2] * np.sqrt(1 + 1 / len(means))
+    total = np.hypot(between, np.hypot.reduce(sds) / np.sqrt(len(sds)))
+    return np.asarray((between / np.where(total > 0, total, 1.0)) ** 2)
+
+
+def _joined(posteriors: Sequence[Posterior]) -> Posterior:
+    length = min(posterior.values.shape[2] for posterior in posteriors)
+    parts = [with_length(posterior, length) for posterior in posteriors]
+    intercepts = [
+        Intercepts(
+            tables[0].name,
+            sd=np.concatenate([term.sd for term in tables], axis=-2),
+            values=np.concatenate([term.values for term in tables], axis=-2),
+        )
+        for tables in zip(*(part.intercepts for part in parts), strict=True)
+    ]
+    return Posterior(
+        np.concatenate([part.values for part in parts], axis=-2),
+        converged=all(part.converged for part in parts),
+        worst_rhat=max(part.worst_rhat for part in parts),
+        least_ess=min(part.least_ess for part in parts),
+        iterations=max(part.iterations for part in parts),
+        divergences=sum(part.divergences for part in parts),
+        dispersion=parts[0].dispersion,
+        intercepts=intercepts,
+    )
+
+
+def _cautions(fits: Sequence[Fitted]) -> list[Caution]:
+    """The first of each kind, and how many tables gave one."""
+    by_kind: dict[str, list[str]] = {}
+    for fitted in fits:
+        for kind, message in dict(fitted.cautions).items():
+            by_kind.setdefault(kind, []).append(message)
+    return [
+        Caution(kind, f"In {len(messages)} of {len(fits)} completed tables: {messages[0]}")
+        for kind, messages in by_kind.items()
+    ]
