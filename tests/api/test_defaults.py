@@ -43,7 +43,6 @@ def test_project_and_compare_choose_the_family_as_fit_does():
 
 def test_two_values_are_normal_only_when_that_is_asked_for():
     for call in (
-        lambda **family: priorbench.select(EVENTS, "y", **family),
         lambda **family: priorbench.fit(EVENTS, "y", prior="g", **family),
         lambda **family: priorbench.compare(EVENTS, "y", priors=["g", "flat"], **family),
     ):
@@ -54,8 +53,7 @@ def test_two_values_are_normal_only_when_that_is_asked_for():
         fit = priorbench.fit(EVENTS, "y", family="normal", prior="flat")
     slopes = np.linalg.lstsq(np.column_stack([np.ones(80), X]), EVENTS["y"])[0]
     assert fit.summary()["mean"][:3].to_numpy() == pytest.approx(slopes)
-    with pytest.raises(InputError, match="priorbench project"):
-        priorbench.select(EVENTS, "y", family="binomial")
+    assert priorbench.select(EVENTS, "y").family == "binomial"
 
 
 def test_the_default_prior_is_adaptive_and_says_what_it_learnt(tmp_path):

@@ -7,26 +7,25 @@ from typing import Any
 import numpy as np
 
 from priorbench.api.arguments import check_types, names_of
-from priorbench.api.response import roles_of
-from priorbench.api.results.selection import Averages, Selection, heredity_of, problem_of
+from priorbench.api.response import event_of, prepare, roles_of
+from priorbench.api.results.selection import Selection
+from priorbench.api.results.selection_parts import Averages
+from priorbench.api.selection_checks import extra_spread, refuse_duplicates, separation
+from priorbench.api.selection_problem import Settings, heredity_of, problem_of
 from priorbench.core.errors import InputError, SamplingWarning, listing, unknown
+from priorbench.core.observations import Observations
 from priorbench.core.posterior import Progress, check_whole
 from priorbench.core.seeds import named_rng
-from priorbench.data.dataset import make_dataset
 from priorbench.data.design import Design
+from priorbench.families.parts.family import Family
 from priorbench.inference.search.averaging import draw_parameters
 from priorbench.inference.search.g_priors import GPrior
+from priorbench.inference.search.glm_problem import GlmProblem
 from priorbench.inference.search.model_priors import ModelPrior
-from priorbench.inference.search.names import G_PRIORS, HEREDITIES
-from priorbench.inference.search.problem import DEPENDENT
-from priorbench.methods.defaults import default_family
+from priorbench.inference.search.names import FAMILIES, G_PRIORS, HEREDITIES
+from priorbench.inference.search.problem import LinearProblem, Problem, Search
 from priorbench.numerics.rank import refuse_exact_fit
-from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.threads import workers
-
-# Fixed, so that the same data get the same search on any machine.
-MOST_TERMS_BY_DEFAULT = 28
-_USE_PROJECT = "To choose variables in another family, use `priorbench project`."
 
 
 def select(
@@ -36,6 +35,11 @@ def select(
     response: str | None = None,
     formula: str | None = None,
     family: str | None = None,
+    link: str | None = None,
+    exposure: str | None = None,
+    trials: str | None = None,
+    weights: str | None = None,
+    event: object = None,
     prior: str = "robust",
     options: Mapping[str, float] | None = None,
     model_prior: str = "scott_berger",
@@ -51,7 +55,7 @@ def select(
     cores: int | None = None,
     progress: Progress | None = None,
 ) -> Selection:
-    """Select variables in the normal linear model, by their posterior probabilities.
+    """Select variables by their posterior probabilities.
 
     See docs/model-choice.md for the priors and the search.
 
@@ -59,8 +63,10 @@ def select(
     ----------
     data, y, response, formula, drop, factors, drop_missing, seed, cores, progress
         As for `fit`.
-    family : {"normal"}, optional
-        A response with two values is refused unless this is given.
+    family : {"normal", "binomial", "poisson"}, optional
+        The default is binomial if the response has two values, and else normal.
+    link, exposure, trials, weights, event
+        As for `fit`.
     prior : {"robust", "g", "benchmark", "zellner_siow", "hyper_g", "hyper_g_n"}
         The prior on g, which scales the coefficients' prior variance.
     options : dict, optional
@@ -74,7 +80,8 @@ def select(
     keep : sequence of str
         Terms that are in every model.
     search : {"exact", "mcmc"}, optional
-        By default all models are enumerated for up to 28 terms, and MCMC runs above that.
+        By default all models are enumerated where that is quick, and else MCMC runs: above 28
+        terms in the normal family, and above about 16 in the others.
     max_iterations : int, optional
         The limit on the iterations of MCMC.
 
@@ -86,6 +93,7 @@ def select(
     References
     ----------
     - Bayarri, Berger, Forte and García-Donato (2012), for the robust prior.
+    - Li and Clyde (2018), for its use in the binomial and Poisson families.
 
     Examples
     --------
@@ -94,8 +102,11 @@ def select(
     """
     arguments = dict(locals())
     check_types(arguments)
-    if family not in (None, "normal"):
-        raise InputError(f"select is for the normal family, not {family!r}. {_USE_PROJECT}")
+    if family is not None and Family.named(family, link).name not in FAMILIES:
+        raise InputError(
+            f"select is for the families {', '.join(FAMILIES)}. To choose variables in the "
+            f"{family} family, use `priorbench project`."
+        )
     if not isinstance(prior, str):
         raise unknown("prior on g", prior, G_PRIORS)
     GPrior(prior, options or {})
@@ -109,16 +120,15 @@ def select(
         check_whole("max_iterations", max_iterations, 50, 10**9)
         if search == "exact":
             raise InputError("max_iterations conflicts with an exact search.")
-    design = Design(make_dataset(data, y, roles_of(arguments, full_rank=True)))
-    if family is None and default_family(design) != "normal":
+    roles = roles_of(arguments, full_rank=True)
+    design, model, observed = prepare(data, y, family, link, roles, None, ())
+    if design.clusters:
         raise InputError(
-            f"The response {design.response_name!r} has two values, so it is binomial, and select "
-            f"is for the normal family. {_USE_PROJECT} To treat two numbers as normal all the "
-            "same, use --family normal"
+            "select does not take random intercepts. To choose variables beside them, use "
+            "`priorbench project`."
         )
-    design.check(design.response())
     kept = _kept_terms(design, names_of(keep), heredity)
-    settings = {
+    settings: dict[str, Any] = {
         "prior": prior,
         "options": dict(options or {}),
         "keep": kept,
@@ -126,26 +136,50 @@ def select(
         "model_prior": model_prior,
         "inclusion": inclusion,
         "heredity": heredity,
-        "search": search
-        or ("mcmc" if len(design.terms) - len(kept) > MOST_TERMS_BY_DEFAULT else "exact"),
+        "family": model.name,
+        "link": model.link,
+        "event": event_of(design, model),
     }
     with workers(1):
-        _refuse_duplicates(design)
-        problem = problem_of(design, settings)
+        problem = _checked_problem(design, settings, observed)
+        settings["search"] = search or ("exact" if problem.is_quick_to_enumerate else "mcmc")
+        found = _search(problem, settings["search"], int(seed), cores, progress, max_iterations)
+        draws = draw_parameters(problem, found.sampled, named_rng(int(seed), "averaging"))
+        averages = Averages.of(problem, found, draws, len(observed.y))
+        doubts = []
+        if isinstance(problem, GlmProblem):
+            doubts += separation(problem, observed, found)
+            doubts += extra_spread(problem, observed, averages.mean)
+    for message in doubts if found.converged else [found.warnings[0], *doubts]:
+        warnings.warn(message, SamplingWarning, stacklevel=2)
+    found = found._replace(warnings=[*found.warnings, *doubts])
+    return Selection(design, settings, found, averages)
+
+
+def _checked_problem(design: Design, settings: Settings, observed: Observations) -> Problem:
+    refuse_duplicates(design, observed.x)
+    problem = problem_of(design, settings, observed)
+    if isinstance(problem, LinearProblem):
         candidates, rest = problem.reduced[:, :-1], problem.reduced[:, -1]
         refuse_exact_fit(candidates, rest, degrees=problem.n - problem.k0, negligible=1e-26)
-        if settings["search"] == "exact":
-            from priorbench.inference.search.enumeration import enumerate_models
+    return problem
 
-            found = enumerate_models(problem, int(seed), cores, progress)
-        else:
-            from priorbench.inference.search.mcmc import sample_models
 
-            found = sample_models(problem, int(seed), cores, progress, max_iterations)
-        if not found.converged:
-            warnings.warn(found.warnings[0], SamplingWarning, stacklevel=2)
-        draws = draw_parameters(problem, found.sampled, named_rng(int(seed), "averaging"))
-        return Selection(design, settings, found, Averages.of(problem, found, draws))
+def _search(
+    problem: Problem,
+    search: str,
+    seed: int,
+    cores: int | None,
+    progress: Progress | None,
+    max_iterations: int | None,
+) -> Search:
+    if search == "exact":
+        from priorbench.inference.search.enumeration import enumerate_models
+
+        return enumerate_models(problem, seed, cores, progress)
+    from priorbench.inference.search.mcmc import sample_models
+
+    return sample_models(problem, seed, cores, progress, max_iterations)
 
 
 def _kept_terms(design: Design, keep: Sequence[str], heredity: str) -> list[str]:
@@ -157,19 +191,3 @@ def _kept_terms(design: Design, keep: Sequence[str], heredity: str) -> list[str]
         reason = f" Strong heredity keeps {listing(implied)} too; --heredity none does not."
         raise InputError(f"There are no variables left to select among.{reason if implied else ''}")
     return implied + named
-
-
-def _refuse_duplicates(design: Design) -> None:
-    """Copies, in any units, would split their evidence and each look unimportant."""
-    columns = centre_and_spread(design.x)[0] / np.sqrt(len(design.x) - 1)
-    # Copies project alike on any direction, so only neighbours in that order need comparing.
-    projections = np.abs(np.cos(np.arange(len(columns)) ** 2.0) @ columns)
-    order = np.argsort(projections, kind="stable")
-    for first, second in np.sort(np.column_stack([order[:-1], order[1:]])):
-        a, b = columns[:, first], columns[:, second]
-        if min(np.linalg.norm(a - b), np.linalg.norm(a + b)) < DEPENDENT:
-            option = design.option_without([design.term_of(second)])
-            raise InputError(
-                f"Columns {design.names[first]!r} and {design.names[second]!r} are duplicates, up "
-                f"to their units. Leave one out with {option}"
-            )

@@ -168,18 +168,20 @@ def compare(
 def select(
     file: DataFile,
     model: Model,
+    outcome: Outcome,
     computing: Computing,
     output: Output,
     prior: Annotated[str, Option(help=f"{', '.join(G_PRIORS)}.")] = "robust",
     option: Annotated[list[str] | None, Option(help="a, b or rho, or g: as a=1.")] = None,
     model_prior: Annotated[str, Option(help=f"{', '.join(MODEL_PRIORS)}.")] = "scott_berger",
     inclusion: Annotated[float | None, Option(help="The Bernoulli prior's probability.")] = None,
-    search: Annotated[str | None, Option(help="exact or mcmc; exact up to 28 terms.")] = None,
+    search: Annotated[str | None, Option(help="exact or mcmc; exact where it is quick.")] = None,
     heredity: Heredity = "strong",
     bayes_factor: Annotated[
         tuple[str, str] | None, Option(help='Two models to set against each other: "x1,x2" "x1".')
     ] = None,
     level: Level = 0.95,
+    exponentiate: Exponentiate = False,
 ) -> None:
     """Bayesian variable selection and model averaging."""
     options = prior_options(option)
@@ -188,11 +190,13 @@ def select(
     check_choice("search", search or "exact", ("exact", "mcmc"))
     check_choice("heredity", heredity, HEREDITIES)
     output.check(file)
-    table = file.read()
+    table, settings = file.read(), arguments_of(model, outcome, computing)
+    if exponentiate:
+        _check_ratios(table, settings)
     with working() as progress:
         result = priorbench.select(
             table,
-            **arguments_of(model, computing),
+            **settings,
             prior=prior,
             options=options,
             model_prior=model_prior,
@@ -209,7 +213,7 @@ def select(
     except InputError:
         _save(result, output)  # A mistyped name must not cost the search.
         raise
-    show(result, output.json, extra, level=level)
+    show(result, output.json, extra, level=level, exponentiate=exponentiate)
     _finish(result, output)
 
 

@@ -1,27 +1,27 @@
 """The posterior over models."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from priorbench.api.arguments import check_types
+from priorbench.api.response import observations_of, scale_of
 from priorbench.api.results import storage
 from priorbench.api.results.display import Displayable
+from priorbench.api.results.fit_output import RATIOS, response_line
 from priorbench.api.results.prediction import NewRows, predict_from_draws
-from priorbench.core.arrays import Flags, Floats
+from priorbench.api.results.selection_parts import Averages
+from priorbench.api.selection_problem import Settings, candidates_of, family_of, problem_of
+from priorbench.api.selection_problem import heredity_of as heredity_of
+from priorbench.core.arrays import Flags
 from priorbench.core.errors import InputError
 from priorbench.core.posterior import Posterior
-from priorbench.data.design import INTERCEPT, Design, Term
-from priorbench.families.parts.family import Family
-from priorbench.inference.search import averaging
-from priorbench.inference.search.g_priors import GPrior
-from priorbench.inference.search.heredity import Heredity
+from priorbench.data.design import INTERCEPT, Design
 from priorbench.inference.search.model_priors import ModelPrior
-from priorbench.inference.search.problem import Problem, Search, make_problem
+from priorbench.inference.search.problem import Problem, Search
 from priorbench.numerics.summary import mean_and_sd, tails
 from priorbench.report.text_table import json_ready, text_table
 
@@ -29,57 +29,8 @@ _MOST_JOINT_TERMS_IN_JSON = 100
 _PRINTED_MODELS = 5
 _SEARCH_FACTS = ("description", "warnings", "converged")
 _AVERAGES_FACTS = ("row_count", "statement")
-
-
-def heredity_of(terms: Sequence[Term], heredity: str) -> Heredity:
-    if heredity == "none":
-        return Heredity.none(len(terms))
-    return Heredity.strong([frozenset(map(_uncoded, term.factors)) for term in terms])
-
-
-def _uncoded(factor: str) -> str:
-    """`g`, `C(g)` and `C(g, Sum)` are one variable."""
-    coded = re.fullmatch(r"C\((?:`([^`]*)`|(\w+))(?:,.*)?\)", factor)
-    return coded[1] or coded[2] if coded else factor
-
-
-def _candidates(design: Design, settings: dict[str, Any]) -> list[Term]:
-    return [term for term in design.terms if term.name not in settings["keep"]]
-
-
-def problem_of(design: Design, settings: dict[str, Any]) -> Problem:
-    design.require_rows()
-    kept = [j for term in design.terms if term.name in settings["keep"] for j in term.columns]
-    candidates = _candidates(design, settings)
-    terms = [term.columns for term in candidates]
-    heredity = heredity_of(candidates, settings["heredity"])
-    prior = GPrior(settings["prior"], settings["options"])
-    model_prior = ModelPrior(settings["model_prior"], settings["inclusion"])
-    return make_problem(design.x, design.response(), terms, kept, prior, model_prior, heredity)
-
-
-class Averages(NamedTuple):
-    """What is reported beside the search, and needs the rows to work out."""
-
-    mean: Floats  # of the intercept and every slope
-    log_bayes_factors: Floats  # of the best models
-    draws: Floats  # of the coefficients and σ
-    row_count: int
-    statement: list[str]
-
-    @classmethod
-    def of(cls, problem: Problem, found: Search, draws: Floats) -> "Averages":
-        restricted = bool(problem.heredity.interactions)
-        return cls(
-            mean=averaging.posterior_mean(problem, found.means),
-            log_bayes_factors=np.array([problem.log_bayes_factor(model) for model in found.best]),
-            draws=draws,
-            row_count=problem.n,
-            statement=[
-                problem.prior.statement(problem.n, problem.p),
-                problem.model_prior.statement(restricted=restricted),
-            ],
-        )
+# What a saved selection means by a setting that it lacks. Format 1 allowed every model.
+_EARLIER_SETTINGS = {"heredity": "none", "family": "normal", "link": None, "event": None}
 
 
 class Selection(Displayable):
@@ -101,8 +52,10 @@ class Selection(Displayable):
         The variables of the most probable model.
     median_model : list of str
         The variables whose inclusion probability is at least 1/2.
-    search, heredity : str
+    family, link, search, heredity : str
         The settings that were used.
+    event : str or None
+        Of a response with two values, the one whose chance is modelled.
     converged : bool
         Whether the search converged.
     warnings : list of str
@@ -115,11 +68,14 @@ class Selection(Displayable):
     """
 
     def __init__(
-        self, design: Design, settings: dict[str, Any], found: Search, averages: Averages
+        self, design: Design, settings: Settings, found: Search, averages: Averages
     ) -> None:
         self._design, self._settings, self._found = design, settings, found
-        self._averages, self._posterior = averages, Posterior(averages.draws[:, None])
-        candidates = _candidates(design, settings)
+        self._averages, self._family = averages, family_of(settings)
+        self._posterior = Posterior(averages.draws[:, None], dispersion=self._family.dispersion)
+        self.family, self.link = self._family.name, self._family.link
+        self.event: str | None = settings["event"]
+        candidates = candidates_of(design, settings)
         self._terms = [term.name for term in candidates]
         self._heredity = heredity_of(candidates, settings["heredity"])
         self.search: str = settings["search"]
@@ -155,7 +111,8 @@ class Selection(Displayable):
 
     @cached_property
     def _problem(self) -> Problem:
-        return problem_of(self._design, self._settings)
+        self._design.require_rows()
+        return problem_of(self._design, self._settings, observations_of(self._design, self._family))
 
     def log_bayes_factor(self, model: Sequence[str], against: Sequence[str] = ()) -> float:
         """Compare any two models. Kept variables are in both.
@@ -186,28 +143,38 @@ class Selection(Displayable):
                 raise InputError(f"The model {chosen} is rank-deficient or has too many columns.")
         return values[0] - values[1]
 
-    def summary(self, level: float = 0.95) -> pd.DataFrame:
+    def summary(self, level: float = 0.95, exponentiate: bool = False) -> pd.DataFrame:
         """Average the coefficients over models. One that leaves a variable out counts as a zero.
 
         Parameters
         ----------
         level : float
             The probability of each central interval.
+        exponentiate : bool
+            Whether to give odds, rate or hazard ratios, under the logit, log or cloglog link.
 
         Returns
         -------
         DataFrame
-            Each coefficient's `mean`, `sd`, `lower` and `upper`.
+            Each coefficient's `mean`, `sd`, `lower` and `upper`; or each ratio's `median`, `lower`
+            and `upper`.
         """
-        draws = self._posterior.pooled("coefficients")
+        check_types(locals())
+        draws, names = self._posterior.pooled("coefficients"), [INTERCEPT, *self._design.names]
         lower, upper = np.quantile(draws, tails(level), axis=1)
+        if exponentiate:
+            if self.link not in RATIOS:
+                raise InputError(f"Under the {self.link} link, exp(β) is not a ratio.")
+            ends = {"median": np.median(draws, axis=1), "lower": lower, "upper": upper}
+            with np.errstate(over="ignore"):
+                return pd.DataFrame({name: np.exp(end) for name, end in ends.items()}, names)
         columns = {
             "mean": self._averages.mean,
             "sd": mean_and_sd(draws)[1],
             "lower": lower,
             "upper": upper,
         }
-        return pd.DataFrame(columns, [INTERCEPT, *self._design.names])
+        return pd.DataFrame(columns, names)
 
     def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
         """Predict new rows, averaging over models.
@@ -215,7 +182,7 @@ class Selection(Displayable):
         Parameters
         ----------
         data : DataFrame, array, path or table
-            New rows, with the columns that the model uses.
+            New rows, with the columns that the model uses, and any exposure or trials.
         level : float
             The probability of each central interval.
         drop_missing : bool
@@ -227,9 +194,14 @@ class Selection(Displayable):
             For each row the predictive `mean`, an interval for it (`mean_lower`, `mean_upper`) and
             one for a new observation (`new_lower`, `new_upper`).
         """
-        frame = self._design.new_rows(data, [], drop_missing)
-        x, normal = self._design.encode(frame), Family.named("normal")
-        table = predict_from_draws(normal, self._posterior, NewRows(frame.index, x, np.ones(len(x))), level)
+        design, roles = self._design, self._design.dataset.roles
+        extras = [name for name in (roles.exposure, roles.trials) if name]
+        frame = design.new_rows(data, extras, drop_missing)
+        x = design.encode(frame)
+        rows = NewRows(frame.index, x, scale_of(design, frame))
+        table = predict_from_draws(self._family, self._posterior, rows, level)
+        if not self._family.is_linear:
+            return table
         return table.assign(mean=self._averages.mean[0] + x @ self._averages.mean[1:])
 
     def plot(self) -> Any:
@@ -244,13 +216,13 @@ class Selection(Displayable):
 
         return selection_figure(self.inclusion, self.inclusion_mcse, self.models)
 
-    def to_dict(self, level: float = 0.95) -> dict[str, Any]:
+    def to_dict(self, level: float = 0.95, exponentiate: bool = False) -> dict[str, Any]:
         """Give the result as plain values.
 
         Parameters
         ----------
-        level : float
-            The probability of each central interval.
+        level, exponentiate
+            As for `summary`.
 
         Returns
         -------
@@ -272,16 +244,21 @@ class Selection(Displayable):
             "median_model": self.median_model,
             "coefficients": self.summary(level).to_dict("index"),
             "prior": self._averages.statement,
+            "family": self.family,
+            "link": self.link,
+            "event": self.event,
         }
+        if exponentiate:
+            content["ratios"] = self.summary(level, True).to_dict("index")
         return dict(json_ready(content))
 
-    def to_text(self, level: float = 0.95) -> str:
+    def to_text(self, level: float = 0.95, exponentiate: bool = False) -> str:
         """Give the result as text.
 
         Parameters
         ----------
-        level : float
-            The probability of each central interval.
+        level, exponentiate
+            As for `summary`.
 
         Returns
         -------
@@ -300,8 +277,10 @@ class Selection(Displayable):
         best = self.models.head(_PRINTED_MODELS)
         best = best.set_index(best["variables"].map(joined)).drop(columns="variables")
         likely = self.size[self.size >= 0.01]
+        summary = self.summary(level, exponentiate)
+        averaged = f"{RATIOS[self.link]}s" if exponentiate else "coefficients"
         sections = [
-            f"Response: {self._design.response_name} ({self._averages.row_count} rows)\n"
+            f"{self._heading()}\n"
             f"In every model: {joined([INTERCEPT, *self._settings['keep']])}\n"
             + "\n".join(self._averages.statement)
             + f"\nSearch: {self._found.description}",
@@ -309,10 +288,21 @@ class Selection(Displayable):
             text_table(best.rename_axis("Best models"), {"probability": ".3g", "log_bf": ".2f"}),
             f"Median-probability model: {joined(self.median_model)}\n"
             f"Model size: {', '.join(f'{size} ({chance:.0%})' for size, chance in likely.items())}",
-            f"Model-averaged coefficients, with central {100 * level:g}% intervals\n"
-            + text_table(self.summary(level)),
+            f"Model-averaged {averaged}, with central {100 * level:g}% intervals\n"
+            + text_table(summary),
         ]
         return "\n\n".join(sections)
+
+    def _heading(self) -> str:
+        roles = self._design.dataset.roles
+        response = response_line(self._design.response_name, self.event)
+        weighted = f", weighted by {roles.weights}" if roles.weights else ""
+        heading = f"Response: {response} ({self._averages.row_count} rows{weighted})"
+        if self._family.is_linear:
+            return heading
+        scale = f", exposure {roles.exposure}" if roles.exposure else ""
+        scale += f", out of {roles.trials}" if roles.trials else ""
+        return f"{heading}\nFamily: {self.family}, {self.link} link{scale}"
 
     def __str__(self) -> str:
         return self.to_text()
@@ -351,12 +341,12 @@ class Selection(Displayable):
 
 
 def restore_selection(stored: storage.Stored) -> Selection:
-    # Format 1 has no such setting, and allowed every model.
-    design, settings = stored.design(), {"heredity": "none"} | stored.facts["settings"]
+    design, settings = stored.design(), _EARLIER_SETTINGS | stored.facts["settings"]
     saved = stored.arrays | stored.facts
     found = Search(**{key: saved[key] for key in Search._fields})
     if "mean" in saved:
         averages = Averages(**{key: saved[key] for key in Averages._fields})
     else:  # Formats 1 and 2 hold the rows instead.
-        averages = Averages.of(problem_of(design, settings), found, saved["draws"])
+        problem = problem_of(design, settings, observations_of(design, family_of(settings)))
+        averages = Averages.of(problem, found, saved["draws"], len(design.x))
     return Selection(design, settings, found, averages)

@@ -1,22 +1,26 @@
 """Model-averaged coefficients, in the user's units."""
 
 import math
+from functools import singledispatch
 
 import numpy as np
 
 from priorbench.core.arrays import Flags, Floats, Integers, qr_triangle
 from priorbench.inference.search.g_priors import log_integrand
-from priorbench.inference.search.problem import SMALLEST_Q, Problem
+from priorbench.inference.search.glm_averaging import draw_coefficients, in_units
+from priorbench.inference.search.problem import SMALLEST_Q, LinearProblem
 
 _VALUES_AT_ONCE = 2_000_000
 
 
-def posterior_mean(problem: Problem, candidates: Floats) -> Floats:
+@singledispatch
+def posterior_mean(problem: LinearProblem, candidates: Floats) -> Floats:
     """The intercept and then every column of x, from the candidates' averaged coefficients."""
     return _complete(problem, candidates[:, None], np.zeros((problem.k0, 1)))[:, 0]
 
 
-def draw_parameters(problem: Problem, models: Flags, rng: np.random.Generator) -> Floats:
+@singledispatch
+def draw_parameters(problem: LinearProblem, models: Flags, rng: np.random.Generator) -> Floats:
     """One draw of (intercept, slopes, σ) from each model's own posterior, g included."""
     candidates, sigma = np.zeros((problem.p, len(models))), np.zeros(len(models))
     taken = problem.columns_of(models)
@@ -30,8 +34,12 @@ def draw_parameters(problem: Problem, models: Flags, rng: np.random.Generator) -
     return np.vstack([_complete(problem, candidates, noise), sigma * problem.unit[-1]])
 
 
+posterior_mean.register(in_units)
+draw_parameters.register(draw_coefficients)
+
+
 def _draw_alike(
-    problem: Problem, columns: Integers, rng: np.random.Generator
+    problem: LinearProblem, columns: Integers, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
     """The slopes and σ, for models of one size: a row of `columns` each."""
     m, (count, k) = (problem.n - problem.k0) / 2, columns.shape
@@ -50,7 +58,7 @@ def _draw_alike(
     return np.linalg.solve(triangles[..., :k], rotated[..., None])[..., 0], sigma
 
 
-def _complete(problem: Problem, candidates: Floats, noise: Floats) -> Floats:
+def _complete(problem: LinearProblem, candidates: Floats, noise: Floats) -> Floats:
     """Given the candidates, the fixed columns' coefficients are least squares plus noise."""
     fixed, rows = problem.k0 - 1, problem.kept_rows
     rotated = rows[:, -1:] - rows[:, fixed:-1] @ candidates + noise[1:]

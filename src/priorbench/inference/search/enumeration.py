@@ -1,5 +1,6 @@
 """Exact enumeration of all models, in pieces of a fixed size so that cores change no result."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -9,10 +10,12 @@ from priorbench.core.arrays import Flags, Floats, Integers, qr_triangle
 from priorbench.core.errors import InputError
 from priorbench.core.posterior import Progress
 from priorbench.core.seeds import named_rng
+from priorbench.inference.search.glm_problem import GlmProblem
 from priorbench.inference.search.problem import (
     BEST_MODELS,
     DEPENDENT,
     SAMPLED_MODELS,
+    LinearProblem,
     Problem,
     Search,
 )
@@ -20,9 +23,9 @@ from priorbench.inference.search.score_table import table_for
 from priorbench.inference.search.walk import FIRST_COLUMN, SHRUNK, WEIGHT, Walk, walk
 from priorbench.numerics.threads import workers
 
-MOST_TERMS = 45
 _LANE_TERMS = 6
 _WALKED_TERMS, _WALKED_COLUMNS = 16, 40
+_FITTED_TERMS = 11
 _PIECES_AT_ONCE = 256
 
 
@@ -44,19 +47,17 @@ def enumerate_models(
     problem: Problem, seed: int, cores: int | None, progress: Progress | None
 ) -> Search:
     terms = problem.terms
-    if terms > MOST_TERMS:
-        raise InputError(f"Exact search is limited to {MOST_TERMS} terms, not {terms}. Use mcmc.")
-    walked = min(max(terms - _LANE_TERMS, 0), _WALKED_TERMS)
-    while problem.p - problem.starts[terms - walked] > _WALKED_COLUMNS:
-        walked -= 1
-    lanes = 2 ** min(terms - walked, _LANE_TERMS)
-    pieces = 2 ** (terms - walked) // lanes
-    search = partial(_search_piece, problem, walked, lanes, seed)
+    if terms > problem.most_enumerated:
+        raise InputError(
+            f"Exact search is limited to {problem.most_enumerated} terms, not {terms}. Use mcmc."
+        )
+    piece_size, search = _plan(problem, seed)
+    pieces = 2**terms // piece_size
     rng, tally = named_rng(seed, "merge"), None
     with workers(cores) as each:
         for first in range(0, pieces, _PIECES_AT_ONCE):
             indices = np.arange(first, min(first + _PIECES_AT_ONCE, pieces))
-            smallest = _decode(indices * lanes << walked, terms)
+            smallest = _decode(indices * piece_size, terms)
             batch = indices[~problem.heredity.missing(smallest).any(axis=1)].tolist()
             for piece, found in zip(batch, each(search, batch), strict=True):
                 tally = found if tally is None else _merge(tally, found, rng)
@@ -85,6 +86,20 @@ def enumerate_models(
     )
 
 
+def _plan(problem: Problem, seed: int) -> tuple[int, Callable[[int], _Tally]]:
+    """How many models, with consecutive codes, make a piece; and what scores a piece."""
+    terms = problem.terms
+    if isinstance(problem, GlmProblem):
+        size = 2 ** min(terms, _FITTED_TERMS)
+        return size, partial(_fit_piece, problem, size, seed)
+    assert isinstance(problem, LinearProblem)
+    walked = min(max(terms - _LANE_TERMS, 0), _WALKED_TERMS)
+    while problem.p - problem.starts[terms - walked] > _WALKED_COLUMNS:
+        walked -= 1
+    lanes = 2 ** min(terms - walked, _LANE_TERMS)
+    return lanes << walked, partial(_walk_piece, problem, walked, lanes, seed)
+
+
 def _encode(model: tuple[int, ...], terms: int) -> int:
     return sum(1 << (terms - 1 - term) for term in model)
 
@@ -93,7 +108,32 @@ def _decode(codes: Integers, terms: int) -> Flags:
     return np.asarray(codes[:, None] >> np.arange(terms - 1, -1, -1) & 1, bool)
 
 
-def _search_piece(problem: Problem, walked: int, lanes: int, seed: int, piece: int) -> _Tally:
+def _fit_piece(problem: GlmProblem, size: int, seed: int, piece: int) -> _Tally:
+    """In the order of a Gray code, so that each fit starts from a model that is one term away."""
+    steps = np.arange(size)
+    codes = piece * size + (steps ^ steps >> 1)
+    codes = codes[~problem.heredity.missing(_decode(codes, problem.terms)).any(axis=1)]
+    models = _decode(codes, problem.terms)
+    (scores, means), sizes = problem.score(models), models.sum(axis=1)
+    scores += problem.model_prior.log_probabilities(problem.terms)[sizes]
+    reference = max(scores.max(), np.finfo(float).min)
+    weights, best = np.exp(scores - reference), np.argsort(-scores, kind="stable")[:BEST_MODELS]
+    totals = weights.cumsum()
+    chances = named_rng(seed, "models", piece).random(SAMPLED_MODELS)
+    return _Tally(
+        reference=reference,
+        joint=models.T * weights @ models,
+        sizes=np.asarray(np.bincount(sizes, weights, problem.terms + 1), float),
+        means=weights @ means,
+        best_scores=scores[best],
+        best_codes=codes[best],
+        sampled_codes=codes[np.searchsorted(totals, chances * totals[-1])],
+        models=len(codes),
+        excluded=int(np.sum(scores == -np.inf)),
+    )
+
+
+def _walk_piece(problem: LinearProblem, walked: int, lanes: int, seed: int, piece: int) -> _Tally:
     """Each lane settles the leading terms in its own way, and the walk tries all of the rest."""
     leading = problem.terms - walked
     codes = (piece * lanes + np.arange(lanes)) << walked
@@ -143,7 +183,7 @@ def _search_piece(problem: Problem, walked: int, lanes: int, seed: int, piece: i
     )
 
 
-def _lane_triangles(problem: Problem, taken: Flags) -> Floats:
+def _lane_triangles(problem: LinearProblem, taken: Flags) -> Floats:
     """A left-out column becomes a unit vector in a row of its own, so all lanes have one shape."""
     (lanes, settled), (rows, width) = taken.shape, problem.reduced.shape
     stacked = np.zeros((lanes, max(rows + settled, width), width))

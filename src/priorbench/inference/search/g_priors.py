@@ -86,7 +86,7 @@ class GPrior:
             if not isinstance(value, Real) or not 1e-100 <= float(value) <= most:
                 raise InputError(f"{option} must be positive and at most {most:g}, not {value!r}.")
 
-    def statement(self, n: int, p: int) -> str:
+    def statement(self, n: int, p: int, covariance: str) -> str:
         a, b = self.options.get("a", 0.5), self.options.get("b", 1.0)
         rho = self.options.get("rho", "max(1/(k₀+k), b/(b+n))")
         details = {
@@ -97,7 +97,7 @@ class GPrior:
             "hyper_g": "p(g) = (1 + g)^(-3/2) / 2",
             "hyper_g_n": "p(g) = (1 + g/n)^(-3/2) / (2n)",
         }
-        return f"Prior on slopes: N(0, gσ²(V'V)⁻¹), {self.name}: {details[self.name]}"
+        return f"Prior on slopes: N(0, {covariance}), {self.name}: {details[self.name]}"
 
     def mixing(self, n: int, k0: int, k: int, p: int) -> Mixing:
         """The prior on g for a model with k of the p candidate columns."""

@@ -13,12 +13,11 @@ from priorbench.core.seeds import named_rng
 from priorbench.inference.search.model_chain import Chain, Record, Relatives, run_scans
 from priorbench.inference.search.problem import (
     BEST_MODELS,
-    DEPENDENT,
     SAMPLED_MODELS,
     Problem,
     Search,
 )
-from priorbench.inference.search.score_table import table_for
+from priorbench.inference.search.scorers import scorers_for
 from priorbench.numerics.diagnostics import mean_error
 from priorbench.numerics.threads import workers
 
@@ -35,23 +34,19 @@ class _Runner:
 
     def __init__(self, problem: Problem, seed: int, index: int) -> None:
         self.problem = problem
-        self.rng, self.columns = named_rng(seed, "chain", index), problem.reduced.T.copy()
+        self.rng, heredity = named_rng(seed, "chain", index), problem.heredity
         # Starts run from the null to the full model, or for wide data to one of n/2 columns.
         fullest = 1.0 if problem.p < 0.9 * problem.n else 0.5 * problem.n / problem.p
-        heredity, widths, rows = problem.heredity, np.diff(problem.starts), self.columns.shape[1]
-        widest = max(widths[[term, *own]].sum() for term, own in enumerate(heredity.parents))
         self.chain = Chain(
-            data=self.columns.copy(),
+            most_columns=problem.most_columns,
             starts=np.array(problem.starts),
             log_prior=problem.model_prior.log_probabilities(problem.terms),
             model=self.rng.random(problem.terms) < fullest * index / (CHAINS - 1),
             parents=Relatives.of(heredity.parents),
             children=Relatives.of(heredity.children),
             interactions=np.array(heredity.interactions, np.int64),
-            order=np.zeros(problem.p + 1, np.int64),
-            directions=np.zeros((widest, rows)),
-            trial=np.zeros((widest + 1, rows)),
         )
+        self.scorer = scorers_for(problem, self.chain.model)
 
     def begin_round(self) -> None:
         terms = self.problem.terms
@@ -60,17 +55,15 @@ class _Runner:
         self.record = Record(
             joint=np.zeros((terms, terms), np.int32),
             sizes=np.zeros(terms + 1, np.int64),
-            means=np.zeros(self.problem.p),
+            means=np.zeros(self.problem.mean_count),
             best=np.zeros((BEST_MODELS, terms), bool),
             best_scores=np.full(BEST_MODELS, -np.inf),
             best_visits=np.zeros(BEST_MODELS, np.int64),
         )
 
     def run_batch(self, batch: int, scans: int) -> None:
-        # Starting again from the data keeps rounding error from piling up.
-        self.chain.data[:] = self.columns
         outputs = (self.inclusion[batch], self.sampled[batch])
-        run_scans(self.rng, table_for(self.problem), self.chain, self.record, scans, *outputs)
+        run_scans(self.rng, self.scorer(), self.chain, self.record, scans, *outputs)
         self.inclusion[batch] /= scans
 
 
@@ -119,10 +112,8 @@ def sample_models(
 
 
 def _affordable_scans(problem: Problem, batches: Floats) -> int:
-    """A scan's cost grows with the number of terms that come and go."""
     size = batches.mean(axis=(1, 2)).sum()
-    rows = len(problem.reduced)
-    return int(min(_OPERATIONS_CAP / (problem.p * (rows + 50) * (2 + 0.1 * size)), 2e6))
+    return int(min(_OPERATIONS_CAP / problem.scan_cost(size), 2e6))
 
 
 def _disagreement(batches: Floats) -> float:
@@ -160,10 +151,7 @@ def _collect(
     # Among themselves the best models' odds are exact; only their joint share is estimated.
     odds = np.exp(np.array([scores[model] for model in best]) - scores[best[0]])
     converged = not notes
-    if (
-        problem.most_columns < problem.p
-        or (np.abs(np.diag(problem.reduced)[:-1]) < DEPENDENT).any()
-    ):
+    if problem.most_columns < problem.p or problem.has_dependent_columns:
         notes.append(
             "Models that are rank-deficient or have as many columns as there are rows get no "
             "prior mass."

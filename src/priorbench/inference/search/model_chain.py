@@ -2,9 +2,6 @@
 
 Under heredity it also moves each interaction together with its parents. Single flips could reach a
 strong interaction of weak main effects only through models of very low probability.
-
-The data are kept rotated so that the model's columns form a triangle in the first rows. Proposals
-are scored from that, and an accepted one rotates the data again; all steps are orthogonal.
 """
 
 import math
@@ -14,9 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Flags, Floats, Integers
-from priorbench.inference.search.problem import DEPENDENT
-from priorbench.inference.search.score_table import ScoreTable, score
-from priorbench.numerics.elimination import add_multiple, dot
+from priorbench.inference.search.scorers import Scorer, accept, add_means, propose
 from priorbench.numerics.jit import entry_point, kernel, large_kernel
 
 
@@ -33,16 +28,13 @@ class Relatives(NamedTuple):
 
 
 class Chain(NamedTuple):
-    data: Floats  # one row for each candidate column, and the last for y
+    most_columns: int
     starts: Integers
     log_prior: Floats
-    model: Flags
+    model: Flags  # shared with the scorer, which flips its terms
     parents: Relatives
     children: Relatives
     interactions: Integers
-    order: Integers  # the model's columns, in the triangle's order
-    directions: Floats
-    trial: Floats
 
 
 class Record(NamedTuple):
@@ -57,7 +49,7 @@ class Record(NamedTuple):
 @entry_point
 def run_scans(
     rng: np.random.Generator,
-    table: ScoreTable,
+    scorer: Scorer,
     chain: Chain,
     record: Record,
     scans: int,
@@ -66,9 +58,10 @@ def run_scans(
 ) -> None:
     """Add each term's conditional inclusion probability to `inclusion`, once a scan.
 
-    `chain.data` must be unrotated; terms of the starting model that cannot enter are left out.
+    The scorer must be ready for the null model. Terms of the starting model that cannot enter are
+    left out.
     """
-    model, terms, most = chain.model, len(chain.model), len(table.rules.first) - 2
+    model, terms, most = chain.model, len(chain.model), chain.most_columns
     k, size, members, flips = 0, 0, np.zeros(terms, np.int64), np.zeros(terms, np.int64)
     unchanged, start = flips[:0], model.copy()
     model[:] = False
@@ -78,10 +71,11 @@ def run_scans(
             start[term]
             and k + _width(chain, term) <= most
             and _keeps_heredity(chain, flips[:1])
-            and _proposed_q(chain, k, flips[:1]) >= 0.0
+            and propose(scorer, k, k + _width(chain, term), flips[:1]) > -math.inf
         ):
-            k, size = _flip(chain, k, term), size + 1
-    current = score(table, k, _proposed_q(chain, k, unchanged))[0] + chain.log_prior[size]
+            accept(scorer, k, flips[:1])
+            k, size = k + _width(chain, term), size + 1
+    current = propose(scorer, k, k, unchanged) + chain.log_prior[size]
     first_swap, swaps, stored = terms + len(chain.interactions), terms // 3 + 1, 0
     for scan in range(scans):
         for step in range(first_swap + swaps):
@@ -101,18 +95,15 @@ def run_scans(
                 sign = -1 if model[move[index]] else 1
                 new_k, new_size = new_k + sign * _width(chain, move[index]), new_size + sign
             if new_k <= most and _keeps_heredity(chain, move):
-                q = _proposed_q(chain, k, move)
-                if q >= 0.0:
-                    proposed = score(table, new_k, q)[0] + chain.log_prior[new_size]
+                proposed = propose(scorer, k, new_k, move) + chain.log_prior[new_size]
             gap = proposed - current
             if step < terms:
                 inclusion[step] += 1.0 / (1.0 + math.exp(gap if model[step] else -gap))
             if not lazy and gap > -rng.standard_exponential() - log_hastings:
-                for index in range(count):
-                    k = _flip(chain, k, move[index])
-                size, current = new_size, proposed
-        shrinkage = score(table, k, _proposed_q(chain, k, unchanged))[1]
-        _record(chain, record, k, members, current, shrinkage)
+                accept(scorer, k, move)
+                k, size, current = new_k, new_size, proposed
+        add_means(scorer, k, record.means)
+        _record(chain, record, members, current)
         while stored < len(sampled) and (stored + 1) * scans <= (scan + 1) * len(sampled):
             _copy(sampled[stored], model)
             stored += 1
@@ -172,106 +163,8 @@ def _pick(rng: np.random.Generator, model: Flags, inside: bool) -> int:
             return term
 
 
-@kernel
-def _place(chain: Chain, column: int) -> int:
-    place = 0
-    while chain.order[place] != column:
-        place += 1
-    return place
-
-
-@kernel
-def _orthogonalise(vectors: Floats, index: int, length: int) -> float:
-    """Remove the unit vectors before `index` from that one, normalise it and return its norm."""
-    vector = vectors[index, :length]
-    for earlier in range(index):
-        add_multiple(vector, -dot(vector, vectors[earlier]), vectors[earlier])
-    norm = math.sqrt(dot(vector, vector))
-    inverse = 1.0 / norm if norm > 0.0 else 0.0
-    for i in range(length):
-        vector[i] *= inverse
-    return norm
-
-
 @large_kernel
-def _proposed_q(chain: Chain, k: int, move: Integers) -> float:
-    """Q after these terms flip, or -1 if the model would be rank-deficient."""
-    data, freed, added = chain.data, 0, 0
-    for term in move:
-        if chain.model[term]:
-            for column in range(chain.starts[term], chain.starts[term + 1]):
-                _free(chain, k, column, freed)
-                freed += 1
-    for term in move:
-        if not chain.model[term]:
-            for column in range(chain.starts[term], chain.starts[term + 1]):
-                if _residual(chain, k, data[column], freed, added) < DEPENDENT:
-                    return -1.0
-                added += 1
-    norm = _residual(chain, k, data[len(data) - 1], freed, added)
-    return norm * norm
-
-
-@kernel
-def _free(chain: Chain, k: int, leaving: int, index: int) -> None:
-    """Only the leaving column reaches along its row of the triangle's inverse."""
-    direction, place = chain.directions[index], _place(chain, leaving)
-    for i in range(place):
-        direction[i] = 0.0
-    for i in range(place, k):
-        column = chain.data[chain.order[i]]
-        direction[i] = ((i == place) - dot(direction[place:i], column[place:])) / column[i]
-    _orthogonalise(chain.directions, index, k)
-
-
-@kernel
-def _residual(chain: Chain, k: int, column: Floats, freed: int, added: int) -> float:
-    """The norm of a column outside those that stay and those added so far."""
-    vector, below = chain.trial[added], column[k:]
-    tail = len(below)
-    for i in range(tail):
-        vector[i] = below[i]
-    for i in range(freed):
-        vector[tail + i] = dot(column[:k], chain.directions[i])
-    return _orthogonalise(chain.trial, added, tail + freed)
-
-
-@large_kernel
-def _flip(chain: Chain, k: int, term: int) -> int:
-    """Returns the new number of columns."""
-    data, order, leaving = chain.data, chain.order, chain.model[term]
-    chain.model[term] = not leaving
-    for index in range(_width(chain, term) if leaving else 0):
-        k -= 1
-        for i in range(_place(chain, chain.starts[term] + index), k):
-            order[i] = order[i + 1]
-            upper, lower = data[order[i], i], data[order[i], i + 1]
-            norm = math.sqrt(upper * upper + lower * lower)
-            cosine, sine = upper / norm, lower / norm
-            for j in range(len(data)):
-                pair = data[j, i:]
-                pair[0], pair[1] = (
-                    cosine * pair[0] + sine * pair[1],
-                    cosine * pair[1] - sine * pair[0],
-                )
-    for index in range(0 if leaving else _width(chain, term)):
-        order[k] = chain.starts[term] + index
-        below = data[order[k], k:]
-        mirror = chain.trial[0, : len(below)]
-        for i in range(len(below)):
-            mirror[i] = below[i]
-        mirror[0] += math.copysign(math.sqrt(dot(below, below)), below[0])
-        factor = -2.0 / dot(mirror, mirror)
-        for j in range(len(data)):
-            add_multiple(data[j, k:], factor * dot(mirror, data[j, k:]), mirror)
-        k += 1
-    return k
-
-
-@large_kernel
-def _record(
-    chain: Chain, record: Record, k: int, members: Integers, value: float, shrinkage: float
-) -> None:
+def _record(chain: Chain, record: Record, members: Integers, value: float) -> None:
     size = 0
     for term in range(len(chain.model)):
         members[size] = term
@@ -280,14 +173,6 @@ def _record(
     for i in range(size):
         for j in range(i):
             record.joint[members[i], members[j]] += 1
-    beta, response = chain.trial[0], chain.data[-1]
-    for i in range(k):
-        beta[i] = response[i]
-    for i in range(k - 1, -1, -1):
-        column = chain.data[chain.order[i]]
-        beta[i] /= column[i]
-        add_multiple(beta[:i], -beta[i], column)
-        record.means[chain.order[i]] += shrinkage * beta[i]
     worst = 0
     for slot in range(len(record.best)):
         if abs(record.best_scores[slot] - value) < 1e-6 + 1e-9 * abs(value):

@@ -9,5 +9,6 @@ G_PRIORS: dict[str, tuple[str, ...]] = {
     "hyper_g": (),
     "hyper_g_n": (),
 }
+FAMILIES = ("normal", "binomial", "poisson")
 MODEL_PRIORS = ("scott_berger", "uniform", "bernoulli")
 HEREDITIES = ("strong", "none")

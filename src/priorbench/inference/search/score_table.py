@@ -13,7 +13,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from priorbench.core.arrays import Floats, Integers
-from priorbench.inference.search.problem import SMALLEST_Q, Problem
+from priorbench.inference.search.problem import SMALLEST_Q, LinearProblem
 from priorbench.numerics.bits import bits_of, from_bits
 from priorbench.numerics.jit import kernel, large_kernel
 from priorbench.numerics.lanes import entry
@@ -46,7 +46,7 @@ class ScoreTable(NamedTuple):
     values: Floats
 
 
-def _make_rules(problem: Problem) -> Rules:
+def _make_rules(problem: LinearProblem) -> Rules:
     m, gs, weights = (problem.n - problem.k0) / 2, [], []
     for k in range(problem.most_columns + 1):
         log_g, log_weights = problem.mixing(k).nodes(m, k, math.log(SMALLEST_Q))
@@ -56,7 +56,7 @@ def _make_rules(problem: Problem) -> Rules:
     return Rules(np.concatenate(gs), np.concatenate(weights), first, m, 0.25 / problem.n)
 
 
-def table_for(problem: Problem) -> ScoreTable:
+def table_for(problem: LinearProblem) -> ScoreTable:
     """This thread's. It depends on the shape of the data alone, so a study's fits share it."""
     key = problem.n, problem.k0, problem.p, repr(problem.prior)
     if getattr(_last, "key", None) != key:
