@@ -6,15 +6,32 @@ prior on the slopes needs its expectation, which is the information.
 
 import math
 
+import numpy as np
+from scipy.special import erfcx
+
 from priorbench.core.arrays import Floats
 from priorbench.numerics import elementary
 from priorbench.numerics.jit import kernel, large_kernel
 
 LINKS = ("logit", "log", "probit", "cloglog")  # the canonical ones first
 LOGIT, LOG, PROBIT, CLOGLOG = range(4)
+_LOG_ROOT_TWO_PI = 0.5 * math.log(2.0 * math.pi)
+_PIVOT = 4.0
 
 
-@large_kernel
+def _scaled_mills_ratio(t: Floats) -> Floats:
+    """(x + pivot) Φ(-x)/φ(x), where t = (x - pivot)/(x + pivot). It is smooth from -1 to 1."""
+    x = _PIVOT * (1 + t) / (1 - t)
+    return np.asarray((x + _PIVOT) * math.sqrt(math.pi / 2) * erfcx(x / math.sqrt(2)))
+
+
+# Right to about 13 digits. Unlike the system's erfc, it lets a loop over rows be vectorised.
+_MILLS_TERMS = np.polynomial.chebyshev.cheb2poly(
+    np.polynomial.chebyshev.chebinterpolate(_scaled_mills_ratio, 22)
+)[::-1].copy()
+
+
+@kernel
 def evaluate(
     link: int,
     eta: Floats,
@@ -25,56 +42,93 @@ def evaluate(
     information: Floats,
 ) -> float:
     """Returns the log likelihood's terms in η. `sizes` are trials or exposures."""
-    total = 0.0
+    if link == PROBIT:
+        return _probit(eta, events, sizes, scores, curvatures, information)
+    if link == CLOGLOG:
+        return _cloglog(eta, events, sizes, scores, curvatures, information)
     if link == LOGIT:
-        for i in range(len(eta)):
-            # In terms of the rarer outcome, so that nothing cancels far out.
-            odds, above = elementary.exp(-abs(eta[i])), eta[i] > 0.0
-            chance, count = odds / (1.0 + odds), sizes[i] - events[i] if above else events[i]
-            total -= count * abs(eta[i]) + sizes[i] * elementary.log_one_plus(odds)
-            scores[i] = (sizes[i] * chance - count) * (1.0 if above else -1.0)
-            curvatures[i] = sizes[i] * chance * (1.0 - chance)
-    elif link == LOG:
-        for i in range(len(eta)):
-            mean = sizes[i] * elementary.exp(eta[i])
-            total += events[i] * eta[i] - mean
-            scores[i], curvatures[i] = events[i] - mean, mean
-    if link <= LOG:
-        for i in range(len(eta)):
-            information[i] = curvatures[i]
-        return total
+        total = _logit(eta, events, sizes, scores, curvatures)
+    else:
+        total = _log(eta, events, sizes, scores, curvatures)
     for i in range(len(eta)):
-        if link == PROBIT:
-            event, other = _normal_tail(eta[i]), _normal_tail(-eta[i])
-        else:
-            event, other = _cloglog(eta[i])
-        others = sizes[i] - events[i]
-        total += events[i] * event[0] + others * other[0]
-        scores[i] = events[i] * event[1] - others * other[1]
-        curvatures[i] = events[i] * event[2] + others * other[2]
-        information[i] = sizes[i] * event[1] * other[1]
+        information[i] = curvatures[i]
     return total
 
 
-Terms = tuple[float, float, float]  # a log chance, and the sizes of its first two derivatives
+@large_kernel
+def _logit(eta: Floats, events: Floats, sizes: Floats, scores: Floats, curvatures: Floats) -> float:
+    """In terms of each row's rarer outcome, so that nothing cancels far out."""
+    total = 0.0
+    for i in range(len(eta)):
+        odds, above = elementary.exp(-abs(eta[i])), eta[i] > 0.0
+        chance, rare = odds / (1.0 + odds), sizes[i] - events[i] if above else events[i]
+        total -= rare * abs(eta[i]) + sizes[i] * elementary.log_one_plus(odds)
+        scores[i] = (sizes[i] * chance - rare) * (1.0 if above else -1.0)
+        curvatures[i] = sizes[i] * chance * (1.0 - chance)
+    return total
 
 
-@kernel
-def _normal_tail(x: float) -> Terms:
-    log_density = -0.5 * x * x - 0.5 * math.log(2.0 * math.pi)
-    if x < -30.0:  # where erfc underflows, a continued fraction
-        excess = -1.0 / (x + 2.0 / (x + 3.0 / (x + 4.0 / x)))
-        return log_density - math.log(excess - x), excess - x, (excess - x) * excess
-    chance = 0.5 * math.erfc(-x / math.sqrt(2.0))
-    slope = math.exp(log_density) / chance
-    return math.log(chance), slope, slope * (slope + x)
+@large_kernel
+def _log(eta: Floats, events: Floats, sizes: Floats, scores: Floats, curvatures: Floats) -> float:
+    total = 0.0
+    for i in range(len(eta)):
+        mean = sizes[i] * elementary.exp(eta[i])
+        total += events[i] * eta[i] - mean
+        scores[i], curvatures[i] = events[i] - mean, mean
+    return total
 
 
-@kernel
-def _cloglog(eta: float) -> tuple[Terms, Terms]:
-    """Of an event, and of none."""
-    hazard = elementary.exp(eta)
-    chance = -math.expm1(-hazard)
-    slope = hazard * math.exp(-hazard) / chance
-    event = math.log(chance), slope, slope * max(hazard + slope - 1.0, 0.0)
-    return event, (-hazard, hazard, hazard)
+@large_kernel
+def _probit(
+    eta: Floats,
+    events: Floats,
+    sizes: Floats,
+    scores: Floats,
+    curvatures: Floats,
+    information: Floats,
+) -> float:
+    """Also in terms of the rarer outcome. Two of the outputs first serve Horner's rule."""
+    for i in range(len(eta)):
+        curvatures[i], scores[i] = (abs(eta[i]) - _PIVOT) / (abs(eta[i]) + _PIVOT), 0.0
+    for term in _MILLS_TERMS:
+        for i in range(len(eta)):
+            scores[i] = scores[i] * curvatures[i] + term
+    total = 0.0
+    for i in range(len(eta)):
+        x, above = abs(eta[i]), eta[i] > 0.0
+        rare = sizes[i] - events[i] if above else events[i]
+        common, log_density = sizes[i] - rare, -0.5 * x * x - _LOG_ROOT_TWO_PI
+        density, rare_slope = elementary.exp(log_density), (x + _PIVOT) / scores[i]
+        chance = density / rare_slope
+        common_slope = density / (1.0 - chance)
+        total += rare * (log_density - elementary.log(rare_slope))
+        total += common * elementary.log_one_plus(-chance)
+        scores[i] = (common * common_slope - rare * rare_slope) * (1.0 if above else -1.0)
+        curvatures[i] = rare * rare_slope * (rare_slope - x) + common * common_slope * (
+            common_slope + x
+        )
+        information[i] = sizes[i] * rare_slope * common_slope
+    return total
+
+
+@large_kernel
+def _cloglog(
+    eta: Floats,
+    events: Floats,
+    sizes: Floats,
+    scores: Floats,
+    curvatures: Floats,
+    information: Floats,
+) -> float:
+    total = 0.0
+    for i in range(len(eta)):
+        h = elementary.exp(eta[i])  # the hazard
+        survival, others = elementary.exp(-h) if h < 600.0 else 0.0, sizes[i] - events[i]
+        series = h * (1 - h / 2 * (1 - h * (1 / 3) * (1 - h / 4 * (1 - h * 0.2 * (1 - h / 6)))))
+        chance = series if h < 0.02 else 1.0 - survival
+        slope = h * survival / chance
+        total += events[i] * elementary.log(chance) - others * h
+        scores[i] = events[i] * slope - others * h
+        curvatures[i] = events[i] * slope * max(h + slope - 1.0, 0.0) + others * h
+        information[i] = sizes[i] * slope * h
+    return total
