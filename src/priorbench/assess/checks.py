@@ -32,10 +32,10 @@ def doubts_about(family: Family, data: Observations, fitted: Fitted) -> list[str
                 "Poisson allows, so its intervals are too narrow. Use --family negative_binomial"
             ]
     if family.name == "binomial" and data.scale.max() > 1:
-        score, dispersion = _spread_of_events(data, mean / data.scale)
-        if score > _LEAST_SCORE and dispersion > _LEAST_DISPERSION:
+        statistic, ratio = _spread_of_events(data, mean / data.scale)
+        if statistic > _LEAST_SCORE and ratio > _LEAST_DISPERSION:
             return [
-                f"The events are overdispersed: they vary {dispersion:.3g} times as much as the "
+                f"The events are overdispersed: they vary {ratio:.3g} times as much as the "
                 "binomial allows, so its intervals are too narrow. Use --family beta_binomial"
             ]
     if family.name == "normal" and n >= 20 and residuals.any():
