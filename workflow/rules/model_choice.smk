@@ -7,7 +7,7 @@ CODE_OF_EXAMPLES = [*make_method("flat").code, *(STUDY_DATA / name for name in E
 rule check_consistency:
     """Does the robust prior find the true model as n grows?"""
     output:
-        **new_tables("consistency"),
+        **new_tables("consistency", "consistency_glm"),
     log:
         f"{FOLDER}logs/check_consistency.log",
     conda:

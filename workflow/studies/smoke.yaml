@@ -45,6 +45,7 @@ calibration:
 consistency:
   replicates: 4
   sample_sizes: [20, 200, 2000]
+  glm: {sample_sizes: [30, 300]}
 
 criteria:
   replicates: 20

@@ -17,6 +17,7 @@ G_PRIORS = {
     "unscaled": "Not scaled by σ",
 }
 TRUTHS = {"sparse": "Sparse truth", "no_effect": "Null truth"}
+REGRESSIONS = {"binomial": "Logistic", "poisson": "Poisson"}
 # Told apart by line and marker, as the colours belong to the shrinkage priors.
 _LINES = {
     "robust": (INK, "-", "o"),

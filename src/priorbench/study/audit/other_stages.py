@@ -33,7 +33,7 @@ def _data(*names: str) -> list[pd.DataFrame]:
 
 _STAGES: dict[str, Callable[[dict[str, Any]], Tables]] = {
     "zou_hastie": lambda given: {"zou_hastie": check_rivals(**given)},
-    "consistency": lambda given: {"consistency": check_consistency(given, given["seed"])},
+    "consistency": lambda given: check_consistency(given, given["seed"]),
     "criteria": lambda given: check_criteria(**given),
     "examples": lambda given: work_examples(*_data("hald", "uscrime_log"), **given),
     "aircraft": lambda given: analyse(*_data("aircraft_damage", "aircraft_textbook"), **given),

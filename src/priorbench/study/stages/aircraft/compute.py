@@ -1,6 +1,7 @@
 """The aircraft-damage Poisson regression of Ntzoufras (2009), chapter 7."""
 
-from itertools import combinations
+from collections.abc import Iterable
+from itertools import combinations, compress
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,10 @@ from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.core.seeds import named_rng, named_seed
 from priorbench.families.parts.family import Family
+from priorbench.inference.search.enumeration import enumerate_models
+from priorbench.inference.search.g_priors import GPrior
+from priorbench.inference.search.glm_problem import make_glm_problem
+from priorbench.inference.search.model_priors import ModelPrior
 from priorbench.methods.glm import Compiled
 from priorbench.numerics.diagnostics import mean_error, rhat_and_ess
 from priorbench.study.stages.aircraft.quadrature import exact_dic
@@ -30,7 +35,7 @@ def analyse(
         for included in combinations(PREDICTORS, size):
             observed, posterior = _fit(data, included, ess, seed)
             likelihood = Likelihood(_POISSON, observed)
-            model = {"model": " + ".join(included) or "none", "converged": posterior.converged}
+            model = {"model": _name(included), "converged": posterior.converged}
             model |= dic(likelihood, posterior) | {"note": " ".join(posterior.warnings)}
             draws = posterior.pooled("coefficients")
             rows.append(model | exact_dic(likelihood.design, observed.y, _PRIOR_VARIANCE, draws))
@@ -41,13 +46,30 @@ def analyse(
     replicated = _POISSON.simulate(named_rng(seed, "aircraft", "check"), eta, 1.0, None)
     return {
         "aircraft_posterior": pd.concat([_summarise(posterior["coefficients"]), theirs]),
-        "aircraft_dic": pd.DataFrame(rows),
+        "aircraft_dic": pd.DataFrame(rows).merge(_probabilities(observed), on="model"),
         "aircraft_check": _check(observed.y, replicated, np.exp(eta)),
         "aircraft_residuals": residual_table(
             _POISSON, observed.y, eta.mean(axis=(0, 1)), observed.scale, 1.0
         ),
         "aircraft_counts": _counts(observed.y, replicated),
     }
+
+
+def _name(included: Iterable[str]) -> str:
+    return " + ".join(included) or "none"
+
+
+def _probabilities(observed: Observations) -> pd.DataFrame:
+    """Of each model, under the robust prior. Nothing in them is simulated."""
+    terms = [[j] for j in range(len(PREDICTORS))]
+    problem = make_glm_problem(observed, _POISSON, terms, [], GPrior("robust", {}), ModelPrior())
+    found = enumerate_models(problem, 0, 1, None)
+    columns = {
+        "model": [_name(compress(PREDICTORS, model)) for model in found.best],
+        "probability": found.probabilities,
+        "log_bf": [problem.log_bayes_factor(model) for model in found.best],
+    }
+    return pd.DataFrame(columns)
 
 
 def _fit(

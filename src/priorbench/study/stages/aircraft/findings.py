@@ -23,6 +23,11 @@ def facts(tables: Tables) -> dict[str, Any]:
             for term, row in ours.items()
         ),
         "dic": ranked,
+        "likeliest": max(ranked, key=lambda row: row.probability),
+        "inclusion": {
+            term: sum(row.probability for row in ranked if term in row.model.split(" + "))
+            for term in list(ours)[1:]
+        },
         "close_models": sum(row.exact_dic - ranked[0].exact_dic < 2 for row in ranked),
         "misfits": list(check.loc[(check["p_value"] - 0.5).abs() > 0.475, "statistic"]),
     }

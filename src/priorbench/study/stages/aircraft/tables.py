@@ -38,6 +38,7 @@ def _dic(tables: Tables) -> pd.DataFrame:
             "Above the best": lambda row: fixed(row.exact_dic - rows["exact_dic"].min(), 3),
             "DIC from draws (MC error)": lambda row: with_error(row.dic, row.dic_mcse, 2),
             "Effective parameters": lambda row: fixed(row.p_d),
+            "Posterior probability": lambda row: fixed(row.probability, 4),
             "Sampler": lambda row: row.note or "converged",
         },
     )
@@ -62,7 +63,11 @@ TABLES = {
         "there, is the geometric mean.",
         _posterior,
     ),
-    "aircraft_dic": Table("DIC of the eight submodels, best first. Each has an intercept.", _dic),
+    "aircraft_dic": Table(
+        "DIC of the eight submodels, best first, and their posterior probabilities under the "
+        "robust prior. Each has an intercept.",
+        _dic,
+    ),
     "aircraft_check": Table(
         "Posterior predictive check of the full model. p is the probability that replicated "
         "data exceed the observed statistic, with ties counted half; values near 0 or 1 show "

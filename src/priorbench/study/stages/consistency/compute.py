@@ -12,11 +12,19 @@ from priorbench.inference.search.g_priors import GPrior
 from priorbench.inference.search.model_priors import ModelPrior
 from priorbench.inference.search.names import G_PRIORS
 from priorbench.inference.search.plain import AllModels
+from priorbench.study.stages.consistency.glm import glm_chances
 
 PRIORS = {name: GPrior(name, {}) for name in G_PRIORS} | {"fixed_g": GPrior("g", {"g": 100})}
 
 
-def check_consistency(section: Mapping[str, Any], seed: int) -> pd.DataFrame:
+def check_consistency(section: Mapping[str, Any], seed: int) -> dict[str, pd.DataFrame]:
+    return {
+        "consistency": _summarise(_linear_chances(section, seed), "prior"),
+        "consistency_glm": _summarise(pd.DataFrame(glm_chances(section, seed)), "family"),
+    }
+
+
+def _linear_chances(section: Mapping[str, Any], seed: int) -> pd.DataFrame:
     beta = np.array(section["beta"], float)
     rows = []
     for truth, coefficients in (("sparse", beta), ("no_effect", 0 * beta)):
@@ -30,8 +38,11 @@ def check_consistency(section: Mapping[str, Any], seed: int) -> pd.DataFrame:
                 for name, prior in PRIORS.items():
                     chance = models.probabilities(prior, ModelPrior())[is_true].item()
                     rows.append((truth, name, n, chance))
-    chances = pd.DataFrame(rows, columns=["truth", "prior", "n", "chance"])
-    summary = chances.groupby(["truth", "prior", "n"], sort=False)["chance"].agg(
+    return pd.DataFrame(rows, columns=["truth", "prior", "n", "chance"])
+
+
+def _summarise(chances: pd.DataFrame, rival: str) -> pd.DataFrame:
+    summary = chances.groupby(["truth", rival, "n"], sort=False)["chance"].agg(
         mean="mean",
         se="sem",
         lower_quartile=lambda values: values.quantile(0.25),

@@ -2,17 +2,16 @@
 
 import pandas as pd
 
-from priorbench.report.g_priors import G_PRIORS, TRUTHS
+from priorbench.report.g_priors import G_PRIORS, REGRESSIONS, TRUTHS
 from priorbench.report.numbers import with_error
-from priorbench.report.tables import Tables
 from priorbench.study.stage import Table
 
 
-def _consistency(tables: Tables) -> pd.DataFrame:
+def _by_size(table: pd.DataFrame, column: str, labels: dict[str, str]) -> pd.DataFrame:
     rows = [
         {"Truth": TRUTHS[truth], "n": f"{n:,}"}
-        | {G_PRIORS[row.prior]: with_error(row.mean, row.se, 3) for row in cell.itertuples()}
-        for (truth, n), cell in tables["consistency"].groupby(["truth", "n"], sort=False)
+        | {labels[row[column]]: with_error(row["mean"], row["se"], 3) for _, row in cell.iterrows()}
+        for (truth, n), cell in table.groupby(["truth", "n"], sort=False)
     ]
     return pd.DataFrame(rows)
 
@@ -21,6 +20,11 @@ TABLES = {
     "consistency": Table(
         "Mean posterior probability of the true model over replicates, with its standard error "
         "in brackets.",
-        _consistency,
+        lambda tables: _by_size(tables["consistency"], "prior", G_PRIORS),
+    ),
+    "consistency_glm": Table(
+        "Mean posterior probability of the true model under the robust prior in a logistic and a "
+        "Poisson regression, with its standard error in brackets.",
+        lambda tables: _by_size(tables["consistency_glm"], "family", REGRESSIONS),
     ),
 }
