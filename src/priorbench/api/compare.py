@@ -8,17 +8,16 @@ import numpy as np
 import pandas as pd
 
 from priorbench.api.arguments import check_types, names_of
-from priorbench.api.recipe import assign_folds, each_fold
+from priorbench.api.folds import assign_folds, each_fold
 from priorbench.api.response import check_suits, prepare, roles_of
 from priorbench.api.results.comparison import Comparison
-from priorbench.assess.held_out import on_new_rows
 from priorbench.core.errors import InputError, SamplingWarning, errors_at, unknown
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Progress, Sampling, check_whole
 from priorbench.core.seeds import named_seed
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
-from priorbench.methods.method import Method, fit_with_constants
+from priorbench.methods.method import Method
 from priorbench.methods.penalised import Lasso
 from priorbench.methods.registry import make_method
 from priorbench.priors.parts.prior import all_priors
@@ -45,6 +44,7 @@ def compare(
     drop: Sequence[str] = (),
     factors: Sequence[str] = (),
     drop_missing: bool = False,
+    impute: bool = False,
     seed: int = 0,
     ess: int = 400,
     max_iterations: int | None = None,
@@ -59,7 +59,7 @@ def compare(
     ----------
     data, y, response, formula, groups, family, link, exposure, trials, weights, event
         As for `fit`.
-    keep, drop, factors, drop_missing, seed, ess, max_iterations, cores, progress
+    keep, drop, factors, drop_missing, impute, seed, ess, max_iterations, cores, progress
         As for `fit`.
     priors : sequence, optional
         Two or more of the methods that `fit` takes as `prior`. By default the built-in shrinkage
@@ -127,20 +127,22 @@ def cross_validate(
     errors, scores = (pd.DataFrame(0.0, labels, list(named)) for _ in range(2))
     unconverged, constants = dict.fromkeys(named, 0), 0
     notes: dict[str, str] = {}  # the first warning of each kind
-    for fold, (train, test) in enumerate(each_fold(design, family, whole, counts)):
+    for number, fold in enumerate(each_fold(design, family, whole, counts, int(seed))):
         for index, (name, method) in enumerate(named.items()):
-            with errors_at(f"{name}, in fold {fold + 1}"):
-                fitted = fit_with_constants(method, train, named_seed(int(seed), fold, name))
-            held = on_new_rows(method.family, fitted, train, test)
-            errors.iloc[fold_of == fold, index] = (held.y - held.scale * held.rate) ** 2
-            scores.iloc[fold_of == fold, index] = held.log_score
-            unconverged[name] += not fitted.converged
-            if fitted.converged:
+            place = f"{name}, in fold {number + 1}"
+            with errors_at(place):
+                fits = fold.fit(method, named_seed(int(seed), number, name))
+            held = fold.score(method.family, fits)
+            errors.iloc[fold_of == number, index] = (held.y - held.scale * held.rate) ** 2
+            scores.iloc[fold_of == number, index] = held.log_score
+            unconverged[name] += not all(fitted.converged for fitted in fits)
+            for fitted in (fitted for fitted in fits if fitted.converged):
                 for kind, message in fitted.cautions:
-                    notes.setdefault(kind, f"{name}, in fold {fold + 1}: {message}")
+                    notes.setdefault(kind, f"{place}: {message}")
             if progress:
-                progress("Cross-validating", (fold * len(named) + index + 1) / (folds * len(named)))
-        constants += int(np.sum(np.ptp(train.x, axis=0) == 0))
+                done = number * len(named) + index + 1
+                progress("Cross-validating", done / (folds * len(named)))
+        constants += int(np.sum(np.ptp(fold.train[0].x, axis=0) == 0))
     for name in (name for name, count in unconverged.items() if count):
         notes[name] = (
             f"{name} did not converge in {unconverged[name]} of {folds} folds, which are kept."

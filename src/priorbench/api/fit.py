@@ -14,6 +14,8 @@ from priorbench.api.results.fit_parts import FitParts, Record
 from priorbench.assess.checks import doubts_about
 from priorbench.core.errors import InputError, SamplingWarning
 from priorbench.core.posterior import Progress, check_whole
+from priorbench.imputation import tables
+from priorbench.imputation.pooling import first_table_of
 from priorbench.methods.defaults import default_prior
 from priorbench.methods.registry import make_method
 from priorbench.numerics.threads import workers
@@ -40,6 +42,7 @@ def fit(
     drop: Sequence[str] = (),
     factors: Sequence[str] = (),
     drop_missing: bool = False,
+    impute: bool = False,
     seed: int = 0,
     ess: int = 400,
     chains: int = 4,
@@ -97,6 +100,9 @@ def fit(
         Columns to treat as factors, even if they hold numbers.
     drop_missing : bool
         Whether to leave out rows with a missing value. Otherwise such data are refused.
+    impute : bool
+        Whether to fill in missing predictors by multiple imputation, here and in new rows. Then
+        `drop_missing` leaves out only the rows that lack something else. See docs/gaps.md.
     seed : int
         The seed of all random draws.
     ess : int
@@ -150,15 +156,18 @@ def fit(
         max_iterations=max_iterations,
         cores=cores,
     )
-    method = recipe.method(design, model, progress)
+    method = recipe.method(design, model)
     if groups is not None and not method.grouped:
         raise InputError(f"Groups conflict with the {method.name} prior, which would ignore them.")
-    found = method.fit(observed, int(seed))
+    completed = tables.impute(design, model, observed, int(seed))
+    found, pooling = recipe.fit(completed, model, observed, progress)
     if keep:
         names = ", ".join(design.find_terms(keep))
         found = replace(found, statement=[*found.statement, f"kept, and not shrunk: {names}"])
     with workers(1):
-        doubts = doubts_about(method.family, observed, found)
+        first = next(completed.observations(observed))
+        doubts = doubts_about(method.family, first, first_table_of(found, completed.count))
+    doubts += completed.doubts
     for message in [*found.warnings, *doubts]:
         warnings.warn(message, SamplingWarning, stacklevel=2)
     chosen: dict[str, Any] = {
@@ -169,8 +178,8 @@ def fit(
     }
     chosen |= {"response": design.response_name if formula is None else None}
     chosen |= {"event": roles.event, "drop": roles.drop, "factors": roles.factors}
-    record = Record(recipe, doubts, _call(arguments | chosen))
-    return Fit(FitParts(design, method.family, found, record))
+    record = Record(recipe, doubts, _call(arguments | chosen), pooling=pooling)
+    return Fit(FitParts(design, method.family, found, record, completed))
 
 
 def _call(arguments: Mapping[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """`priorbench.project`."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,8 +9,7 @@ import numpy as np
 
 from priorbench.api.arguments import check_types
 from priorbench.api.fit import fit
-from priorbench.api.recipe import assign_folds, each_fold
-from priorbench.api.response import observations_of
+from priorbench.api.folds import Fold
 from priorbench.api.results.fit import Fit
 from priorbench.api.results.projection import Projection
 from priorbench.api.results.selection import heredity_of
@@ -22,12 +21,14 @@ from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior, Progress, check_whole
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
+from priorbench.imputation.pooling import of_table
 from priorbench.inference.projection import draws
 from priorbench.inference.projection.search import search_forward
 from priorbench.inference.search.names import HEREDITIES
 from priorbench.numerics.threads import workers
 
 _USUAL_TERMS, _DRAWS_IN_FOLDS, _DRAWS_IN_SEARCH = 20, 100, 400
+_TABLES_IN_SEARCH = 20
 
 
 def project(
@@ -98,30 +99,31 @@ def project(
     size, whole = min(size, len(names)), reference.parts.observations
     terms, recoded = _columns_of_terms(design)
 
-    def search(posterior: Posterior, rows: Observations, columns: Floats) -> list[int]:
-        coefficients = draws.thinned(posterior, _DRAWS_IN_SEARCH).pooled("coefficients")
-        rates = draws.rates_of(family, coefficients, rows.x).mean(axis=0)
-        candidates = replace(rows, x=columns)
-        return search_forward(family, candidates, rates, terms, rules.parents, kept, size)
+    def search(tables: Sequence[tuple[Posterior, Observations, Floats]]) -> list[int]:
+        """One order for all the completed tables, each with its draws, rows and candidates."""
+        rates = []
+        for posterior, rows, _ in tables:
+            coefficients = draws.thinned(posterior, _DRAWS_IN_SEARCH).pooled("coefficients")
+            rates.append(draws.rates_of(family, coefficients, rows.x).mean(axis=0))
+        candidates = _stacked(tables[0][1], [columns for _, _, columns in tables])
+        return search_forward(
+            family, candidates, np.concatenate(rates), terms, rules.parents, kept, size
+        )
 
     folds, orders, parts, unconverged = min(folds, whole.count), [], [], 0
-    assigned = assign_folds(whole, family, folds, recipe.seed)
-    recoded_folds = [
-        each_fold(alone, family, observations_of(alone, family), assigned) for alone in recoded
-    ]
     with workers(1):
-        order = search(reference.parts.posterior, whole, _side_by_side([whole, *recoded]))
-        for fitted, train, test in recipe.refit(design, family, folds, progress):
-            assert fitted.posterior
-            sides = zip((train, test), *map(next, recoded_folds), strict=True)
-            of_train, of_test = map(_side_by_side, sides)
-            orders.append(search(fitted.posterior, train, of_train))
-            models = (
+        order = search(_tables_of(reference, recoded))
+        for fold, fits in recipe.refit(design, family, folds, progress):
+            posteriors = [fitted.posterior for fitted in fits if fitted.posterior]
+            of_train, of_test = _candidates(fold, recoded)
+            orders.append(search(list(zip(posteriors, fold.train, of_train, strict=True))))
+            models = [
                 [j for t in orders[-1][:k] for j in terms[t]] for k in range(len(kept), size + 1)
-            )
-            columns = ((of_train[:, model], of_test[:, model]) for model in models)
-            parts.append(_held_out(family, fitted.posterior, train, test, columns))
-            unconverged += not fitted.converged
+            ]
+            tables = zip(posteriors, fold.train, fold.test, of_train, of_test, strict=True)
+            scores = [_held_out(family, *table, models) for table in tables]
+            parts.append([HeldOut.mixed(own, fold.origin) for own in zip(*scores, strict=True)])
+            unconverged += not all(fitted.converged for fitted in fits)
     full, *held = map(HeldOut.joined, zip(*parts, strict=True))
     labelled = [[names[term] for term in own] for own in (order, *orders)]
     found = Projection(
@@ -172,8 +174,33 @@ def _columns_of_terms(design: Design) -> tuple[list[list[int]], list[Design]]:
     return terms, recoded
 
 
-def _side_by_side(parts: Iterable[Observations | Design]) -> Floats:
-    return np.hstack([part.x for part in parts])
+def _tables_of(
+    reference: Fit, recoded: Sequence[Design]
+) -> list[tuple[Posterior, Observations, Floats]]:
+    parts, tables = reference.parts, []
+    completed = parts.completed
+    for table in range(min(completed.count, _TABLES_IN_SEARCH)):
+        rows = replace(parts.observations, x=completed.x(table))
+        columns = np.hstack([rows.x, *(completed.of_design(alone).x(table) for alone in recoded)])
+        tables.append((of_table(parts.posterior, table, completed.count), rows, columns))
+    return tables
+
+
+def _candidates(fold: Fold, recoded: Sequence[Design]) -> tuple[list[Floats], list[Floats]]:
+    """Each table's training columns, and its test columns."""
+    own = [(train.x, test.x) for train, test in zip(fold.train, fold.test, strict=True)]
+    tables = list(zip(own, *map(fold.columns, recoded), strict=True))
+    return (
+        [np.hstack([train for train, _ in blocks]) for blocks in tables],
+        [np.hstack([test for _, test in blocks]) for blocks in tables],
+    )
+
+
+def _stacked(rows: Observations, tables: Sequence[Floats]) -> Observations:
+    """The tables one below another. The search has no use for groups."""
+    y, scale = np.tile(rows.y, len(tables)), np.tile(rows.scale, len(tables))
+    weights = None if rows.weights is None else np.tile(rows.weights, len(tables))
+    return replace(rows, x=np.vstack(tables), y=y, scale=scale, weights=weights, clusters=())
 
 
 def _held_out(
@@ -181,13 +208,16 @@ def _held_out(
     posterior: Posterior,
     train: Observations,
     test: Observations,
-    models: Iterable[tuple[Floats, Floats]],
+    train_columns: Floats,
+    test_columns: Floats,
+    models: Iterable[Sequence[int]],
 ) -> list[HeldOut]:
-    """Of the full fit and then of each model, which is given by its training and its test columns.
+    """Of the full fit and then of each model, which is some of the columns.
     All come from the same draws, so that their noise cancels."""
     some = draws.thinned(posterior, _DRAWS_IN_FOLDS)
     found = [on_new_rows(family, Fitted.posterior_mean(some, []), train, test)]
-    for of_train, of_test in models:
+    for model in models:
+        of_train, of_test = train_columns[:, model], test_columns[:, model]
         small = Fitted.posterior_mean(draws.project(family, some, train, of_train), [])
         found.append(
             on_new_rows(family, small, replace(train, x=of_train), replace(test, x=of_test))

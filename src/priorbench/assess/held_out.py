@@ -31,6 +31,20 @@ class HeldOut(NamedTuple):
     def joined(cls, parts: Sequence["HeldOut"]) -> "HeldOut":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
+    @classmethod
+    def mixed(cls, parts: Sequence["HeldOut"], origin: Integers) -> "HeldOut":
+        """One prediction for each row, from several that are equally likely: one for each way of
+        filling its gaps. `origin` says which row each entry of a part is for."""
+        every, rows = cls.joined(parts), np.tile(origin, len(parts))
+        _, first, counts = np.unique(rows, return_index=True, return_counts=True)
+        log_total = np.full(len(first), -np.inf)
+        np.logaddexp.at(log_total, rows, every.log_score)
+        return cls(*(values[first] for values in every))._replace(
+            log_score=log_total - np.log(counts),
+            rate=np.bincount(rows, every.rate) / counts,
+            apparent_skill=np.bincount(rows, every.apparent_skill) / counts,
+        )
+
 
 def deal_into_folds(
     weights: Floats, folds: int, rng: np.random.Generator, strata: Floats | None = None

@@ -40,7 +40,7 @@ class Imputer:
         wanted: Iterable[str],
         rng: np.random.Generator,
     ) -> "Imputer":
-        """For gaps in the `wanted` columns: one draw of the parameters from each completed table."""
+        """For gaps in the `wanted` columns: a draw of the parameters from each table."""
         names, places = set(wanted), places_of(variables)
         targets = [j for j, variable in enumerate(variables) if variable.name in names]
         chosen: dict[int, Integers] = {}
@@ -71,6 +71,10 @@ class Imputer:
             if gaps[variable.name].any()
         }
         features, scores = np.tile(features_of(self.variables, frame), (count, 1, 1)), {}
+        for j, rows in targets.items():
+            variable = self.variables[j]
+            start = variable.draw_alone(_even_chances(variable.name, _SWEEPS, count))
+            features[:, rows, places[j]] = variable.features(start[:, None])
         most_in_a_row = gaps[[self.variables[j].name for j in targets]].sum(axis=1).max()
         # A row with one gap depends on the last sweep alone.
         for sweep in reversed(range(_SWEEPS if most_in_a_row > 1 else 1)):

@@ -33,7 +33,7 @@ class Pooling:
         return np.asarray(mean_and_sd(means)[1] / np.sqrt(self.tables))
 
     def summary(self, posterior: Posterior, level: float) -> pd.DataFrame:
-        draws = _parameters(posterior)
+        draws = parameters_of(posterior)
         diagnostics = {"ess": self.ess, "rhat": self.rhat, "due_to_gaps": self.shares}
         columns = {name: np.array(v, float) if v else np.nan for name, v in diagnostics.items()}
         return summarise_draws(draws, level).assign(mcse=self.mean_error(draws), **columns)
@@ -48,7 +48,7 @@ def pool(
     for fitted in fits:
         posterior = fitted.posterior
         if posterior:
-            values = _parameters(posterior)
+            values = parameters_of(posterior)
             moments.append(mean_and_sd(values.reshape(len(values), -1)))
             if sampled and fitted.exact is None:
                 diagnostics.append(diagnose(values))
@@ -73,6 +73,13 @@ def of_table(posterior: Posterior, table: int, tables: int) -> Posterior:
     return posterior.reduced(lambda draws: draws[..., table * chains : (table + 1) * chains, :])
 
 
+def first_table_of(pooled: Fitted, tables: int) -> Fitted:
+    """The fit that goes with the first table's rows. Without draws, the pooled one must do."""
+    if tables == 1 or pooled.posterior is None:
+        return pooled
+    return Fitted.posterior_mean(of_table(pooled.posterior, 0, tables), pooled.statement)
+
+
 def with_length(posterior: Posterior, length: int) -> Posterior:
     """With at most so many draws in each chain, and its diagnostics as they were."""
     available = posterior.values.shape[2]
@@ -81,7 +88,8 @@ def with_length(posterior: Posterior, length: int) -> Posterior:
     return replace(posterior, values=thinned.values, intercepts=thinned.intercepts)
 
 
-def _parameters(posterior: Posterior) -> Floats:
+def parameters_of(posterior: Posterior) -> Floats:
+    """The draws of each row of a summary."""
     return np.vstack([posterior.values, *(term.sd[None] for term in posterior.intercepts)])
 
 

@@ -26,6 +26,7 @@ class Variable:
     name: str
     levels: Sequence[Any] = ()
     is_factor: bool = False  # a column of numbers may have levels too, such as 0 and 1
+    frequencies: Sequence[float] = ()  # of the levels
     is_logged: bool = False
     centre: float = 0.0
     spread: float = 1.0
@@ -34,11 +35,12 @@ class Variable:
     @classmethod
     def of(cls, name: str, column: pd.Series, uses: Sequence[ColumnUse]) -> "Variable":
         if isinstance(column.dtype, pd.CategoricalDtype):
-            return cls(name, list(column.cat.categories), is_factor=True)
+            counts = column.value_counts(sort=False).tolist()
+            return cls(name, list(column.cat.categories), is_factor=True, frequencies=counts)
         observed = column.dropna().to_numpy(float)
-        distinct = np.unique(observed)
+        distinct, repeats = np.unique(observed, return_counts=True)
         if len(distinct) <= 2 or any(use.as_factor for use in uses):
-            return cls(name, distinct.tolist())
+            return cls(name, distinct.tolist(), frequencies=repeats.tolist())
         functions = {use.function for use in uses}
         is_logged = not functions.isdisjoint(LOGARITHMS)
         _, centre, spread = centre_and_spread(np.log(observed) if is_logged else observed)
@@ -86,6 +88,11 @@ class Variable:
         low, high = (ndtr((end - mean) / sd) for end in ends)
         scores = mean + sd * ndtri(low + (high - low) * chances)
         return np.asarray(scores.clip(-_FARTHEST, _FARTHEST))
+
+    def draw_alone(self, chances: Floats) -> Floats:
+        """The same, knowing nothing of the other columns."""
+        eta = np.log(np.maximum(self.frequencies, 1e-300)) if self.levels else np.zeros(1)
+        return self.draw(eta, 1.0, chances)
 
     def values(self, scores: Floats) -> Floats:
         """In the column's own units; for a factor, the numbers of its levels."""

@@ -1,6 +1,7 @@
 """Priors ranked by cross-validation."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from priorbench.api.results.display import Displayable
 from priorbench.assess.scores import mean_and_error
 from priorbench.core.arrays import Floats, Integers
 from priorbench.data.design import Design
+from priorbench.imputation.missingness import Missingness
 from priorbench.methods.defaults import DEFAULT_PRIOR
 from priorbench.report.text_table import json_ready, text_table
 
@@ -73,6 +75,7 @@ class Comparison(Displayable):
         order = self._mean(losses).sort_values(kind="stable").index
         self.errors, self.log_scores = errors[order], log_scores[order]
         self.constant_columns = constants
+        self._missingness = Missingness.of(design.dataset)
         self.warnings = [*design.dataset.notes, *notes]
         self.converged = not any(unconverged.values())
         if constants:
@@ -162,6 +165,7 @@ class Comparison(Displayable):
             "by": self._by,
             "folds": self._fold_of.max() + 1,
             "constant_columns": self.constant_columns,
+            "imputation": self._missingness and asdict(self._missingness),
             "warnings": self.warnings,
         }
         return dict(json_ready(content))
@@ -189,9 +193,16 @@ class Comparison(Displayable):
         if not self.table["worse"].any():
             verdict = f"The differences are within noise. {verdict}"
         verdict = "\n".join([verdict, *self._about_default()])
+        gaps = ""
+        if self._missingness:
+            gaps = (
+                f"{self._missingness.sentence()}\nThey were imputed in each fold, from its "
+                "training rows alone.\n"
+            )
         return (
             f"{what} in {self._fold_of.max() + 1}-fold cross-validation of "
-            f"{self._weights.sum():.0f} rows.\nDifferences are paired, against the first.\n\n"
+            f"{self._weights.sum():.0f} rows.\n{gaps}"
+            "Differences are paired, against the first.\n\n"
             f"{text_table(shown)}\n\n{verdict}"
         )
 

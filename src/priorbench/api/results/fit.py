@@ -10,11 +10,10 @@ import numpy as np
 import pandas as pd
 
 from priorbench.api.arguments import check_types
-from priorbench.api.response import scale_of
 from priorbench.api.results import fit_files, fit_output, storage, validation
 from priorbench.api.results.display import Displayable
 from priorbench.api.results.fit_parts import FitParts
-from priorbench.api.results.prediction import COLUMNS, predict_from_draws
+from priorbench.api.results.prediction import COLUMNS, predict_from_draws, predict_from_estimate
 from priorbench.assess.criteria import Likelihood, dic
 from priorbench.assess.loo import loo
 from priorbench.assess.residuals import residual_table
@@ -24,6 +23,7 @@ from priorbench.core.errors import InputError, SamplingWarning, unknown
 from priorbench.core.posterior import Progress, check_whole
 from priorbench.data.cluster_levels import labels_in
 from priorbench.data.design import INTERCEPT
+from priorbench.imputation.pooling import parameters_of
 from priorbench.inference.conjugate import cases
 from priorbench.inference.conjugate.exact import ExactPosterior
 from priorbench.numerics.summary import SUMMARY, summarise_draws, summarise_ratios
@@ -84,7 +84,9 @@ class Fit(Displayable):
         DataFrame
             A row for each coefficient, one for σ or another dispersion, and `sd(g)` for each term
             (1 | g). The columns are `mean`, `sd`, `lower`, `upper`, `mcse`, `ess` and `rhat`. A
-            classical method has only the `mean`, which is its estimate.
+            classical method has only the `mean`, which is its estimate. If gaps were imputed,
+            `due_to_gaps` is their share of the variance, and `ess` and `rhat` are the worst of any
+            completed table.
 
         References
         ----------
@@ -97,26 +99,32 @@ class Fit(Displayable):
             fitted = self.parts.fitted
             draws = fitted.posterior["coefficients"] if fitted.posterior else fitted.coefficients
             ratios = summarise_ratios(draws, self.summary(level))
+            if fitted.posterior and (pooling := self.parts.record.pooling):
+                with np.errstate(over="ignore", invalid="ignore"):
+                    ratios["mcse"] = pooling.mean_error(np.exp(draws))
             # A skewed ratio's mean lies far out, even on the other side of 1.
             leading = ["median", "lower", "upper"]
             return ratios[[*leading, *ratios.columns.drop(leading)]]
         if level not in self._summaries:
-            if self.parts.fitted.exact:
-                table = self.parts.fitted.exact.summary(level)
-            elif self.parts.fitted.posterior:
-                table = summarise_draws(self.parts.posterior.values, level)
-            else:
-                table = pd.DataFrame({"mean": self.parts.fitted.coefficients}).reindex(
-                    columns=SUMMARY
-                )
-            if not self.parts.family.dispersion_has_moments:
-                table.loc[table.index[-1], ["mean", "sd", "mcse"]] = np.nan
-            table = table.set_axis([*self.names, self.parts.family.dispersion][: len(table)])
-            posterior = self.parts.fitted.posterior
-            for name, sd, _ in posterior.intercepts if posterior else ():
-                table.loc[f"sd({name})"] = summarise_draws(sd[None], level).iloc[0]
-            self._summaries[level] = table
+            self._summaries[level] = self._summarise(level)
         return self._summaries[level].copy()
+
+    def _summarise(self, level: float) -> pd.DataFrame:
+        fitted, family, pooling = self.parts.fitted, self.parts.family, self.parts.record.pooling
+        if fitted.posterior is None:
+            return pd.DataFrame({"mean": fitted.coefficients}, self.names, SUMMARY, float)
+        if fitted.exact:
+            table = fitted.exact.summary(level)
+        elif pooling:
+            table = pooling.summary(fitted.posterior, level)
+        else:
+            table = summarise_draws(parameters_of(fitted.posterior), level)
+        if not family.dispersion_has_moments:
+            moments = table.columns.intersection(["mean", "sd", "mcse", "due_to_gaps"])
+            table.loc[len(self.names), moments] = np.nan
+        dispersion = [family.dispersion] if family.dispersion else []
+        groups = [f"sd({term.name})" for term in fitted.posterior.intercepts]
+        return table.set_axis([*self.names, *dispersion, *groups])
 
     def selected(
         self, rule: str = "interval", level: float = 0.95, threshold: float = 0.5
@@ -164,7 +172,8 @@ class Fit(Displayable):
         level : float
             The probability of each central interval.
         drop_missing : bool
-            Whether to leave out rows with a missing value. Otherwise such data are refused.
+            Whether to leave out rows with a missing value. Otherwise such data are refused. A fit
+            made with `impute` fills in missing predictors instead, and its intervals allow for it.
 
         Returns
         -------
@@ -175,12 +184,16 @@ class Fit(Displayable):
         """
         check_types(locals())
         new, fitted = self.parts.new_rows(data, drop_missing), self.parts.fitted
-        if fitted.exact:
-            return pd.DataFrame(fitted.exact.predict(new.x, level), new.labels, COLUMNS)
         if fitted.posterior is None:
-            mean = new.scale * self.parts.family.rate(fitted.predict(new.x))
-            return pd.DataFrame({"mean": mean}, new.labels, COLUMNS, float)
-        return predict_from_draws(self.parts.family, fitted.posterior, new, level)
+            return predict_from_estimate(self.parts.family, fitted.coefficients, new)
+        if fitted.exact is None:
+            return predict_from_draws(self.parts.family, fitted.posterior, new, level)
+        table = pd.DataFrame(fitted.exact.predict(np.nan_to_num(new.x), level), new.labels, COLUMNS)
+        if new.completed:
+            incomplete = np.isnan(new.x).any(axis=1)
+            drawn = predict_from_draws(self.parts.family, fitted.posterior, new, level)
+            table.iloc[incomplete] = drawn.to_numpy()[incomplete]
+        return table
 
     def random_intercepts(self, level: float = 0.95) -> pd.DataFrame:
         """Summarise the intercept of each group, for a formula with a term such as (1 | g).
@@ -202,7 +215,10 @@ class Fit(Displayable):
         design.require_rows()
         for term, drawn in zip(design.clusters, self.parts.posterior.intercepts, strict=True):
             labels = map(":".join, labels_in(term.columns, design.dataset.frame)[1])
-            tables[term.name] = summarise_draws(drawn.values, level).set_axis(list(labels))
+            table = summarise_draws(drawn.values, level).set_axis(list(labels))
+            if pooling := self.parts.record.pooling:
+                table = table.assign(mcse=pooling.mean_error(drawn.values), ess=np.nan, rhat=np.nan)
+            tables[term.name] = table
         return pd.concat(tables, names=["term", "group"])
 
     def predictive_draws(self, data: Any = None, draws: int = 1000, seed: int = 0) -> Floats:
@@ -223,7 +239,7 @@ class Fit(Displayable):
             The responses, with the shape (draws, rows).
         """
         check_whole("seed", seed, 0, 2**64 - 1)
-        rows = self.parts.observations if data is None else self.parts.new_rows(data, False)
+        rows = self.parts.training_rows() if data is None else self.parts.new_rows(data, False)
         check_whole("draws", draws, 1, max(_MOST_VALUES // len(rows.x), 1))
         return self.parts.simulate(rows, draws, seed)
 
@@ -237,6 +253,7 @@ class Fit(Displayable):
         folds : int, optional
             Refit in this many folds. By default PSIS-LOO is used if it is reliable for every row,
             and else 10 folds. With random intercepts there are folds, which hold whole groups.
+            With imputed gaps there are folds, each of which imputes by itself.
         progress : callable, optional
             As for `priorbench.fit`.
 
@@ -258,7 +275,7 @@ class Fit(Displayable):
             data, found, why = self.parts.observations, None, "that was asked for"
             if folds is None:
                 found, why = validation.without_refitting(
-                    self.parts.family, data, self.parts.fitted
+                    self.parts.family, data, self.parts.fitted, is_imputed=bool(record.pooling)
                 )
             folds = min(validation.FOLDS, data.count) if folds is None else folds
             model = self.parts.design, self.parts.family, record.recipe
@@ -272,6 +289,7 @@ class Fit(Displayable):
 
     @cached_property
     def _likelihood(self) -> Likelihood:
+        self.parts.require_complete_rows("deviance, DIC, LOO or log likelihood")
         return Likelihood(self.parts.family, self.parts.observations)
 
     def residuals(self) -> pd.DataFrame:
@@ -282,6 +300,7 @@ class Fit(Displayable):
         DataFrame
             Each training row's response, Pearson, working and deviance residuals.
         """
+        self.parts.require_complete_rows("table of residuals")
         beta = self.summary()["mean"].to_numpy()[: len(self.names)]
         dispersion = (
             np.median(self.parts.posterior.dispersions) if self.parts.fitted.posterior else 1.0
@@ -327,7 +346,7 @@ class Fit(Displayable):
         return loo(self._likelihood, self.parts.posterior)
 
     def _exact_parts(self) -> tuple[ExactPosterior, Floats, Floats]:
-        self.parts.design.require_rows()
+        self.parts.require_complete_rows("measure of outliers or influence")
         if self.parts.fitted.exact is None:
             raise InputError("This needs an exact linear model: the flat, nig or g prior.")
         return self.parts.fitted.exact, self.parts.observations.x, self.parts.observations.y
@@ -385,18 +404,20 @@ class Fit(Displayable):
         ----------
         log_likelihood, predictive : bool, optional
             Whether to add the log likelihood, and predictive draws. By default both are added if
-            the fit has its rows and no weights, up to 20 million values.
+            the fit has its rows, with no weights or gaps, up to 20 million values.
 
         Returns
         -------
         InferenceData or DataTree
-            The posterior holds `beta` and any dispersion.
+            The posterior holds `beta` and any dispersion. If gaps were imputed, it has the chains
+            of one completed table after another, so an R-hat over them all means nothing.
         """
         from priorbench.numerics.arviz_bridge import from_groups
 
         posterior, record = self.parts.posterior, self.parts.record
         shape, count = (*posterior["intercept"].shape, -1), len(posterior.dispersions)
         usual = self.parts.design.has_rows and record.count == record.rows < _USUAL_VALUES / count
+        usual = usual and not record.pooling
         groups = {"posterior": {"beta": np.moveaxis(posterior["coefficients"], 0, -1)}}
         if posterior.dispersion:
             groups["posterior"][posterior.dispersion] = posterior[posterior.dispersion]

@@ -14,6 +14,8 @@ from priorbench.core.clusters import Intercepts
 from priorbench.core.fitted import Fitted
 from priorbench.core.posterior import Caution, Posterior
 from priorbench.families.parts.family import Family
+from priorbench.imputation.imputer import Imputer
+from priorbench.imputation.tables import CompletedTables
 from priorbench.inference.conjugate.exact import ExactPosterior
 
 if TYPE_CHECKING:
@@ -52,7 +54,9 @@ def _measure_performance_if_quick(parts: FitParts) -> None:
     if record.performance or posterior is None or not parts.design.has_rows:
         return
     if record.rows * posterior.values[0].size < _QUICK_VALUES:
-        found, doubt = validation.without_refitting(parts.family, parts.observations, parts.fitted)
+        found, doubt = validation.without_refitting(
+            parts.family, parts.observations, parts.fitted, is_imputed=bool(record.pooling)
+        )
         record.performance = None if doubt else found
 
 
@@ -75,6 +79,12 @@ def _to_stored(parts: FitParts, rows: bool) -> storage.Stored:
     # person whether they were among them.
     if fitted.exact and (rows or parts.record.rows > len(fitted.coefficients)):
         arrays |= {f"exact_{key}": value for key, value in asdict(fitted.exact).items()}
+    if imputer := parts.imputer:
+        facts["imputer"], of_imputer = imputer.to_stored()
+        arrays |= of_imputer
+    if rows and parts.completed.fills:
+        facts["filled"] = list(parts.completed.fills)
+        arrays |= {f"fills_{j}": fills for j, fills in enumerate(parts.completed.fills.values())}
     return storage.Stored.of("fit", facts, arrays, parts.design, rows)
 
 
@@ -82,7 +92,7 @@ def _tables(fit: "Fit", level: float, rows: bool) -> dict[str, pd.DataFrame]:
     tables = {"summary": fit.summary(level).reset_index(names="parameter")}
     if fit.parts.record.performance:
         tables["performance"] = fit.performance().reset_index(names="measure")
-    if rows:
+    if rows and not fit.parts.record.pooling:
         word = fit.parts.design.dataset.row_word
         tables["residuals"] = _with_row_labels(fit.residuals(), word)
         if fit.parts.fitted.exact:
@@ -101,7 +111,7 @@ def _plots(fit: "Fit", level: float, rows: bool) -> dict[str, Callable[[], Any]]
         "traces": has_draws,
         "check": has_draws and fit.parts.design.has_rows,
         "calibration": bool(fit.parts.record.performance),
-        "residuals": rows,
+        "residuals": rows and not fit.parts.record.pooling,
     }
     plots: dict[str, Callable[[], Any]] = {
         kind: partial(fit.plot, kind, level) for kind, wanted in possible.items() if wanted
@@ -121,7 +131,11 @@ def parts_of(stored: storage.Stored) -> FitParts:
             for term, levels in enumerate(design.clusters)
         ]
         posterior = Posterior(
-            arrays["draws"], **diagnostics, cautions=cautions, dispersion=family.dispersion, intercepts=intercepts
+            arrays["draws"],
+            **diagnostics,
+            cautions=cautions,
+            dispersion=family.dispersion,
+            intercepts=intercepts,
         )
         # Format 1 has only the draws.
         arrays.setdefault("coefficients", posterior.pooled("coefficients").mean(axis=1))
@@ -134,4 +148,9 @@ def parts_of(stored: storage.Stored) -> FitParts:
     fitted = Fitted(
         arrays["coefficients"], facts["prior"], posterior, exact, learnt=facts.get("learnt", "")
     )
-    return FitParts(design, family, fitted, Record.from_facts(facts.get("record", {})))
+    record = Record.from_facts(facts.get("record", {}))
+    fills = {name: arrays[f"fills_{j}"] for j, name in enumerate(facts.get("filled", []))}
+    seed = record.recipe.seed if record.recipe else 0
+    completed = CompletedTables(design, fills, seed, record.pooling.tables if record.pooling else 1)
+    imputer = Imputer.from_stored(facts["imputer"], arrays) if "imputer" in facts else None
+    return FitParts(design, family, fitted, record, completed, imputer)

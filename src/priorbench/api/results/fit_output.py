@@ -1,5 +1,6 @@
 """A fit as text for people, and as plain values for programs."""
 
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -46,6 +47,20 @@ def group_lines(fit: "Fit") -> list[str]:
     ]
 
 
+def gap_lines(fit: "Fit") -> list[str]:
+    missingness, pooling = fit.parts.record.missingness, fit.parts.record.pooling
+    if pooling is None:
+        return []
+    how = f"The draws from {pooling.tables} completed tables are pooled."
+    if fit.parts.fitted.posterior is None:
+        how = (
+            f"Each estimate is the mean over {pooling.tables} completed tables, so it is 0 only "
+            "if it is 0 in all."
+        )
+    # A projection may have left out every column that has gaps.
+    return [missingness.sentence() if missingness else "Only the full fit's terms have gaps.", how]
+
+
 def performance_text(found: dict[str, Any]) -> str:
     return f"Performance on new rows, by {found['method']}\n{text_table(as_frame(found))}"
 
@@ -53,6 +68,8 @@ def performance_text(found: dict[str, Any]) -> str:
 def _criteria(fit: "Fit") -> dict[str, float] | None:
     parts = fit.parts
     if parts.family.is_linear or parts.record.is_projection or parts.design.clusters:
+        return None
+    if parts.record.pooling:
         return None
     if not (parts.design.has_rows and parts.fitted.posterior):
         return None
@@ -63,7 +80,10 @@ def fit_dict(
     fit: "Fit", level: float, rule: str, threshold: float, exponentiate: bool
 ) -> dict[str, Any]:
     rows, family = fit.summary(level).to_dict("records"), fit.parts.family
-    content = {"coefficients": dict(zip(fit.names, rows, strict=False)), "sigma": None}
+    content: dict[str, Any] = {
+        "coefficients": dict(zip(fit.names, rows, strict=False)),
+        "sigma": None,
+    }
     if family.dispersion and len(rows) > len(fit.names):
         content[family.dispersion] = rows[len(fit.names)]
     if terms := fit.parts.design.clusters:
@@ -71,6 +91,10 @@ def fit_dict(
             term.name: {"groups": len(term.exact), "sd": row}
             for term, row in zip(terms, rows[-len(terms) :], strict=True)
         }
+    if pooling := fit.parts.record.pooling:
+        missingness = fit.parts.record.missingness
+        counts = asdict(missingness) if missingness else {}
+        content["imputation"] = counts | {"tables": pooling.tables}
     others = {
         "warnings": fit.warnings,
         "converged": fit.converged,
@@ -111,14 +135,19 @@ def fit_text(
             f"These are the strongest of {len(design.names):,} slopes, by the effect of one sd. "
             f"For them all, use --all, or summary() in Python.\n{bounds}"
         )
+    if "due_to_gaps" in summary:
+        bounds += "\ndue_to_gaps is the share of the variance that the missing values add."
+        if "rhat" in summary:
+            bounds += " ess and rhat are the worst of any table."
     rows = fit.parts.record.rows
     lines = [
         f"Response: {response} ({rows} rows{seen}, {len(design.names)} predictors)",
         f"Family:   {family_line(fit)}",
         *(f"Groups:   {line}" for line in group_lines(fit)),
+        *(f"{label:10}{line}" for label, line in zip(("Gaps:", ""), gap_lines(fit), strict=False)),
         "Prior:    " + "\n          ".join(fit.prior),
         "",
-        text_table(summary, {"mcse": ".2g", "ess": ".0f", "rhat": ".3f"}),
+        text_table(summary, {"mcse": ".2g", "ess": ".0f", "rhat": ".3f", "due_to_gaps": ".0%"}),
         "",
         bounds,
         f"Selected by {how}: {', '.join(fit.selected(rule, level, threshold)) or 'none'}",

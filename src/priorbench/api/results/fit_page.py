@@ -6,7 +6,13 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from priorbench.api.results.fit_output import RATIOS, family_line, group_lines, strongest_first
+from priorbench.api.results.fit_output import (
+    RATIOS,
+    family_line,
+    gap_lines,
+    group_lines,
+    strongest_first,
+)
 from priorbench.report.page import make_environment
 
 if TYPE_CHECKING:
@@ -43,6 +49,8 @@ def page_of(fit: "Fit", level: float, figures: Mapping[str, Path]) -> str:
             response=fit.parts.design.response_name,
             family=family_line(fit),
             groups=group_lines(fit),
+            gaps=gap_lines(fit),
+            has_shares="due_to_gaps" in summary,
             scale=_SCALES[fit.parts.family.link],
             level=f"{100 * level:g}%",
             rows=shown.to_dict("index"),

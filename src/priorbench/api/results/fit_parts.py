@@ -1,17 +1,17 @@
 """What a fit is made of. `Fit` is the public face of these parts."""
 
 import json
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from priorbench.api.recipe import Recipe
-from priorbench.api.response import event_of, observations_of, scale_of
-from priorbench.api.results.prediction import NewRows
+from priorbench.api.response import event_of, observations_of
+from priorbench.api.results.prediction import NewRows, new_rows_of
+from priorbench.core.arrays import Floats, Integers
 from priorbench.core.clusters import drawn_shifts
-from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
@@ -19,6 +19,10 @@ from priorbench.core.posterior import Posterior
 from priorbench.core.seeds import named_rng
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
+from priorbench.imputation.imputer import Imputer
+from priorbench.imputation.missingness import Missingness
+from priorbench.imputation.pooling import Pooling
+from priorbench.imputation.tables import CompletedTables
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.priors.parts.own import is_own
 from priorbench.report.text_table import json_ready
@@ -32,10 +36,12 @@ class Record:
     doubts: list[str] = field(default_factory=list)
     command: str = ""
     is_projection: bool = False
+    pooling: Pooling | None = None  # if several completed tables were fitted
     # These come from the rows, and outlive them.
     event: str | None = None
     rows: int = 0
     count: int = 0
+    missingness: Missingness | None = None
     spreads: list[float] = field(default_factory=list)
     log_marginal_likelihood: float | None = None
     performance: dict[str, Any] | None = None  # "method", "measures" and "calibration"
@@ -47,12 +53,18 @@ class Record:
                 asdict(self.recipe), default=lambda v: getattr(v, "tolist", v.__str__)()
             )
             recipe = json.loads(plain) | {"cores": None}
-        return dict(json_ready(vars(self) | {"recipe": recipe}))
+        parts = {
+            "recipe": recipe,
+            "pooling": self.pooling and asdict(self.pooling),
+            "missingness": self.missingness and asdict(self.missingness),
+        }
+        return dict(json_ready(vars(self) | parts))
 
     @classmethod
     def from_facts(cls, facts: dict[str, Any]) -> "Record":
-        recipe = Recipe(**facts["recipe"]) if facts.get("recipe") else None
-        return replace(cls(**facts), recipe=recipe)
+        kinds = {"recipe": Recipe, "pooling": Pooling, "missingness": Missingness}
+        parts = {name: kind(**facts[name]) for name, kind in kinds.items() if facts.get(name)}
+        return cls(**(facts | parts))
 
 
 @dataclass
@@ -61,6 +73,8 @@ class FitParts:
     family: Family
     fitted: Fitted
     record: Record
+    completed: CompletedTables
+    saved_imputer: Imputer | None = None
 
     def __post_init__(self) -> None:
         record, exact = self.record, self.fitted.exact
@@ -68,20 +82,43 @@ class FitParts:
             record.event, record.rows = event_of(self.design, self.family), len(self.design.x)
             record.spreads = centre_and_spread(self.design.x, self.observations.weights)[2].tolist()
             record.count = self.observations.count
+            record.missingness = Missingness.of(self.design.dataset)
         if exact and np.isfinite(exact.log_marginal_likelihood):
             record.log_marginal_likelihood = float(exact.log_marginal_likelihood)
 
     @cached_property
     def observations(self) -> Observations:
+        """If the rows have gaps, these are the first of the completed tables."""
         self.design.require_rows()
-        return observations_of(self.design, self.family)
+        return next(self.completed.observations(observations_of(self.design, self.family)))
+
+    def require_complete_rows(self, what: str) -> None:
+        self.design.require_rows()
+        if self.record.pooling:
+            raise InputError(
+                f"There is no {what} for a fit with imputed gaps, as they were filled in from each "
+                "row's own response. Use performance(), or fit with --drop-missing alone."
+            )
+
+    @property
+    def imputer(self) -> Imputer | None:
+        if not self.design.dataset.roles.impute:
+            return None
+        return self.saved_imputer or self.completed.imputer
 
     def new_rows(self, data: Any, drop_missing: bool) -> NewRows:
-        design, roles = self.design, self.design.dataset.roles
-        extras = [name for name in (roles.exposure, roles.trials) if name]
-        frame = design.new_rows(data, extras, drop_missing)
-        x, scale = design.encode(frame), scale_of(design, frame)
-        return NewRows(frame.index, x, scale, design.clusters_of(frame))
+        return new_rows_of(self.design, self.imputer, data, drop_missing)
+
+    def training_rows(self) -> NewRows:
+        """Each completed table goes with the draws that were fitted to it."""
+        data, frame, completed = self.observations, self.design.dataset.frame, self.completed
+
+        def completions(rows: Integers) -> Floats:
+            frames = (completed.frame(table).iloc[rows] for table in range(completed.count))
+            return np.array([*map(self.design.encode, frames)])
+
+        x = np.where(frame.isna().to_numpy().any(axis=1)[:, None], np.nan, data.x)
+        return NewRows(frame.index, x, data.scale, data.clusters, completions)
 
     @property
     def posterior(self) -> Posterior:
@@ -90,7 +127,7 @@ class FitParts:
             raise InputError(f"This needs a posterior, and {method} gives only an estimate.")
         return self.fitted.posterior
 
-    def simulate(self, rows: NewRows | Observations, count: int, seed: int) -> Floats:
+    def simulate(self, rows: NewRows, count: int, seed: int) -> Floats:
         """New responses at these rows, as draw x row."""
         dispersions = self.posterior.dispersions
         used = np.arange(count) * len(dispersions) // count
@@ -98,8 +135,10 @@ class FitParts:
         distinct, repeats = np.unique(used, return_inverse=True)
         beta = self.posterior.pooled("coefficients")[:, distinct]
         rng = named_rng(seed, "predictive")
-        eta = (beta[0][:, None] + beta[1:].T @ rows.x.T)[repeats]
+        eta = (beta[0] + rows.times(beta[1:])).T[repeats]
         eta += drawn_shifts(self.posterior.intercepts, rows.clusters, used, rng)
         if self.family.link == "inverse" and eta.min() <= 0:
             raise InputError("A row is too far from the data: the inverse link gives it no mean.")
-        return np.asarray(self.family.simulate(rng, eta, rows.scale, dispersions[used, None]), float)
+        return np.asarray(
+            self.family.simulate(rng, eta, rows.scale, dispersions[used, None]), float
+        )

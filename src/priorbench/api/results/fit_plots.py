@@ -1,10 +1,14 @@
 """Which figure shows what of a fit."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
+from priorbench.api.results.prediction import NewRows
 from priorbench.core.errors import unknown
+from priorbench.imputation.pooling import first_table_of, of_table, parameters_of
 from priorbench.report.plots import checks
 from priorbench.report.plots import fit as plots
 
@@ -22,10 +26,11 @@ def plot_of(fit: "Fit", kind: str, level: float, units: str) -> Any:
     if kind == "intervals":
         slopes, spreads = summary.iloc[1 : len(fit.names)], np.array(fit.parts.record.spreads)
         return plots.interval_figure(slopes, spreads, level, units == "sd")
+    # The traces and the check are of one completed table, whose rows go with its own draws.
+    tables = fit.parts.record.pooling.tables if fit.parts.record.pooling else 1
     if kind == "traces":
-        posterior = fit.parts.posterior
-        draws = np.vstack([posterior.values, *(term.sd[None] for term in posterior.intercepts)])
-        return plots.trace_figure(draws, [*summary.index], summary["ess"].to_numpy())
+        first = of_table(fit.parts.posterior, 0, tables)
+        return plots.trace_figure(parameters_of(first), [*summary.index], summary["ess"].to_numpy())
     if kind == "residuals":
         return plots.residual_figure(fit.residuals(), family.is_linear)
     if kind == "calibration":
@@ -42,8 +47,10 @@ def plot_of(fit: "Fit", kind: str, level: float, units: str) -> Any:
     # Copies of a row are separate draws.
     data = data.written_out() if data.count * count * (data.x.shape[1] + 1) < 1e8 else data
     weights = data.frequencies
-    replicas = fit.parts.simulate(data, count, 0)
+    fitted = first_table_of(fit.parts.fitted, tables)
+    rows = NewRows(pd.RangeIndex(len(data.y)), data.x, data.scale, data.clusters)
+    replicas = replace(fit.parts, fitted=fitted).simulate(rows, count, 0)
     if family.scale_role == "trials":
-        chances = family.rate(fit.parts.fitted.predict(data.x, data.clusters))
+        chances = family.rate(fitted.predict(data.x, data.clusters))
         return checks.event_figure(data.y, replicas, weights, chances)
     return checks.frequency_figure(data.y, replicas, weights, name, family.scale_role is not None)

@@ -1,7 +1,7 @@
 """Which few terms predict as well as them all."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +15,9 @@ from priorbench.api.results.fit_parts import FitParts, Record
 from priorbench.assess.held_out import HeldOut
 from priorbench.assess.performance import mean_log_score
 from priorbench.core.fitted import Fitted
-from priorbench.core.posterior import Caution, check_whole
+from priorbench.core.posterior import Caution, Posterior, check_whole
+from priorbench.imputation.pooling import of_table, pool
+from priorbench.imputation.tables import CompletedTables
 from priorbench.inference.projection.draws import project, thinned
 from priorbench.numerics.threads import workers
 from priorbench.report.text_table import json_ready, text_table
@@ -118,10 +120,14 @@ class Projection(Displayable):
         check_whole("size", size, min(self._held), max(self._held))
         full, family = self.reference, self.reference.parts.family
         design = full.parts.design.only(self.order[:size])
+        completed = full.parts.completed.of_design(design)
         with workers(1):
-            draws = project(
-                family, thinned(full.parts.posterior, _DRAWS), full.parts.observations, design.x
-            )
+            tables = [self._project(table, completed) for table in range(completed.count)]
+        draws, pooling = tables[0], None
+        if len(tables) > 1:
+            pooled, pooling = pool((Fitted.posterior_mean(t, []) for t in tables), sampled=False)
+            assert pooled.posterior
+            draws = pooled.posterior
         lines = [
             f"A projection on {size} of {len(full.parts.design.terms)} terms, which also carry the "
             "effects of those left out. Its intervals do not allow for their selection",
@@ -135,9 +141,17 @@ class Projection(Displayable):
         draws = replace(draws, converged=full.converged, cautions=of_full)
         method = f"{self._folds}-fold cross-validation, of the search too"
         doubts = [*full.parts.record.doubts, *self._notes]
-        record = Record(None, doubts, full.parts.record.command, is_projection=True)
+        record = Record(
+            None, doubts, full.parts.record.command, is_projection=True, pooling=pooling
+        )
         record.performance = validation.summarise(family, self._held[size], method)
-        return Fit(FitParts(design, family, Fitted.posterior_mean(draws, lines), record))
+        return Fit(FitParts(design, family, Fitted.posterior_mean(draws, lines), record, completed))
+
+    def _project(self, table: int, small: CompletedTables) -> Posterior:
+        full = self.reference.parts
+        draws = thinned(of_table(full.posterior, table, small.count), _DRAWS)
+        rows = replace(full.observations, x=full.completed.x(table))
+        return project(full.family, draws, rows, small.x(table))
 
     def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
         """Predict new rows by the model of the suggested size.
@@ -149,7 +163,8 @@ class Projection(Displayable):
         level : float
             The probability of each central interval.
         drop_missing : bool
-            Whether to leave out rows with a missing value. Otherwise such data are refused.
+            Whether to leave out rows with a missing value. Otherwise such data are refused. A fit
+            made with `impute` fills in missing predictors instead.
 
         Returns
         -------
@@ -186,6 +201,7 @@ class Projection(Displayable):
         dict
             What `--json` prints.
         """
+        missingness = self.reference.parts.record.missingness
         content = {
             "order": self.order,
             "suggested_size": self.suggested_size,
@@ -193,6 +209,7 @@ class Projection(Displayable):
             "sizes": self.table.reset_index().to_dict("records"),
             "frequencies": self.frequencies[self.suggested_size].to_dict(),
             "folds": self._folds,
+            "imputation": missingness and asdict(missingness),
             "model": self.model.to_dict(level, exponentiate=exponentiate),
             "performance": self.model.performance().to_dict("index"),
             "warnings": self.warnings,
@@ -217,7 +234,9 @@ class Projection(Displayable):
         summary = self.model.summary(level, exponentiate).drop(columns=["mcse", "ess", "rhat"])
         link = self.model.parts.family.link
         sections = [
-            f"Full fit: {self.reference._headline()}",
+            "\n".join(
+                [f"Full fit: {self.reference._headline()}", *fit_output.gap_lines(self.reference)]
+            ),
             f"Log score in {self._folds}-fold cross-validation of the search. Differences are "
             "from the full fit.\nThe frequency is the share of folds with the term by that size.",
             text_table(
@@ -226,7 +245,7 @@ class Projection(Displayable):
             f"{self._headline()}\nThe projected model"
             + (f", as {fit_output.RATIOS[link]}s" if exponentiate else "")
             + f". Its {100 * level:g}% intervals do not allow for the selection.",
-            text_table(summary),
+            text_table(summary, {"due_to_gaps": ".0%"}),
             fit_output.performance_text(self.model.parts.record.performance or {}),
         ]
         return "\n\n".join(sections)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from priorbench.api.recipe import Recipe
-from priorbench.assess.held_out import HeldOut, by_importance, on_new_rows
+from priorbench.assess.held_out import HeldOut, by_importance
 from priorbench.assess.loo import pareto_k_bound
 from priorbench.assess.performance import as_trials, measures
 from priorbench.assess.scores import mean_and_error, weight_below
@@ -23,13 +23,18 @@ _MOST_BINS, _FEWEST_IN_BIN = 10, 10
 
 
 def without_refitting(
-    family: Family, data: Observations, fitted: Fitted
+    family: Family, data: Observations, fitted: Fitted, is_imputed: bool
 ) -> tuple[dict[str, Any] | None, str]:
     """By PSIS-LOO, if there is a posterior, and any reason to refit instead."""
     if fitted.posterior is None:
         return None, "the method has no posterior"
+    reasons = []
     if data.clusters:
-        return None, f"each {fold_units(data.clusters).name} is held out whole"
+        reasons.append(f"each {fold_units(data.clusters).name} is held out whole")
+    if is_imputed:
+        reasons.append("a held-out row's gaps must be imputed without its response")
+    if reasons:
+        return None, ", and ".join(reasons)
     held, unreliable = by_importance(family, data, fitted.posterior)
     method, reason = "PSIS-LOO", ""
     if unreliable:
@@ -54,8 +59,8 @@ def by_folds(
             "Fit the data again."
         )
     fits = [
-        (on_new_rows(family, fitted, *rows), fitted.converged)
-        for fitted, *rows in recipe.refit(design, family, folds, progress)
+        (fold.score(family, tables), all(fitted.converged for fitted in tables))
+        for fold, tables in recipe.refit(design, family, folds, progress)
     ]
     method = f"{len(fits)}-fold cross-validation, as {why}"
     if unconverged := sum(not converged for _, converged in fits):

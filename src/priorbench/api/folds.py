@@ -1,0 +1,189 @@
+"""The folds of a cross-validation. All that is learnt in one comes from its training rows."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from priorbench.assess.held_out import HeldOut, deal_clusters, deal_into_folds, on_new_rows
+from priorbench.core.arrays import Flags, Floats, Integers
+from priorbench.core.clusters import fold_units
+from priorbench.core.errors import InputError, errors_at
+from priorbench.core.fitted import Fitted
+from priorbench.core.observations import Observations
+from priorbench.core.posterior import check_whole
+from priorbench.core.seeds import named_rng, named_seed
+from priorbench.data.design import Design
+from priorbench.families.parts.family import Family
+from priorbench.imputation.pooling import with_length
+from priorbench.imputation.tables import CompletedTables, impute
+from priorbench.methods.method import Method, fit_with_constants
+from priorbench.numerics.rank import first_dependent_column
+from priorbench.numerics.scaling import centre_and_spread
+
+_MOST_ASSIGNMENTS = 10_000_000  # folds times rows
+_USUAL_FOLDS = 20  # allowed for any number of rows
+# A prediction needs fewer completed tables than an interval does.
+_TABLES, _COMPLETIONS, _DRAWS_A_CHAIN = 5, 100, 100
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Each list has an entry for every completed table, so only one if there are no gaps. A test
+    row that has gaps is there several times, completed in different ways."""
+
+    train: Sequence[Observations]
+    test: Sequence[Observations]
+    origin: Integers  # of each test row: its place among the rows that are held out
+    seen: Flags  # the training rows, among them all
+    frames: Sequence[tuple[pd.DataFrame, pd.DataFrame]]  # to train on, and to test
+
+    def fit(self, method: Method, seed: int) -> list[Fitted]:
+        if len(self.train) == 1:
+            return [fit_with_constants(method, self.train[0], seed)]
+        fits = []
+        for table, train in enumerate(self.train):
+            fitted = fit_with_constants(method, train, named_seed(seed, "table", table))
+            posterior = fitted.posterior and with_length(fitted.posterior, _DRAWS_A_CHAIN)
+            fits.append(replace(fitted, posterior=posterior))
+        return fits
+
+    def score(self, family: Family, fits: Sequence[Fitted]) -> HeldOut:
+        tables = zip(fits, self.train, self.test, strict=True)
+        return HeldOut.mixed([on_new_rows(family, *table) for table in tables], self.origin)
+
+    def columns(self, design: Design) -> list[tuple[Floats, Floats]]:
+        """The training and test rows of each table, in another design of the same data."""
+        own = Design(replace(design.dataset, frame=design.dataset.frame[self.seen]), whole=design)
+        unshrunk = _unshrunk(design, np.zeros(len(design.names), bool))
+        return [
+            (_independent(design, own.encode(train), unshrunk), own.encode(test))
+            for train, test in self.frames
+        ]
+
+
+def assign_folds(whole: Observations, family: Family, folds: int, seed: int) -> Integers:
+    """Fold x row: the copies held out. Events are spread evenly. Groups are held out whole, so
+    there are at most as many folds as groups."""
+    check_whole("folds", folds, 2, whole.count)
+    most = max(_MOST_ASSIGNMENTS // len(whole.y), _USUAL_FOLDS)
+    if folds > most:
+        raise InputError(
+            f"Too many folds: each is a refit, and for {len(whole.y):,} rows the limit is "
+            f"{most:,}. To leave out each row in turn, a fit's performance() uses PSIS-LOO."
+        )
+    if whole.count + whole.count // -folds < 3:
+        raise InputError(f"Too few rows: {folds} folds of {whole.count} leave under 3 to fit.")
+    weights, rng = whole.frequencies, named_rng(int(seed), "folds")
+    if whole.clusters:
+        units = fold_units(whole.clusters)
+        return deal_clusters(units.levels, weights, min(folds, units.known), rng)
+    strata = whole.y / whole.scale if family.scale_role == "trials" else None
+    return deal_into_folds(weights, folds, rng, strata)
+
+
+def each_fold(
+    design: Design, family: Family, whole: Observations, counts: Integers, seed: int
+) -> Iterator[Fold]:
+    unshrunk = _unshrunk(design, ~whole.shrunk)
+    for number, held in enumerate(counts):
+        with errors_at(f"In fold {number + 1}"):
+            rest, own_seed = counts.sum(axis=0) - held, named_seed(seed, "imputation", number)
+            fold = _fold(design, family, whole, rest, held, unshrunk, own_seed)
+        yield fold
+
+
+def _fold(
+    design: Design,
+    family: Family,
+    whole: Observations,
+    rest: Integers,
+    held: Integers,
+    unshrunk: Flags,
+    seed: int,
+) -> Fold:
+    """`rest` and `held` count each row's copies. Knots, centres, scales and the imputation model
+    all come from the rest alone."""
+    frame, weights, seen = design.dataset.frame, design.dataset.roles.weights, rest > 0
+    training = frame[seen].assign(**{weights: rest[seen].astype(float)}) if weights else frame[seen]
+    own = Design(replace(design.dataset, frame=training), whole=design)
+    # A class must mean the same in every fold, even where only one is left.
+    has_classes = family.scale_role == "trials"
+    train = replace(
+        whole,
+        x=own.x,
+        y=whole.y[seen] if has_classes else own.response(),
+        scale=whole.scale[seen],
+        weights=rest[seen].astype(float) if weights else None,
+        clusters=own.clusters_of(training),
+    )
+    completed = impute(own, family, train, seed, _TABLES)
+    origin, test_frames = _completed_without_response(completed, frame[held > 0])
+    rows = np.flatnonzero(held)[origin]
+    test = replace(
+        whole,
+        y=whole.y[rows] if has_classes else own.response(test_frames[0]),
+        scale=whole.scale[rows],
+        weights=held[rows].astype(float) if weights else None,
+        clusters=own.clusters_of(test_frames[0]),
+        held_out_with=fold_units(whole.clusters).levels[rows] if whole.clusters else None,
+    )
+    tests = [replace(test, x=own.encode(one)) for one in test_frames]
+    trains = [
+        replace(train, x=_independent(design, completed.x(table), unshrunk), x_new=one.x)
+        for table, one in enumerate(tests)
+    ]
+    frames = [(completed.frame(table), one) for table, one in enumerate(test_frames)]
+    return Fold(trains, tests, origin, seen, frames)
+
+
+def _completed_without_response(
+    completed: CompletedTables, test: pd.DataFrame
+) -> tuple[Integers, list[pd.DataFrame]]:
+    """Where each row comes from, and the test rows for each of the tables."""
+    gaps = test.isna()
+    incomplete = gaps.to_numpy().any(axis=1)
+    if not incomplete.any():
+        return np.arange(len(test)), [test] * completed.count
+    imputer = completed.imputer_of(test.columns[gaps.any()])
+    copies = imputer.complete(test[incomplete], _COMPLETIONS)
+    shares = np.split(np.arange(len(copies)), completed.count)
+    repeated = np.resize(np.flatnonzero(incomplete), len(shares[0]))
+    frames = [pd.concat([test[~incomplete], copies.iloc[share]]) for share in shares]
+    return np.concatenate([np.flatnonzero(~incomplete), repeated]), frames
+
+
+def _unshrunk(design: Design, kept: Flags) -> Flags:
+    """The columns that a fold must keep linearly independent."""
+    unshrunk = kept | design.dataset.roles.full_rank
+    # Dependence in all the rows is the user's to resolve, and the method will say so.
+    if _dependent_columns(design, design.x, unshrunk):
+        unshrunk[:] = False
+    return unshrunk
+
+
+def _independent(design: Design, x: Floats, unshrunk: Flags) -> Floats:
+    if dependent := _dependent_columns(design, x, unshrunk):
+        x = x.copy()
+        x[:, dependent] = 0.0
+    return x
+
+
+def _dependent_columns(design: Design, x: Floats, among: Flags) -> list[int]:
+    """Those to set aside, so that the rest of these columns are linearly independent.
+
+    A fold may lack a factor's baseline, and the other levels' columns then sum to the intercept.
+    Each term is searched backwards, so its first remaining level becomes the baseline.
+    """
+    varies = x.min(axis=0) < x.max(axis=0)
+    order = [j for term in design.terms for j in term.columns[::-1] if among[j] and varies[j]]
+    dependent = []
+    # With more columns than rows the data are too few, which is not to be hidden.
+    while 0 < len(order) < len(x):
+        columns = np.column_stack([np.ones(len(x)), centre_and_spread(x[:, order])[0]])
+        position = first_dependent_column(columns)
+        if position is None:
+            break
+        dependent.append(order.pop(position - 1))
+    return dependent
