@@ -9,22 +9,18 @@ import numpy as np
 from priorbench.api.arguments import check_types, names_of
 from priorbench.api.response import event_of, prepare, roles_of
 from priorbench.api.results.selection import Selection
-from priorbench.api.results.selection_parts import Averages
-from priorbench.api.selection_checks import extra_spread, refuse_duplicates, separation
-from priorbench.api.selection_problem import Settings, heredity_of, problem_of
+from priorbench.api.results.selection_parts import Gaps
+from priorbench.api.selection_checks import refuse_duplicates
+from priorbench.api.selection_problem import heredity_of, problems_of
+from priorbench.api.selection_search import Searcher
 from priorbench.core.errors import InputError, SamplingWarning, listing, unknown
-from priorbench.core.observations import Observations
-from priorbench.core.posterior import Progress, check_whole
-from priorbench.core.seeds import named_rng
+from priorbench.core.posterior import Caution, Progress, check_whole
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
-from priorbench.inference.search.averaging import draw_parameters
+from priorbench.imputation import tables
 from priorbench.inference.search.g_priors import GPrior
-from priorbench.inference.search.glm_problem import GlmProblem
 from priorbench.inference.search.model_priors import ModelPrior
 from priorbench.inference.search.names import FAMILIES, G_PRIORS, HEREDITIES
-from priorbench.inference.search.problem import LinearProblem, Problem, Search
-from priorbench.numerics.rank import refuse_exact_fit
 from priorbench.numerics.threads import workers
 
 
@@ -50,6 +46,7 @@ def select(
     drop: Sequence[str] = (),
     factors: Sequence[str] = (),
     drop_missing: bool = False,
+    impute: bool = False,
     seed: int = 0,
     max_iterations: int | None = None,
     cores: int | None = None,
@@ -61,7 +58,7 @@ def select(
 
     Parameters
     ----------
-    data, y, response, formula, drop, factors, drop_missing, seed, cores, progress
+    data, y, response, formula, drop, factors, drop_missing, impute, seed, cores, progress
         As for `fit`.
     family : {"normal", "binomial", "poisson"}, optional
         The default is binomial if the response has two values, and else normal.
@@ -140,46 +137,20 @@ def select(
         "link": model.link,
         "event": event_of(design, model),
     }
+    completed = tables.impute(design, model, observed, int(seed))
     with workers(1):
-        problem = _checked_problem(design, settings, observed)
-        settings["search"] = search or ("exact" if problem.is_quick_to_enumerate else "mcmc")
-        found = _search(problem, settings["search"], int(seed), cores, progress, max_iterations)
-        draws = draw_parameters(problem, found.sampled, named_rng(int(seed), "averaging"))
-        averages = Averages.of(problem, found, draws, len(observed.y))
-        doubts = []
-        if isinstance(problem, GlmProblem):
-            doubts += separation(problem, observed, found)
-            doubts += extra_spread(problem, observed, averages.mean)
-    for message in doubts if found.converged else [found.warnings[0], *doubts]:
-        warnings.warn(message, SamplingWarning, stacklevel=2)
-    found = found._replace(warnings=[*found.warnings, *doubts])
-    return Selection(design, settings, found, averages)
-
-
-def _checked_problem(design: Design, settings: Settings, observed: Observations) -> Problem:
-    refuse_duplicates(design, observed.x)
-    problem = problem_of(design, settings, observed)
-    if isinstance(problem, LinearProblem):
-        candidates, rest = problem.reduced[:, :-1], problem.reduced[:, -1]
-        refuse_exact_fit(candidates, rest, degrees=problem.n - problem.k0, negligible=1e-26)
-    return problem
-
-
-def _search(
-    problem: Problem,
-    search: str,
-    seed: int,
-    cores: int | None,
-    progress: Progress | None,
-    max_iterations: int | None,
-) -> Search:
-    if search == "exact":
-        from priorbench.inference.search.enumeration import enumerate_models
-
-        return enumerate_models(problem, seed, cores, progress)
-    from priorbench.inference.search.mcmc import sample_models
-
-    return sample_models(problem, seed, cores, progress, max_iterations)
+        refuse_duplicates(design, completed.x(0))
+        first = next(problems_of(completed, settings, observed))
+        is_quick = first.is_quick_to_enumerate(times=completed.count)
+        settings["search"] = search or ("exact" if is_quick else "mcmc")
+        searcher = Searcher(completed, settings, max_iterations, cores, progress)
+        found, averages, cautions = searcher.solve(observed, first)
+    cautions += [Caution("imputation", doubt) for doubt in completed.doubts]
+    for caution in cautions:
+        if caution.kind != "rank":
+            warnings.warn(caution.message, SamplingWarning, stacklevel=2)
+    found = found._replace(warnings=[caution.message for caution in cautions])
+    return Selection(design, settings, found, averages, Gaps.of(completed))
 
 
 def _kept_terms(design: Design, keep: Sequence[str], heredity: str) -> list[str]:

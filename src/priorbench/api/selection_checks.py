@@ -7,11 +7,19 @@ from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, listing
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
+from priorbench.core.posterior import Caution
 from priorbench.data.design import Design
 from priorbench.families.parts.separation import separating_columns
 from priorbench.inference.search.glm_problem import GlmProblem
-from priorbench.inference.search.problem import DEPENDENT, Search
+from priorbench.inference.search.problem import DEPENDENT, LinearProblem, Problem, Search
+from priorbench.numerics.rank import refuse_exact_fit
 from priorbench.numerics.scaling import centre_and_spread
+
+
+def refuse_perfect_fit(problem: Problem) -> None:
+    if isinstance(problem, LinearProblem):
+        candidates, rest = problem.reduced[:, :-1], problem.reduced[:, -1]
+        refuse_exact_fit(candidates, rest, degrees=problem.n - problem.k0, negligible=1e-26)
 
 
 def refuse_duplicates(design: Design, x: Floats) -> None:
@@ -30,7 +38,18 @@ def refuse_duplicates(design: Design, x: Floats) -> None:
             )
 
 
-def extra_spread(problem: GlmProblem, observed: Observations, mean: Floats) -> list[str]:
+def doubts_of(
+    problem: Problem, observed: Observations, found: Search, mean: Floats
+) -> list[Caution]:
+    if not isinstance(problem, GlmProblem):
+        return []
+    return [
+        *(Caution("separation", doubt) for doubt in _separation(problem, observed, found)),
+        *(Caution("dispersion", doubt) for doubt in _extra_spread(problem, observed, mean)),
+    ]
+
+
+def _extra_spread(problem: GlmProblem, observed: Observations, mean: Floats) -> list[str]:
     """Judged at the model-averaged coefficients."""
     return [
         f"{doubt} with `priorbench project`: here, columns of pure noise will be selected."
@@ -38,7 +57,7 @@ def extra_spread(problem: GlmProblem, observed: Observations, mean: Floats) -> l
     ]
 
 
-def separation(problem: GlmProblem, observed: Observations, found: Search) -> list[str]:
+def _separation(problem: GlmProblem, observed: Observations, found: Search) -> list[str]:
     """If the largest model is separated, or any that was drawn by its probability."""
     models, counts = np.unique(found.sampled, axis=0, return_counts=True)
     models, counts = np.vstack([models, np.ones(problem.terms, bool)]), np.append(counts, 0)

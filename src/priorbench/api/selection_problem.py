@@ -1,12 +1,13 @@
 """From a design and the settings of `select` to the problem that a search solves."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from priorbench.core.observations import Observations
 from priorbench.data.design import Design, Term
 from priorbench.families.parts.family import Family
+from priorbench.imputation.tables import CompletedTables
 from priorbench.inference.search.g_priors import GPrior
 from priorbench.inference.search.glm_problem import make_glm_problem
 from priorbench.inference.search.heredity import Heredity
@@ -34,6 +35,13 @@ def family_of(settings: Settings) -> Family:
 
 def candidates_of(design: Design, settings: Settings) -> list[Term]:
     return [term for term in design.terms if term.name not in settings["keep"]]
+
+
+def problems_of(
+    completed: CompletedTables, settings: Settings, observed: Observations
+) -> Iterator[Problem]:
+    tables = completed.observations(observed)
+    return (problem_of(completed.design, settings, table) for table in tables)
 
 
 def problem_of(design: Design, settings: Settings, observed: Observations) -> Problem:

@@ -1,6 +1,7 @@
 """The posterior over models."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
@@ -8,20 +9,29 @@ import numpy as np
 import pandas as pd
 
 from priorbench.api.arguments import check_types
-from priorbench.api.response import observations_of, scale_of
+from priorbench.api.response import observations_of
 from priorbench.api.results import storage
 from priorbench.api.results.display import Displayable
 from priorbench.api.results.fit_output import RATIOS, response_line
-from priorbench.api.results.prediction import NewRows, predict_from_draws
-from priorbench.api.results.selection_parts import Averages
-from priorbench.api.selection_problem import Settings, candidates_of, family_of, problem_of
+from priorbench.api.results.prediction import new_rows_of, predict_from_draws
+from priorbench.api.results.selection_parts import Averages, Gaps
+from priorbench.api.selection_pooling import log_gains
+from priorbench.api.selection_problem import (
+    Settings,
+    candidates_of,
+    family_of,
+    problem_of,
+    problems_of,
+)
 from priorbench.api.selection_problem import heredity_of as heredity_of
 from priorbench.core.arrays import Flags
 from priorbench.core.errors import InputError
+from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior
 from priorbench.data.design import INTERCEPT, Design
+from priorbench.imputation.tables import CompletedTables, impute
 from priorbench.inference.search.model_priors import ModelPrior
-from priorbench.inference.search.problem import Problem, Search
+from priorbench.inference.search.problem import Search
 from priorbench.numerics.summary import mean_and_sd, tails
 from priorbench.report.text_table import json_ready, text_table
 
@@ -41,7 +51,7 @@ class Selection(Displayable):
     Attributes
     ----------
     inclusion, inclusion_mcse : Series
-        Each variable's inclusion probability, and its Monte Carlo error under MCMC.
+        Each variable's inclusion probability, and its Monte Carlo error under MCMC or imputation.
     joint_inclusion : DataFrame
         The inclusion probability of each pair of variables.
     size : Series
@@ -68,11 +78,13 @@ class Selection(Displayable):
     """
 
     def __init__(
-        self, design: Design, settings: Settings, found: Search, averages: Averages
+        self, design: Design, settings: Settings, found: Search, averages: Averages, gaps: Gaps
     ) -> None:
         self._design, self._settings, self._found = design, settings, found
         self._averages, self._family = averages, family_of(settings)
         self._posterior = Posterior(averages.draws[:, None], dispersion=self._family.dispersion)
+        self._gaps, self._tables = gaps, len(averages.log_evidences)
+        self._has_errors = settings["search"] == "mcmc" or self._tables > 1
         self.family, self.link = self._family.name, self._family.link
         self.event: str | None = settings["event"]
         candidates = candidates_of(design, settings)
@@ -110,9 +122,11 @@ class Selection(Displayable):
         return pd.Series(chances, self._terms, float, name="prior")
 
     @cached_property
-    def _problem(self) -> Problem:
+    def _rows(self) -> tuple[CompletedTables, Observations]:
+        """The seed gives the same completed tables again."""
         self._design.require_rows()
-        return problem_of(self._design, self._settings, observations_of(self._design, self._family))
+        observed, seed = observations_of(self._design, self._family), self._settings["seed"]
+        return impute(self._design, self._family, observed, seed, self._tables), observed
 
     def log_bayes_factor(self, model: Sequence[str], against: Sequence[str] = ()) -> float:
         """Compare any two models. Kept variables are in both.
@@ -129,19 +143,25 @@ class Selection(Displayable):
         float
             The log Bayes factor, which is positive if the data favour `model`.
         """
-        values = []
-        for names in (model, against):
-            chosen = self._design.find_terms(names)
-            flags = np.isin(self._terms, chosen)
-            if missing := self._names(self._heredity.missing(flags)):
-                raise InputError(
-                    f"Under strong heredity the model {chosen} also needs {missing}. Add what it "
-                    "lacks, or select with --heredity none."
-                )
-            values.append(self._problem.log_bayes_factor(flags))
-            if values[-1] == -np.inf:
+        pair = [self._allowed_model(names) for names in (model, against)]
+        completed, observed = self._rows
+        problems = problems_of(completed, self._settings, observed)
+        gains = log_gains(problems, self._averages.log_evidences, np.array(pair))
+        for names, gain in zip((model, against), gains, strict=True):
+            if gain == -np.inf:
+                chosen = self._design.find_terms(names)
                 raise InputError(f"The model {chosen} is rank-deficient or has too many columns.")
-        return values[0] - values[1]
+        return float(gains[0] - gains[1])
+
+    def _allowed_model(self, names: Sequence[str]) -> Flags:
+        chosen = self._design.find_terms(names)
+        flags = np.isin(self._terms, chosen)
+        if missing := self._names(self._heredity.missing(flags)):
+            raise InputError(
+                f"Under strong heredity the model {chosen} also needs {missing}. Add what it "
+                "lacks, or select with --heredity none."
+            )
+        return flags
 
     def summary(self, level: float = 0.95, exponentiate: bool = False) -> pd.DataFrame:
         """Average the coefficients over models. One that leaves a variable out counts as a zero.
@@ -157,7 +177,7 @@ class Selection(Displayable):
         -------
         DataFrame
             Each coefficient's `mean`, `sd`, `lower` and `upper`; or each ratio's `median`, `lower`
-            and `upper`.
+            and `upper`. After imputation, `due_to_gaps` is the share of the variance that gaps add.
         """
         check_types(locals())
         draws, names = self._posterior.pooled("coefficients"), [INTERCEPT, *self._design.names]
@@ -174,6 +194,8 @@ class Selection(Displayable):
             "lower": lower,
             "upper": upper,
         }
+        if self._tables > 1:
+            columns["due_to_gaps"] = self._averages.due_to_gaps
         return pd.DataFrame(columns, names)
 
     def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
@@ -194,15 +216,13 @@ class Selection(Displayable):
             For each row the predictive `mean`, an interval for it (`mean_lower`, `mean_upper`) and
             one for a new observation (`new_lower`, `new_upper`).
         """
-        design, roles = self._design, self._design.dataset.roles
-        extras = [name for name in (roles.exposure, roles.trials) if name]
-        frame = design.new_rows(data, extras, drop_missing)
-        x = design.encode(frame)
-        rows = NewRows(frame.index, x, scale_of(design, frame))
+        rows = new_rows_of(self._design, self._gaps.imputer, data, drop_missing)
         table = predict_from_draws(self._family, self._posterior, rows, level)
         if not self._family.is_linear:
             return table
-        return table.assign(mean=self._averages.mean[0] + x @ self._averages.mean[1:])
+        # A linear mean needs no draws, except in a row with gaps.
+        exact = self._averages.mean[0] + rows.x @ self._averages.mean[1:]
+        return table.assign(mean=np.where(np.isnan(exact), table["mean"], exact))
 
     def plot(self) -> Any:
         """Draw the inclusion probabilities and the best models.
@@ -237,7 +257,7 @@ class Selection(Displayable):
             "models": self.models.to_dict("records"),
             "warnings": self.warnings,
             "search": self.search,
-            "inclusion_mcse": self.inclusion_mcse.to_dict() if self.search == "mcmc" else None,
+            "inclusion_mcse": self.inclusion_mcse.to_dict() if self._has_errors else None,
             "joint_inclusion": self.joint_inclusion.to_dict() if small else None,
             "size": self.size.tolist(),
             "best_model": self.best_model,
@@ -248,6 +268,8 @@ class Selection(Displayable):
             "link": self.link,
             "event": self.event,
         }
+        if self._gaps.missingness:
+            content["missing"] = asdict(self._gaps.missingness) | {"tables": self._tables}
         if exponentiate:
             content["ratios"] = self.summary(level, True).to_dict("index")
         return dict(json_ready(content))
@@ -270,7 +292,7 @@ class Selection(Displayable):
             return " + ".join(names) or "(none)"
 
         inclusion = self.inclusion.to_frame()
-        if self.search == "mcmc":
+        if self._has_errors:
             inclusion["mcse"] = self.inclusion_mcse
         if self._heredity.interactions and self.prior_inclusion.notna().all():
             inclusion["prior"] = self.prior_inclusion
@@ -298,6 +320,10 @@ class Selection(Displayable):
         response = response_line(self._design.response_name, self.event)
         weighted = f", weighted by {roles.weights}" if roles.weights else ""
         heading = f"Response: {response} ({self._averages.row_count} rows{weighted})"
+        if missing := self._gaps.missingness:
+            heading += (
+                f"\nMissing: {missing.sentence()} {self._tables} completed tables were pooled."
+            )
         if self._family.is_linear:
             return heading
         scale = f", exposure {roles.exposure}" if roles.exposure else ""
@@ -329,7 +355,9 @@ class Selection(Displayable):
         check_types(locals())
         arrays = self._found._asdict() | self._averages._asdict()
         facts = {key: arrays.pop(key) for key in (*_SEARCH_FACTS, *_AVERAGES_FACTS)}
-        facts["settings"] = self._settings
+        facts_of_gaps, arrays_of_gaps = self._gaps.to_stored()
+        facts |= facts_of_gaps | {"settings": self._settings}
+        arrays |= arrays_of_gaps
         tables = {
             "inclusion": pd.concat([self.inclusion, self.inclusion_mcse], axis=1),
             "coefficients": self.summary(),
@@ -345,8 +373,10 @@ def restore_selection(stored: storage.Stored) -> Selection:
     saved = stored.arrays | stored.facts
     found = Search(**{key: saved[key] for key in Search._fields})
     if "mean" in saved:
-        averages = Averages(**{key: saved[key] for key in Averages._fields})
+        averages = Averages(**{key: saved[key] for key in Averages._fields if key in saved})
     else:  # Formats 1 and 2 hold the rows instead.
         problem = problem_of(design, settings, observations_of(design, family_of(settings)))
         averages = Averages.of(problem, found, saved["draws"], len(design.x))
-    return Selection(design, settings, found, averages)
+    return Selection(
+        design, settings, found, averages, Gaps.from_stored(stored.facts, stored.arrays)
+    )

@@ -51,9 +51,9 @@ class GlmProblem(Problem):
 
     most_enumerated = 30
 
-    @property
-    def is_quick_to_enumerate(self) -> bool:
-        return self.terms <= _FEW_TERMS or len(self.events) << self.terms <= _MOST_ROWS_FITTED
+    def is_quick_to_enumerate(self, times: int) -> bool:
+        rows_fitted = times * len(self.events) << self.terms
+        return self.terms <= _FEW_TERMS or rows_fitted <= _MOST_ROWS_FITTED
 
     @property
     def most_columns(self) -> int:

@@ -59,9 +59,8 @@ class Problem(ABC):
     def columns_of(self, model: Flags) -> Flags:
         return np.repeat(model, np.diff(self.starts), axis=-1)
 
-    @property
     @abstractmethod
-    def is_quick_to_enumerate(self) -> bool:
+    def is_quick_to_enumerate(self, times: int) -> bool:
         """By a fixed rule, so that the same data get the same search on any machine."""
 
     @property
@@ -98,9 +97,8 @@ class LinearProblem(Problem):
 
     most_enumerated = 45
 
-    @property
-    def is_quick_to_enumerate(self) -> bool:
-        return self.terms <= _QUICK_TERMS
+    def is_quick_to_enumerate(self, times: int) -> bool:
+        return times << self.terms <= 1 << _QUICK_TERMS
 
     @property
     def mean_count(self) -> int:

@@ -27,7 +27,7 @@ properties:
         minItems: 2
         uniqueItems: true
         items: {type: integer, minimum: 30, maximum: 1000000}
-        default: [30, 100, 300, 1000, 3000]
+        default: [30, 100, 300, 1000, 3000, 10000]
       beta:
         $ref: "#/$defs/numbers"
         maxItems: 6
