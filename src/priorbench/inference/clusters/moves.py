@@ -70,7 +70,7 @@ def _draw_step(rng: np.random.Generator, gradient: float, precision: float, reac
     return float(reach * gradient / precision + spread * rng.standard_normal())
 
 
-@large_kernel
+@kernel  # as a call, passing its arguments would take 20 times as long as its work
 def _of_level(
     layout: Layout,
     state: State,
