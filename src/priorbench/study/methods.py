@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from priorbench.core.errors import InputError
 from priorbench.core.posterior import Sampling
 from priorbench.families.parts.family import Family
 from priorbench.methods.method import Method
@@ -15,8 +16,18 @@ from priorbench.study.config.locations import OWN
 Entry = Mapping[str, Any]
 
 
+def family_in_study(name: str, link: str | None = None) -> Family:
+    family = Family.named(name, link)
+    if family.scale_role == "trials" and family.dispersion:
+        raise InputError(
+            f"the {name} family needs several trials in a row, and a study's rows have one. "
+            "Use binomial."
+        )
+    return family
+
+
 def family_of(condition: Mapping[str, Any]) -> Family:
-    return Family.named(condition.get("family", "normal"), condition.get("link"))
+    return family_in_study(condition.get("family", "normal"), condition.get("link"))
 
 
 def own_key(entry: Entry) -> str | None:

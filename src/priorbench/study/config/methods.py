@@ -11,7 +11,7 @@ from priorbench.methods.registry import METHODS, OWN_METHODS, check_name
 from priorbench.priors.parts.own import is_own, load_prior
 from priorbench.study.config.grid import crossed, factors_of, size_of
 from priorbench.study.config.own_files import OwnFiles, digest_of
-from priorbench.study.methods import Entry, method_of, own_key
+from priorbench.study.methods import Entry, family_in_study, method_of, own_key
 from priorbench.user_code.calling import file_of
 
 _MOST_VARIANTS = 500
@@ -27,7 +27,7 @@ def resolve_entry(entry: dict[str, Any], files: OwnFiles) -> None:
     if "family" in entry and keys:
         raise InputError("family is for a built-in method or a prior. Did you mean families?")
     for name in [*entry.get("families", []), entry.get("family", "normal")]:
-        Family.named(name)
+        family_in_study(name)
     if not keys:
         if "timeout" in entry:
             raise InputError("timeout is for a function, an estimator or a command.")
@@ -74,7 +74,8 @@ def _resolve_families(entry: dict[str, Any], files: OwnFiles) -> None:
     for variant in variants_of(entry):
         method = method_of(variant, home=files.home)
         of_classes = method.is_classifier()
-    entry.setdefault("families", [n for n in families.NAMES if (n == "binomial") == of_classes])
+    of_amounts = [name for name in families.NAMES if Family.named(name).scale_role != "trials"]
+    entry.setdefault("families", ["binomial"] if of_classes else of_amounts)
 
 
 def variants_of(entry: Entry) -> list[dict[str, Any]]:

@@ -1,11 +1,10 @@
 """The checks of its section that a schema cannot express."""
 
 from priorbench.core.errors import InputError, errors_at
-from priorbench.families.parts.family import Family
 from priorbench.priors.parts.prior import all_priors
 from priorbench.study.config.methods import check_has_prior, listed_methods, resolve_listed
 from priorbench.study.config.own_files import OwnFiles
-from priorbench.study.methods import fits_random_intercepts
+from priorbench.study.methods import family_in_study, fits_random_intercepts
 from priorbench.study.stage import Config
 
 
@@ -19,4 +18,4 @@ def resolve(config: Config, files: OwnFiles) -> None:
                 raise InputError(f"{entry['name']} cannot fit the clusters' intercepts.")
     with errors_at("calibration.families"):
         for family in config["calibration"].get("families", []):
-            Family.named(family)
+            family_in_study(family)
