@@ -15,6 +15,8 @@ from priorbench.inference.search.problem import DEPENDENT, LinearProblem, Proble
 from priorbench.numerics.rank import refuse_exact_fit
 from priorbench.numerics.scaling import centre_and_spread
 
+_EVENTS_FOR_A_SLOPE = 5
+
 
 def refuse_perfect_fit(problem: Problem) -> None:
     if isinstance(problem, LinearProblem):
@@ -45,7 +47,22 @@ def doubts_of(
         return []
     return [
         *(Caution("separation", doubt) for doubt in _separation(problem, observed, found)),
+        *(Caution("few events", doubt) for doubt in _few_events(problem, found)),
         *(Caution("dispersion", doubt) for doubt in _extra_spread(problem, observed, mean)),
+    ]
+
+
+def _few_events(problem: GlmProblem, found: Search) -> list[str]:
+    events, kind = problem.events.sum(), "events"
+    if problem.family.scale_role == "trials":
+        events, kind = min(events, problem.sizes.sum() - events), "of the rarer outcome"
+    slopes = problem.k0 - 1 + np.diag(found.joint) @ np.diff(problem.starts)
+    if events >= _EVENTS_FOR_A_SLOPE * slopes:
+        return []
+    return [
+        f"The likely models have {slopes:.1f} slopes on average, and the data only {events:.0f} "
+        f"{kind}. With so few, Laplace's approximation favours large models. Use fewer "
+        "candidates, or `priorbench project`."
     ]
 
 

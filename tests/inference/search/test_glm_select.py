@@ -199,8 +199,17 @@ def test_a_separated_model_is_scored_with_half_an_event_for_each_column():
     rates = np.where(table.rare, 0.5 / 6, 48.5 / 24)
     gain = stats.poisson.logpmf(table.y, rates).sum() - stats.poisson.logpmf(table.y, 1.6).sum()
     wald = np.log(rates[0] / rates[-1]) ** 2 / (1 / 0.5 + 1 / 48.5)
-    expected = gain - np.log(49 / 48) / 2 - np.log(31) / 2 - wald / 62
+    expected = gain - np.log(49 / 48) / 2 - np.log(31) / 2 - max(wald, 2 * gain) / 62
     assert found.log_bayes_factor(["rare"]) == pytest.approx(expected, abs=1e-6)
+
+
+def test_noise_that_fits_every_row_does_not_beat_the_null():
+    rng = np.random.default_rng(4)
+    x, y = rng.standard_normal((14, 12)), np.arange(14) % 2
+    with pytest.warns(SamplingWarning) as caught:
+        found = priorbench.select(x, y)
+    assert found.log_bayes_factor(list(found.inclusion.index)) < 0
+    assert any("only 7 of the rarer outcome" in str(warning.message) for warning in caught)
 
 
 @pytest.mark.parametrize("link", ["log", "logit"])

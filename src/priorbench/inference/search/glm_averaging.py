@@ -24,7 +24,7 @@ def draw_coefficients(problem: GlmProblem, models: Flags, rng: np.random.Generat
         fit, alike = problem.fit(model), np.flatnonzero(which == index)
         k = len(fit.used) - k0
         nodes = slice(rules.first[k], rules.first[k + 1])
-        terms = rules.log_weights[nodes] - np.sum(fit.rotated[k0:] ** 2) / 2 * rules.inverse[nodes]
+        terms = rules.log_weights[nodes] - fit.statistic / 2 * rules.inverse[nodes]
         totals = np.exp(terms - terms.max()).cumsum()
         chosen = np.searchsorted(totals, rng.random(len(alike)) * totals[-1])
         shrinkage = np.ones((len(fit.used), len(alike)))

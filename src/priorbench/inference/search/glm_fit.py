@@ -6,7 +6,9 @@ With the information H at the maximum, k candidate columns, and Q their Wald sta
 
 where H₀₀ is the block of the fixed columns (Li and Clyde 2018). A separated model has no maximum.
 It is scored at the maximum for data to which each row adds half its leverage in events and, in the
-binomial, as many non-events. That is Firth's (1993) remedy with the leverages held fixed.
+binomial, as many non-events. That is Firth's (1993) remedy with the leverages held fixed. Its
+Wald statistic says little of the fit (Hauck and Donner 1977), so Q is at least twice the gain in ℓ
+over the null. Without that, models that fit every row by chance would outweigh all the others.
 """
 
 import math
@@ -43,7 +45,8 @@ class Data(NamedTuple):
     link: int
     fixed: int
     null_intercept: float
-    null_likelihood: float
+    least_likelihood: float  # that of this intercept alone
+    null_likelihood: float  # that of the fixed columns
     rules: Rules
 
 
@@ -63,25 +66,32 @@ class Score(NamedTuple):
     shrinkage: float  # E[g/(1+g) | y]
     width: int  # the number of columns, with the fixed ones
     separated: bool
+    likelihood: float  # ℓ
+    statistic: float  # Q
 
 
 @entry_point
 def score_models(
     data: Data, work: Work, models: Flags, start: Floats, scores: Floats, means: Floats
-) -> bool:
+) -> Score:
     """Fill in each model's log marginal likelihood and posterior mean. A model is a row of flags
     for the candidate columns, and starts from the fit of the one before it.
 
-    Returns whether the last model is separated.
+    Returns the last model's score.
     """
-    separated = False
+    found = _excluded()
     for index in range(len(models)):
         found = fit_model(data, work, models[index], start)
-        scores[index], separated = found.log_marginal, found.separated
+        scores[index] = found.log_marginal
         if found.log_marginal > -math.inf:
             keep_coefficients(work, found.width, start)
             add_mean(data, work, found, means[index])
-    return separated
+    return found
+
+
+@kernel
+def _excluded() -> Score:
+    return Score(-math.inf, 0.0, 0, False, -math.inf, 0.0)
 
 
 @large_kernel
@@ -91,11 +101,11 @@ def fit_model(data: Data, work: Work, taken: Flags, start: Floats) -> Score:
     for column in range(len(data.columns)):
         if column < data.fixed or taken[column - data.fixed]:
             if width == most:
-                return Score(-math.inf, 0.0, width, False)
+                return _excluded()
             work.used[width] = column
             width += 1
     if not _factor_gram(data, work, width):
-        return Score(-math.inf, 0.0, width, False)
+        return _excluded()
     likelihood, finite = _maximise(data, work, width, start, data.events, data.sizes)
     if not finite:
         _add_leverages(data, work, width)
@@ -103,19 +113,22 @@ def fit_model(data: Data, work: Work, taken: Flags, start: Floats) -> Score:
         likelihood = _evaluate(data, work, data.events, data.sizes)
     # Under the logit and the log the curvature, which is factored already, is the information.
     if (data.link > LOG or not finite) and not _factor(data, work, width, _INFORMATION):
-        return Score(-math.inf, 0.0, width, True)
-    wald = 0.0
+        return _excluded()
+    statistic, log_root = 0.0, 0.0
     for j in range(width):
         total = 0.0
         for i in range(j, width):
             total += work.root[i, j] * work.beta[i]
         work.rotated[j] = total
         if j < data.fixed:
-            likelihood -= math.log(work.root[j, j])
+            log_root += math.log(work.root[j, j])
         else:
-            wald += total * total
-    log_integral, shrinkage = _integrate(data.rules, width - data.fixed, wald)
-    return Score(likelihood + log_integral, shrinkage, width, not finite)
+            statistic += total * total
+    if not finite:
+        statistic = max(statistic, 2.0 * (likelihood - data.null_likelihood))
+    log_integral, shrinkage = _integrate(data.rules, width - data.fixed, statistic)
+    log_marginal = likelihood - log_root + log_integral
+    return Score(log_marginal, shrinkage, width, not finite, likelihood, statistic)
 
 
 @kernel
@@ -147,12 +160,14 @@ def _maximise(
     _combine(data, work, width, beta, eta)
     likelihood, farthest = _evaluate(data, work, events, sizes), math.inf
     # Without a column that it leant on, a neighbour's fit can be a worse start than none.
-    if not likelihood >= data.null_likelihood:
+    if not likelihood >= data.least_likelihood:
         for j in range(width):
             beta[j] = 0.0 if j else data.null_intercept
         _combine(data, work, width, beta, eta)
         likelihood = _evaluate(data, work, events, sizes)
     for _ in range(_MOST_STEPS):
+        if data.link != LOG and _splits_rows(eta, events, sizes):
+            return likelihood, False
         if not _factor(data, work, width, _CURVATURE):
             return likelihood, False
         for j in range(width):
@@ -180,6 +195,15 @@ def _maximise(
 
 
 @kernel
+def _splits_rows(eta: Floats, events: Floats, sizes: Floats) -> bool:
+    """Whether its sign tells every outcome, which proves separation long before Newton's steps."""
+    row = 0
+    while row < len(eta) and events[row] == (sizes[row] if eta[row] > 0.0 else 0.0):
+        row += 1
+    return row == len(eta)
+
+
+@kernel
 def _evaluate(data: Data, work: Work, events: Floats, sizes: Floats) -> float:
     rows = work.rows
     return evaluate(
@@ -200,15 +224,15 @@ def _add_leverages(data: Data, work: Work, width: int) -> None:
 
 
 @large_kernel
-def _integrate(rules: Rules, k: int, wald: float) -> tuple[float, float]:
+def _integrate(rules: Rules, k: int, statistic: float) -> tuple[float, float]:
     """The log of the integral over g, and the shrinkage."""
     inverse = rules.inverse[rules.first[k] : rules.first[k + 1]]
     log_weights = rules.log_weights[rules.first[k] : rules.first[k + 1]]
     peak, total, remaining = -math.inf, 0.0, 0.0
     for node in range(len(inverse)):
-        peak = max(peak, log_weights[node] - 0.5 * wald * inverse[node])
+        peak = max(peak, log_weights[node] - 0.5 * statistic * inverse[node])
     for node in range(len(inverse)):
-        weight = elementary.exp(log_weights[node] - 0.5 * wald * inverse[node] - peak)
+        weight = elementary.exp(log_weights[node] - 0.5 * statistic * inverse[node] - peak)
         total += weight
         remaining += weight * inverse[node]
     return (peak + math.log(total) if k else 0.0), 1.0 - remaining / total

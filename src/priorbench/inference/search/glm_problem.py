@@ -17,6 +17,7 @@ from priorbench.inference.search.glm_fit import (
     ROW_VECTORS,
     Data,
     Rules,
+    Score,
     Work,
     score_models,
 )
@@ -35,6 +36,7 @@ _FEW_TERMS, _MOST_ROWS_FITTED = 10, 5e7
 class ModelFit(NamedTuple):
     log_marginal: float
     separated: bool
+    statistic: float  # Q
     used: Integers  # the columns, the fixed ones first
     root: Floats  # L, where LL' is the information on their coefficients
     rotated: Floats  # L'β
@@ -82,7 +84,8 @@ class GlmProblem(Problem):
         of_others = -rate * self.sizes.sum()
         if self.family.scale_role == "trials":
             of_others = (self.sizes - self.events).sum() * np.log1p(-rate)
-        return Data(
+        likelihood = float(self.events.sum() * np.log(rate) + of_others)
+        data = Data(
             columns=self.columns,
             events=self.events,
             sizes=self.sizes,
@@ -90,9 +93,12 @@ class GlmProblem(Problem):
             link=LINKS.index(self.family.link),
             fixed=self.k0,
             null_intercept=intercept,
-            null_likelihood=float(self.events.sum() * np.log(rate) + of_others),
+            least_likelihood=likelihood,
+            null_likelihood=likelihood,
             rules=self._rules(),
         )
+        null = self._score(data, np.zeros((1, self.terms), bool), self.new_work())[2]
+        return data._replace(null_likelihood=null.likelihood)
 
     def _rules(self) -> Rules:
         inverses, weights = [], []
@@ -115,20 +121,26 @@ class GlmProblem(Problem):
             rows=np.zeros((ROW_VECTORS, len(self.events))),
         )
 
-    def _score(self, models: Flags, work: Work) -> tuple[Floats, Floats, bool]:
+    def _score(self, data: Data, models: Flags, work: Work) -> tuple[Floats, Floats, Score]:
         scores, means = np.zeros(len(models)), np.zeros((len(models), self.mean_count))
         taken, start = np.ascontiguousarray(self.columns_of(models)), np.zeros(self.mean_count)
-        return scores, means, score_models(self.data, work, taken, start, scores, means)
+        return scores, means, score_models(data, work, taken, start, scores, means)
 
     def score(self, models: Flags) -> tuple[Floats, Floats]:
         """Log marginal likelihoods and posterior means. Like models should be neighbours."""
-        return self._score(models, self.new_work())[:2]
+        return self._score(self.data, models, self.new_work())[:2]
 
     def fit(self, model: Flags) -> ModelFit:
-        work, width = self.new_work(), self.k0 + self.columns_of(model).sum()
-        scores, _, separated = self._score(model[None], work)
-        root = np.tril(work.root[:width, :width])
-        return ModelFit(scores[0], separated, work.used[:width], root, work.rotated[:width])
+        work = self.new_work()
+        found = self._score(self.data, model[None], work)[2]
+        return ModelFit(
+            log_marginal=found.log_marginal,
+            separated=found.separated,
+            statistic=found.statistic,
+            used=work.used[: found.width],
+            root=np.tril(work.root[: found.width, : found.width]),
+            rotated=work.rotated[: found.width],
+        )
 
     @cached_property
     def _log_null(self) -> float:
