@@ -39,7 +39,7 @@ class HeldOut(NamedTuple):
         _, first, counts = np.unique(rows, return_index=True, return_counts=True)
         log_total = np.full(len(first), -np.inf)
         np.logaddexp.at(log_total, rows, every.log_score)
-        return cls(*(values[first] for values in every))._replace(
+        return cls._make(values[first] for values in every)._replace(
             log_score=log_total - np.log(counts),
             rate=np.bincount(rows, every.rate) / counts,
             apparent_skill=np.bincount(rows, every.apparent_skill) / counts,

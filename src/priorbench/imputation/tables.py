@@ -72,16 +72,17 @@ class CompletedTables:
     @property
     def doubts(self) -> list[str]:
         """The imputations are linear in each column, or in its log, and have no interactions."""
-        rows, terms = len(self.design.dataset.frame), {}
+        rows, terms = len(self.design.dataset.frame), []
         for use in self.design.uses():
             if use.column in self.fills and self.fills[use.column].shape[1] > _NOTABLE_SHARE * rows:
                 is_straight = use.as_factor or use.function in (*LINEAR, *LOGARITHMS)
                 if use.interacts or not is_straight:
-                    terms[use.term] = None
+                    terms.append(use.term)
         if not terms:
             return []
+        names = listing(dict.fromkeys(terms))
         return [
-            f"Gaps were imputed without the curve or interaction in {listing(terms)}, which draws "
+            f"Gaps were imputed without the curve or interaction in {names}, which draws "
             "its estimate towards none. Compare with --drop-missing in place of --impute"
         ]
 

@@ -100,7 +100,7 @@ class Variable:
             return scores if self.is_factor else np.array(self.levels)[scores.astype(int)]
         values = self.centre + self.spread * scores
         values = np.exp(values) if self.is_logged else values
-        return values.clip(*self.bounds) if self.bounds else values
+        return values.clip(self.bounds[0], self.bounds[1]) if self.bounds else values
 
 
 def filled(column: pd.Series, values: Floats) -> Any:
