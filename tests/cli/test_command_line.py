@@ -67,3 +67,18 @@ def test_the_tutorial_runs_and_says_what_happens(tmp_path):
     assert "Suggested size" in printed
     assert float(re.search(r"^auc +(\S+)", printed, re.MULTILINE)[1]) > 0.98
     assert "Separation" in (tmp_path / "small/report.html").read_text()
+
+
+def test_select_takes_the_flags_of_an_outcome():
+    damage = (DATASETS / "aircraft_damage.csv", "--response", "damage", "--family", "poisson")
+    flags = ("--exposure", "bombload", "--exponentiate", "--json")
+    found = json.loads(cli("select", *damage, *flags).stdout)
+    assert (found["family"], found["link"]) == ("poisson", "log")
+    assert list(found["ratios"]) == ["Intercept", "type", "airexp"]
+
+
+@pytest.mark.parametrize("command", ["fit", "project", "compare", "select"])
+def test_the_data_commands_share_their_flags(command):
+    shared = "family link exposure trials weights event keep drop factors drop-missing impute"
+    offered = re.findall(r"--([a-z-]+)", cli(command, "--help").stdout)
+    assert set(shared.split()) <= set(offered)

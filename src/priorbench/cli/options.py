@@ -74,6 +74,9 @@ class Model:
     drop: Annotated[list[str] | None, Option(help="Columns to leave out, as id,date.")] = None
     factors: Annotated[list[str] | None, Option(help="Columns to treat as categorical.")] = None
     drop_missing: DropMissing = False
+    impute: Annotated[
+        bool, Option("--impute", help="Multiple imputation of missing predictors.")
+    ] = False
 
     def __post_init__(self) -> None:
         if (self.response is None) == (self.formula is None):

@@ -269,7 +269,7 @@ class Selection(Displayable):
             "event": self.event,
         }
         if self._gaps.missingness:
-            content["missing"] = asdict(self._gaps.missingness) | {"tables": self._tables}
+            content["imputation"] = asdict(self._gaps.missingness) | {"tables": self._tables}
         if exponentiate:
             content["ratios"] = self.summary(level, True).to_dict("index")
         return dict(json_ready(content))
