@@ -51,9 +51,9 @@ def peer(table, family, centred):
         beta = pm.Flat("beta", shape=1 + len(NAMES))
         tau = pm.HalfStudentT("tau", 3, y.std(ddof=1) if family == "normal" else 2.5)
         if centred:
-            u = pm.Normal("u", 0, tau, shape=g.max() + 1)
+            u = pm.Normal("u", 0, tau, shape=int(g.max()) + 1)
         else:
-            u = tau * pm.Normal("u", shape=g.max() + 1)
+            u = tau * pm.Normal("u", shape=int(g.max()) + 1)
         eta, others = beta[0] + x @ beta[1:] + u[g], ["tau"]
         if family == "normal":
             sigma = pm.Deterministic("sigma", pm.math.exp(pm.Flat("log_sigma")))

@@ -110,3 +110,10 @@ def test_numbered_groups_are_not_silently_a_slope(table, name):
             priorbench.fit(numbered, prior="flat", **settings)
     with pytest.warns(priorbench.DataWarning, match="fitted as an amount"):
         priorbench.fit(numbered, formula=f"y ~ `{name}`", prior="flat")
+
+
+def test_more_predictors_than_rows_can_have_groups(table):
+    noise = np.random.default_rng(1).standard_normal((40, 50))
+    wide = table[:40].join(pd.DataFrame(noise).add_prefix("z"))
+    fit = priorbench.fit(wide, formula=FORMULA)
+    assert fit.converged and fit.selected() == ["x"]

@@ -75,7 +75,10 @@ class _Independent(Method):
         if self.family.name == "normal":
             check_kept(data)
         notes = check_identified(
-            data, self.family, "flat" if flat else "heavy" if nu <= 2 else "light"
+            data,
+            self.family,
+            "flat" if flat else "heavy" if nu <= 2 else "light",
+            follows_sigma=False,
         )
         scaled, width = self.standardize or flat, options.get("intercept_scale", np.inf)
         problem = make_problem(data, self.family, scaled, scaled, width)

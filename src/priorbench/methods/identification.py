@@ -26,10 +26,13 @@ def check_kept(data: Observations) -> None:
         )
 
 
-def check_identified(data: Observations, family: Family, tails: str) -> list[Caution]:
+def check_identified(
+    data: Observations, family: Family, tails: str, follows_sigma: bool = True
+) -> list[Caution]:
     """Refuse an improper posterior; return a warning where only the prior keeps it proper.
 
-    The prior's `tails` are "flat", "heavy" or "light".
+    The prior's `tails` are "flat", "heavy" or "light". Unless its scale follows σ, wide data leave
+    the normal family's posterior improper.
     """
     if family.scale_role == "trials" and family.dispersion and data.scale.max() == 1:
         raise InputError(
@@ -43,7 +46,9 @@ def check_identified(data: Observations, family: Family, tails: str) -> list[Cau
         outcome = "a success" if signs[0] > 0 else "without an event"
         raise InputError(f"Every trial is {outcome}, so there is nothing to explain.")
     design = np.column_stack([np.ones(n), centre_and_spread(data.x)[0]])
-    if family.variance_has_free_factor and (p < n - 1 or family.name == "normal"):
+    if family.variance_has_free_factor and (
+        p < n - 1 or (family.name == "normal" and not follows_sigma)
+    ):
         refuse_exact_fit(design, centre_and_spread(family.linear_predictor(data.y))[0])
     if tails == "flat" and (dependent := first_dependent_column(design)) is not None:
         raise InputError(

@@ -44,5 +44,4 @@ def test_as_many_clusters_as_rows_are_refused(tmp_path):
 def test_random_intercepts_are_calibrated(prior, family):
     entry = listed_methods({}, [prior])[0] | {"clustered": True}
     tests = summarise([calibrate(entry, 60, 1, family)])["calibration"]
-    print(tests)
-    assert "cluster_sd" in set(tests["quantity"]) and tests["passed"].all()
+    assert "cluster_sd" in set(tests["quantity"]) and tests["passed"].all(), tests.to_string()
