@@ -50,7 +50,7 @@ def pooled(tables: Sequence[Solved], problems: Iterable[Problem], log_prior: Flo
         best=models[best],
         probabilities=probabilities[best],
         sampled=np.concatenate([found.sampled for found in searches]),
-        description=f"{first.found.description}, in the first of {count} completed tables",
+        description=f"of each of {count} completed tables; in the first, {first.found.description}",
         warnings=[],
         converged=all(found.converged for found in searches),
     )
