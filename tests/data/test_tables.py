@@ -238,7 +238,8 @@ def test_marks_of_a_missing_value(write, code):
 
 def test_a_level_spelt_na_is_kept_by_the_advice_and_in_new_rows(tmp_path):
     path = INPUTS / "region_na.csv"
-    keep, _ = advice(path, "--response", "y")
+    keep, *others = advice(path, "--response", "y")
+    assert others == [["--impute"], ["--drop-missing"]]
     found = fitted(path, "--response", "y", *keep, "--out", tmp_path / "fit")
     region = pd.read_csv(path, keep_default_na=False)["region"]
     assert [*found.values()] == least_squares(XZ["y"], XZ["x"], region == "EU", region == "NA")
@@ -348,7 +349,8 @@ def test_one_message_has_advice_for_every_problem(write):
     frame = XZ[["y", "x"]].assign(**faults, same=1, empty="")
     path = write(frame.to_csv(index=False) + "3,,12,$1,1/2/2024,1,\n")
     pieces = advice(path, "--response", "y")
-    pasted = [word for piece in pieces if piece[0] != "--factors" for word in piece]
+    alternatives = ("--factors", "--impute")
+    pasted = [word for piece in pieces if piece[0] not in alternatives for word in piece]
     assert [*fitted(path, "--response", "y", *pasted).values()] == BASE
 
 
