@@ -79,8 +79,8 @@ def fit(
         "pymc" fits an independent statement of the prior by NUTS, as a much slower check. It cannot
         fit the adaptive prior, so its default is the regularized horseshoe.
     family : str, optional
-        "normal", "student", "poisson", "negative_binomial", "binomial" or "gamma". The default is
-        binomial if the response has two values, and else normal.
+        "normal", "student", "poisson", "negative_binomial", "binomial", "beta_binomial" or
+        "gamma". The default is binomial if the response has two values, and else normal.
     link : str, optional
         "logit" (the default), "probit" or "cloglog" for the binomial; "log" (the default) or
         "inverse" for the gamma. The other families have one link each.

@@ -12,7 +12,7 @@ from priorbench.api.fit import fit
 from priorbench.api.folds import Fold
 from priorbench.api.results.fit import Fit
 from priorbench.api.results.projection import Projection
-from priorbench.api.results.selection import heredity_of
+from priorbench.api.selection_problem import heredity_of
 from priorbench.assess.held_out import HeldOut, on_new_rows
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, SamplingWarning, unknown

@@ -52,6 +52,8 @@ def _overlap(held: HeldOut) -> _Overlap:
 
 
 def measures(family: Family, held: HeldOut) -> pd.DataFrame:
+    if family.scale_role == "trials" and family.dispersion and held.cluster.max() < 0:
+        held = held._replace(cluster=np.arange(len(held.y)))  # a row's trials err together
     table = _of_independent_rows(family, held)
     by_clusters = error_over_clusters(
         held, lambda some: _of_independent_rows(family, some)["estimate"]

@@ -10,6 +10,7 @@ from typer import Argument, BadParameter, Option
 import priorbench
 from priorbench import families, priors
 from priorbench.core.errors import InputError, unknown
+from priorbench.families.parts.names import check_family_name
 
 
 def probability(value: float | None) -> float | None:
@@ -82,7 +83,7 @@ class Model:
         if (self.response is None) == (self.formula is None):
             raise InputError("Give either --response or --formula, and not both.")
         if self.family is not None:
-            check_choice("family", self.family, families.NAMES)
+            check_family_name(self.family)
         self.keep, self.drop, self.factors = names(self.keep), names(self.drop), names(self.factors)
 
 
@@ -90,7 +91,7 @@ class Model:
 class Outcome:
     link: Annotated[str | None, Option(help="logit, probit or cloglog; log or inverse.")] = None
     exposure: Annotated[str | None, Option(help="For counts, the column of exposures.")] = None
-    trials: Annotated[str | None, Option(help="For the binomial, the column of trials.")] = None
+    trials: Annotated[str | None, Option(help="The column of numbers of trials.")] = None
     event: Annotated[str | None, Option(help="Of a response's two values, the one to model.")] = (
         None
     )

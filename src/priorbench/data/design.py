@@ -131,6 +131,11 @@ class Design:
             column = book.as_numbers(column)
         if levels := _levels(column):
             wanted = "two classes" if two_classes else "numbers, or two classes for a binomial fit"
+            if len(levels) > 2:
+                wanted += (
+                    ". priorbench does not fit an ordered outcome, or one of more than two classes. "
+                    "To set some classes against the rest, make a response of two values"
+                )
             raise InputError(
                 f"The response {self.response_name!r} holds {listing(levels, 5)}; "
                 f"it needs {wanted}."

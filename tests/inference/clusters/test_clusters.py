@@ -147,3 +147,12 @@ def test_many_groups_give_what_statsmodels_does():
     for name, variance in (("sigma", theirs.scale), ("sd(g)", theirs.cov_re.iloc[0, 0])):
         allowed = 4 * ours.loc[name, "mcse"] + 2 * ours.loc[name, "sd"] / np.sqrt(400)
         assert abs(ours.loc[name, "mean"] - np.sqrt(variance)) < allowed
+
+
+@pytest.mark.parametrize("settings", [{}, {"keep": ["treated"]}, {"prior": "flat"}])
+def test_a_few_large_groups_converge_soon(settings):
+    rng = np.random.default_rng(6)
+    table, eta = clinics(rng, [150] * 3, 0.3)
+    table["y"] = eta + rng.standard_normal(450)
+    formula = "y ~ treated + x + (1 | g)"
+    assert priorbench.fit(table, formula=formula, max_iterations=4000, **settings).converged

@@ -23,7 +23,7 @@ from priorbench.api.selection_problem import (
     problem_of,
     problems_of,
 )
-from priorbench.api.selection_problem import heredity_of as heredity_of
+from priorbench.api.selection_problem import heredity_of
 from priorbench.core.arrays import Flags
 from priorbench.core.errors import InputError
 from priorbench.core.observations import Observations

@@ -109,7 +109,7 @@ class Chain:
         point = surrogate.make_point(rotation.basis, coordinates, self.last[-1], self.tuning)
         saved = s.make_state(model, self.shared.copy(), self.large.copy())
         data, (likelihood, of_dispersion) = surrogate.make_data(
-            problem, self.rows, rotation.basis, self.latent_sd
+            problem, self.rows, rotation.basis, rotation.to_fixed, self.latent_sd
         )
         work = make_workspace(model)
         callbacks = (likelihood, of_dispersion)

@@ -25,7 +25,7 @@ from priorbench.inference.clusters.moves import move_intercepts
 from priorbench.inference.clusters.sampler import Block
 from priorbench.inference.glm.likelihood import Rows, log_likelihood
 from priorbench.inference.glm.problem import Problem
-from priorbench.numerics.elimination import add_multiple, multiply, multiply_transposed
+from priorbench.numerics.elimination import add_multiple, dot, multiply, multiply_transposed
 from priorbench.numerics.jit import entry_point, kernel, large_kernel
 
 # What the warm-up tunes: the precision that the surrogate adds, and the steps of three moves.
@@ -35,6 +35,7 @@ _SURROGATE_ACCEPTANCE, _STEP_ACCEPTANCE = 0.5, 0.4
 
 class Data(NamedTuple):
     basis: Floats
+    to_fixed: Floats  # see glm.Rotation
     rows: Rows
     precisions: Floats  # of the fixed coefficients' priors
     location: float  # of the intercept's prior
@@ -59,12 +60,13 @@ class Point(NamedTuple):
 
 
 def make_data(
-    problem: Problem, rows: Rows, basis: Floats, latent_sd: float
+    problem: Problem, rows: Rows, basis: Floats, to_fixed: Floats, latent_sd: float
 ) -> tuple[Data, list[Any]]:
     """And the family's two callbacks."""
     family = problem.family
     data = Data(
         basis=basis,
+        to_fixed=np.ascontiguousarray(to_fixed),
         rows=rows,
         precisions=problem.precisions,
         location=float(problem.location),
@@ -308,3 +310,7 @@ def advance_with_intercepts(
             age + step if age else age,
         )
         move_intercepts(rng, block.layout, block.state, data.rows, likelihood, draws, column)
+        for a in range(len(data.to_fixed)):
+            change = dot(data.to_fixed[a], block.state.moved)
+            point.coordinates[point.current[0], a] += change
+            add_multiple(point.eta[point.current[0]], change, data.basis[a])

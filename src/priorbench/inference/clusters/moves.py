@@ -8,7 +8,7 @@ import numpy as np
 
 from priorbench.core.arrays import Floats, Integers
 from priorbench.inference.glm.likelihood import Rows
-from priorbench.numerics.elimination import multiply
+from priorbench.numerics.elimination import add_multiple, multiply
 from priorbench.numerics.jit import kernel, large_kernel
 
 _TABLE_ROWS = 3
@@ -28,11 +28,16 @@ class Layout(NamedTuple):
     prior_scales: Floats
     pairs: Integers  # of terms
     components: Integers  # pair x level: those of the two that shared rows join have one number
+    # Fixed coefficients whose columns are constant within a term's levels, as the intercept's is.
+    partners: Integers  # rows of (coefficient, term)
+    partner_values: Floats  # partner x level
+    partner_priors: Floats  # rows of (mean, precision)
 
 
 class State(NamedTuple):
     sds: Floats
     values: Floats
+    moved: Floats  # each coefficient's change in these moves, for its sampler to take up
     beta: Floats  # workspace, as are the rest
     centred_eta: Floats
     eta: Floats
@@ -209,6 +214,26 @@ def _trade(rng: np.random.Generator, layout: Layout, state: State, pair: int) ->
 
 
 @large_kernel
+def _trade_with_coefficient(
+    rng: np.random.Generator, layout: Layout, state: State, partner: int
+) -> None:
+    """Raise a coefficient and lower the intercepts to match, which no row notices. With few levels
+    their sd ranges widely, and the coefficients' sampler has steps of only one length."""
+    j, term = layout.partners[partner, 0], layout.partners[partner, 1]
+    column, of_prior = layout.partner_values[partner], state.sds[term] ** -2
+    precision = layout.partner_priors[partner, 1]
+    pull = precision * (layout.partner_priors[partner, 0] - state.beta[j] - state.moved[j])
+    for level in range(layout.firsts[term], layout.firsts[term + 1]):
+        pull += of_prior * column[level] * state.values[level]
+        precision += of_prior * column[level] ** 2
+    step = _draw_step(rng, pull, precision, 1.0)
+    for level in range(layout.firsts[term], layout.firsts[term + 1]):
+        state.values[level] -= step * column[level]
+    state.moved[j] += step
+    add_multiple(state.centred_eta, step, layout.columns[j])
+
+
+@large_kernel
 def hand_over(layout: Layout, state: State, rows: Rows) -> None:
     """Set what the coefficients' sampler holds fixed."""
     n = len(rows.offsets)
@@ -239,7 +264,7 @@ def move_intercepts(
     """
     terms, size, n = len(state.sds), len(state.beta), len(state.eta)
     for j in range(size):
-        state.beta[j] = draws[terms + j, column]
+        state.beta[j], state.moved[j] = draws[terms + j, column], 0.0
     dispersion = draws[terms + size, column]
     multiply(layout.columns, state.beta, state.centred_eta)
     for i in range(n):
@@ -250,6 +275,10 @@ def move_intercepts(
         _move_each(rng, layout, state, rows, likelihood, dispersion, term)
     for pair in range(len(layout.pairs)):
         _trade(rng, layout, state, pair)
+    for partner in range(len(layout.partners)):
+        _trade_with_coefficient(rng, layout, state, partner)
+    for j in range(size):
+        draws[terms + j, column] += state.moved[j]
     for term in range(terms):
         _move_sd_alone(rng, layout, state, term)
         _move_sd_with_intercepts(rng, layout, state, rows, likelihood, dispersion, term)

@@ -15,6 +15,7 @@ from priorbench.inference.glm.problem import Guess, Problem
 from priorbench.inference.running import Chain, Map, run_until_converged
 
 _PILOT_DRAWS = 60
+_ROUNDING = 1e-12
 # From a problem and the number of chains: those chains, warmed up.
 WarmUp = Callable[[Problem, int], Sequence[Chain]]
 
@@ -40,6 +41,7 @@ def start_rows(
     state = State(
         sds=sds,
         values=np.zeros(both - n),
+        moved=np.zeros(size),
         beta=np.zeros(size),
         centred_eta=np.zeros(both),
         eta=np.zeros(n),
@@ -64,6 +66,8 @@ def layout_of(problem: Problem) -> Layout | None:
     weights = row_information(problem, eta, guess.dispersion) / guess.dispersion**power
     pairs = np.array([*combinations(range(len(levels)), 2)], np.int64).reshape(-1, 2)
     components = [_components(*levels[pair], firsts[-1]) for pair in pairs]
+    partners, partner_values = _partners(problem, levels, firsts[-1])
+    priors = [(problem.location if j == 0 else 0.0, problem.precisions[j]) for j, _ in partners]
     return Layout(
         columns=problem.columns,
         levels=levels,
@@ -76,7 +80,26 @@ def layout_of(problem: Problem) -> Layout | None:
         prior_scales=problem.cluster_scales,
         pairs=pairs,
         components=np.array(components, np.int64).reshape(len(pairs), firsts[-1]),
+        partners=np.array(partners, np.int64),
+        partner_values=np.array(partner_values),
+        partner_priors=np.array(priors),
     )
+
+
+def _partners(
+    problem: Problem, levels: Integers, count: int
+) -> tuple[list[tuple[int, int]], list[Floats]]:
+    """Each fixed coefficient and term for which the column has one value a level; and those."""
+    n, partners, values = len(problem.y), [], []
+    for j, centred in enumerate(problem.columns[: problem.fixed]):
+        column = centred[:n] + centred[n:][levels].sum(axis=0)
+        for term, of_rows in enumerate(levels):
+            of_levels = np.zeros(count)
+            of_levels[of_rows] = column
+            if np.abs(of_levels[of_rows] - column).max() <= _ROUNDING * np.abs(column).max():
+                partners.append((j, term))
+                values.append(of_levels)
+    return partners, values
 
 
 def _components(first: Integers, second: Integers, count: int) -> Any:

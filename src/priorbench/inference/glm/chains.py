@@ -24,7 +24,7 @@ from priorbench.inference.glm.hamiltonian import move_coefficients
 from priorbench.inference.glm.mode import starting_points
 from priorbench.inference.glm.problem import Problem
 from priorbench.inference.glm.state import Curvature, Data, Model, State
-from priorbench.numerics.elimination import multiply, padded
+from priorbench.numerics.elimination import add_multiple, multiply, padded
 from priorbench.numerics.jit import entry_point
 from priorbench.priors.parts.steps import Sampler, no_draws, no_update
 
@@ -133,6 +133,7 @@ def advance_with_intercepts(
             age + iteration if age else age,
         )
         move_intercepts(rng, block.layout, block.state, data.rows, likelihood, draws, column)
+        add_multiple(state.beta, 1.0, block.state.moved)
 
 
 class Chain:
