@@ -133,7 +133,7 @@ class Design:
             wanted = "two classes" if two_classes else "numbers, or two classes for a binomial fit"
             if len(levels) > 2:
                 wanted += (
-                    ". priorbench does not fit an ordered outcome, or one of more than two classes. "
+                    ". priorbench does not fit an ordered outcome, or more than two classes. "
                     "To set some classes against the rest, make a response of two values"
                 )
             raise InputError(

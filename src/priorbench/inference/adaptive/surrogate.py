@@ -306,7 +306,7 @@ def advance_with_intercepts(
             own,
             column,
             column + 1,
-            np.int64(1),
+            np.int64(1),  # type: ignore[arg-type]  # a literal would compile it again
             age + step if age else age,
         )
         move_intercepts(rng, block.layout, block.state, data.rows, likelihood, draws, column)

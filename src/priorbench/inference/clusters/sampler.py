@@ -65,7 +65,7 @@ def layout_of(problem: Problem) -> Layout | None:
     power = float(problem.family.dispersion_power)
     weights = row_information(problem, eta, guess.dispersion) / guess.dispersion**power
     pairs = np.array([*combinations(range(len(levels)), 2)], np.int64).reshape(-1, 2)
-    components = [_components(*levels[pair], firsts[-1]) for pair in pairs]
+    components = [_components(levels[one], levels[other], firsts[-1]) for one, other in pairs]
     partners, partner_values = _partners(problem, levels, firsts[-1])
     priors = [(problem.location if j == 0 else 0.0, problem.precisions[j]) for j, _ in partners]
     return Layout(
@@ -75,7 +75,7 @@ def layout_of(problem: Problem) -> Layout | None:
         members=members,
         starts=starts,
         tables=np.concatenate([table.ravel() for table in tables]),
-        information=np.bincount(levels.ravel(), np.tile(weights, len(levels)), firsts[-1]),
+        information=np.bincount(levels.ravel(), np.tile(weights, len(levels))).astype(float),
         dispersion_power=power,
         prior_scales=problem.cluster_scales,
         pairs=pairs,

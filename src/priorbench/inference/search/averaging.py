@@ -2,6 +2,7 @@
 
 import math
 from functools import singledispatch
+from typing import Any
 
 import numpy as np
 
@@ -14,13 +15,13 @@ _VALUES_AT_ONCE = 2_000_000
 
 
 @singledispatch
-def posterior_mean(problem: LinearProblem, candidates: Floats) -> Floats:
+def posterior_mean(problem: Any, candidates: Floats) -> Floats:
     """The intercept and then every column of x, from the candidates' averaged coefficients."""
     return _complete(problem, candidates[:, None], np.zeros((problem.k0, 1)))[:, 0]
 
 
 @singledispatch
-def draw_parameters(problem: LinearProblem, models: Flags, rng: np.random.Generator) -> Floats:
+def draw_parameters(problem: Any, models: Flags, rng: np.random.Generator) -> Floats:
     """One draw of (intercept, slopes, σ) from each model's own posterior, g included."""
     candidates, sigma = np.zeros((problem.p, len(models))), np.zeros(len(models))
     taken = problem.columns_of(models)

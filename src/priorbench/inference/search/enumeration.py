@@ -122,7 +122,7 @@ def _fit_piece(problem: GlmProblem, size: int, seed: int, piece: int) -> _Tally:
     chances = named_rng(seed, "models", piece).random(SAMPLED_MODELS)
     return _Tally(
         reference=reference,
-        joint=models.T * weights @ models,
+        joint=np.asarray(models.T * weights @ models, float),
         sizes=np.asarray(np.bincount(sizes, weights, problem.terms + 1), float),
         means=weights @ means,
         best_scores=scores[best],

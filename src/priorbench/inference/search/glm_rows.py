@@ -27,7 +27,7 @@ def _scaled_mills_ratio(t: Floats) -> Floats:
 
 # Right to about 13 digits. Unlike the system's erfc, it lets a loop over rows be vectorised.
 _MILLS_TERMS = np.polynomial.chebyshev.cheb2poly(
-    np.polynomial.chebyshev.chebinterpolate(_scaled_mills_ratio, 22)
+    np.polynomial.chebyshev.chebinterpolate(_scaled_mills_ratio, 22)  # type: ignore[type-var, arg-type]
 )[::-1].copy()
 
 

@@ -42,7 +42,7 @@ def _by_scorer(name: str) -> Callable[..., Any]:
         own = getattr(_MODULES[scorer.instance_class], name)
         return lambda scorer, *arguments: own(scorer, *arguments)
 
-    options = {
+    options: Any = {
         "forceinline": True,
         "_nrt": False,
         "no_cfunc_wrapper": True,

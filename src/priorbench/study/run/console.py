@@ -64,8 +64,11 @@ class Console:
     def _watch(self) -> None:
         started, printed = time.monotonic(), 0
         history: list[tuple[float, float]] = []
-        while not self._ended.wait(1.0):
+        pause = 1.0
+        while not self._ended.wait(pause):
             now, (fits, cost) = time.monotonic(), self._session.progress()
+            # Each look asks the file system about every block, so a large study is watched less.
+            pause = max(1.0, 200 * (time.monotonic() - now))
             if not history or cost != history[-1][1]:
                 history.append((now, cost))
             parts = [f"{fits:,} fits to do"] if fits else []
