@@ -82,7 +82,7 @@ def test_noise_free_wide_data_give_a_message_and_no_nan(prior, p):
 
 def test_a_collapsed_sigma_is_named_with_its_cure():
     x, y = simulated(30, [3, -2] + [0] * 398)
-    with pytest.warns(priorbench.SamplingWarning, match="collapsed.*regularized_horseshoe"):
+    with pytest.warns(priorbench.SamplingWarning, match="collapsed.*the default prior"):
         assert priorbench.fit(x, y, prior="horseshoe").converged
     assert not priorbench.fit(x, y, prior="horseshoe", options={"sigma_scale": 1}).warnings
     assert not priorbench.fit(

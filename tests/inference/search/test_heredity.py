@@ -168,7 +168,7 @@ def test_the_search_agrees_with_enumeration(model_prior):
     )
     assert found.converged
     assert (abs(found.inclusion - exact.inclusion) <= 4 * found.inclusion_mcse + 1e-4).all()
-    assert not found._problem.heredity.missing(found._found.sampled).any()
+    assert not found._heredity.missing(found._found.sampled).any()
 
 
 def test_the_search_crosses_to_an_interaction_with_no_main_effects():
