@@ -210,7 +210,7 @@ class Comparison(Displayable):
         return self.to_text()
 
     def save(self, folder: storage.Location, rows: bool = False) -> None:
-        """Write the ranking and its plot to a folder.
+        """Write the ranking and its plot to a folder, with `report.html` to send.
 
         Parameters
         ----------
@@ -225,4 +225,22 @@ class Comparison(Displayable):
             tables |= {"errors": self.errors, "log_scores": self.log_scores}
             arrays["fold"] = self._fold_of
         stored = storage.Stored.of("comparison", self.to_dict(), arrays, self._design, rows)
-        storage.save(folder, stored, tables, {"comparison": self.plot})
+        storage.save(folder, stored, tables, {"comparison": self.plot}, self._page)
+
+    def _page(self, figures: Mapping[str, storage.Picture]) -> str:
+        from priorbench.api.results.pages import render
+
+        return render(
+            "comparison.html",
+            figures,
+            response=self._design.response_name,
+            row_count=round(self._weights.sum()),
+            folds=self._fold_of.max() + 1,
+            verdict=self.verdict,
+            about_default=self._about_default(),
+            warnings=self.warnings,
+            by=self._by,
+            margin=self._margin,
+            missingness=self._missingness,
+            ranking=self.table.to_dict("index"),
+        )

@@ -513,7 +513,8 @@ class Fit(Displayable):
 
     def _headline(self) -> str:
         response = fit_output.response_line(self.parts.design.response_name, self.event)
-        shape = f"{self.parts.record.rows} rows, {len(self.names) - 1} predictors"
+        predictors = fit_output.counted(len(self.names) - 1, "predictor")
+        shape = f"{self.parts.record.rows} rows, {predictors}"
         doubt = "" if self.converged else "; NOT CONVERGED"
         return f"{response}; {self.parts.family.name} family; {self.prior[0]}; {shape}{doubt}"
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from priorbench.api.results import storage, validation
 from priorbench.api.results.fit_parts import FitParts, Record
+from priorbench.api.results.row_facts import RowFacts
 from priorbench.core.clusters import Intercepts
 from priorbench.core.fitted import Fitted
 from priorbench.core.posterior import Caution, Posterior
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 _DIAGNOSTICS = ("converged", "worst_rhat", "least_ess", "iterations", "warnings", "divergences")
 _QUICK_VALUES = 5_000_000  # rows times draws
-_ON_PAGE = ("intervals", "check", "calibration", "projection")
 
 
 def save_fit(
@@ -33,31 +32,38 @@ def save_fit(
     rows: bool,
     more_tables: Mapping[str, pd.DataFrame] | None = None,
     more_plots: Mapping[str, Callable[[], Any]] | None = None,
+    template: str = "fit.html",
+    **more_values: Any,
 ) -> None:
     from priorbench.api.results.fit_page import page_of
 
-    _measure_performance_if_quick(fit.parts)
-    stored = _to_stored(fit.parts, rows)
+    parts = fit.parts
+    why_not = _measure_performance_if_quick(parts)
+    if parts.design.has_rows:
+        parts.record.row_facts = RowFacts.of(parts.design, parts.family, parts.observations)
+    stored = _to_stored(parts, rows)
     tables = {**(more_tables or {}), **_tables(fit, level, rows)}
     plots = {**_plots(fit, level, rows), **(more_plots or {})}
-
-    def page(new: Path) -> str:
-        return page_of(
-            fit, level, {name: new / f"{name}.png" for name in _ON_PAGE if name in plots}
-        )
-
+    page = partial(page_of, fit, level, template, why_no_performance=why_not, **more_values)
     storage.save(folder, stored, tables, plots, page)
 
 
-def _measure_performance_if_quick(parts: FitParts) -> None:
+def _measure_performance_if_quick(parts: FitParts) -> str:
+    """Gives the reason, if the fit is left without it."""
     posterior, record = parts.fitted.posterior, parts.record
-    if record.performance or posterior is None or not parts.design.has_rows:
-        return
-    if record.rows * posterior.values[0].size < _QUICK_VALUES:
-        found, doubt = validation.without_refitting(
-            parts.family, parts.observations, parts.fitted, is_imputed=bool(record.pooling)
-        )
-        record.performance = None if doubt else found
+    if record.performance:
+        return ""
+    if not parts.design.has_rows:
+        return "it needs the rows, and this fit was reopened without them"
+    if posterior and record.rows * posterior.values[0].size >= _QUICK_VALUES:
+        return "it is slow for this fit"
+    found, doubt = validation.without_refitting(
+        parts.family, parts.observations, parts.fitted, is_imputed=bool(record.pooling)
+    )
+    if doubt:
+        return f"{doubt}, so that it needs refits"
+    record.performance = found
+    return ""
 
 
 def _to_stored(parts: FitParts, rows: bool) -> storage.Stored:

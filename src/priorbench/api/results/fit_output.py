@@ -1,5 +1,6 @@
 """A fit as text for people, and as plain values for programs."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from priorbench.api.results.validation import as_frame
+from priorbench.data.dataset import Roles
+from priorbench.families.parts.family import Family
 from priorbench.report.text_table import json_ready, text_table
 
 if TYPE_CHECKING:
@@ -17,14 +20,21 @@ _LIKELY_OUTLIER = 0.5
 _MOST_SLOPES, _STRONGEST = 40, 20
 
 
-def strongest_first(fit: "Fit", summary: pd.DataFrame) -> pd.DataFrame:
-    """Of a wide fit, the kept slopes and those with the largest effect of one sd."""
-    p, recipe = len(fit.names) - 1, fit.parts.record.recipe
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def strongest_first(fit: "Fit", summary: pd.DataFrame, also: Collection[str] = ()) -> pd.DataFrame:
+    """Of a wide fit, the kept slopes, those with the largest effect of one sd, and `also`."""
+    p, design = len(fit.names) - 1, fit.parts.design
     if p <= _MOST_SLOPES:
         return summary
     effects = np.abs(fit.parts.fitted.coefficients[1:] * fit.parts.record.spreads)
-    columns = fit.parts.design.columns_of(recipe.keep if recipe else ())
-    order = dict.fromkeys([*columns, *np.argsort(-effects, kind="stable")[:_STRONGEST]])
+    ranked = np.argsort(-effects, kind="stable")
+    others = [j for j in ranked if design.names[j] in also]
+    order = dict.fromkeys(
+        [*design.columns_of(fit.parts.record.kept), *ranked[:_STRONGEST], *others]
+    )
     return summary.iloc[[0, *(j + 1 for j in order), *range(p + 1, len(summary))]]
 
 
@@ -32,11 +42,10 @@ def response_line(name: str, event: str | None) -> str:
     return name if event is None else f"{name} = {event}"
 
 
-def family_line(fit: "Fit") -> str:
-    roles = fit.parts.design.dataset.roles
+def family_line(family: Family, roles: Roles) -> str:
     extra = f", exposure {roles.exposure}" if roles.exposure else ""
     extra += f", out of {roles.trials}" if roles.trials else ""
-    return f"{fit.parts.family.name}, {fit.parts.family.link} link{extra}"
+    return f"{family.name}, {family.link} link{extra}"
 
 
 def group_lines(fit: "Fit") -> list[str]:
@@ -141,8 +150,8 @@ def fit_text(
             bounds += " ess and rhat are the worst of any table."
     rows = fit.parts.record.rows
     lines = [
-        f"Response: {response} ({rows} rows{seen}, {len(design.names)} predictors)",
-        f"Family:   {family_line(fit)}",
+        f"Response: {response} ({rows} rows{seen}, {counted(len(design.names), 'predictor')})",
+        f"Family:   {family_line(fit.parts.family, design.dataset.roles)}",
         *(f"Groups:   {line}" for line in group_lines(fit)),
         *(f"{label:10}{line}" for label, line in zip(("Gaps:", ""), gap_lines(fit), strict=False)),
         "Prior:    " + "\n          ".join(fit.prior),
@@ -167,7 +176,8 @@ def fit_text(
             f"(SE {found['elpd_loo_se']:.2f})"
         )
         if found["unreliable_rows"]:
-            lines.append(f"LOO is unreliable for {found['unreliable_rows']} rows, by Pareto k.")
+            unreliable = counted(int(found["unreliable_rows"]), "row")
+            lines.append(f"LOO is unreliable for {unreliable}, by Pareto k.")
     if not fit.converged:
         lines.append("NOT CONVERGED: do not rely on these estimates.")
     return "\n".join(lines)

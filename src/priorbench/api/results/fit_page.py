@@ -1,31 +1,25 @@
 """A fit's page. It holds no row of the data and no row's label, so it can be sent."""
 
-import base64
 from collections.abc import Mapping
-from importlib.metadata import version
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from priorbench.api.results.fit_output import (
     RATIOS,
     family_line,
     gap_lines,
     group_lines,
+    response_line,
     strongest_first,
 )
-from priorbench.report.page import make_environment
+from priorbench.api.results.pages import SCALES, ratios_in_steps, remarks_on_columns, render
+from priorbench.api.results.row_facts import RowFacts
+from priorbench.api.results.storage import Picture
 
 if TYPE_CHECKING:
     from priorbench.api.results.fit import Fit
 
-_SCALES = {
-    "identity": "the mean response",
-    "log": "the log of the mean response",
-    "inverse": "one over the mean response",
-    "logit": "the log odds of the event",
-    "probit": "the normal score of the event's chance",
-    "cloglog": "the log of the event's cumulative hazard",
-}
 _MEASURES = {
     "log_score": ("Log score", "The mean log density of a new row. Higher is better."),
     "rmse": ("RMSE", "The typical error, in the response's units."),
@@ -36,35 +30,41 @@ _MEASURES = {
 }
 
 
-def page_of(fit: "Fit", level: float, figures: Mapping[str, Path]) -> str:
-    summary, record, ratio = fit.summary(level), fit.parts.record, RATIOS.get(fit.parts.family.link)
-    shown = strongest_first(fit, summary)
-    ratios = fit.summary(level, True) if ratio else None
-    return (
-        make_environment()
-        .get_template("fit.html")
-        .render(
-            fit=fit,
-            record=record,
-            response=fit.parts.design.response_name,
-            family=family_line(fit),
-            groups=group_lines(fit),
-            gaps=gap_lines(fit),
-            has_shares="due_to_gaps" in summary,
-            scale=_SCALES[fit.parts.family.link],
-            level=f"{100 * level:g}%",
-            rows=shown.to_dict("index"),
-            left_out=len(summary) - len(shown),
-            sampled=summary["ess"].notna().any() and not record.is_projection,
-            worst_rhat=summary["rhat"].max(),
-            least_ess=summary["ess"].min(),
-            ratio=ratio,
-            ratios={} if ratios is None else ratios[1 : len(fit.names)].to_dict("index"),
-            selected=fit.selected(level=level),
-            measures=_MEASURES,
-            figures={
-                name: base64.b64encode(png.read_bytes()).decode() for name, png in figures.items()
-            },
-            version=version("priorbench"),
-        )
+def page_of(
+    fit: "Fit", level: float, template: str, figures: Mapping[str, Picture], **more: Any
+) -> str:
+    design, family, record = fit.parts.design, fit.parts.family, fit.parts.record
+    summary, selected = fit.summary(level), set(fit.selected(level=level))
+    shown = strongest_first(fit, summary, also=selected)
+    facts, ratio, ratios = record.row_facts or RowFacts(), RATIOS.get(family.link), {}
+    if ratio:
+        medians = fit.parts.fitted.coefficients[1:]
+        if posterior := fit.parts.fitted.posterior:
+            medians = np.median(posterior.pooled("coefficients")[1:], axis=1)
+        ratios = ratios_in_steps(summary.iloc[1 : len(fit.names)], medians, facts)
+    return render(
+        template,
+        figures,
+        fit=fit,
+        record=record,
+        facts=facts,
+        warnings=fit.warnings,
+        response=response_line(design.response_name, fit.event),
+        family=family_line(family, design.dataset.roles),
+        groups=group_lines(fit),
+        gaps=gap_lines(fit),
+        has_shares="due_to_gaps" in summary,
+        scale=SCALES[family.link],
+        level=f"{100 * level:g}%",
+        rows=shown.to_dict("index"),
+        remarks=remarks_on_columns(design, facts, record.kept),
+        left_out=len(summary) - len(shown),
+        sampled=summary["ess"].notna().any() and not record.is_projection,
+        worst_rhat=summary["rhat"].max(),
+        least_ess=summary["ess"].min(),
+        ratio=ratio,
+        ratios=ratios,
+        selected=selected,
+        measures=_MEASURES,
+        **more,
     )

@@ -10,6 +10,7 @@ import numpy as np
 from priorbench.api.recipe import Recipe
 from priorbench.api.response import event_of, observations_of
 from priorbench.api.results.prediction import NewRows, new_rows_of
+from priorbench.api.results.row_facts import RowFacts
 from priorbench.core.arrays import Floats, Integers
 from priorbench.core.clusters import drawn_shifts
 from priorbench.core.errors import InputError
@@ -36,6 +37,7 @@ class Record:
     doubts: list[str] = field(default_factory=list)
     command: str = ""
     is_projection: bool = False
+    kept: list[str] = field(default_factory=list)  # terms
     pooling: Pooling | None = None  # if several completed tables were fitted
     # These come from the rows, and outlive them.
     event: str | None = None
@@ -43,6 +45,7 @@ class Record:
     count: int = 0
     missingness: Missingness | None = None
     spreads: list[float] = field(default_factory=list)
+    row_facts: RowFacts | None = None  # found when the fit is saved
     log_marginal_likelihood: float | None = None
     performance: dict[str, Any] | None = None  # "method", "measures" and "calibration"
 
@@ -57,12 +60,18 @@ class Record:
             "recipe": recipe,
             "pooling": self.pooling and asdict(self.pooling),
             "missingness": self.missingness and asdict(self.missingness),
+            "row_facts": self.row_facts and asdict(self.row_facts),
         }
         return dict(json_ready(vars(self) | parts))
 
     @classmethod
     def from_facts(cls, facts: dict[str, Any]) -> "Record":
-        kinds = {"recipe": Recipe, "pooling": Pooling, "missingness": Missingness}
+        kinds = {
+            "recipe": Recipe,
+            "pooling": Pooling,
+            "missingness": Missingness,
+            "row_facts": RowFacts,
+        }
         parts = {name: kind(**facts[name]) for name, kind in kinds.items() if facts.get(name)}
         return cls(**(facts | parts))
 
@@ -83,6 +92,8 @@ class FitParts:
             record.spreads = centre_and_spread(self.design.x, self.observations.weights)[2].tolist()
             record.count = self.observations.count
             record.missingness = Missingness.of(self.design.dataset)
+        if record.recipe:
+            record.kept = self.design.find_terms(record.recipe.keep)
         if exact and np.isfinite(exact.log_marginal_likelihood):
             record.log_marginal_likelihood = float(exact.log_marginal_likelihood)
 

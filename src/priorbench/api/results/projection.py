@@ -66,7 +66,8 @@ class Projection(Displayable):
         self.converged = reference.converged and not unconverged_folds
         notes = []
         if unconverged_folds:
-            notes.append(f"The fits of {unconverged_folds} folds did not converge, and are kept.")
+            folds = fit_output.counted(unconverged_folds, "fold")
+            notes.append(f"The fits of {folds} did not converge, and are kept.")
         self.reference, self.order, self._held, self._folds = reference, order, held, len(orders)
         terms = dict.fromkeys([*order, *(term for own in orders for term in own)])
         self.frequencies = pd.DataFrame(
@@ -91,10 +92,11 @@ class Projection(Displayable):
         # With every term the projection is the full fit, but for rounding.
         enough = table.index[table["difference"] + table["difference_se"] >= -1e-6]
         self.suggested_size: int = int(enough[0]) if len(enough) else len(order)
-        if not len(enough):
+        self._meets_rule = len(enough) > 0
+        if not self._meets_rule:
             notes.append(
-                f"No model of up to {len(order)} terms comes within one standard error of the "
-                "full fit, so the largest is given. Raise --max-size."
+                f"No model of up to {fit_output.counted(len(order), 'term')} comes within one "
+                "standard error of the full fit, so the largest is given. Raise --max-size."
             )
         self._notes, self.warnings = notes, [*reference.warnings, *notes]
 
@@ -128,8 +130,9 @@ class Projection(Displayable):
             pooled, pooling = pool((Fitted.posterior_mean(t, []) for t in tables), sampled=False)
             assert pooled.posterior
             draws = pooled.posterior
+        terms = fit_output.counted(len(full.parts.design.terms), "term")
         lines = [
-            f"A projection on {size} of {len(full.parts.design.terms)} terms, which also carry the "
+            f"A projection on {size} of {terms}, which also carry the "
             "effects of those left out. Its intervals do not allow for their selection",
             f"from: {full.prior[0]}",
             *full.prior[1:],
@@ -144,6 +147,7 @@ class Projection(Displayable):
         record = Record(
             None, doubts, full.parts.record.command, is_projection=True, pooling=pooling
         )
+        record.kept = [term.name for term in design.terms if term.name in full.parts.record.kept]
         record.performance = validation.summarise(family, self._held[size], method)
         return Fit(FitParts(design, family, Fitted.posterior_mean(draws, lines), record, completed))
 
@@ -261,7 +265,7 @@ class Projection(Displayable):
         return self.table, self.warnings
 
     def save(self, folder: storage.Location, level: float = 0.95, rows: bool = False) -> None:
-        """Save the suggested model as any fit is saved, with the search's tables and plot.
+        """Save the suggested model as any fit is saved, with the search in its tables and page.
 
         Parameters
         ----------
@@ -274,4 +278,21 @@ class Projection(Displayable):
         """
         check_types(locals())
         tables = {"sizes": self.table.reset_index(), "frequencies": self.frequencies.reset_index()}
-        fit_files.save_fit(self.model, folder, level, rows, tables, {"projection": self.plot})
+        # The sizes that matter to a reader: the one suggested, and the largest that was tried.
+        shown = [size for size in sorted({self.suggested_size, len(self.order)}) if size]
+        fit_files.save_fit(
+            self.model,
+            folder,
+            level,
+            rows,
+            tables,
+            {"projection": self.plot},
+            "projection.html",
+            order=self.order,
+            suggested=self.suggested_size,
+            meets_rule=self._meets_rule,
+            full_size=len(self.reference.parts.design.terms),
+            folds=self._folds,
+            sizes=self.table.to_dict("index"),
+            frequencies=self.frequencies[shown].add_prefix("By size "),
+        )

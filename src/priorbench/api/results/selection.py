@@ -1,6 +1,6 @@
 """The posterior over models."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,7 @@ from priorbench.api.arguments import check_types
 from priorbench.api.response import observations_of
 from priorbench.api.results import storage
 from priorbench.api.results.display import Displayable
-from priorbench.api.results.fit_output import RATIOS, response_line
+from priorbench.api.results.fit_output import RATIOS, family_line, response_line
 from priorbench.api.results.prediction import new_rows_of, predict_from_draws
 from priorbench.api.results.selection_parts import Averages, Gaps
 from priorbench.api.selection_pooling import log_gains
@@ -20,10 +20,10 @@ from priorbench.api.selection_problem import (
     Settings,
     candidates_of,
     family_of,
+    heredity_of,
     problem_of,
     problems_of,
 )
-from priorbench.api.selection_problem import heredity_of
 from priorbench.core.arrays import Flags
 from priorbench.core.errors import InputError
 from priorbench.core.observations import Observations
@@ -326,9 +326,7 @@ class Selection(Displayable):
             )
         if self._family.is_linear:
             return heading
-        scale = f", exposure {roles.exposure}" if roles.exposure else ""
-        scale += f", out of {roles.trials}" if roles.trials else ""
-        return f"{heading}\nFamily: {self.family}, {self.link} link{scale}"
+        return f"{heading}\nFamily: {family_line(self._family, roles)}"
 
     def __str__(self) -> str:
         return self.to_text()
@@ -341,7 +339,7 @@ class Selection(Displayable):
         return self.inclusion.sort_values(ascending=False).to_frame(), self.warnings
 
     def save(self, folder: storage.Location, rows: bool = False) -> None:
-        """Write a folder that `priorbench.load` reopens.
+        """Write a folder that `priorbench.load` reopens, with `report.html` to send.
 
         The saved selection can predict. By default it holds no row of the data.
 
@@ -365,7 +363,22 @@ class Selection(Displayable):
         tables = {name: table.reset_index(names="variable") for name, table in tables.items()}
         tables["models"] = self.models.assign(variables=self.models["variables"].map(" + ".join))
         stored = storage.Stored.of("selection", facts, arrays, self._design, rows)
-        storage.save(folder, stored, tables, {"selection": self.plot})
+        storage.save(folder, stored, tables, {"selection": self.plot}, self._page)
+
+    def _page(self, figures: Mapping[str, storage.Picture]) -> str:
+        from priorbench.api.results.selection_page import page_of
+
+        return page_of(
+            self,
+            self._design,
+            self._family,
+            self._averages,
+            figures,
+            kept=self._design.find_terms(self._settings["keep"]),
+            has_errors=self._has_errors,
+            missingness=self._gaps.missingness,
+            search=self._found.description,
+        )
 
 
 def restore_selection(stored: storage.Stored) -> Selection:

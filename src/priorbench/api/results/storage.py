@@ -1,5 +1,6 @@
-"""Saved results: a folder with result.json, arrays, tables, plots and, if asked, the rows."""
+"""Saved results: a folder with result.json, arrays, tables, plots, a page and perhaps the rows."""
 
+import base64
 import json
 import zipfile
 from collections.abc import Callable, Mapping
@@ -46,6 +47,17 @@ class Stored(NamedTuple):
         return BareDesign(self.dataset, encoding) if encoding else Design(self.dataset)
 
 
+class Picture(NamedTuple):
+    """A saved plot, for a page to embed."""
+
+    file: Path
+    inches: float  # its width
+
+    @property
+    def encoded(self) -> str:
+        return base64.b64encode(self.file.read_bytes()).decode()
+
+
 def check_target(folder: Location, source: Path | None) -> Target:
     """Only an earlier result is ever replaced, and only if its folder is as it was written.
     `source` is the file that the data came from."""
@@ -72,7 +84,7 @@ def save(
     stored: Stored,
     tables: Mapping[str, pd.DataFrame],
     plots: Mapping[str, Callable[[], Any]],
-    page: Callable[[Path], str] | None = None,
+    page: Callable[[Mapping[str, Picture]], str],
 ) -> None:
     from priorbench.report.style import house_style, save_figure
 
@@ -81,10 +93,12 @@ def save(
         np.savez(new / "arrays.npz", allow_pickle=False, **stored.arrays)
         for name, table in tables.items():
             write_csv(table, new / f"{name}.csv")
+        pictures = {}
         for name, plot in plots.items():
-            save_figure(plot(), new / f"{name}.png")
-        if page:
-            (new / "report.html").write_text(page(new), "utf-8")
+            figure, file = plot(), new / f"{name}.png"
+            save_figure(figure, file)
+            pictures[name] = Picture(file, figure.get_figwidth())
+        (new / "report.html").write_text(page(pictures), "utf-8")
         content = {
             "format_version": FORMAT,
             "kind": stored.kind,

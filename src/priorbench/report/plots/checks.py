@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from priorbench.core.arrays import Floats
-from priorbench.report.style import GREY, INK, PALETTE, house_style, panels, plain
+from priorbench.report.plots.names import NARROW, wrapped
+from priorbench.report.style import GREY, INK, PALETTE, house_style, panels
 
 _MOST_BINS = 25
 
@@ -15,12 +16,12 @@ _MOST_BINS = 25
 def calibration_figure(groups: Sequence[Sequence[float]], what: str) -> Figure:
     predicted, observed, lower, upper = np.array(groups, float).T
     with house_style():
-        figure, (axes,) = panels(1, 1, 3.4, width=4.4)
+        figure, (axes,) = panels(1, 1, 3.4, width=NARROW)
         axes.axline((predicted[0],) * 2, slope=1, color=GREY, linewidth=0.8, linestyle="--")
         axes.vlines(predicted, lower, upper, color=INK, linewidth=1)
         axes.plot(predicted, observed, "o", color=INK, markersize=4)
         axes.set(
-            xlabel=f"Predicted {plain(what)}, out of sample", ylabel="Observed, with 95% interval"
+            xlabel=f"Predicted {wrapped(what)}, out of sample", ylabel="Observed, with 95% interval"
         )
     return figure
 
@@ -44,7 +45,7 @@ def frequency_figure(
             for v in (y, *replicas)
         ]
     )
-    return _against_replicas(edges, counts, plain(name), "Rows")
+    return _against_replicas(edges, counts, wrapped(name), "Rows")
 
 
 def event_figure(y: Floats, replicas: Floats, weights: Floats, chances: Floats) -> Figure:
@@ -60,7 +61,7 @@ def _against_replicas(edges: Floats, counts: Floats, across: str, up: str) -> Fi
     lower, upper = np.quantile(counts[1:], [0.05, 0.95], axis=0)
     middles, width = (edges[1:] + edges[:-1]) / 2, 0.85 * np.diff(edges)
     with house_style():
-        figure, (axes,) = panels(1, 1, 3.4, width=5.6)
+        figure, (axes,) = panels(1, 1, 3.4, width=NARROW)
         label = "90% of data sets drawn from the fit"
         axes.bar(middles, upper - lower, width, lower, color=PALETTE[3], label=label)
         axes.plot(middles, counts[0], "o", color=INK, markersize=4, label="Observed", clip_on=False)

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from scipy.special import ndtri
 
 from priorbench.core.arrays import Floats
-from priorbench.report.style import GREY, INK, house_style, panels, plain
+from priorbench.report.plots.names import NARROW, axis_labels, height_of
+from priorbench.report.style import GREY, INK, house_style, panels
 
 _MOST_INTERVALS, _MOST_TRACES, _MOST_POINTS = 40, 8, 1000
 
@@ -19,15 +20,17 @@ def interval_figure(slopes: pd.DataFrame, spreads: Floats, level: float, per_sd:
     scaled = slopes[["mean", "lower", "upper"]].mul(spreads, axis=0)
     largest = np.sort(np.argsort(-scaled["mean"].abs().to_numpy())[:_MOST_INTERVALS])
     shown = (scaled if per_sd else slopes).iloc[largest]
+    labels = axis_labels(shown.index)
     with house_style():
-        figure, (axes,) = panels(1, 1, 0.9 + 0.22 * len(shown), width=7)
+        figure, (axes,) = panels(1, 1, 1.0 + height_of(labels), width=NARROW)
         rows = np.arange(len(shown))
         axes.hlines(rows, shown["lower"], shown["upper"], color=INK)
         axes.plot(shown["mean"], rows, "o", color=INK, markersize=4)
         axes.axvline(0, color=GREY, linewidth=0.8, linestyle="--")
-        axes.set_yticks(rows, [plain(name) for name in shown.index])
+        axes.set_yticks(rows, labels)
+        axes.locator_params(axis="x", nbins=5)
         axes.set_ylim(max(len(shown), 1) - 0.4, -0.6)
-        interval = f": mean and {100 * level:g}% interval" if shown["lower"].notna().any() else ""
+        interval = f":\nmean and {100 * level:g}% interval" if shown["lower"].notna().any() else ""
         axes.set_xlabel(f"Effect of one {'sd' if per_sd else 'unit'} of the predictor{interval}")
         if len(shown) < len(scaled):
             axes.set_title(f"The largest {len(shown)} of {len(scaled)}")
@@ -39,12 +42,13 @@ def trace_figure(draws: Floats, names: Sequence[str], ess: Floats) -> Figure:
     priority = np.append(np.nan_to_num(ess[:-1]), -1.0)
     shown = np.sort(np.argsort(priority, kind="stable")[:_MOST_TRACES])
     step = -(-draws.shape[2] // _MOST_POINTS)
+    titles = axis_labels(names[index] for index in shown)
     with house_style():
-        figure, grid = panels(len(shown), 2, 1.4)
-        for axes, index in zip(grid, shown, strict=True):
+        figure, grid = panels(len(shown), 2, 1.2 + height_of(titles) / len(titles))
+        for axes, index, title in zip(grid, shown, titles, strict=True):
             for chain in draws[index]:
                 axes.plot(range(0, len(chain), step), chain[::step], linewidth=0.5, alpha=0.75)
-            axes.set_title(plain(names[index]))
+            axes.set_title(title)
         figure.supxlabel("Draw, with one colour for each chain", fontsize=9)
     return figure
 

@@ -3,21 +3,29 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from priorbench.report.style import GREY, INK, PALETTE, house_style, panels, plain
+from priorbench.report.plots.names import NARROW, axis_labels, height_of
+from priorbench.report.style import GREY, INK, PALETTE, house_style, panels
 
 
 def projection_figure(table: pd.DataFrame, suggested: int) -> Figure:
+    names = axis_labels(table["term"])
+    labels = [f"{size}. {name}" for size, name in zip(table.index, names, strict=True)]
     with house_style():
-        figure, (axes,) = panels(1, 1, 4.4, width=7.5)
-        axes.axhline(0, color=GREY, linewidth=0.8, linestyle="--", label="The full fit")
-        errors = table["difference_se"]
+        figure, (axes,) = panels(1, 1, 1.2 + height_of(labels), width=NARROW)
+        axes.axvline(0, color=GREY, linewidth=0.8, linestyle="--", label="The full fit")
         axes.errorbar(
-            table.index, table["difference"], errors, fmt="o-", color=INK, markersize=4, linewidth=1
+            table["difference"],
+            table.index,
+            xerr=table["difference_se"],
+            fmt="o-",
+            color=INK,
+            markersize=4,
+            linewidth=1,
         )
-        axes.axvline(suggested, color=PALETTE[1], linewidth=1, label="Suggested size")
-        labels = [f"{plain(term[:30])}   {size}" for size, term in table["term"].items()]
-        axes.set_xticks(table.index, labels, rotation=60, ha="right", rotation_mode="anchor")
-        axes.set_xlabel("The last term to enter, and the number of terms")
-        axes.set_ylabel("Held-out log score less\nthe full fit's, ± 1 SE")
-        axes.legend(loc="lower right")
+        axes.axhline(suggested, color=PALETTE[1], linewidth=1, label="Suggested size")
+        axes.set_yticks(table.index, labels)
+        axes.set_ylim(table.index[-1] + 0.6, table.index[0] - 0.6)
+        axes.locator_params(axis="x", nbins=4)
+        axes.set_xlabel("Held-out log score less\nthe full fit's, ± 1 SE")
+        figure.legend(loc="outside upper center", ncols=2)
     return figure

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from priorbench.report.style import GREY, INK, WIDTH, house_style, plain
+from priorbench.report.plots.names import axis_labels, height_of
+from priorbench.report.style import GREY, INK, WIDTH, house_style
 
 _MOST_VARIABLES, _MOST_MODELS = 40, 10
 _BAR = "#4477AA"
@@ -24,7 +25,7 @@ def draw_selection(
     rows, margins = np.arange(len(shown)), 1.96 * errors[shown.index]
     left.barh(rows, shown, xerr=margins if margins.any() else None, color=_BAR, height=0.7)
     left.axvline(0.5, color=GREY, linewidth=0.8, linestyle="--")
-    left.set_yticks(rows, [plain(name) for name in shown.index])
+    left.set_yticks(rows, axis_labels(shown.index))
     label = f", the top {len(shown)} of {len(inclusion)}" if len(shown) < len(inclusion) else ""
     left.set(xlim=(0, 1), ylim=(len(shown) - 0.4, -0.6), xlabel=f"Inclusion probability{label}")
     best = models.head(_MOST_MODELS)
@@ -40,7 +41,10 @@ def draw_selection(
 
 
 def selection_figure(inclusion: pd.Series, errors: pd.Series, models: pd.DataFrame) -> Figure:
+    labels = axis_labels(inclusion.nlargest(_MOST_VARIABLES).index)
     with house_style():
-        figure = Figure(figsize=(WIDTH, height_for(len(inclusion))), layout="constrained")
+        figure = Figure(figsize=(WIDTH, height_for(0) + height_of(labels)), layout="constrained")
         draw_selection(figure, inclusion, errors, models)
+        # Beside long names, the models' probabilities would run into each other.
+        figure.axes[1].tick_params(axis="x", labelrotation=45)
     return figure

@@ -1,0 +1,52 @@
+"""What the pages of results share. None holds a row or a row's label, so each can be sent."""
+
+from collections.abc import Collection, Mapping
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priorbench.api.results.row_facts import RowFacts
+from priorbench.api.results.storage import Picture
+from priorbench.core.arrays import Floats
+from priorbench.data.design import Design
+from priorbench.report.page import make_environment
+
+SCALES = {
+    "identity": "the mean response",
+    "log": "the log of the mean response",
+    "inverse": "one over the mean response",
+    "logit": "the log odds of the event",
+    "probit": "the normal score of the event's chance",
+    "cloglog": "the log of the event's cumulative hazard",
+}
+_FEWEST_DIGITS, _MOST_DIGITS = 3, 6
+
+
+def render(template: str, figures: Mapping[str, Picture], **values: Any) -> str:
+    page = make_environment().get_template(template)
+    return page.render(figures=figures, version=version("priorbench"), **values)
+
+
+def remarks_on_columns(design: Design, facts: RowFacts, kept: Collection[str]) -> dict[str, str]:
+    """What stands below a coefficient's name: its baseline, and whether it was kept."""
+    remarks: dict[str, str] = {}
+    for term in design.terms:
+        words = [f"against {facts.baselines[term.name]}"] if term.name in facts.baselines else []
+        words += ["kept"] if term.name in kept else []
+        remarks |= {design.names[j]: "; ".join(words) for j in term.columns}
+    return remarks
+
+
+def ratios_in_steps(slopes: pd.DataFrame, medians: Floats, facts: RowFacts) -> dict[str, Any]:
+    """Each slope's ratio for the step of its column, with digits that tell its ends apart."""
+    steps = np.array(facts.steps or [1.0] * len(slopes))
+    logs = slopes[["lower", "upper"]].assign(median=medians).mul(steps, axis=0)
+    widths = (logs["upper"] - logs["lower"]).to_numpy()
+    digits = 1 - np.floor(np.log10(np.where(widths > 0, widths, 1.0)))
+    with np.errstate(over="ignore"):
+        ratios = logs.apply(np.exp)
+    styles = [f"%#.{count:.0f}g" for count in digits.clip(_FEWEST_DIGITS, _MOST_DIGITS)]
+    units = ["" if step == 1 else f"per {step:,.12g}".replace("e-", "e−") for step in steps]
+    return dict(ratios.assign(style=styles, unit=units).to_dict("index"))

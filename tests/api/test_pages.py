@@ -1,0 +1,153 @@
+"""The pages that a fit, a projection, a selection and a comparison save."""
+
+import re
+import shutil
+from html import unescape
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import ROOT, simulated
+from scipy.special import expit
+
+import priorbench
+from priorbench.report.plots.names import axis_labels
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+FORMATS = ROOT / "tests/formats"
+LONG = "How often in the last four weeks did you wake before dawn, question "
+
+
+def patients(n=300):
+    rng = np.random.default_rng(1)
+    data = pd.DataFrame(
+        {
+            "income": rng.normal(50_000, 10_000, n),
+            "share": rng.normal(0, 0.001, n),
+            "ward": rng.choice(["<b>east", "north", "west"], n),
+            "dose": rng.choice([1, 2, 5], n),
+        },
+        [f"patient{i}" for i in range(n)],
+    )
+    return data.assign(y=rng.binomial(1, expit(data["income"] / 10_000 - 5 + 800 * data["share"])))
+
+
+def saved(result, folder):
+    result.save(folder)
+    page = (folder / "report.html").read_text("utf-8")
+    assert "patient" not in page and "<b>" not in page
+    return page
+
+
+def words(html):
+    return " ".join(unescape(re.sub(r"<[^>]*>", "", html)).split())
+
+
+def table(page, name):
+    """Each row's cells, by the first of them."""
+    body = re.search(rf'<table id="{name}">.*?<tbody>(.*?)</tbody>', page, re.S)[1]
+    rows = [re.findall(r"<td.*?</td>", row, re.S) for row in body.split("</tr>")[:-1]]
+    return {words(first): [*map(words, rest)] for first, *rest in rows}
+
+
+def test_a_fit_names_its_events_baselines_and_kept_terms_even_once_reopened(tmp_path):
+    data = patients()
+    formula = "y ~ income + ward + C(dose, Treatment(2))"
+    page = saved(priorbench.fit(data, formula=formula, prior="ridge", keep=["ward"]), tmp_path)
+    for own in (page, saved(priorbench.load(tmp_path), tmp_path)):
+        assert f"{data['y'].sum()} events in 300 trials" in words(own)
+        assert "ward[T.west] against <b>east; kept" in table(own, "estimates")
+        assert "“2” for C(dose" in words(own)
+
+
+def test_a_ratio_is_for_a_step_that_can_be_read(tmp_path):
+    fit = priorbench.fit(patients(), "y", prior="flat")
+    rows, slopes = table(saved(fit, tmp_path), "estimates"), fit.summary()
+    for name, step, unit in (("income", 1e4, "per 10,000"), ("share", 1e-3, "per 0.001")):
+        assert rows[name][0].endswith(unit)
+        ends = np.exp(step * slopes.loc[name, ["lower", "upper"]].to_numpy(float))
+        assert [*map(float, rows[name][1].split(" to "))] == pytest.approx(ends, rel=0.005)
+        assert ends[0] < float(rows[name][0].split()[0]) < ends[1]
+    assert "per" not in rows["ward[T.west] against <b>east"][0]
+
+
+def test_every_clear_effect_of_a_wide_fit_is_on_its_page(tmp_path):
+    fit = priorbench.fit(*simulated(300, [2] * 30 + [0] * 20), prior="flat")
+    rows = table(saved(fit, tmp_path), "estimates")
+    assert len(fit.selected()) >= 30 and set(fit.selected()) <= set(rows) and len(rows) < 50
+
+
+def test_a_page_says_why_it_has_no_performance(tmp_path):
+    x, y = simulated(15, [1])
+    x[0], y[0] = 50, -100
+    fit = priorbench.fit(x, y, prior="flat")
+    text = words(saved(fit, tmp_path))
+    assert "Not computed, as PSIS-LOO is unreliable" in text and "slow" not in text
+    assert "1 predictor." in text and "1 predictor)" in str(fit) and "1 predictor>" in repr(fit)
+
+
+def test_a_projection_shows_its_rule_sizes_and_frequencies(tmp_path):
+    x, y = simulated(60, [2, 1, 0])
+    data = pd.DataFrame(x, columns=[LONG + letter for letter in "abc"]).assign(y=y)
+    found = priorbench.project(data, "y", prior="ridge", folds=3, keep=[LONG + "c"])
+    page = saved(found, tmp_path)
+    assert "within one standard error" in words(page)
+    sizes = table(page, "sizes")
+    assert list(sizes) == [LONG + "c kept", *found.order[1:]]
+    shown = [float(row[1].replace("−", "-")) for row in sizes.values()]
+    assert shown == pytest.approx(list(found.table["difference"]), abs=1e-4)
+    share = found.frequencies.loc[LONG + "a", found.suggested_size]
+    assert table(page, "frequencies")[LONG + "a"][0] == f"{share:.0%}"
+
+
+def test_a_selection_has_a_page_even_once_reopened(tmp_path):
+    found = priorbench.select(patients(), "y", keep=["ward"])
+    page = saved(found, tmp_path)
+    assert table(page, "estimates")["income"][0].endswith("per 10,000")
+    for own in (page, saved(priorbench.load(tmp_path), tmp_path)):
+        shown = {name: float(row[0]) for name, row in table(own, "inclusion").items()}
+        assert shown == pytest.approx(found.inclusion.to_dict(), abs=1e-3)
+        assert "kept terms: ward" in words(own)
+
+
+def test_a_comparison_has_a_page_without_the_labels_of_groups(tmp_path):
+    data = patients(60).assign(id=[f"patient{i // 4}" for i in range(60)])
+    formula = "income ~ share + y + (1 | id)"
+    found = priorbench.compare(data, formula=formula, priors=["ridge", "lasso"], folds=3)
+    page = saved(found, tmp_path)
+    shown = {name: float(row[3].replace("−", "-")) for name, row in table(page, "ranking").items()}
+    assert shown == pytest.approx(found.table["log_score"].to_dict(), rel=1e-3)
+    assert found.verdict in words(page)
+
+
+def test_long_names_stay_distinct_and_leave_room_for_the_plot():
+    names = [LONG * 2 + "a", LONG * 2 + "b", LONG + "a" + LONG, LONG + "b" + LONG]
+    assert len(set(axis_labels(names))) == 4
+    x, y = simulated(30, [1, 0, 0, 0])
+    figure = priorbench.fit(pd.DataFrame(x, columns=names), y, prior="flat").plot()
+    figure.draw_without_rendering()
+    assert figure.axes[0].get_position().width > 0.45
+
+
+def test_a_projection_on_no_terms_has_a_page(tmp_path):
+    x, _ = simulated(40, [0, 0])
+    # A response that is orthogonal to the predictors gives them nothing to explain.
+    y = np.linalg.qr(np.column_stack([np.ones(40), x, np.sin(np.arange(40))]))[0][:, -1]
+    found = priorbench.project(x, y, prior="flat", folds=3)
+    assert "The suggested model has 0 terms of the full fit's 2." in words(saved(found, tmp_path))
+
+
+@pytest.mark.parametrize(
+    "old",
+    sorted(
+        index.parent.relative_to(FORMATS).as_posix()
+        for version in "12"
+        for pattern in ("fit", "selection*")
+        for index in (FORMATS / version).glob(f"{pattern}/result.json")
+    ),
+)
+def test_a_result_of_an_earlier_release_gains_a_page_when_saved_over(old, tmp_path):
+    folder = shutil.copytree(FORMATS / old, tmp_path / "old")
+    before = priorbench.load(folder)
+    assert len(table(saved(before, folder), "estimates")) == len(before.summary())
+    assert priorbench.load(folder).summary().equals(before.summary())
