@@ -5,7 +5,10 @@ seed: 2019
 
 report:
   about:
-    - The guide to choosing a prior, docs/guide.md, draws on this study and two others.
+    - >-
+      The adaptive prior is priorbench’s default and not the paper’s, so it stays out of the
+      verdicts. Its constants were picked on these very data sets, among others, which flatters it
+      here. The evidence for it is in the studies “sparsity” and “noise”.
   figures: [pmse, paired, regimes, risk, rivals, coverage, selection]
 
 simulation:
@@ -26,6 +29,7 @@ simulation:
     - horseshoe
     - regularized_horseshoe
     - spike_slab
+    - {name: adaptive, label: Adaptive (ours), beyond: true}
     - {name: eb_ridge, replicates: 100, conditions: &six ["1", "2", "3", "4", "5", "6"]}
     - {name: eb_student_t, replicates: 100, conditions: *six}
     - {name: eb_lasso, replicates: 100, conditions: *six}
@@ -142,6 +146,7 @@ simulation:
         - horseshoe
         - regularized_horseshoe
         - spike_slab
+        - adaptive
         - shared_student_t
         - shared_hyperlasso
       published:
@@ -172,7 +177,7 @@ simulation:
         standardize: true
         beyond: true
         methods: [ridge, student_t, lasso, elastic_net, hyperlasso, horseshoe, regularized_horseshoe,
-                  spike_slab]
+                  spike_slab, adaptive]
     permeability:
       data: {path: data/permeability_qsar.csv, response: permeability, folds: 5}
       source: Kuhn and Johnson (2013), through the R package modeldata.

@@ -132,3 +132,16 @@ def test_real_predictors_give_new_rows_and_an_exact_risk(tmp_path, table):
     assert data.mean_square(1.0, data.beta) == pytest.approx(
         np.mean((1 + data.x_test @ data.beta) ** 2)
     )
+
+
+def test_random_slopes_can_be_student_t():
+    spec = {"pattern": "random", "p": 4000, "signals": 4000, "df": 2}
+    slopes = true_slopes(spec, np.random.default_rng(1))
+    assert stats.kstest(slopes, stats.t(2).cdf).pvalue > 0.001
+
+
+def test_signal_sd_fixes_the_spread_of_the_linear_predictor(tmp_path):
+    beta = {"pattern": "random", "p": 6, "signals": 3, "df": 2}
+    design = {"beta": beta, "family": "binomial", "signal_sd": 1.5}
+    for data in made(tmp_path, BASE | design, (1, 2)):
+        assert has_mean((data.x @ data.beta) ** 2, 1.5**2)

@@ -43,6 +43,8 @@ class Scenario:
         beta = true_slopes(design["beta"], self.rng(replicate, "beta"))
         streams = [self.rng(replicate, part) for part in PARTS]
         x, x_test, mean_square = self._predictors(streams, len(beta))
+        if "signal_sd" in design:
+            beta = beta * design["signal_sd"] / math.sqrt(self._variance_along(beta))
         sigma = design.get("sigma", math.nan)
         if "snr" in design:
             sigma = math.sqrt(self._variance_along(beta) / design["snr"])

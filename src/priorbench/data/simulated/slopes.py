@@ -16,7 +16,10 @@ def true_slopes(spec: Any, rng: np.random.Generator) -> Floats:
     if pattern == "spaced":
         beta[np.round(np.linspace(1, p, signals)).astype(int) - 1] = 1.0
     elif pattern == "random":
-        beta[rng.choice(p, signals, replace=False)] = rng.standard_normal(signals)
+        sizes = (
+            rng.standard_t(spec["df"], signals) if "df" in spec else rng.standard_normal(signals)
+        )
+        beta[rng.choice(p, signals, replace=False)] = sizes
     else:
         beta[:signals] = np.linspace(10, 0.5, signals) if pattern == "linear" else 1.0
     if pattern == "decaying":

@@ -117,13 +117,14 @@ def describe(entry: Entry, family: Family | None = None) -> dict[str, Any]:
             entry.get("label", f"{label}, ignoring clusters"),
             f"{statement}; it ignores clusters",
         )
-    is_oracle = entry.get("oracle", False)
+    is_oracle, is_beyond = entry.get("oracle", False), entry.get("beyond", False)
+    mark = " (oracle)" if is_oracle else " †" if is_beyond else ""
     varied = (f"{key.removeprefix('options.')} = {value}" for key, value in levels.items())
     return {
         "method": entry["name"],
         "kind": method.kind,
         "prior": method.prior,
-        "label": ", ".join([label, *varied]) + (" (oracle)" if is_oracle else ""),
+        "label": ", ".join([label, *varied]) + mark,
         "statement": statement,
         "options": ", ".join(
             f"{key} = {value}".removesuffix(".0")
@@ -131,6 +132,7 @@ def describe(entry: Entry, family: Family | None = None) -> dict[str, Any]:
             if value or method.kind == "own"
         ),
         "oracle": is_oracle,
+        "beyond": is_beyond,
     }
 
 

@@ -71,6 +71,8 @@ def _condition(cell: Cell) -> dict[str, object]:
 
 def _signal_to_noise(cell: Cell) -> float | None:
     design = cell.design
+    if "signal_sd" in design and "sigma" in design:
+        return float(design["signal_sd"] / design["sigma"]) ** 2
     if not isinstance(design.get("beta"), list) or "sigma" not in design or cell.seen:
         return design.get("snr")
     signal = variance_along(design["predictors"], np.array(design["beta"], float))

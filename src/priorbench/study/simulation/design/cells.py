@@ -18,6 +18,7 @@ DATA_KEYS = (
     "beta",
     "sigma",
     "snr",
+    "signal_sd",
     "n_train",
     "n_val",
     "n_test",

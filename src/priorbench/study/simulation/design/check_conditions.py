@@ -21,6 +21,7 @@ _MOST_VALUES, _MOST_CELLS = 50_000_000, 20_000
 _TRIES = 5
 _SIMULATED = (
     "beta",
+    "signal_sd",
     "n_train",
     "n_val",
     "n_test",
@@ -129,8 +130,13 @@ def _check_parts(cell: Cell) -> None:
     if isinstance(beta, dict):
         for key in ("pattern", "signals") if on_table else ("pattern", "signals", "p"):
             _part(beta, "beta", key)
-    if "snr" in cell.design and not (beta["signals"] if isinstance(beta, dict) else any(beta)):
-        raise InputError("snr needs a signal, and every slope is zero. Give sigma.")
+        if "df" in beta and beta["pattern"] != "random":
+            raise InputError("beta.df is for the random pattern.")
+    if not (beta["signals"] if isinstance(beta, dict) else any(beta)):
+        if "snr" in cell.design:
+            raise InputError("snr needs a signal, and every slope is zero. Give sigma.")
+        if "signal_sd" in cell.design:
+            raise InputError("signal_sd needs a signal, and every slope is zero.")
 
 
 def _part(whole: Config, name: str, key: str) -> Any:

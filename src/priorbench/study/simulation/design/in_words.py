@@ -13,7 +13,7 @@ _PATTERNS = {
     "first": "{signals} ones, then zeros",
     "linear": "{signals} that fall evenly from 10 to 0.5, then zeros",
     "decaying": "{signals} ones, then 0.5, 0.25 and so on",
-    "random": "{signals} normal ones at random places, drawn afresh in each replicate",
+    "random": "{signals} at random places, drawn afresh in each replicate",
 }
 _PREDICTORS = {
     "independent": "independent standard normal",
@@ -95,6 +95,8 @@ def _describe(cells: list[Cell]) -> Iterator[str]:
     if design.has("beta"):
         yield f"The predictors are {design.worded('predictors', 'kind', _PREDICTORS)}."
         yield f"The slopes are {_describe_slopes(design)}."
+    if design.has("signal_sd"):
+        yield f"They are scaled so that the linear predictor has sd {design['signal_sd']}."
     if design.has("intercept"):
         yield f"The intercept is {design['intercept']}."
     if design.has("clusters"):
@@ -131,7 +133,17 @@ def _describe_slopes(design: _Varied) -> str:
     if not isinstance(beta := design.get("beta"), list):
         size = beta.get("size", 1) if beta else 1
         pattern = design.worded("beta", "pattern", _PATTERNS)
+        spec = _Varied([part["beta"] for part in design.parts if isinstance(part["beta"], dict)])
+        if spec.get("pattern") == "random":
+            pattern += f" from {_law_of_sizes(spec)}"
         return pattern if size == 1 else f"{pattern}, times {size}"
     if len(beta) <= _MOST_SLOPES:
         return ", ".join(map(str, beta))
     return f"fixed, and {sum(map(bool, beta))} of them are not zero"
+
+
+def _law_of_sizes(spec: _Varied) -> str:
+    student = f"Student’s t with {spec['df']} degrees of freedom"
+    if all("df" in part for part in spec.parts):
+        return student
+    return "the standard normal" + (", or Student’s t where a level gives df" * spec.has("df"))

@@ -103,6 +103,7 @@ $defs:
       engine: {enum: [numba, pymc], default: numba}
       random_intercepts: {description: "If false, it ignores a condition's clusters.", type: boolean}
       oracle: {description: "It is given the true slopes and σ, and is never the best.", type: boolean}
+      beyond: {description: "It is not the paper's: it is marked, and stays out of the verdicts.", type: boolean}
       validation: {description: It runs only where there are validation rows., type: boolean}
       timeout: {description: Seconds for one fit., type: number, exclusiveMinimum: 0, maximum: 2000000}
       seconds: {description: "A guess at one fit's time, to size jobs.", $ref: "#/$defs/positive"}
@@ -126,6 +127,7 @@ $defs:
       pattern: {enum: [spaced, first, linear, decaying, random]}
       p: {type: integer, minimum: 1, maximum: 100000}
       signals: {type: integer, minimum: 0}
+      df: {description: "Random slopes are Student t, with these degrees of freedom.", type: number, minimum: 1}
       size: {description: A factor on all the slopes., $ref: "#/$defs/positive"}
   errors:
     type: object
@@ -193,6 +195,7 @@ $defs:
         else: {$ref: "#/$defs/numbers"}
       sigma: {$ref: "#/$defs/positive"}
       snr: {description: βᵀΣβ/σ²; in place of sigma., $ref: "#/$defs/positive"}
+      signal_sd: {description: "The slopes are scaled so that √(βᵀΣβ) is this.", $ref: "#/$defs/positive"}
       errors:
         if: {type: object}
         then: {$ref: "#/$defs/errors"}
