@@ -10,10 +10,10 @@ SNAKEFILE = str(ROOT / "Snakefile")
 STUDIES = ROOT / "workflow" / "studies"
 STUDY_DATA = STUDIES / "data"
 OWN = Path("own")  # where a study's folder keeps the user's files
+_WITH_A_QUICK_VERSION = ("noise", "sparsity", "real")
 BUILT_IN_STUDIES = {
     "quick": ROOT / "config.yaml",
-    **{
-        name: STUDIES / f"{name}.yaml"
-        for name in ("paper", "noise", "real", "noise-quick", "real-quick", "calibration", "smoke")
-    },
+    **{name: STUDIES / f"{name}.yaml" for name in ("paper", *_WITH_A_QUICK_VERSION)},
+    **{f"{name}-quick": STUDIES / f"{name}-quick.yaml" for name in _WITH_A_QUICK_VERSION},
+    **{name: STUDIES / f"{name}.yaml" for name in ("calibration", "smoke")},
 }
