@@ -4,8 +4,11 @@ import re
 import shutil
 import subprocess
 
+import pandas as pd
 import pytest
 from helpers import PUBLISHED, ROOT
+
+from priorbench.report.page import PrintedTable, render_page
 
 pytestmark = pytest.mark.page
 A4_TEXT_WIDTH = 718  # CSS pixels, inside margins of 1 cm
@@ -28,6 +31,7 @@ def page(browser, request):
     page, errors = browser.new_page(viewport={"width": 1280, "height": 800}), []
     page.on("pageerror", lambda error: errors.append(error))
     page.goto((ROOT / "results" / request.param / "report.html").as_uri())
+    page.locator("details").evaluate_all("all => all.forEach(part => part.open = true)")
     yield page
     page.close()
     assert not errors
@@ -45,7 +49,7 @@ def test_it_opens_with_the_findings_and_the_commit(page):
 
 
 def test_a_link_leads_to_the_number_that_it_names(page):
-    links = page.locator("a[href^='#table-'], a[href^='#figure-']")
+    links = page.locator("a[href^='#table-']:not(.cited), a[href^='#figure-']")
     pairs = links.evaluate_all(
         "all => all.map(a => [a.textContent + '.', "
         "document.querySelector(a.hash + ' figcaption strong').textContent])"
@@ -115,3 +119,86 @@ def test_printing_clips_nothing(page, tmp_path):
     command = ["pdftotext", "-raw", tmp_path / "report.pdf", "-"]
     printed = "".join(subprocess.run(command, capture_output=True, text=True).stdout.split())
     assert all("".join(heading.split()) in printed for heading in headings)
+
+
+LONG_TABLE = """{% from "macros.html" import cite, table %}
+{% macro headline() %}<li>{{ cite("long", "this", ["Risk", "snr = 70"]) }}</li>{% endmacro %}
+{% macro results() %}{{ table("long") }}{% endmacro %}"""
+
+
+@pytest.fixture
+def long_table(browser, tmp_path):
+    rows = [
+        [measure, f"snr = {snr}", *[f"{snr}.25 (0.01)"] * 4]
+        for measure in ("Risk", "Risk ratio")
+        for snr in [1, 1.5, *range(2, 80)]
+    ]
+    cells = pd.DataFrame(rows, columns=["Measure", "Condition", "Lasso", "Lasso CV", "岭", "Ridge"])
+    (tmp_path / "page.html").write_text(LONG_TABLE)
+    text = render_page(
+        {tmp_path / "page.html": {}},
+        config={"name": "long", "seed": 1},
+        printed={"long": PrintedTable("A long table.", cells, "rule")},
+        source={"commit": None},
+        from_copy="",
+        environments="",
+        trust=False,
+    )
+    (tmp_path / "report.html").write_text(text, "utf-8")
+    page = browser.new_page(viewport={"width": 1280, "height": 800})
+    page.goto((tmp_path / "report.html").as_uri())
+    yield page
+    page.close()
+
+
+def printed_pages(page, folder):
+    page.pdf(path=folder / "report.pdf", format="A4")
+    command = ["pdftotext", "-raw", folder / "report.pdf", "-"]
+    return subprocess.run(command, capture_output=True, text=True).stdout.split("\f")[:-1]
+
+
+def test_a_link_unfolds_the_table_at_its_row(long_table):
+    assert not long_table.locator("table").first.is_visible()
+    long_table.locator("a.cited").click()
+    row = long_table.locator("tr:target")
+    assert row.locator("td.key").all_inner_texts() == ["Risk", "snr = 70"]
+    assert 0 < row.bounding_box()["y"] < 800
+
+
+def test_a_filter_matches_whole_numbers_whole_cells_and_columns(long_table):
+    long_table.locator("summary").click()
+    for query, rows, columns in [
+        ("snr = 1", 2, 6),
+        ('snr = 1, "risk"', 1, 6),
+        ("lasso", 160, 4),
+        ('"Lasso", ratio', 80, 3),
+        ("(", 160, 6),
+        ("absent", 0, 6),
+    ]:
+        long_table.locator("input").fill(query)
+        assert long_table.locator("tbody tr:visible").count() == rows
+        assert long_table.locator("th:visible").count() == columns
+
+
+def test_sorting_a_column_that_ascends_turns_it_round(long_table):
+    long_table.locator("summary").click()
+    long_table.locator("th").first.click()
+    assert long_table.locator("td").first.inner_text() == "Risk ratio"
+
+
+def test_a_rows_label_stays_in_view_on_a_phone(long_table):
+    long_table.set_viewport_size({"width": 360, "height": 740})
+    long_table.locator("summary").click()
+    box = long_table.locator(".scroll")
+    assert box.evaluate("box => (box.scrollLeft = 1e6, box.scrollLeft)") > 150
+    label = long_table.locator("td.key").nth(1).bounding_box()
+    assert label["x"] == pytest.approx(box.bounding_box()["x"], abs=2) and label["width"] < 180
+
+
+def test_a_long_table_prints_only_if_unfolded_and_then_whole_and_headed(long_table, tmp_path):
+    assert "snr" not in "".join(printed_pages(long_table, tmp_path))
+    long_table.locator("summary").click()
+    long_table.locator("input").fill("snr = 1")
+    pages = [text for text in printed_pages(long_table, tmp_path) if "snr" in text]
+    assert len(pages) > 1 and all("Lasso CV" in text for text in pages)
+    assert "".join(pages).count("snr") == 160 and "of 160" not in "".join(pages)

@@ -5,6 +5,7 @@ import math
 MISSING = "–"
 # What stands in the place of a number.
 NOT_RUN, NOT_APPLICABLE, FAILED, BEST = STAND_INS = ("not run", "not applicable", "failed", "best")
+TIED = "tied"
 
 
 def fixed(value: float, decimals: int = 2) -> str:

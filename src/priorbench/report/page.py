@@ -4,7 +4,7 @@ Each stage's templates define macros, which are named after the page's sections.
 """
 
 import base64
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +19,7 @@ from priorbench.report.panels import panel_columns
 from priorbench.report.tables import is_text
 
 TEMPLATES = Path(__file__).with_name("templates")
-_MOST_ROWS, _FEW_COLUMNS = 1000, 9
+_MOST_ROWS, _FEW_COLUMNS, _MOST_KEYS = 1000, 9, 3
 _MARKS = {
     verdicts.REPRODUCED: " yes",
     verdicts.NOT_REPRODUCED: " no",
@@ -39,12 +39,33 @@ class PrintedTable(NamedTuple):
         return self.cells.head(_MOST_ROWS)
 
     @property
+    def keys(self) -> int:
+        """How many of the first columns name a row."""
+        shown, count = self.shown, 1
+        while count < min(_MOST_KEYS, shown.shape[1]) and is_text(shown.iloc[:, count]):
+            if not shown.iloc[:, :count].duplicated().any():
+                break
+            count += 1
+        return count
+
+    def row_with(self, texts: Collection[str]) -> int:
+        """The first row that has the most of these as cells, counted from 1; 0 if none has any."""
+        counts = [len({*row} & {*texts}) for row in self.shown.to_numpy()]
+        return counts.index(max(counts)) + 1 if any(counts) else 0
+
+    @property
     def panels(self) -> list[pd.DataFrame]:
         """What is printed in its place, if it is too wide for paper."""
         shown = self.shown
         widest = shown.map(lambda cell: max(_stacked(cell, shown.shape[1]), key=len))
         panels = panel_columns(widest)
         return [shown.iloc[:, columns] for columns in panels] if len(panels) > 1 else []
+
+
+def _mark(cell: str) -> str:
+    """The classes of a cell."""
+    leads = cell.endswith((f", {numbers.BEST}", f", {numbers.TIED}"))
+    return " leading" if leads else _MARKS.get(cell, "")
 
 
 def _stacked(cell: str, columns: int) -> tuple[str, str]:
@@ -123,7 +144,7 @@ def render_page(templates: Mapping[Path, Mapping[str, Any]], **shared: Any) -> s
         return Markup().join(getattr(page, name)() for page in pages if hasattr(page, name))
 
     environment.globals.update(
-        shared, part=part, is_text=is_text, stacked=_stacked, marks=_MARKS, numbering=_Numbering()
+        shared, part=part, is_text=is_text, stacked=_stacked, mark=_mark, numbering=_Numbering()
     )
     pages = [
         environment.from_string(file.read_text("utf-8")).make_module(dict(own))

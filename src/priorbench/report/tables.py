@@ -8,11 +8,13 @@ from typing import Any
 import pandas as pd
 
 from priorbench.report.numbers import (
+    BEST,
     FAILED,
     MISSING,
     NOT_APPLICABLE,
     NOT_RUN,
     STAND_INS,
+    TIED,
     decimals_for,
     fixed,
     with_error,
@@ -89,7 +91,8 @@ def medians(tables: Tables, rows: pd.DataFrame) -> pd.DataFrame:
 
 def is_text(column: pd.Series) -> bool:
     """Whether any cell has a word. A count such as "3 of 5" is a number."""
-    cells = (re.sub(r"\d of \d|, failed \d", "", str(cell)) for cell in set(column) - {*STAND_INS})
+    notes = rf"\d of \d|, failed \d|(?<=[\d)]), ({BEST}|{TIED})$"
+    cells = (re.sub(notes, "", str(cell)) for cell in set(column) - {*STAND_INS})
     return any(re.search(r"[^\W\d_]{2}", cell) for cell in cells)
 
 

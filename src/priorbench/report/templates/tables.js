@@ -7,44 +7,90 @@ function numberIn(cell) {
 }
 
 function sortBy(table, heading) {
-  const sign = heading.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  for (const other of table.tHead.rows[0].cells) other.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
   const numeric = heading.classList.contains("number");
   const keyed = [...table.tBodies[0].rows].map((row) => {
     const cell = row.cells[heading.cellIndex];
     return { row, key: numeric ? numberIn(cell) : cell.textContent };
   });
   // Cells with no number come last, whichever the direction.
-  keyed.sort((a, b) =>
+  const sorted = (sign) => [...keyed].sort((a, b) =>
     numeric ? isNaN(a.key) - isNaN(b.key) || sign * (a.key - b.key) : sign * words.compare(a.key, b.key));
-  table.tBodies[0].append(...keyed.map(({ row }) => row));
+  // A column that already ascends is turned round, so that a click always shows.
+  const ascends = sorted(1).every((entry, place) => entry === keyed[place]);
+  for (const other of table.tHead.rows[0].cells) other.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", ascends ? "descending" : "ascending");
+  table.tBodies[0].append(...sorted(ascends ? -1 : 1).map(({ row }) => row));
+}
+
+// A term in quotes is a whole cell. Any other is part of one, but never part of a number.
+function matcher(term) {
+  const [, quoted] = term.match(/^["“](.*)["”]$/) ?? [];
+  const text = (quoted ?? term).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const before = /^\d/.test(term) ? "(?<![\\d.])" : "";
+  const after = /\d$/.test(term) ? "(?!\\.?\\d)" : "";
+  const pattern = new RegExp(quoted === undefined ? before + text + after : `^${text}$`, "i");
+  return (cell) => pattern.test(cell.textContent.trim());
+}
+
+// A term that no row has, but a heading does, chooses columns.
+function filter(table, query) {
+  const rows = [...table.tBodies[0].rows];
+  const headings = [...table.tHead.rows[0].cells];
+  const terms = (query.match(/\s*["“][^"”]*["”]|[^,]+/g) ?? []).map((term) => term.trim()).filter(Boolean).map(matcher);
+  const has = (row, term) => [...row.cells].some(term);
+  const ofColumns = terms.filter((term) => headings.some(term) && !rows.some((row) => has(row, term)));
+  const ofRows = terms.filter((term) => !ofColumns.includes(term));
+  const kept = headings.map((heading) =>
+    !ofColumns.length || heading.classList.contains("key") || ofColumns.some((term) => term(heading)));
+  for (const row of table.rows) {
+    for (const cell of row.cells) cell.classList.toggle("unwanted", !kept[cell.cellIndex]);
+  }
+  const found = rows.filter((row) => !row.classList.toggle("unwanted", !ofRows.every((term) => has(row, term))));
+  return terms.length ? `${found.length} of ${rows.length} rows` : "";
 }
 
 function addFilter(table) {
   const bar = Object.assign(document.createElement("p"), { className: "filter" });
-  const box = Object.assign(document.createElement("input"), { type: "search", placeholder: "Filter: a, b" });
+  const box = Object.assign(document.createElement("input"), { type: "search", placeholder: 'Filter: a, b, "whole cell"' });
   const count = document.createElement("output");
-  box.setAttribute("aria-label", "Show only the rows that have each of these, separated by commas");
-  box.addEventListener("input", () => {
-    const wanted = box.value.toLowerCase().split(",").map((part) => part.trim());
-    const rows = [...table.tBodies[0].rows];
-    for (const row of rows) {
-      const text = [...row.cells].map((cell) => cell.textContent).join(" ").toLowerCase();
-      row.hidden = !wanted.every((part) => text.includes(part));
-    }
-    count.value = box.value ? `${rows.filter((row) => !row.hidden).length} of ${rows.length} rows` : "";
-  });
+  box.setAttribute("aria-label", "Show only the rows or columns that have each of these, separated by commas");
+  box.addEventListener("input", () => { count.value = filter(table, box.value); });
   bar.append(box, count);
   table.parentElement.before(bar);
 }
 
+// The columns that name a row stay in view, side by side.
+function placeKeys(table) {
+  let left = 0;
+  for (const heading of table.querySelectorAll("th.key")) {
+    for (const row of table.rows) row.cells[heading.cellIndex].style.setProperty("--left", `${left}px`);
+    left += heading.offsetWidth;
+  }
+}
+
+// A link to a row unfolds its table, and clears a filter that may hide it.
+function reveal(hash) {
+  const row = document.getElementById(hash.slice(1));
+  if (!row?.matches("tr")) return;
+  const figure = row.closest("figure");
+  figure.querySelector("details")?.setAttribute("open", "");
+  for (const box of figure.querySelectorAll(".filter input")) {
+    box.value = "";
+    box.dispatchEvent(new Event("input"));
+  }
+  row.scrollIntoView();
+}
+
 for (const table of document.querySelectorAll(".scroll table")) {
   for (const heading of table.tHead.rows[0].cells) {
+    // The words stay outside the button, which a browser leaves blank on later printed pages.
     const button = Object.assign(document.createElement("button"), { type: "button" });
-    button.append(...heading.childNodes);
+    button.setAttribute("aria-label", `Sort by ${heading.textContent}`);
     heading.append(button);
     heading.addEventListener("click", () => sortBy(table, heading));
   }
   if (table.tBodies[0].rows.length > 15) addFilter(table);
+  new ResizeObserver(() => placeKeys(table)).observe(table);
 }
+for (const link of document.querySelectorAll("a.cited")) link.addEventListener("click", () => reveal(link.hash));
+reveal(location.hash);
