@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -25,8 +26,16 @@ def in_words(figure: Figure) -> str:
 
 
 def lowest_and_highest(place: str, values: Mapping[str, float]) -> str:
-    ordered = [f"{name} ({values[name]:.3g})" for name in sorted(values, key=values.__getitem__)]
-    return f"{place}: lowest {ordered[0]}, highest {ordered[-1]}." if ordered else ""
+    known = {name: value for name, value in values.items() if np.isfinite(value)}
+    if not known:
+        return ""
+    ends = [_holders(known, end(known.values())) for end in (min, max)]
+    return f"{place}: lowest {ends[0]}, highest {ends[1]}."
+
+
+def _holders(values: Mapping[str, float], end: float) -> str:
+    first, *others = (name for name, value in values.items() if value == end)
+    return f"{first} and {len(others)} more ({end:.3g})" if others else f"{first} ({end:.3g})"
 
 
 def _joined(texts: Iterable[str]) -> str:
@@ -43,4 +52,16 @@ def _courses(axes: Axes) -> Iterator[str]:
     for line in axes.lines:
         heights = np.ma.masked_invalid(np.array(line.get_xydata(), float)[:, 1]).compressed()
         if len(heights) > 2 and not str(line.get_label()).startswith("_"):
-            yield f"{line.get_label()} goes from {heights[0]:.2g} to {heights[-1]:.2g}"
+            yield f"{line.get_label()} {_course(heights)}"
+
+
+def _course(heights: Any) -> str:
+    """Its ends, and any peak or trough that lies well beyond them."""
+    first, last, slack = heights[0], heights[-1], 0.1 * np.ptp(heights)
+    turns = []
+    if heights.max() > max(first, last) + slack:
+        turns.append(f"a peak of {heights.max():.2g}")
+    if heights.min() < min(first, last) - slack:
+        turns.append(f"a trough of {heights.min():.2g}")
+    between = f", with {' and '.join(turns)} between" if turns else ""
+    return f"goes from {first:.2g} to {last:.2g}{between}"

@@ -86,8 +86,15 @@ def _extremes(lines: Lines, x: str, levels: list[Any]) -> str:
         for name, place, estimate, *_ in lines.points:
             if place[x] == level:
                 heights[lines.names[name]].append(estimate)
-        means = {name: float(np.mean(own)) for name, own in heights.items()}
-        sentences.append(lowest_and_highest(f"At {x} = {level}, over all panels", means))
+        # A line that is missing from some panels has an average of other things.
+        most = max(map(len, heights.values()), default=0)
+        means = {name: float(np.mean(own)) for name, own in heights.items() if len(own) == most}
+        place_in_words = f"At {x} = {level}"
+        if most > 1:
+            place_in_words += f", averaged over {most} panels"
+        if len(means) < len(heights):
+            place_in_words += ", of the lines that are in that many"
+        sentences.append(lowest_and_highest(place_in_words, means))
     return " ".join(sentences)
 
 

@@ -53,7 +53,8 @@ def selection(
         keys.append(Line2D([], [], color=INK, linestyle="", **look))  # type: ignore[arg-type]
     figure.legend(keys, series, loc="outside upper center", ncols=5, fontsize=8, handletextpad=0)
     fixed = rows[(rows["choice"] == "fixed") & (rows["rule"] != "neighbourhood")]
-    figure.set_label("At the fixed level. " + extremes(fixed, conditions, shown, "mcc"))
+    scope = "At the fixed level, and leaving out the neighbourhood rule. "
+    figure.set_label(scope + extremes(fixed, conditions, shown, "mcc"))
     return figure
 
 
