@@ -41,6 +41,17 @@ properties:
     additionalProperties: false
     properties:
       title: {type: string, minLength: 1, maxLength: 300}
+      question: {description: The question that the page opens with., type: string, minLength: 1, maxLength: 500}
+      links:
+        description: "Links under the title, as label: address. An address is relative, or starts with http:// or https://."
+        type: object
+        maxProperties: 10
+        propertyNames: {minLength: 1, maxLength: 200}
+        additionalProperties:
+          type: string
+          maxLength: 2000
+          # A colon before the first slash would make a scheme, and javascript: is one.
+          pattern: '^(https?://\S|[^:]+$|[^:/?#]*[/?#])'
       aims: {description: What the study sets out to learn., type: string, minLength: 1, maxLength: 5000}
       about:
         description: Paragraphs that say what the study is for.

@@ -1,6 +1,7 @@
 """A methodologist's study, through the real workflow."""
 
 import json
+import re
 import shutil
 
 import numpy as np
@@ -122,8 +123,23 @@ def test_the_report_is_the_users(original):
     assert "Two $signals" in page and "random split of data/crime.csv" in page
     assert not [word for word in ("van Erp", "lecture", "paper") if word in page]
     figures = sorted(original.glob("out/figures/*.png"))
-    assert [file.stem for file in figures] == ["mean-auc", "mean-relative_risk-grid", "own-plot"]
+    names = ["losses", "mean-auc", "mean-relative_risk-grid", "own-plot"]
+    assert [file.stem for file in figures] == names
     assert not any(np.ptp(imread(file)[..., :3], axis=2).any() for file in figures)
+
+
+def test_the_report_opens_with_a_few_findings_whose_numbers_are_in_the_linked_rows(original):
+    page = (original / "out/report.html").read_text("utf-8")
+    opening = page[page.index('<h2 id="findings"') : page.index('<h2 id="check-it"')]
+    assert 3 <= opening.count("<li>") <= 5 and opening.count("<img") == 1
+    cited = re.findall(r'href="#(row-losses-\d+)">([\d,.]+)% \(SE ([\d,.]+)\)', opening)
+    assert cited
+    for row, value, _ in cited:
+        cells = re.search(f'<tr id="{row}">.*?</tr>', page, re.S)[0]
+        held = [float(n.replace(",", "")) for n in re.findall(r">([\d,.]+) ", cells)]
+        assert min(abs(n - float(value.replace(",", ""))) for n in held) <= 0.5
+    assert "The reference method is Least squares." in page
+    assert re.search(r"\), best<", page) and re.search(r">\*[\d.]+ \([\d.]+\), \d+ of 100<", page)
 
 
 def test_a_new_measure_refits_nothing_and_a_new_level_only_itself(folder):
@@ -209,7 +225,7 @@ def test_what_cannot_be_drawn_or_compared_costs_nothing_else(tmp_path):
     said = run_study(config, tmp_path, code=1)[1]
     page = (tmp_path / "out/report.html").read_text("utf-8")
     assert "failed on line 2 of mine.py" in said and "failed on line 2 of mine.py" in page
-    assert page.count("<img") == 1 and "Least squares takes its place" in page
+    assert page.count("<img") == 2 and "Least squares takes its place" in page
     tables = priorbench.load_study(tmp_path / "out").tables
     for name in ("differences", "paired"):
         assert set(tables[name]["reference"]) == {"least_squares"}

@@ -126,6 +126,8 @@ def _describe(error: Any) -> str:
         return f"at most {error.validator_value} entries are allowed."
     if error.validator == "maxLength":
         return f"at most {error.validator_value} characters are allowed."
+    if error.validator == "pattern" and "links" in error.absolute_path:
+        return "write a relative address, or one that starts with http:// or https://."
     if error.validator_value == "array" and isinstance(error.instance, str):
         return f"write a list, as in [{', '.join(error.instance.split()[:6])}]."
     message = error.message if len(error.message) < 200 else f"… {error.message[-200:]}"

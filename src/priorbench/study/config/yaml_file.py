@@ -19,7 +19,7 @@ MOST_DEPTH = 10
 TOO_DEEP = f"A config may be nested at most {MOST_DEPTH} levels deep."
 # The values of these keys are names, paths or words: 007 and 1.10 stay as they were typed.
 TEXT_KEYS = {
-    *("name", "label", "title", "about", "caption", "source", "differs", "by"),
+    *("name", "label", "title", "question", "about", "caption", "source", "differs", "by"),
     *("reference", "conditions", "methods", "priors", "tested_by", "grid", "measure", "x"),
     *("command", "files", "path", "response", "formula", "drop", "factors", "missing"),
     *("sheet", "encoding", "separator"),

@@ -15,6 +15,7 @@ from priorbench.study.simulation.design.choices import measures_of, methods_of
 Config = Mapping[str, Any]
 Choice = dict[str, Any]
 OF_MEDIANS = ("pmse", "paired", "regimes", "risk", "rivals", "coverage", "selection")
+LOSSES = "losses"
 _NEED_TRUTH = ("risk", "coverage", "selection")
 _MOST_PANELS, _MOST_USUAL = 36, 24
 _THINNED_PANELS = 16
@@ -33,7 +34,8 @@ def resolve_figures(config: Config, files: OwnFiles) -> None:
 
 
 def chosen_figures(config: Config) -> list[Choice]:
-    """Each has `median`, the name of one of those; or `function`; or a `measure`."""
+    """Each has `median`, the name of one of those; or `function`; or `along`, the key of a heat
+    map; or a `measure`."""
     if "figures" in config.get("report", {}):
         return [part for given in config["report"]["figures"] for part in _spread(config, given)]
     wanted = list(measures_of(config))
@@ -62,6 +64,9 @@ def _spread(config: Config, given: str | Choice) -> Iterator[Choice]:
         yield choice
         return
     measures, conditions = measures_of(config), config["simulation"]["conditions"]
+    if choice.get("measure") == LOSSES and LOSSES not in measures:
+        yield _of_heat_map(config, choice)
+        return
     if (name := choice.get("measure")) not in measures:
         raise InputError(f"{unknown('measure', name, measures)} It must be in simulation.measures.")
     methods = [key for entry in methods_of(config) for key in (entry["base"], entry["name"])]
@@ -87,6 +92,16 @@ def _spread(config: Config, given: str | Choice) -> Iterator[Choice]:
     single = [cell.name for cell in cells if not cell.levels]
     if single and not keys and "grid" not in choice:
         yield choice | {"conditions": single[:_MOST_PANELS], "of": len(single)}
+
+
+def _of_heat_map(config: Config, choice: Choice) -> Choice:
+    if strays := choice.keys() - {"measure", "x", "caption"}:
+        raise InputError(f"A heat map of losses takes x and caption, not {min(strays)}.")
+    conditions = config["simulation"]["conditions"].values()
+    varied = dict.fromkeys(key for c in conditions if c.get("vary") for key in factors_in(c))
+    if "x" in choice and choice["x"] not in varied:
+        raise unknown("varied key", choice["x"], varied)
+    return choice | {"along": choice.get("x")}
 
 
 def _layout(levels: dict[str, list[Any]], choice: Choice) -> Choice:

@@ -8,18 +8,24 @@ from priorbench.study.config.own_files import digest_of
 from priorbench.study.simulation.design.cells import cells_of
 from priorbench.study.simulation.design.choices import measures_of, methods_of
 from priorbench.study.simulation.fitting.plan import slug
-from priorbench.study.simulation.report import measure_figures, median_figures
-from priorbench.study.simulation.report.figure_choices import Choice, chosen_figures
+from priorbench.study.simulation.report import heat_map, measure_figures, median_figures
+from priorbench.study.simulation.report.figure_choices import LOSSES, Choice, chosen_figures
 from priorbench.study.stage import Plot
 
 
 def _figures(config: Mapping[str, Any]) -> dict[str, Plot]:
     figures: dict[str, Plot] = {}
-    for choice in chosen_figures(config):
+    choices = chosen_figures(config)
+    if choices and len(methods_of(config)) > 1:
+        figures[LOSSES] = heat_map.plot_along(None)
+    for choice in choices:
         if "median" in choice:
             name, plot = choice["median"], median_figures.FIGURES[choice["median"]]
             caption = plot.caption + _shown_of(len(choice["conditions"]), choice["of"])
             plot = Plot(caption, plot.draw, {"places": choice["conditions"]})
+        elif "along" in choice:
+            plot = heat_map.plot_along(choice["along"])
+            name = f"{LOSSES}-{slug(choice['along'])}" if choice["along"] else LOSSES
         elif "function" in choice:
             function = choice["function"]
             options = {"function": function, "digest": digest_of(config, function)}
@@ -30,7 +36,7 @@ def _figures(config: Mapping[str, Any]) -> dict[str, Plot]:
                 ["mean", *(slug(choice[k]) for k in ("measure", "grid") if k in choice)]
             )
             plot = _of_measure(config, choice)
-        if name in figures:
+        if name in figures and name != LOSSES:
             name += f"-{len(figures) + 1}"
         figures[name] = plot._replace(caption=choice.get("caption", plot.caption))
     return figures

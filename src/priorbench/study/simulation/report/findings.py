@@ -1,13 +1,14 @@
 """The facts behind the report's sentences, each computed from the tables."""
 
-from collections.abc import Iterable, Mapping
-from itertools import groupby, product
+from collections.abc import Mapping
+from itertools import product
 from typing import Any
 
 from priorbench import priors
 from priorbench.assess import bootstrap, estimands
 from priorbench.assess.summaries import RELATIVE_PRECISION
 from priorbench.report.tables import Tables, labels
+from priorbench.study.simulation.report import overview
 from priorbench.study.simulation.report.claims import SPARSE_PRIORS
 from priorbench.study.simulation.summaries.medians import paired_among
 
@@ -25,6 +26,29 @@ def priors_alike(tables: Tables) -> Any:
     """The priors' comparisons under claim (a), in conditions beyond the paper's too."""
     parts = tables["claim_parts"]
     return parts[(parts["claim"] == "a") & parts["method"].isin(priors_of(tables))]
+
+
+def widest_gap(parts: Any) -> Any:
+    """The comparison whose ratio is furthest from 1, either way."""
+    return max(parts.dropna(subset="ratio").itertuples(), key=_fold, default=None)
+
+
+def _fold(row: Any) -> float:
+    return float(max(row.ratio, 1 / row.ratio))
+
+
+def priors_when_wide(tables: Tables) -> dict[str, Any]:
+    """For p > n: the prior furthest behind the best in each simulated condition, and whether
+    the best of one condition is clearly behind in another."""
+    wide = tables["conditions"].query("p > n_train and signals == signals")
+    rows = wide.merge(tables["guide"].dropna(subset="ratio_lower"), on="condition")
+    behind = rows[rows["ratio_lower"] > 1]
+    last = rows.loc[rows.groupby("condition", sort=False)["ratio"].idxmax()]
+    return {
+        "last": list(last.itertuples()),
+        "differ": len(behind) > 0,
+        "reversed": behind["method"].isin(rows["reference"]).any(),
+    }
 
 
 def prediction(tables: Tables) -> list[dict[str, Any]]:
@@ -70,13 +94,6 @@ def clearly_behind(loss: Any) -> bool:
     return bool(loss.excess > 2 * loss.se)
 
 
-def _ends_of_longest_factor(levels: Iterable[str]) -> list[str]:
-    """Levels read "factor = value", with each factor's together; "" is the whole grid."""
-    factors = groupby(filter(None, levels), lambda level: level.partition(" = ")[0])
-    longest = max((list(own) for _, own in factors), key=len, default=[])
-    return longest[:1] + longest[-1:]
-
-
 def leaders(tables: Tables) -> list[dict[str, Any]]:
     """For each condition of the config: the best method, and those within two errors of it.
     A grid also has them at the two ends of its factor with the most levels. No oracle is ranked."""
@@ -85,7 +102,8 @@ def leaders(tables: Tables) -> list[dict[str, Any]]:
     rows = rows[~rows["method"].isin(tables["methods"].query("oracle")["method"])]
     for grid, of_grid in rows.fillna({"levels": ""}).groupby("grid", sort=False):
         groups = dict(iter(of_grid.groupby("levels", sort=False)))
-        shown = {"", *_ends_of_longest_factor(groups)}
+        longest = overview.levels_of_factor(groups)
+        shown = {"", *longest[:1], *longest[-1:]}
         for level, own in groups.items():
             if level not in shown or len(own) < 2:
                 continue

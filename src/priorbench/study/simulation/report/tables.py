@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from priorbench.assess.bootstrap import FEWEST_FOR_INTERVAL
 from priorbench.report.numbers import BEST, MISSING, decimals_for, fixed, with_error, with_interval
 from priorbench.report.tables import (
     SIDE_BY_SIDE,
@@ -16,6 +17,7 @@ from priorbench.report.tables import (
     why_absent,
 )
 from priorbench.study.simulation.report import median_tables
+from priorbench.study.simulation.report.winners import winners
 from priorbench.study.simulation.summaries.losses import MOST_GROUPS
 from priorbench.study.stage import Table
 
@@ -68,22 +70,27 @@ def _across_methods(tables: Tables, rows: pd.DataFrame, cells: list[str]) -> pd.
     return pd.DataFrame(lines, columns=[*map(str.capitalize, keys), *headings])
 
 
-def _summary(tables: Tables) -> pd.DataFrame:
+def _summary(ranked: bool, tables: Tables) -> pd.DataFrame:
     rows = tables["summary"].query("usable > 0")
     most = rows.groupby("condition")["replicates"].transform("max")
-    cells = [
-        with_error(mean, se) + (f", {usable} of {count}" if usable < count else "")
-        for mean, se, usable, count in zip(
-            rows["mean"], rows["se"], rows["usable"], most, strict=True
-        )
-    ]
+    marks, cells = winners(tables) if ranked else {}, []
+    for row, count in zip(rows.itertuples(), most, strict=True):
+        text = with_error(row.mean, row.se)
+        if row.usable < count:
+            text = f"*{text}, {row.usable} of {count}"
+        mark = marks.get((row.measure, row.condition, row.method))
+        cells.append(f"{text}, {mark}" if mark else text)
     return _across_methods(tables, rows, cells)
 
 
 def _differences(tables: Tables) -> pd.DataFrame:
     rows = tables["differences"].query("pairs > 0")
-    ends = rows[["difference", "lower", "upper"]].itertuples(index=False)
-    return _across_methods(tables, rows, [with_interval(*row) for row in ends])
+    most = rows["condition"].map(tables["summary"].groupby("condition")["replicates"].max())
+    cells = [
+        "*" * (row.pairs < count) + with_interval(row.difference, row.lower, row.upper)
+        for row, count in zip(rows.itertuples(), most, strict=True)
+    ]
+    return _across_methods(tables, rows, cells)
 
 
 def _published(name: str, tables: Tables) -> pd.DataFrame:
@@ -227,14 +234,14 @@ _OF_ALL = {
     "measures": Table("The measures. Each is taken once for every fit.", _measures),
     "fits": Table("Every fit's measures, with its status and a fingerprint of its data."),
     "summary": Table(
-        "Means over replicates, with Monte Carlo errors in brackets, and the count of usable "
-        "replicates where that is not all.",
-        _summary,
+        "Means over replicates, with Monte Carlo errors in brackets. A star marks fewer usable "
+        "replicates than the condition has, and their count follows.",
+        partial(_summary, False),
     ),
     "differences": Table(
         "Mean difference from the reference method on the same data, with its 95% Monte Carlo "
         "interval. Where the reference has no usable fit, the first method that has, and is no "
-        "oracle, takes its place.",
+        "oracle, takes its place. A star marks fewer pairs than the condition has replicates.",
         _differences,
     ),
     **{
@@ -266,6 +273,15 @@ _OF_ALL = {
         _losses,
     ),
 }
+_RANKED = {
+    "summary": Table(
+        f"{_OF_ALL['summary'].caption} Where a measure has a better direction, the best method is "
+        "marked, and those tied with it: within two errors of their paired difference, on the "
+        "replicates that both have. Oracles, and methods with failures or under "
+        f"{FEWEST_FOR_INTERVAL} replicates, are not ranked.",
+        partial(_summary, True),
+    )
+}
 _TIMES = {
     "timings": Table(
         "CPU seconds for one fit: the median over a condition's replicates, and then over a grid's "
@@ -286,7 +302,8 @@ def _tables(config: Mapping[str, Any]) -> dict[str, Table]:
     section = config.get("simulation", {})
     timed = _TIMES if section.get("timings") else {}
     grown = _GROWN if "max_replicates" in section else {}
-    return _OF_ALL | median_tables.TABLES | timed | grown
+    ranked = {} if config.get("report", {}).get("trial") else _RANKED
+    return _OF_ALL | ranked | median_tables.TABLES | timed | grown
 
 
 TABLES = _tables

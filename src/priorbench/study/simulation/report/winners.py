@@ -1,0 +1,53 @@
+"""The best method of each condition and measure, and those that tie with it."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from priorbench.assess.bootstrap import FEWEST_FOR_INTERVAL
+from priorbench.assess.summaries import ROUNDING
+from priorbench.report.numbers import BEST, TIED
+from priorbench.report.tables import Tables
+
+_SIGNS = {"lower": 1.0, "higher": -1.0}
+
+
+def winners(tables: Tables) -> dict[tuple[str, str, str], str]:
+    """BEST or TIED, by measure, condition and method. An oracle is neither."""
+    fits, measures = tables["fits"], tables["measures"]
+    fits = fits[~fits["method"].isin(tables["methods"].query("oracle")["method"])]
+    directed = measures[measures["better"].isin(_SIGNS)]
+    signs = dict(zip(directed["measure"], directed["better"].map(_SIGNS), strict=True))
+    found = {}
+    for condition, cell in fits.groupby("condition", sort=False):
+        rows, replicates = pd.factorize(cell["replicate"])
+        columns, methods = pd.factorize(cell["method"])
+        ran = np.zeros((len(replicates), len(methods)), bool)
+        ran[rows, columns] = True
+        for measure, sign in signs.items():
+            losses = np.full(ran.shape, np.nan)
+            losses[rows, columns] = sign * cell[measure].to_numpy(float)
+            for column, mark in _marks(losses, ran).items():
+                found[measure, condition, methods[column]] = mark
+    return found
+
+
+def _marks(losses: Any, ran: Any) -> dict[int, str]:
+    """By column, from a row for each replicate. Methods meet only on replicates that both have."""
+    usable = np.isfinite(losses)
+    losses = np.where(usable, losses, np.nan)
+    # A method that lacks a result which another has may have been spared the hardest data.
+    spared = (ran & ~usable & usable.any(axis=1, keepdims=True)).any(axis=0)
+    counts = usable.sum(axis=0)
+    ranked = np.flatnonzero(~spared & (counts >= FEWEST_FOR_INTERVAL))
+    if len(ranked) < 2:
+        return {}
+    losses, counts = losses[:, ranked], counts[ranked]
+    fullest = np.lexsort((np.nanmean(losses, axis=0), -counts))[0]
+    best = np.argmin(np.nanmean(losses - losses[:, [fullest]], axis=0))
+    gaps = losses - losses[:, [best]]
+    errors = np.nanstd(gaps, axis=0, ddof=1) / np.sqrt(np.isfinite(gaps).sum(axis=0))
+    rounding = ROUNDING * np.nanmean(np.abs(losses[:, best]))
+    tied = np.nanmean(gaps, axis=0) <= 2 * errors + rounding
+    return dict.fromkeys(ranked[tied].tolist(), TIED) | {int(ranked[best]): BEST}
