@@ -1,5 +1,6 @@
 """The pages that a fit, a projection, a selection and a comparison save."""
 
+import json
 import re
 import shutil
 from html import unescape
@@ -7,7 +8,7 @@ from html import unescape
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, simulated
+from helpers import ROOT, cli, simulated
 from scipy.special import expit
 
 import priorbench
@@ -50,12 +51,56 @@ def table(page, name):
     return {words(first): [*map(words, rest)] for first, *rest in rows}
 
 
+def named_first(page):
+    """The names below the verdict."""
+    header = page[page.index("<header>") : page.index("</header>")]
+    return [*map(words, re.findall(r"<li>.*?</li>", header, re.S))]
+
+
+def test_a_fit_opens_with_its_clear_effects_and_gives_estimates_before_the_prior(tmp_path):
+    data = patients().rename(columns={"income": "income, <b>gross"})
+    fit = priorbench.fit(data, "y", prior="flat")
+    page = saved(fit, tmp_path)
+    assert named_first(page) == fit.selected() and "income, <b>gross" in fit.selected()
+    assert f"excludes 0 for {len(fit.selected())} of 5 slopes" in words(page)
+    assert page.index("<h2>Estimates") < page.index("<h2>Model and prior")
+
+
+def test_letters_that_no_font_has_are_reported_once_and_on_the_page(tmp_path):
+    x, y = simulated(30, [1, 0])
+    unassigned = "\u0378\u0379"
+    fit = priorbench.fit(pd.DataFrame(x, columns=[unassigned, "b"]), y, prior="flat")
+    with pytest.warns(priorbench.DataWarning, match="boxes for letters") as caught:
+        page = saved(fit, tmp_path)
+    assert len(caught) == 1 and page.count("Boxes stand for letters") == 1
+
+
+def test_no_prior_is_stated_for_shrunk_slopes_when_all_are_kept():
+    fit = priorbench.fit(patients(60), formula="share ~ income", keep=["income"])
+    assert fit.prior[0].startswith("No slope is shrunk") and "kept slopes are flat" in fit.prior
+    assert not any(line.startswith("slopes ~") for line in fit.prior)
+
+
+def test_the_command_gives_each_groups_intercept_and_saves_it_only_with_the_rows(tmp_path):
+    data = patients(60).assign(id=[f"patient{i // 10}" for i in range(60)])
+    data["income"] += np.repeat([0, 0, 0, 0, 0, 80_000], 10)
+    data.to_csv(tmp_path / "data.csv", index=False)
+    call = ["fit", tmp_path / "data.csv", "--formula", "income ~ dose + (1 | id)", "--intercepts"]
+    printed = cli(*call, "--out", tmp_path / "bare").stdout
+    assert float(re.search(r"^patient5 +(\S+)", printed, re.MULTILINE)[1]) > 40_000
+    assert not any(b"patient" in file.read_bytes() for file in (tmp_path / "bare").iterdir())
+    found = json.loads(cli(*call, "--json", "--out", tmp_path / "whole", "--rows").stdout)
+    in_file = pd.read_csv(tmp_path / "whole/random_intercepts.csv")
+    assert [row["group"] for row in found["intercepts"]] == list(in_file["group"])
+    assert [row["mean"] for row in found["intercepts"]] == pytest.approx(list(in_file["mean"]))
+
+
 def test_a_fit_names_its_events_baselines_and_kept_terms_even_once_reopened(tmp_path):
     data = patients()
     formula = "y ~ income + ward + C(dose, Treatment(2))"
     page = saved(priorbench.fit(data, formula=formula, prior="ridge", keep=["ward"]), tmp_path)
     for own in (page, saved(priorbench.load(tmp_path), tmp_path)):
-        assert f"{data['y'].sum()} events in 300 trials" in words(own)
+        assert f"{data['y'].sum()} events. " in words(own)
         assert "ward[T.west] against <b>east; kept" in table(own, "estimates")
         assert "“2” for C(dose" in words(own)
 
@@ -97,7 +142,8 @@ def test_a_projection_shows_its_rule_sizes_and_frequencies(tmp_path):
     shown = [float(row[1].replace("−", "-")) for row in sizes.values()]
     assert shown == pytest.approx(list(found.table["difference"]), abs=1e-4)
     share = found.frequencies.loc[LONG + "a", found.suggested_size]
-    assert table(page, "frequencies")[LONG + "a"][0] == f"{share:.0%}"
+    assert table(page, "frequencies")[LONG + "a"][1] == f"{share:.0%}"
+    assert named_first(page) == found.order[: found.suggested_size]
 
 
 def test_a_selection_has_a_page_even_once_reopened(tmp_path):
@@ -105,8 +151,10 @@ def test_a_selection_has_a_page_even_once_reopened(tmp_path):
     page = saved(found, tmp_path)
     assert table(page, "estimates")["income"][0].endswith("per 10,000")
     for own in (page, saved(priorbench.load(tmp_path), tmp_path)):
-        shown = {name: float(row[0]) for name, row in table(own, "inclusion").items()}
-        assert shown == pytest.approx(found.inclusion.to_dict(), abs=1e-3)
+        shown = {name: float(row[0].lstrip("<>")) for name, row in table(own, "inclusion").items()}
+        assert shown == pytest.approx(found.inclusion.to_dict(), abs=2e-3)
+        assert "1.000" not in table(own, "inclusion")["income"]
+        assert named_first(own) == found.median_model
         assert "kept terms: ward" in words(own)
 
 
@@ -117,7 +165,7 @@ def test_a_comparison_has_a_page_without_the_labels_of_groups(tmp_path):
     page = saved(found, tmp_path)
     shown = {name: float(row[3].replace("−", "-")) for name, row in table(page, "ranking").items()}
     assert shown == pytest.approx(found.table["log_score"].to_dict(), rel=1e-3)
-    assert found.verdict in words(page)
+    assert found.verdict in words(page) and "Each id was held out whole" in words(page)
 
 
 def test_long_names_stay_distinct_and_leave_room_for_the_plot():

@@ -130,6 +130,8 @@ def cross_validate(
     for number, fold in enumerate(each_fold(design, family, whole, counts, int(seed))):
         for index, (name, method) in enumerate(named.items()):
             place = f"{name}, in fold {number + 1}"
+            if progress and number == 0:
+                progress(f"Fitting {place}", index / (folds * len(named)))
             with errors_at(place):
                 fits = fold.fit(method, named_seed(int(seed), number, name))
             held = fold.score(method.family, fits)
@@ -139,9 +141,10 @@ def cross_validate(
             for fitted in (fitted for fitted in fits if fitted.converged):
                 for kind, message in fitted.cautions:
                     notes.setdefault(kind, f"{place}: {message}")
-            if progress:
-                done = number * len(named) + index + 1
-                progress("Cross-validating", done / (folds * len(named)))
+        # Methods differ in cost and the first fold may compile, so only whole later folds
+        # tell the time that is left.
+        if progress:
+            progress("Cross-validating", (number + 1) / folds)
         constants += int(np.sum(np.ptp(fold.train[0].x, axis=0) == 0))
     for name in (name for name, count in unconverged.items() if count):
         notes[name] = (
@@ -150,6 +153,7 @@ def cross_validate(
         warnings.warn(notes[name], SamplingWarning, stacklevel=3)
     return Comparison(
         design,
+        family=family,
         errors=errors,
         log_scores=scores,
         fold_of=fold_of,

@@ -65,6 +65,9 @@ def fit(
     exponentiate: Exponentiate = False,
     performance: Annotated[bool, Option("--performance", help="Say how well it predicts.")] = False,
     every_term: Annotated[bool, Option("--all", help="Print every slope of a wide fit.")] = False,
+    intercepts: Annotated[
+        bool, Option("--intercepts", help="Print the intercept of each group in (1 | g).")
+    ] = False,
 ) -> None:
     """Fit a Bayesian regression to a table."""
     settings = arguments_of(model, outcome, one_prior, shrinking, computing)
@@ -84,7 +87,11 @@ def fit(
     shown = {"rule": select.value, "threshold": threshold or 0.5, "exponentiate": exponentiate}
     if not output.json:
         shown["every_term"] = every_term
-    extra = {"performance": record.performance} if performance else {}
+    extra: dict[str, Any] = {"performance": record.performance} if performance else {}
+    if intercepts and result.parts.design.clusters:
+        extra["intercepts"] = result.random_intercepts(level).reset_index().to_dict("records")
+    elif intercepts:
+        warn(["--intercepts has none to print, as the formula has no term such as (1 | g)."])
     show(result, output.json, extra, level=level, **shown)
     _finish(result, output, level=level)
 
@@ -160,6 +167,7 @@ def compare(
             by=by,
             progress=progress,
         )
+    result.command = command_line()
     show(result, output.json)
     _finish(result, output)
 
@@ -205,6 +213,7 @@ def select(
             heredity=heredity,
             progress=progress,
         )
+    result.command = command_line()
     try:
         extra = {}
         if bayes_factor:
@@ -244,8 +253,13 @@ def predict(
 
 
 def _save(result: Any, output: Output, **presentation: Any) -> None:
-    if output.out is not None:
+    if output.out is None:
+        return
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", DataWarning)
         result.save(output.out, rows=output.rows, **presentation)
+    notes = dict.fromkeys(str(warning.message) for warning in caught)
+    warn([note for note in notes if note not in result.warnings])
 
 
 def _finish(result: Any, output: Output, **presentation: Any) -> None:

@@ -22,18 +22,19 @@ def working() -> Iterator[Callable[[str, float], None]]:
     """Yields a progress callback: one changing line on a terminal, a line now and then in a log."""
     live, started = sys.stderr.isatty(), time.monotonic()
     next_report = started + _QUIET_SECONDS
-    stage_start: tuple[float, float] | None = None
+    # The time left is judged by the pace since the status last changed.
+    stage, stage_time, stage_share = "", started, 0.0
 
     def report(status: str, share: float) -> None:
-        nonlocal next_report, stage_start
+        nonlocal next_report, stage, stage_time, stage_share
         now = time.monotonic()
-        if stage_start is None or share < stage_start[1]:
-            stage_start = (now, share)
+        if status != stage or share < stage_share:
+            stage, stage_time, stage_share = status, now, share
         if now < next_report or share >= 1:
             return
         line = f"{status}, {share:.0%} done"
-        if share > stage_start[1]:
-            left = (now - stage_start[0]) * (1 - share) / (share - stage_start[1])
+        if share > stage_share:
+            left = (now - stage_time) * (1 - share) / (share - stage_share)
             line += (
                 f", up to {left / 60:.0f} min left"
                 if left > 120
@@ -71,7 +72,6 @@ def warn(messages: list[str]) -> None:
 def show(
     result: Any, as_json: bool, extra: Mapping[str, Any] | None = None, **presentation: Any
 ) -> None:
-    from priorbench.api.results.fit_output import performance_text
     from priorbench.report.text_table import json_ready
 
     extra = extra or {}
@@ -82,11 +82,16 @@ def show(
             )
         )
     else:
-        lines = (
-            performance_text(value)
-            if name == "performance"
-            else f"{name.replace('_', ' ')}: {value:.6g}"
-            for name, value in extra.items()
-        )
-        print(result.to_text(**presentation), *lines, sep="\n\n")
+        sections = (_extra_text(name, value) for name, value in extra.items())
+        print(result.to_text(**presentation), *sections, sep="\n\n")
     warn(result.warnings)
+
+
+def _extra_text(name: str, value: Any) -> str:
+    from priorbench.api.results.fit_output import intercepts_text, performance_text
+
+    if name == "performance":
+        return performance_text(value)
+    if name == "intercepts":
+        return intercepts_text(value)
+    return f"{name.replace('_', ' ')}: {value:.6g}"

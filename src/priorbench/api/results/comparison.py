@@ -9,11 +9,16 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from priorbench.api.arguments import check_types
+from priorbench.core.clusters import fold_units
+from priorbench.api.response import event_of, observations_of
 from priorbench.api.results import storage
+from priorbench.api.results.fit_output import family_line, response_line
+from priorbench.api.results.row_facts import RowFacts
 from priorbench.api.results.display import Displayable
 from priorbench.assess.scores import mean_and_error
 from priorbench.core.arrays import Floats, Integers
 from priorbench.data.design import Design
+from priorbench.families.parts.family import Family
 from priorbench.imputation.missingness import Missingness
 from priorbench.methods.defaults import DEFAULT_PRIOR
 from priorbench.report.text_table import json_ready, text_table
@@ -51,6 +56,8 @@ class Comparison(Displayable):
         Whether every method converged in every fold.
     warnings : list of str
         Notes on the data, and reasons to doubt the result.
+    command : str
+        The command that made it, which its page shows. Empty in Python.
 
     Examples
     --------
@@ -61,6 +68,7 @@ class Comparison(Displayable):
     def __init__(
         self,
         design: Design,
+        family: Family,
         errors: pd.DataFrame,
         log_scores: pd.DataFrame,
         fold_of: Integers,
@@ -71,6 +79,7 @@ class Comparison(Displayable):
         notes: list[str],
     ) -> None:
         self._design, self._fold_of, self._weights, self._by = design, fold_of, weights, by
+        self._family, self.command = family, ""
         losses = errors if by == "mse" else -log_scores
         order = self._mean(losses).sort_values(kind="stable").index
         self.errors, self.log_scores = errors[order], log_scores[order]
@@ -230,10 +239,15 @@ class Comparison(Displayable):
     def _page(self, figures: Mapping[str, storage.Picture]) -> str:
         from priorbench.api.results.pages import render
 
+        data = observations_of(self._design, self._family)
         return render(
             "comparison.html",
             figures,
-            response=self._design.response_name,
+            response=response_line(self._design.response_name, event_of(self._design, self._family)),
+            facts=RowFacts.of(self._design, self._family, data),
+            family=family_line(self._family, self._design.dataset.roles),
+            held_whole=fold_units(data.clusters).name if data.clusters else "",
+            command=self.command,
             row_count=round(self._weights.sum()),
             folds=self._fold_of.max() + 1,
             verdict=self.verdict,

@@ -61,7 +61,7 @@ def _measure_performance_if_quick(parts: FitParts) -> str:
         parts.family, parts.observations, parts.fitted, is_imputed=bool(record.pooling)
     )
     if doubt:
-        return f"{doubt}, so that it needs refits"
+        return f"{doubt}. So it needs refits"
     record.performance = found
     return ""
 
@@ -98,6 +98,9 @@ def _tables(fit: "Fit", level: float, rows: bool) -> dict[str, pd.DataFrame]:
     tables = {"summary": fit.summary(level).reset_index(names="parameter")}
     if fit.parts.record.performance:
         tables["performance"] = fit.performance().reset_index(names="measure")
+    # A group's label may name a person, so it is saved only with the rows.
+    if rows and fit.parts.design.clusters:
+        tables["random_intercepts"] = fit.random_intercepts(level).reset_index()
     if rows and not fit.parts.record.pooling:
         word = fit.parts.design.dataset.row_word
         tables["residuals"] = _with_row_labels(fit.residuals(), word)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 RATIOS = {"logit": "odds ratio", "log": "rate ratio", "cloglog": "hazard ratio"}
 _LIKELY_OUTLIER = 0.5
 _MOST_SLOPES, _STRONGEST = 40, 20
+_FORMATS = {"mcse": ".2g", "ess": ".0f", "rhat": ".3f", "due_to_gaps": ".0%"}
 
 
 def counted(count: int, noun: str) -> str:
@@ -72,6 +73,18 @@ def gap_lines(fit: "Fit") -> list[str]:
 
 def performance_text(found: dict[str, Any]) -> str:
     return f"Performance on new rows, by {found['method']}\n{text_table(as_frame(found))}"
+
+
+def intercepts_text(rows: list[dict[str, Any]]) -> str:
+    """`rows` are those of `Fit.random_intercepts`, with its index as columns."""
+    sections = []
+    for term, table in pd.DataFrame(rows).groupby("term", sort=False):
+        shown = table.drop(columns="term").set_index("group").dropna(axis=1, how="all")
+        sections.append(
+            f"The intercept of each {term}, as a departure from the overall one\n"
+            + text_table(shown, _FORMATS)
+        )
+    return "\n\n".join(sections)
 
 
 def _criteria(fit: "Fit") -> dict[str, float] | None:
@@ -156,7 +169,7 @@ def fit_text(
         *(f"{label:10}{line}" for label, line in zip(("Gaps:", ""), gap_lines(fit), strict=False)),
         "Prior:    " + "\n          ".join(fit.prior),
         "",
-        text_table(summary, {"mcse": ".2g", "ess": ".0f", "rhat": ".3f", "due_to_gaps": ".0%"}),
+        text_table(summary, _FORMATS),
         "",
         bounds,
         f"Selected by {how}: {', '.join(fit.selected(rule, level, threshold)) or 'none'}",

@@ -20,6 +20,7 @@ from priorbench.api.results.storage import Picture
 if TYPE_CHECKING:
     from priorbench.api.results.fit import Fit
 
+_MOST_NAMED = 12  # slopes, at the top of the page
 _MEASURES = {
     "log_score": ("Log score", "The mean log density of a new row. Higher is better."),
     "rmse": ("RMSE", "The typical error, in the response's units."),
@@ -34,8 +35,8 @@ def page_of(
     fit: "Fit", level: float, template: str, figures: Mapping[str, Picture], **more: Any
 ) -> str:
     design, family, record = fit.parts.design, fit.parts.family, fit.parts.record
-    summary, selected = fit.summary(level), set(fit.selected(level=level))
-    shown = strongest_first(fit, summary, also=selected)
+    summary, selected = fit.summary(level), fit.selected(level=level)
+    shown = strongest_first(fit, summary, also=set(selected))
     facts, ratio, ratios = record.row_facts or RowFacts(), RATIOS.get(family.link), {}
     if ratio:
         medians = fit.parts.fitted.coefficients[1:]
@@ -48,6 +49,7 @@ def page_of(
         fit=fit,
         record=record,
         facts=facts,
+        command=record.command,
         warnings=fit.warnings,
         response=response_line(design.response_name, fit.event),
         family=family_line(family, design.dataset.roles),
@@ -59,12 +61,14 @@ def page_of(
         rows=shown.to_dict("index"),
         remarks=remarks_on_columns(design, facts, record.kept),
         left_out=len(summary) - len(shown),
+        has_intervals=fit.parts.fitted.posterior is not None,
         sampled=summary["ess"].notna().any() and not record.is_projection,
         worst_rhat=summary["rhat"].max(),
         least_ess=summary["ess"].min(),
         ratio=ratio,
         ratios=ratios,
         selected=selected,
+        most_named=_MOST_NAMED,
         measures=_MEASURES,
         **more,
     )

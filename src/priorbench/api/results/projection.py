@@ -278,8 +278,8 @@ class Projection(Displayable):
         """
         check_types(locals())
         tables = {"sizes": self.table.reset_index(), "frequencies": self.frequencies.reset_index()}
-        # The sizes that matter to a reader: the one suggested, and the largest that was tried.
-        shown = [size for size in sorted({self.suggested_size, len(self.order)}) if size]
+        # The suggested size and its neighbours show whether a term only just got in, or stayed out.
+        shown = [size for size in self._held if size and abs(size - self.suggested_size) <= 1]
         fit_files.save_fit(
             self.model,
             folder,
@@ -293,6 +293,7 @@ class Projection(Displayable):
             meets_rule=self._meets_rule,
             full_size=len(self.reference.parts.design.terms),
             folds=self._folds,
+            all_converged=self.converged,
             sizes=self.table.to_dict("index"),
             frequencies=self.frequencies[shown].add_prefix("By size "),
         )

@@ -18,17 +18,16 @@ class RowFacts:
     baselines: dict[str, str] = field(default_factory=dict)  # by term
     steps: list[float] = field(default_factory=list)  # for each column, the unit of its ratio
     events: int | None = None
-    trials: int | None = None
+    trials: int | None = None  # unless each row is one
 
     @classmethod
     def of(cls, design: Design, family: Family, data: Observations) -> "RowFacts":
+        has_trials = family.scale_role == "trials" and (data.scale != 1).any()
         return cls(
             baselines=_baselines(design),
             steps=_steps(data),
             events=round(float(data.frequencies @ data.y)) if family.scale_role else None,
-            trials=round(float(data.frequencies @ data.scale))
-            if family.scale_role == "trials"
-            else None,
+            trials=round(float(data.frequencies @ data.scale)) if has_trials else None,
         )
 
 

@@ -70,6 +70,8 @@ class Selection(Displayable):
         Whether the search converged.
     warnings : list of str
         Notes on the data, and reasons to doubt the result.
+    command : str
+        The command that made it, which its page shows. Empty in Python.
 
     Examples
     --------
@@ -92,7 +94,7 @@ class Selection(Displayable):
         self._heredity = heredity_of(candidates, settings["heredity"])
         self.search: str = settings["search"]
         self.heredity: str = settings["heredity"]
-        self.converged = found.converged
+        self.converged, self.command = found.converged, ""
         self.warnings = [*design.dataset.notes, *found.warnings]
         self.inclusion = pd.Series(np.diag(found.joint), self._terms, name="inclusion")
         self.inclusion_mcse = pd.Series(found.errors, self._terms, name="mcse")
@@ -363,7 +365,13 @@ class Selection(Displayable):
         tables = {name: table.reset_index(names="variable") for name, table in tables.items()}
         tables["models"] = self.models.assign(variables=self.models["variables"].map(" + ".join))
         stored = storage.Stored.of("selection", facts, arrays, self._design, rows)
-        storage.save(folder, stored, tables, {"selection": self.plot}, self._page)
+        plots = {"selection": self.plot, "inclusion": self._plot_inclusion}
+        storage.save(folder, stored, tables, plots, self._page)
+
+    def _plot_inclusion(self) -> Any:
+        from priorbench.report.plots.selection import inclusion_figure
+
+        return inclusion_figure(self.inclusion, self.inclusion_mcse)
 
     def _page(self, figures: Mapping[str, storage.Picture]) -> str:
         from priorbench.api.results.selection_page import page_of

@@ -44,6 +44,7 @@ def page_of(
         figures,
         found=found,
         facts=facts,
+        command=found.command,
         warnings=found.warnings,
         response=response_line(design.response_name, found.event),
         row_count=averages.row_count,

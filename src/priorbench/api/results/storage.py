@@ -2,6 +2,7 @@
 
 import base64
 import json
+import warnings
 import zipfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from priorbench.core.errors import InputError
+from priorbench.core.errors import DataWarning, InputError
 from priorbench.data.bare_design import BareDesign, strip
 from priorbench.data.dataset import Dataset
 from priorbench.data.design import Design
@@ -23,6 +24,11 @@ from priorbench.report.text_table import json_ready
 
 FORMAT = 3  # format 1 has no checksums
 _INDEX = "result.json"
+_NO_FONT = (
+    "The plots have boxes for letters that their fonts lack; the tables have the names in full. "
+    "For Chinese, Japanese or Korean, install Noto Sans CJK, and delete the fontlist file in the "
+    "folder that matplotlib.get_cachedir() names."
+)
 
 
 class Stored(NamedTuple):
@@ -52,6 +58,7 @@ class Picture(NamedTuple):
 
     file: Path
     inches: float  # its width
+    lacks_letters: bool  # no font had them, so boxes stand in their place
 
     @property
     def encoded(self) -> str:
@@ -86,18 +93,14 @@ def save(
     plots: Mapping[str, Callable[[], Any]],
     page: Callable[[Mapping[str, Picture]], str],
 ) -> None:
-    from priorbench.report.style import house_style, save_figure
+    from priorbench.report.style import house_style
 
     with check_target(folder, stored.dataset.source).replaced() as new, house_style():
         described = write_dataset(stored.dataset, new)
         np.savez(new / "arrays.npz", allow_pickle=False, **stored.arrays)
         for name, table in tables.items():
             write_csv(table, new / f"{name}.csv")
-        pictures = {}
-        for name, plot in plots.items():
-            figure, file = plot(), new / f"{name}.png"
-            save_figure(figure, file)
-            pictures[name] = Picture(file, figure.get_figwidth())
+        pictures = {name: _draw(plot, new / f"{name}.png") for name, plot in plots.items()}
         (new / "report.html").write_text(page(pictures), "utf-8")
         content = {
             "format_version": FORMAT,
@@ -109,6 +112,24 @@ def save(
         # JSON has its own ways with keys and tuples, so digest what a reader will see.
         content = json.loads(json.dumps(content))
         write_json(content | {"checksum": value_digest(content)}, new / _INDEX)
+    if any(picture.lacks_letters for picture in pictures.values()):
+        warnings.warn(_NO_FONT, DataWarning, stacklevel=3)
+
+
+def _draw(plot: Callable[[], Any], file: Path) -> Picture:
+    from priorbench.report.style import save_figure
+
+    figure, lacks_letters = plot(), False
+    with warnings.catch_warnings(record=True) as caught:
+        # matplotlib warns of each missing letter, and has no class for that warning.
+        warnings.filterwarnings("always", "Glyph")
+        save_figure(figure, file)
+    for warning in caught:
+        if str(warning.message).startswith("Glyph"):
+            lacks_letters = True
+        else:
+            warnings.warn(warning.message, stacklevel=1)
+    return Picture(file, figure.get_figwidth(), lacks_letters)
 
 
 def _check_index(content: dict[str, Any]) -> None:

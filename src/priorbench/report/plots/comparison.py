@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from priorbench.report.plots.names import NARROW, axis_labels, height_of
-from priorbench.report.style import GREY, colour_of, house_style, panels
+from priorbench.report.style import GREY, INK, house_style, panels
 
 
 def comparison_figure(table: pd.Series, margins: pd.Series, what: str) -> Figure:
@@ -12,7 +12,7 @@ def comparison_figure(table: pd.Series, margins: pd.Series, what: str) -> Figure
     with house_style():
         figure, (axes,) = panels(1, 1, 1.2 + height_of(labels), width=NARROW)
         for height, (name, gap) in enumerate(table.items()):
-            axes.errorbar(gap, height, xerr=margins[name], fmt="o", color=colour_of(name))
+            axes.errorbar(gap, height, xerr=margins[name], fmt="o", color=INK, markersize=4)
         axes.axvline(0, color=GREY, linewidth=0.8, linestyle="--")
         axes.set_yticks(range(len(table)), labels)
         axes.locator_params(axis="x", nbins=5)

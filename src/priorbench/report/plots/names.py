@@ -9,7 +9,7 @@ from priorbench.report.style import plain
 
 NARROW = 4.6  # inches: a figure this wide can be read whole on a phone
 _LETTERS, _LINES = 24, 3
-_ROW, _LINE = 0.08, 0.15  # inches between rows, and for each line of a name
+_ROW, _LINE = 0.07, 0.14  # inches between rows, and for each line of a name
 
 
 def wrapped(name: object) -> str:

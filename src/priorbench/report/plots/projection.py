@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from priorbench.report.plots.names import NARROW, axis_labels, height_of
-from priorbench.report.style import GREY, INK, PALETTE, house_style, panels
+from priorbench.report.style import FAINT, GREY, INK, house_style, panels
 
 
 def projection_figure(table: pd.DataFrame, suggested: int) -> Figure:
@@ -22,7 +22,9 @@ def projection_figure(table: pd.DataFrame, suggested: int) -> Figure:
             markersize=4,
             linewidth=1,
         )
-        axes.axhline(suggested, color=PALETTE[1], linewidth=1, label="Suggested size")
+        axes.axhspan(
+            suggested - 0.4, suggested + 0.4, color=FAINT, label="Suggested size", zorder=0
+        )
         axes.set_yticks(table.index, labels)
         axes.set_ylim(table.index[-1] + 0.6, table.index[0] - 0.6)
         axes.locator_params(axis="x", nbins=4)
