@@ -140,6 +140,7 @@ def long_table(browser, tmp_path):
         config={"name": "long", "seed": 1},
         printed={"long": PrintedTable("A long table.", cells, "rule")},
         source={"commit": None},
+        fit_counts=[],
         from_copy="",
         environments="",
         trust=False,

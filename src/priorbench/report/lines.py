@@ -1,7 +1,6 @@
 """Lines against one factor, in a panel for each combination of the others."""
 
 import math
-import textwrap
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -14,6 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter, NullLocator
 
 from priorbench.report.alt_text import lowest_and_highest
+from priorbench.report.labels import fitted, width_of
 from priorbench.report.style import DASHES, GREY, MARKERS, PALETTE, WIDTH, panels, plain
 
 Point = tuple[str, Mapping[str, Any], float, float, float]  # line, levels, estimate and its ends
@@ -69,7 +69,7 @@ def line_panels(
     figure.supxlabel(plain(x + fixed), fontsize=9)
     figure.supylabel(_wrapped([lines.label], round(11 * figure.get_figheight())), fontsize=9)
     names = [_wrapped([lines.names[name]], 40) for name in drawn]
-    longest = max(len(line) for name in names for line in name.split("\n"))
+    longest = max(width_of(line) for name in names for line in name.split("\n"))
     columns = min(len(names), max(round(13 * figure.get_figwidth()) // (longest + 9), 1))
     figure.set_figheight(figure.get_figheight() + 0.22 * math.ceil(len(names) / columns))
     keys = [Line2D([], [], **looks[name]) for name in drawn]
@@ -118,8 +118,8 @@ def _grid(counts: list[int]) -> tuple[Figure, list[Axes], int]:
 
 def _wrapped(parts: list[str], width: int) -> str:
     together = ", ".join(parts)
-    lines = [together] if len(together) <= width else parts
-    return plain("\n".join(textwrap.fill(line, width) for line in lines))
+    lines = [together] if width_of(together) <= width else parts
+    return plain("\n".join(fitted(line, width, lines=3) for line in lines))
 
 
 def _positions(levels: list[Any]) -> tuple[list[float], bool]:

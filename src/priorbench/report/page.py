@@ -16,7 +16,7 @@ from PIL import Image
 from priorbench.assess import verdicts
 from priorbench.report import numbers
 from priorbench.report.panels import panel_columns
-from priorbench.report.tables import is_text
+from priorbench.report.tables import Evidence, is_text
 
 TEMPLATES = Path(__file__).with_name("templates")
 _MOST_ROWS, _FEW_COLUMNS, _MOST_KEYS = 1000, 9, 3
@@ -32,7 +32,7 @@ class PrintedTable(NamedTuple):
     caption: str
     cells: pd.DataFrame
     rule: str
-    see: Sequence[str] = ()
+    see: Sequence[Evidence] = ()
 
     @property
     def shown(self) -> pd.DataFrame:
@@ -48,10 +48,13 @@ class PrintedTable(NamedTuple):
             count += 1
         return count
 
-    def row_with(self, texts: Collection[str]) -> int:
-        """The first row that has the most of these as cells, counted from 1; 0 if none has any."""
-        counts = [len({*row} & {*texts}) for row in self.shown.to_numpy()]
-        return counts.index(max(counts)) + 1 if any(counts) else 0
+    def row_with(self, texts: Collection[str], among: Sequence[int] = ()) -> int:
+        """The first row that has the most of these as cells, counted from 1. If none has any, it
+        is the first of `among`, or else 0."""
+        cells = self.shown.to_numpy()
+        rows = [row for row in among or range(1, len(cells) + 1) if row <= len(cells)]
+        counts = [len({*cells[row - 1]} & {*texts}) for row in rows]
+        return rows[counts.index(max(counts))] if any(counts) or (among and rows) else 0
 
     @property
     def panels(self) -> list[pd.DataFrame]:
@@ -93,6 +96,10 @@ class PrintedFigure(NamedTuple):
     @property
     def description(self) -> str:
         return _noted(self.png, "Description") or self.caption
+
+    @property
+    def lacking_letters(self) -> str:
+        return _noted(self.png, "Lacking letters")
 
     @property
     def inches(self) -> float:

@@ -21,6 +21,7 @@ from matplotlib.text import Text
 from priorbench import priors
 from priorbench.priors.parts.prior import prior_named
 from priorbench.report.alt_text import in_words
+from priorbench.report.labels import letters_without_font
 
 # Paul Tol's muted scheme, which stays distinct under the common kinds of colour blindness.
 PALETTE = (
@@ -145,6 +146,7 @@ def save_figure(figure: Figure, path: Path) -> None:
     # Without a date in the file, two runs give the same bytes.
     reason = next((text.get_text() for text in figure.texts if text.get_gid() == _REASON), None)
     notes = {"Warning": reason, "Description": in_words(figure)}
+    notes["Lacking letters"] = letters_without_font(figure) or None
     metadata = {"CreationDate": None} if path.suffix == ".pdf" else notes
     with house_style():
         figure.savefig(path, dpi=_DPI, metadata=metadata)

@@ -1,9 +1,9 @@
 """Shapes that several tables share."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -22,6 +22,28 @@ from priorbench.report.numbers import (
 
 Tables = Mapping[str, pd.DataFrame]
 _MOST_CONDITIONS_ACROSS = 12
+
+
+class Evidence(NamedTuple):
+    """What a verdict rests on."""
+
+    table: str
+    cells: Sequence[str]  # of the row that decides it
+    rows: Sequence[int] = ()  # all of its own, counted from 1, where the table is a long one
+
+
+class FitCount(NamedTuple):
+    """The fits of one part of a study."""
+
+    part: str
+    table: str  # the one that counts them in detail
+    fits: int
+    unconverged: int
+    failed: int
+
+    @classmethod
+    def of(cls, part: str, table: str, rows: pd.DataFrame) -> "FitCount":
+        return cls(part, table, *(int(rows[name].sum()) for name in cls._fields[2:]))
 
 
 def labels(tables: Tables, kind: str) -> dict[str, str]:

@@ -27,7 +27,7 @@ STAGE_NAMES = (
 class Table(NamedTuple):
     caption: str
     layout: Callable[[Any], Any] | None = None  # from all tables; without one, it is not printed
-    see: Callable[[Any], Iterable[str]] | None = None  # for each row, the table that it points to
+    see: Callable[[Any], Iterable[Any]] | None = None  # for each row, the Evidence it points to
 
 
 class Plot(NamedTuple):

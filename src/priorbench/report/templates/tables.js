@@ -68,17 +68,32 @@ function placeKeys(table) {
   }
 }
 
-// A link to a row unfolds its table, and clears a filter that may hide it.
-function reveal(hash) {
-  const row = document.getElementById(hash.slice(1));
-  if (!row?.matches("tr")) return;
-  const figure = row.closest("figure");
+// A link unfolds its table, and clears a filter that may hide its row. It may name the rows to show.
+function reveal(hash, numbers) {
+  const target = document.getElementById(hash.slice(1));
+  const figure = target?.closest("figure");
+  if (!figure) return;
   figure.querySelector("details")?.setAttribute("open", "");
-  for (const box of figure.querySelectorAll(".filter input")) {
-    box.value = "";
-    box.dispatchEvent(new Event("input"));
+  const bar = figure.querySelector(".filter");
+  if (bar) {
+    setFilter(bar, "");
+    if (numbers) showOnly(figure.querySelector("table"), bar, numbers);
   }
-  row.scrollIntoView();
+  target.scrollIntoView();
+}
+
+function setFilter(bar, query) {
+  const box = bar.querySelector("input");
+  box.value = query;
+  box.dispatchEvent(new Event("input"));
+}
+
+function showOnly(table, bar, numbers) {
+  const rows = [...table.tBodies[0].rows];
+  for (const row of rows) row.classList.toggle("unwanted", !numbers.includes(row.id.split("-").pop()));
+  const all = Object.assign(document.createElement("button"), { type: "button", textContent: "Show all" });
+  all.addEventListener("click", () => setFilter(bar, ""));
+  bar.querySelector("output").append(`The ${numbers.length} of ${rows.length} rows behind that link. `, all);
 }
 
 for (const table of document.querySelectorAll(".scroll table")) {
@@ -92,5 +107,7 @@ for (const table of document.querySelectorAll(".scroll table")) {
   if (table.tBodies[0].rows.length > 15) addFilter(table);
   new ResizeObserver(() => placeKeys(table)).observe(table);
 }
-for (const link of document.querySelectorAll("a.cited")) link.addEventListener("click", () => reveal(link.hash));
+for (const link of document.querySelectorAll("a[href^='#table-'], a[href^='#row-']")) {
+  link.addEventListener("click", () => reveal(link.hash, link.dataset.rows?.split(" ")));
+}
 reveal(location.hash);

@@ -49,12 +49,14 @@ def write_report(config: Config, tables: Tables, plots: Mapping[str, tuple[str, 
     templates = {
         file: {"findings": stage.module("findings")} for stage in stages for file in stage.templates
     }
+    counters = [getattr(stage.module("findings"), "count_fits", None) for stage in stages]
     return render_page(
         templates,
         config=config,
         tables=tables,
         printed=_printed(config, tables),
         figures=figures,
+        fit_counts=[found for count in counters if count for found in count(tables)],
         source=source_state(),
         from_copy=uv_command(config, platform.python_version()),
         environments=note_on_environments(tables),

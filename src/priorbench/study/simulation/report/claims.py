@@ -17,7 +17,7 @@ from priorbench.assess.verdicts import (
     of_all,
     of_most,
 )
-from priorbench.study.simulation.summaries.medians import paired_among
+from priorbench.study.simulation.summaries.medians import paired_among, within_paper
 
 Tables = Mapping[str, pd.DataFrame]
 SPARSE_PRIORS = ("horseshoe", "regularized_horseshoe", "hyperlasso")
@@ -41,7 +41,7 @@ def judge_stage(tables: Tables, margins: Mapping[str, Any], seed: int) -> Iterat
 
 def _judge_parts(tables: Tables, margins: Mapping[str, Any], seed: int) -> pd.DataFrame:
     """Every comparison that bears on a claim."""
-    methods, fits = tables["methods"], tables["fits"]
+    methods, fits = within_paper(tables["methods"]), tables["fits"]
     # The claims are about simulated linear models.
     conditions = tables["conditions"].query("family == 'normal' and signals == signals")
     tall = conditions.loc[conditions["p"] < conditions["n_train"], "condition"]
@@ -60,14 +60,29 @@ def _judge_parts(tables: Tables, margins: Mapping[str, Any], seed: int) -> pd.Da
         **({"d": (tables["speed"], 0.0, 1.0)} if "speed" in tables else {}),
     }
     places = conditions[["condition", "beyond"]].assign(unconfirmed=~conditions["confirmed"])
+    names = set(methods["method"])
     rows = [
         row
         | {"claim": claim, "margin_low": low, "margin_high": high}
         | {"verdict": judge(row["ratio_lower"], row["ratio_upper"], low, high)}
         for claim, (ratios, low, high) in evidence.items()
         for row in ratios.merge(places).to_dict("records")
+        if {row["method"], row["reference"]} <= names
     ]
     return pd.DataFrame(rows, columns=Part._fields)
+
+
+def claims_of_parts(parts: pd.DataFrame, methods: pd.DataFrame) -> list[str]:
+    """The key of the claim or question that each comparison bears on; "" if there is none."""
+    kinds = dict(zip(methods["method"], methods["kind"], strict=True))
+
+    def key(part: Any) -> str:
+        if part.claim == "c":
+            return f"c_{part.condition}_{part.method}"
+        keys = {"a": f"a_{kinds[part.method]}", "b": f"b_{part.method}", "d": "d_faster"}
+        return "" if part.beyond else keys[part.claim]
+
+    return [key(part) for part in parts.itertuples()]
 
 
 def _claims(parts: pd.DataFrame, tables: Tables) -> Iterator[Claim]:
@@ -77,28 +92,27 @@ def _claims(parts: pd.DataFrame, tables: Tables) -> Iterator[Claim]:
         own=parts["method"].map(methods["label"]),
         other=parts["reference"].map(methods["label"]),
         place=parts["condition"].map(conditions["label"]),
+        key=claims_of_parts(parts, tables["methods"]),
     )
-    theirs = parts[~parts["beyond"].astype(bool)]
-    for kind, group in theirs[theirs["claim"] == "a"].groupby("kind", sort=False):
-        if kind in _ALIKE:
-            yield _as_published(f"a_{kind}", f"(a) For p < n, {_ALIKE[kind]}", "PMSE", group)
-        if kind in _ASKED:
-            found = of_all(f"a_{kind}", f"For p < n, {_ASKED[kind]}", "PMSE", group)
-            yield Question(*found._replace(verdict=ANSWERS[found.verdict], shown_in=_PARTS))
-    for method, group in theirs[theirs["claim"] == "b"].groupby("method", sort=False):
-        statement = "(b) Bootstrap intervals are much narrower than credible ones: "
-        yield _as_published(f"b_{method}", statement + group["other"].iloc[0], "Width", group)
-    for (condition, method), group in parts[parts["claim"] == "c"].groupby(
-        ["condition", "method"], sort=False
-    ):
+    for key, group in parts[parts["key"] != ""].groupby("key", sort=False):
         first = group.iloc[0]
-        statement = f"(c) For p > n, much lower PMSE than most other priors: {first['own']}"
-        if first["beyond"]:
-            statement += f", in {first['place']}"
-        yield _as_published(f"c_{condition}_{method}", statement, "PMSE", group, of_most)
-    if len(group := theirs[theirs["claim"] == "d"]):
-        statement = "(d) Penalised least squares runs faster than the matching prior"
-        yield _as_published("d_faster", statement, "CPU time", group)
+        letter, kind = first["claim"], first["kind"]
+        if letter == "a" and kind in _ALIKE:
+            yield _as_published(key, f"(a) For p < n, {_ALIKE[kind]}", "PMSE", group)
+        elif letter == "a" and kind in _ASKED:
+            found = of_all(key, f"For p < n, {_ASKED[kind]}", "PMSE", group)
+            yield Question(*found._replace(verdict=ANSWERS[found.verdict], shown_in=_PARTS))
+        elif letter == "b":
+            statement = "(b) Bootstrap intervals are much narrower than credible ones: "
+            yield _as_published(key, statement + first["other"], "Width", group)
+        elif letter == "c":
+            statement = f"(c) For p > n, much lower PMSE than most other priors: {first['own']}"
+            if first["beyond"]:
+                statement += f", in {first['place']}"
+            yield _as_published(key, statement, "PMSE", group, of_most)
+        elif letter == "d":
+            statement = "(d) Penalised least squares runs faster than the matching prior"
+            yield _as_published(key, statement, "CPU time", group)
 
 
 def _as_published(

@@ -1,25 +1,45 @@
 """The facts behind the report's sentences, each computed from the tables."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import product
 from typing import Any
 
 from priorbench import priors
 from priorbench.assess import bootstrap, estimands
 from priorbench.assess.summaries import RELATIVE_PRECISION
-from priorbench.report.tables import Tables, labels
+from priorbench.report.tables import FitCount, Tables, labels
+from priorbench.study.simulation.design import choices
 from priorbench.study.simulation.report import overview
 from priorbench.study.simulation.report.claims import SPARSE_PRIORS
-from priorbench.study.simulation.summaries.medians import paired_among
+from priorbench.study.simulation.summaries.medians import paired_among, within_paper
 
 SHRINKAGE = priors.NAMES
 RESAMPLES, FEWEST_FOR_INTERVAL = bootstrap.RESAMPLES, bootstrap.FEWEST_FOR_INTERVAL
+reference_of = choices.reference_of
 MOST_SLOPES = estimands.MOST_SLOPES
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
+def concludes(config: Mapping[str, Any], tables: Tables) -> bool:
+    """Whether the report may name winners: it is no trial, and has replicates for an interval."""
+    is_trial = config.get("report", {}).get("trial")
+    return not is_trial and bool(tables["differences"]["lower"].notna().any())
+
+
+def opening_figure(config: Mapping[str, Any], tables: Tables, figures: Collection[str]) -> str:
+    """The one that shows the first findings; "" if there are none."""
+    if not concludes(config, tables):
+        return ""
+    has_regimes = "claims" in config and "regimes" in figures and len(tables["paired"])
+    return "regimes" if has_regimes else "losses"
+
+
+def count_fits(tables: Tables) -> list[FitCount]:
+    return [FitCount.of("the comparison of methods", "convergence", tables["convergence"])]
+
+
 def priors_of(tables: Tables) -> list[str]:
-    return list(tables["methods"].query("kind == 'full'")["method"])
+    return list(within_paper(tables["methods"]).query("kind == 'full'")["method"])
 
 
 def priors_alike(tables: Tables) -> Any:
@@ -38,14 +58,15 @@ def _fold(row: Any) -> float:
 
 
 def priors_when_wide(tables: Tables) -> dict[str, Any]:
-    """For p > n: the prior furthest behind the best in each simulated condition, and whether
-    the best of one condition is clearly behind in another."""
+    """For p > n: the prior furthest behind the best in each simulated condition, widest gap first,
+    and whether the best of one condition is clearly behind in another."""
     wide = tables["conditions"].query("p > n_train and signals == signals")
     rows = wide.merge(tables["guide"].dropna(subset="ratio_lower"), on="condition")
+    rows = rows[rows["method"].isin(priors_of(tables))]
     behind = rows[rows["ratio_lower"] > 1]
     last = rows.loc[rows.groupby("condition", sort=False)["ratio"].idxmax()]
     return {
-        "last": list(last.itertuples()),
+        "last": list(last.sort_values("ratio", ascending=False).itertuples()),
         "differ": len(behind) > 0,
         "reversed": behind["method"].isin(rows["reference"]).any(),
     }
@@ -80,7 +101,7 @@ def ranges(
     tables: Tables, table: str, column: str, kinds: list[str], where: str = "method == method"
 ) -> list[Any]:
     """The rows with the least and the greatest value among methods of these kinds, if any."""
-    methods = tables["methods"][["method", "kind", "label"]]
+    methods = within_paper(tables["methods"])[["method", "kind", "label"]]
     rows = (
         tables[table].query(where).dropna(subset=column).merge(methods[methods["kind"].isin(kinds)])
     )
@@ -186,7 +207,7 @@ def precision(tables: Tables, wanted: Any) -> list[dict[str, Any]]:
 def against_lassos(tables: Tables, seed: int) -> list[dict[str, Any]]:
     """For p > n: the least and the greatest PMSE ratio of the sparse priors to each lasso, and
     how well they select at the fixed level, worst first."""
-    methods, conditions = tables["methods"].set_index("method"), tables["conditions"]
+    methods, conditions = within_paper(tables["methods"]).set_index("method"), tables["conditions"]
     sparse = methods[(methods["kind"] == "full") & methods["prior"].isin(SPARSE_PRIORS)]
     lassos = methods[methods["kind"].isin(["full", "penalised"]) & (methods["prior"] == "lasso")]
     chosen = tables["selection"].query("choice == 'fixed'").dropna(subset="mcc")

@@ -1,7 +1,7 @@
 """Every method's loss against the best, in every setting."""
 
-import textwrap
 from bisect import bisect
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -10,8 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from priorbench.core.errors import NothingToDraw
+from priorbench.report.labels import fitted, width_of
 from priorbench.report.style import INK, WIDTH, plain
-from priorbench.study.simulation.report.overview import losses_by_setting
+from priorbench.study.simulation.report.overview import MOST_SETTINGS, losses_by_setting, records
 from priorbench.study.stage import Plot
 
 _MOST_METHODS = 30
@@ -19,7 +20,8 @@ _STEPS = (5, 20, 50, 100)  # percent
 # They darken steadily, so that they keep their order in grey.
 _SHADES = ("#FFF9EC", "#FEE3A9", "#FDB567", "#EE7F45", "#A5301F")
 _KEYS = ("under 5%", "5–20%", "20–50%", "50–100%", "over 100%")
-_LETTERS_ACROSS = 104
+_CORNERS = ((-0.47, -0.45), (0.47, -0.45), (0.47, 0.45), (-0.47, 0.45))
+_POINTS, _LETTERS_AN_INCH = 8, 15
 
 
 def heat_map(
@@ -29,88 +31,107 @@ def heat_map(
     convergence: pd.DataFrame,
     along: str | None,
 ) -> Figure:
-    if losses.empty or (rows := losses_by_setting(losses, design, methods, along)).empty:
+    if losses.empty or (whole := losses_by_setting(losses, design, methods, along)).empty:
         raise NothingToDraw("No setting has results from two methods.")
-    order = rows.groupby("method", sort=False)["excess"].mean().sort_values(kind="stable").index
-    shown = list(order[:_MOST_METHODS])
-    # Each grid that is spread over a factor has a panel, and all other settings share one.
-    groups = [own for _, own in rows.groupby(rows["grid"].where(rows["levels"] != "", ""))]
-    groups.sort(key=lambda own: own["setting"].min())
-    widths = [own["setting"].nunique() for own in groups]
-    size = min(WIDTH, 5.5 + 0.5 * sum(widths)), 1.7 + 0.2 * len(shown)
-    figure = Figure(figsize=size, layout="constrained")
-    grid = figure.subplots(1, len(groups), sharey=True, squeeze=False, width_ratios=widths)[0]
-    letters = _LETTERS_ACROSS * (size[0] - 2.5) / (WIDTH - 2.5) / sum(widths)
-    for axes, own in zip(grid, groups, strict=True):
-        _draw_cells(axes, own, shown)
-        _label_settings(axes, own.drop_duplicates("setting"), letters)
+    shown = {record.method: record.label for record in records(whole)[:_MOST_METHODS]}
+    rows = whole[whole["setting"] < MOST_SETTINGS]
     most = convergence.groupby("condition")["fits"].transform("max")
     fewer = set(convergence.loc[convergence["fits"] < most, "method"])
-    names = dict(zip(methods["method"], methods["label"], strict=True))
-    ticks = [plain(_cut(names[name], 34)) + " *" * (name in fewer) for name in shown]
-    grid[0].set_yticks(range(len(shown)), ticks, fontsize=8.5)
+    names = [fitted(label, 30) + (" *" if name in fewer else "") for name, label in shown.items()]
+
+    # Each grid that is spread over a factor has a panel, and all other settings share one.
+    panel = rows["grid"].where(rows["levels"] != "", "")
+    groups = [own for _, own in rows.groupby(panel, sort=False)]
+    widths = [own["setting"].nunique() for own in groups]
+    margin = max(map(width_of, names)) / _LETTERS_AN_INCH + 0.2
+    figure = Figure(layout="constrained")
+    figure.set_figwidth(min(WIDTH, max(6.0, margin + 0.9 * sum(widths))))
+    figure.set_layout_engine("constrained", w_pad=0.02, wspace=0)
+    grid = figure.subplots(1, len(groups), sharey=True, squeeze=False, width_ratios=widths)[0]
+    letters = _LETTERS_AN_INCH * (figure.get_figwidth() - margin) / sum(widths)
+    room_for_labels = 0.0
+    for axes, own in zip(grid, groups, strict=True):
+        _draw_cells(axes, own, list(shown), letters)
+        inches = _label_settings(axes, own.drop_duplicates("setting"), letters)
+        room_for_labels = max(room_for_labels, inches)
+    figure.set_figheight(0.7 + room_for_labels + 0.21 * len(shown))
+    figure.align_xlabels()
+    grid[0].set_yticks(range(len(shown)), map(plain, names), fontsize=8.5)
     grid[0].set_ylim(len(shown) - 0.45, -0.55)
+    left_off = [
+        f"{drawn} of {total} {noun}"
+        for noun, drawn, total in (
+            ("methods", len(shown), whole["method"].nunique()),
+            ("settings", sum(widths), whole["setting"].nunique()),
+        )
+        if drawn < total
+    ]
+    _add_key(figure, "; ".join(["Error above that of the best method (●), in percent", *left_off]))
+    figure.set_label(_in_words(rows))
+    return figure
+
+
+def _add_key(figure: Figure, title: str) -> None:
     keys = [Patch(facecolor="white", edgecolor=INK), *(Patch(facecolor=s) for s in _SHADES)]
-    title = "Error above that of the best method (●), in percent"
-    if len(order) > len(shown):
-        title += f": {len(shown)} of {len(order)} methods"
     figure.legend(
         keys,
         ["best or tied", *_KEYS],
         title=title,
         loc="outside upper center",
         ncols=len(keys),
-        fontsize=8,
+        fontsize=_POINTS,
         handlelength=1.2,
         handletextpad=0.4,
         columnspacing=1,
     )
-    figure.set_label(_in_words(rows))
-    return figure
 
 
-def _cut(text: str, most: int) -> str:
-    """The middle goes, since long names often differ only at their ends."""
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
-
-
-def _draw_cells(axes: Axes, rows: pd.DataFrame, shown: list[str]) -> None:
+def _draw_cells(axes: Axes, rows: pd.DataFrame, shown: list[str], letters: float) -> None:
     settings = list(rows["setting"].unique())
     boxes, faces, edges = [], [], []
     for row in rows[rows["method"].isin(shown)].itertuples():
-        x, y, percent = settings.index(row.setting), shown.index(row.method), 100 * row.excess
-        shade = "white" if row.best else _SHADES[bisect(_STEPS, percent)]
-        corners = ((-0.47, -0.45), (0.47, -0.45), (0.47, 0.45), (-0.47, 0.45))
-        boxes.append([(x + right, y + down) for right, down in corners])
+        x, y = settings.index(row.setting), shown.index(row.method)
+        shade = "white" if row.best else _SHADES[bisect(_STEPS, 100 * row.excess)]
+        boxes.append([(x + right, y + down) for right, down in _CORNERS])
         faces.append(shade)
         edges.append(INK if row.leading else shade)
-        number = f"{percent:z.0f}".replace("-", "−") if percent < 999.5 else "≫"
-        text = "!" if row.failed else "●" if row.best else number
         ink = "white" if shade == _SHADES[-1] else "black"
+        text = _text_of(row, letters)
         axes.text(x, y, text, ha="center", va="center_baseline", fontsize=7.5, color=ink)
     axes.add_collection(PolyCollection(boxes, facecolors=faces, edgecolors=edges, linewidths=0.8))
     axes.set_xlim(-0.55, len(settings) - 0.45)
     axes.spines[:].set_visible(False)
-    axes.tick_params(length=0, labeltop=True, labelbottom=False)
-    axes.xaxis.set_label_position("top")
+    axes.tick_params(length=0)
 
 
-def _label_settings(axes: Axes, settings: pd.DataFrame, letters: float) -> None:
-    """`letters` is the room that one column has."""
-    first = settings.iloc[0]
-    texts = list(settings["title"])
+def _text_of(row: Any, letters: float) -> str:
+    percent = 100 * row.excess
+    if row.failed:
+        return "!"
+    if row.best:
+        return "●"
+    decimals = 1 if abs(percent) < 9.95 and letters > 5 else 0
+    return f"{percent:z.{decimals}f}".replace("-", "−") if percent < 999.5 else "≫"
+
+
+def _label_settings(axes: Axes, settings: pd.DataFrame, letters: float) -> float:
+    """`letters` is the room that one column has. Returns the inches of height that it takes."""
+    first, texts, lines = settings.iloc[0], list(settings["title"]), 0
     if first["levels"]:
-        room = max(int(0.85 * letters * len(settings)), 6)
-        title = textwrap.fill(first["title"], room, max_lines=2, placeholder="…")
-        factor = _cut(first["levels"].partition(" = ")[0], room)
-        axes.set_xlabel(plain(f"{title}\nby {factor}"), fontsize=8.5)
+        room = letters * len(settings)
+        title = fitted(first["title"], room, lines=3)
+        factor = fitted(first["levels"].partition(" = ")[0], room, lines=2)
+        axes.set_title(plain(title), fontsize=_POINTS, loc="center", pad=3)
+        axes.set_xlabel(plain(factor), fontsize=_POINTS)
         texts = [level.partition(" = ")[2] for level in settings["levels"]]
-    texts = [_cut(text, 24) for text in texts]
-    slanted = max(map(len, texts)) > letters
-    axes.set_xticks(range(len(texts)), map(plain, texts), fontsize=8)
-    if slanted:
-        for label in axes.get_xticklabels():
-            label.set(rotation=50, ha="left", rotation_mode="anchor")
+        lines = title.count("\n") + factor.count("\n") + 2
+    is_upright = max(map(width_of, texts)) < letters or letters > 12
+    texts = [fitted(text, letters, lines=3) if is_upright else fitted(text, 22) for text in texts]
+    axes.set_xticks(range(len(texts)), map(plain, texts), fontsize=_POINTS)
+    if is_upright:
+        return 0.15 * (lines + 1 + max(text.count("\n") for text in texts))
+    axes.tick_params(axis="x", labelrotation=90)
+    return 0.15 * lines + max(map(width_of, texts)) / _LETTERS_AN_INCH
 
 
 def _in_words(rows: pd.DataFrame) -> str:
@@ -130,6 +151,8 @@ def plot_along(key: str | None) -> Plot:
         "is a setting: a condition, or a level of a grid pooled over its other factors. The error "
         "is the risk without the noise where that is measured, and otherwise the mean squared "
         "error of prediction (PMSE). A box marks the best and all within two Monte Carlo errors "
-        "of it; the table of losses gives the errors. Methods are in order of their mean loss."
+        "of it; the table of losses gives the errors. Methods are in order of their mean loss "
+        "where they ran. * fewer replicates somewhere; ! some fits failed; ≫ over 1,000%; blank, "
+        "no result."
     )
     return Plot(caption, heat_map, {"along": key})

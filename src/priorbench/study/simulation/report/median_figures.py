@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
 
+from priorbench.report.labels import fitted
 from priorbench.report.style import GREY, INK, panels, plain
 from priorbench.study.simulation.report import inference_figures
 from priorbench.study.simulation.report.dots import (
@@ -16,6 +17,7 @@ from priorbench.study.simulation.report.dots import (
     draw_dots,
     extremes,
     label_rows,
+    panel_height,
     with_results,
 )
 from priorbench.study.stage import Plot
@@ -82,6 +84,11 @@ def risk(
     return _by_regime(paired_risk, conditions, methods, "excess risk")
 
 
+def _with_size(condition: Any) -> str:
+    text = f"{fitted(condition.label, 20)}: n = {condition.n_train}, p = {condition.p}"
+    return text if pd.isna(condition.signals) else f"{text}, {condition.signals:.0f} not zero"
+
+
 def _by_regime(
     paired: pd.DataFrame, conditions: pd.DataFrame, methods: pd.DataFrame, measure: str
 ) -> Figure:
@@ -91,7 +98,7 @@ def _by_regime(
     methods = _priors(methods[methods["method"].isin(paired["method"])])
     sides = list(conditions.groupby(conditions["p"] >= conditions["n_train"]))
     most = max(len(side) for _, side in sides)
-    height = 1.2 + len(methods) * (0.15 + 0.06 * most)
+    height = max(1.2 + len(methods) * (0.15 + 0.04 * most), panel_height(methods)) + 0.17 * most
     figure, grid = panels(len(sides), 2, height, sharex=True, sharey=True)
     for axes, (_, side) in zip(grid, sides, strict=True):
         shifts = (np.arange(len(side)) - (len(side) - 1) / 2) * 0.7 / most
@@ -104,10 +111,11 @@ def _by_regime(
         label_rows(axes, methods)
         axes.axvline(1.0, color=GREY, linewidth=0.8, linestyle="--")
         axes.set_title(" and ".join(side["regime"].unique()), fontweight="bold")
-        axes.set_xlabel(f"Median paired ratio of {measure} to {plain(reference)}")
-        labels = [plain(label) for label in side["label"]]
-        below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, -0.55 / height)}
-        axes.legend(keys, labels, ncols=3, fontsize=8, handletextpad=0, columnspacing=0.6, **below)
+        across = f"Median paired ratio of {measure} to {reference}"
+        axes.set_xlabel(plain(fitted(across, 48, lines=2)))
+        labels = [plain(_with_size(condition)) for condition in side.itertuples()]
+        below: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (0, -0.75 / height)}
+        axes.legend(keys, labels, fontsize=8, handletextpad=0, labelspacing=0.2, **below)
     figure.set_label(extremes(paired, conditions, methods, "ratio"))
     return figure
 

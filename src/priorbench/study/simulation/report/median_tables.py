@@ -135,7 +135,8 @@ TABLES = {
     ),
     "guide": Table(
         "Each prior against the best of its condition, which has the least mean log PMSE: the "
-        "median paired ratio of PMSE, with a 95% bootstrap interval.",
+        "median paired ratio of PMSE, with a 95% bootstrap interval. A prior with a † is never "
+        "taken as the best.",
         _ratios("guide"),
     ),
     "published": Table(

@@ -10,6 +10,8 @@ import pandas as pd
 from priorbench.report.tables import Tables
 
 MOST_SETTINGS = 30  # the columns that a heat map has room for
+# The rows of the printed table that sum up all settings.
+MEAN_ROW, LED_ROW = "Mean over the heat map's settings", "Settings in which best or tied"
 
 
 class Record(NamedTuple):
@@ -110,31 +112,59 @@ def record_of(rows: pd.DataFrame, method: str) -> Record | None:
     )
 
 
-def opening(tables: Tables) -> dict[str, Any]:
+def records(rows: pd.DataFrame) -> list[Record]:
+    """Of every method in these rows of `losses_by_setting`, least mean loss first."""
+    found = (record_of(rows, method) for method in rows["method"].unique())
+    return sorted(filter(None, found), key=lambda record: record.mean)
+
+
+def opening(tables: Tables, reference: str) -> dict[str, Any]:
     """The facts of the first findings; none unless some setting ranks two methods."""
     if tables["losses"].empty:
         return {}
     rows = losses_by_setting(tables["losses"], tables["design"], tables["methods"])
-    rows = rows[rows["ranked"]]
-    rows = rows[rows.groupby("setting")["method"].transform("size") > 1]
-    if rows.empty:
+    ranked = rows[rows["ranked"]]
+    if not ranked["setting"].duplicated().any():
         return {}
-    settings = rows["setting"].nunique()
-    records = rows.groupby("label", sort=False).agg(ran=("best", "size"), led=("leading", "sum"))
-    worst = rows.sort_values("excess", kind="stable").drop_duplicates("method", keep="last")
-    worst = worst.join(records, on="label")
+    settings, everyone = rows["setting"].nunique(), records(rows)
+    # A method that is spared some settings may be spared the hard ones.
+    complete = [record for record in everyone if record.led + record.behind == settings]
+    own = set(rows.loc[(rows["kind"] == "own") & rows["ranked"], "method"]) - {reference}
+    behind = ranked[ranked["behind"]].sort_values("excess", ascending=False, kind="stable")
     return {
         "settings": settings,
-        "best": next(rows.itertuples()),
-        "most_led": int(records["led"].max()),
-        "leaders": list(records.index[records["led"] == records["led"].max()]),
-        "reversal": _reversal(rows),
-        "safest": list(worst[worst["ran"] == settings].head(2).itertuples()),
-        "costliest": next(
-            rows[rows["behind"]].sort_values("excess", ascending=False).itertuples(), None
-        ),
-        "own": list(worst[worst["kind"] == "own"].itertuples()),
+        "best": next(ranked.itertuples()),
+        "tied": list(ranked.loc[ranked["leading"] & ~ranked["best"], "label"]),
+        "by_mean": complete,
+        "by_worst": sorted(complete, key=lambda record: record.worst),
+        "clear_lead": len(complete) > 1 and _is_clearly_less(*complete[:2]),
+        "left_out": len(everyone) - len(complete),
+        "reference": record_of(rows, reference),
+        "own": [record for record in everyone if record.method in own],
+        "reversal": _reversal(ranked),
+        "costliest": next(behind.itertuples(), None),
     }
+
+
+def against_zero(tables: Tables) -> dict[str, Any]:
+    """Where no method's 95% interval for the slope risk lies below 1, which zero slopes score.
+    No other risk will do: the rest include the error of an intercept, which zero is spared."""
+    rows = tables["summary"].query("measure == 'slope_risk' and usable == replicates")
+    rivals = tables["methods"].query("not oracle")["method"]
+    rows = rows[rows["method"].isin(rivals)].dropna(subset="upper").sort_values("mean")
+    if rows.empty:
+        return {}
+    beaten = (rows["upper"] < 1).groupby(rows["condition"]).any()
+    return {
+        "conditions": len(beaten),
+        "unbeaten": int((~beaten).sum()),
+        "hardest": list(rows.drop_duplicates("condition").itertuples())[-1],
+    }
+
+
+def _is_clearly_less(first: Record, second: Record) -> bool:
+    """The two share the best method's noise, so to treat them as independent is cautious."""
+    return second.mean - first.mean > 2 * math.hypot(first.mean_se, second.mean_se)
 
 
 def _reversal(rows: pd.DataFrame) -> tuple[Any, Any] | None:
@@ -144,5 +174,5 @@ def _reversal(rows: pd.DataFrame) -> tuple[Any, Any] | None:
     falls = rows[rows["behind"] & rows["method"].isin(winners["method"])]
     if falls.empty:
         return None
-    fall = next(falls.sort_values("excess", ascending=False).itertuples())
+    fall = next(falls.sort_values("excess", ascending=False, kind="stable").itertuples())
     return next(winners[winners["method"] == fall.method].itertuples()), fall

@@ -16,7 +16,7 @@ from priorbench.report.tables import (
     listing,
     why_absent,
 )
-from priorbench.study.simulation.report import median_tables
+from priorbench.study.simulation.report import median_tables, overview
 from priorbench.study.simulation.report.winners import winners
 from priorbench.study.simulation.summaries.losses import MOST_GROUPS
 from priorbench.study.stage import Table
@@ -87,7 +87,7 @@ def _differences(tables: Tables) -> pd.DataFrame:
     rows = tables["differences"].query("pairs > 0")
     most = rows["condition"].map(tables["summary"].groupby("condition")["replicates"].max())
     cells = [
-        "*" * (row.pairs < count) + with_interval(row.difference, row.lower, row.upper)
+        ("*" if row.pairs < count else "") + with_interval(row.difference, row.lower, row.upper)
         for row, count in zip(rows.itertuples(), most, strict=True)
     ]
     return _across_methods(tables, rows, cells)
@@ -135,7 +135,25 @@ def _losses(tables: Tables) -> pd.DataFrame:
         return text if row.excess or row.method in oracles else BEST
 
     rows = tables["losses"].itertuples()
-    return _by_grid(tables, {(row.grid, row.levels, row.method): cell(row) for row in rows})
+    table = _by_grid(tables, {(row.grid, row.levels, row.method): cell(row) for row in rows})
+    return pd.DataFrame([*_over_settings(tables), *table.to_numpy()], columns=table.columns)
+
+
+def _over_settings(tables: Tables) -> list[list[str]]:
+    """Two rows that sum up each method's losses, if there are several settings."""
+    if tables["losses"].empty:
+        return []
+    rows = overview.losses_by_setting(tables["losses"], tables["design"], tables["methods"])
+    settings = rows["setting"].nunique()
+    means, led = [overview.MEAN_ROW], [overview.LED_ROW]
+    for method in tables["methods"]["method"]:
+        if record := overview.record_of(rows, method):
+            star = "*" if record.settings < settings else ""
+            means.append(star + with_error(100 * record.mean, 100 * record.mean_se, 1))
+        else:
+            means.append(MISSING)
+        led.append(f"{record.led} of {record.settings}" if record else MISSING)
+    return [means, led] if settings > 1 else []
 
 
 def _timings(tables: Tables) -> pd.DataFrame:
@@ -269,6 +287,7 @@ _OF_ALL = {
         "method with results in half of them or fewer. One that failed on some data sets is "
         "compared on the rest, and is never the best; nor is an oracle. One with no error at "
         "all has no ratio, and is marked not applicable. "
+        "A starred mean is over fewer settings than the others. "
         f"At most {MOST_GROUPS} rows are made.",
         _losses,
     ),

@@ -43,6 +43,11 @@ def paired_among(
     return paired_medians(fits, pairs_of(fits, pairs), seed, measure)
 
 
+def within_paper(methods: pd.DataFrame) -> pd.DataFrame:
+    """Without those marked `beyond`. Older formats have no such column, and no such method."""
+    return methods[~methods["beyond"].astype(bool)] if "beyond" in methods else methods
+
+
 def with_full_bayes(methods: pd.DataFrame, kind: str) -> list[tuple[str, str]]:
     """Each method of this kind, with the first full-Bayes method that has the same prior."""
     full = methods[methods["kind"] == "full"].drop_duplicates("prior")
@@ -51,9 +56,11 @@ def with_full_bayes(methods: pd.DataFrame, kind: str) -> list[tuple[str, str]]:
 
 
 def priors_against_the_best(fits: pd.DataFrame, methods: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """Each full-Bayes prior against the one with the least mean log PMSE in its condition."""
-    names, pairs = list(methods.loc[methods["kind"] == "full", "method"]), []
-    for condition, cell in fits[fits["method"].isin(names)].groupby("condition", sort=False):
+    """Each full-Bayes prior against the one with the least mean log PMSE in its condition. A prior
+    beyond the paper is compared with that one too, and never takes its place."""
+    full, pairs = methods[methods["kind"] == "full"], []
+    names, rivals = list(full["method"]), within_paper(full)["method"]
+    for condition, cell in fits[fits["method"].isin(rivals)].groupby("condition", sort=False):
         logs = np.log(cell.pivot(index="replicate", columns="method", values="pmse").astype(float))
         losses = logs.sub(logs.mean(axis=1), axis=0).mean().dropna()
         if len(losses):

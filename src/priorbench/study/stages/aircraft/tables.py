@@ -77,3 +77,12 @@ TABLES = {
     "aircraft_counts": Table("Missions by number of damaged locations, observed and replicated."),
     "aircraft_residuals": Table("Residuals of the aircraft regression."),
 }
+# What tells each claim's row from the others of its table.
+CELLS_OF_CLAIMS = {
+    "aircraft_dic": ["bombload"],
+    "aircraft_only_bombload": ["bombload", "ours"],
+    "aircraft_a6_twice": ["exp(type)", "ours"],
+    "aircraft_a6_79": ["exp(type)", "ours"],
+    "aircraft_ton": ["exp(bombload)", "ours"],
+    "aircraft_year": ["exp(airexp)", "ours"],
+}

@@ -8,8 +8,10 @@ import pandas as pd
 
 from priorbench.assess.verdicts import UNTESTABLE
 from priorbench.report.numbers import MISSING, with_interval
-from priorbench.report.tables import Tables, condition_and_method, labels, listing
+from priorbench.report.tables import Evidence, Tables, condition_and_method, labels, listing
+from priorbench.study.simulation.report.claims import claims_of_parts
 from priorbench.study.stage import Table
+from priorbench.study.stages.aircraft.tables import CELLS_OF_CLAIMS
 
 
 def _margin(row: Any) -> str:
@@ -21,17 +23,34 @@ def _margin(row: Any) -> str:
     return f"{low:.3g}–{high:.3g}"
 
 
+def _estimate(row: Any) -> str:
+    return with_interval(row.estimate, row.lower, row.upper, 3)
+
+
 def _judged(name: str, headings: tuple[str, str], tables: Tables) -> pd.DataFrame:
     return listing(
         tables[name],
         {
             headings[0]: lambda row: row.statement,
             headings[1]: lambda row: row.verdict,
-            "Estimate": lambda row: with_interval(row.estimate, row.lower, row.upper, 3),
+            "Estimate": _estimate,
             "Margin": _margin,
             "Evidence": lambda row: f"{row.measure.rstrip('.')}. {row.note}".strip(),
         },
     )
+
+
+def _evidence(name: str, tables: Tables) -> list[Evidence]:
+    parts = tables["claim_parts"]
+    keys = claims_of_parts(parts, tables["methods"]) if len(parts) else []
+    return [
+        Evidence(
+            table=row.shown_in,
+            cells=CELLS_OF_CLAIMS.get(row.claim, [_estimate(row), row.measure]),
+            rows=[place for place, key in enumerate(keys, 1) if key == row.claim],
+        )
+        for row in tables[name].itertuples()
+    ]
 
 
 def _parts(tables: Tables) -> pd.DataFrame:
@@ -56,12 +75,12 @@ TABLES = {
         "unless the evidence says otherwise. Where a claim rests on several comparisons, the "
         "one that decides it is shown.",
         partial(_judged, "claims", ("Claim", "Verdict")),
-        lambda tables: tables["claims"]["shown_in"],
+        partial(_evidence, "claims"),
     ),
     "questions": Table(
         "Our own questions, which no source answers. They are judged as claim (a) is.",
         partial(_judged, "questions", ("Question", "Answer")),
-        lambda tables: tables["questions"]["shown_in"],
+        partial(_evidence, "questions"),
     ),
     "claim_parts": Table(
         "Every comparison behind the lettered claims and our questions: the median paired ratio, "
