@@ -137,6 +137,8 @@ def test_a_projection_shows_its_rule_sizes_and_frequencies(tmp_path):
     found = priorbench.project(data, "y", prior="ridge", folds=3, keep=[LONG + "c"])
     page = saved(found, tmp_path)
     assert "within one standard error" in words(page)
+    call = unescape(re.search("<pre>(.*)</pre>", page)[1])
+    assert eval(call, {"priorbench": priorbench, "data": data}).table.equals(found.table)
     sizes = table(page, "sizes")
     assert list(sizes) == [LONG + "c kept", *found.order[1:]]
     shown = [float(row[1].replace("−", "-")) for row in sizes.values()]

@@ -1,5 +1,6 @@
 """`priorbench.project`."""
 
+import inspect
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -80,6 +81,7 @@ def project(
         raise unknown("heredity", heredity, HEREDITIES)
     check_whole("folds", folds, 2, 10**6)
     reference = _reference(data, y, settings, progress)
+    call = _call(reference, reference is data, folds=folds, max_size=max_size, heredity=heredity)
     design, family, recipe = (
         reference.parts.design,
         reference.parts.family,
@@ -133,6 +135,7 @@ def project(
         held=dict(enumerate(held, len(kept))),
         full=full,
         unconverged_folds=unconverged,
+        command=call,
     )
     for message in found.warnings[len(reference.warnings) :]:
         warnings.warn(message, SamplingWarning, stacklevel=2)
@@ -146,13 +149,18 @@ def _reference(data: Any, y: Any, settings: dict[str, Any], progress: Progress |
     family = data.parts.family.name if given else settings.get("family")
     if family == "student":
         raise InputError("Projection is not available for the student family.")
-    if given:
-        return data
-    found = fit(data, y, **settings, progress=progress)
-    found.parts.record.command = found.parts.record.command.replace(
-        "priorbench.fit", "priorbench.project", 1
-    )
-    return found
+    return data if given else fit(data, y, **settings, progress=progress)
+
+
+def _call(reference: Fit, was_given: bool, **search: Any) -> str:
+    """The call that repeats a projection, for its page."""
+    of_fit = reference.parts.record.command
+    if not of_fit.startswith("priorbench.fit("):  # a reopened fit may have come from a shell
+        return ""
+    words = [of_fit if was_given else of_fit.removeprefix("priorbench.fit(").removesuffix(")")]
+    defaults = inspect.signature(project).parameters
+    words += [f"{key}={value!r}" for key, value in search.items() if value != defaults[key].default]
+    return f"priorbench.project({', '.join(words)})"
 
 
 def _columns_of_terms(design: Design) -> tuple[list[list[int]], list[Design]]:

@@ -125,7 +125,7 @@ def project(
         result = priorbench.project(
             table, **settings, folds=folds, max_size=max_size, heredity=heredity, progress=progress
         )
-    result.reference.parts.record.command = command_line()
+    result.command = command_line()
     show(result, output.json, level=level, exponentiate=exponentiate)
     _finish(result, output, level=level)
 

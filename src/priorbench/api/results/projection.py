@@ -46,6 +46,8 @@ class Projection(Displayable):
         Whether the full fit and those of all the folds converged.
     warnings : list of str
         Notes on the data, and reasons to doubt the result.
+    command : str
+        The call or command that made it, which its page shows.
 
     Examples
     --------
@@ -62,7 +64,9 @@ class Projection(Displayable):
         held: dict[int, HeldOut],
         full: HeldOut,
         unconverged_folds: int,
+        command: str,
     ) -> None:
+        self.command = command
         self.converged = reference.converged and not unconverged_folds
         notes = []
         if unconverged_folds:
@@ -145,7 +149,7 @@ class Projection(Displayable):
         method = f"{self._folds}-fold cross-validation, of the search too"
         doubts = [*full.parts.record.doubts, *self._notes]
         record = Record(
-            None, doubts, full.parts.record.command, is_projection=True, pooling=pooling
+            None, doubts, self.command, is_projection=True, pooling=pooling
         )
         record.kept = [term.name for term in design.terms if term.name in full.parts.record.kept]
         record.performance = validation.summarise(family, self._held[size], method)
