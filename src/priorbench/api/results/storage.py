@@ -117,19 +117,15 @@ def save(
 
 
 def _draw(plot: Callable[[], Any], file: Path) -> Picture:
+    from priorbench.report.labels import letters_without_font
     from priorbench.report.style import save_figure
 
-    figure, lacks_letters = plot(), False
-    with warnings.catch_warnings(record=True) as caught:
-        # matplotlib warns of each missing letter, and has no class for that warning.
-        warnings.filterwarnings("always", "Glyph")
+    figure = plot()
+    with warnings.catch_warnings():
+        # matplotlib would warn of each missing letter in each plot.
+        warnings.filterwarnings("ignore", "Glyph")
         save_figure(figure, file)
-    for warning in caught:
-        if str(warning.message).startswith("Glyph"):
-            lacks_letters = True
-        else:
-            warnings.warn(warning.message, stacklevel=1)
-    return Picture(file, figure.get_figwidth(), lacks_letters)
+    return Picture(file, figure.get_figwidth(), bool(letters_without_font(figure)))
 
 
 def _check_index(content: dict[str, Any]) -> None:

@@ -1,10 +1,9 @@
 """Users' names beside an axis, however long they are."""
 
-import textwrap
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+from priorbench.report.labels import fitted
 from priorbench.report.style import plain
 
 NARROW = 4.6  # inches: a figure this wide can be read whole on a phone
@@ -13,14 +12,7 @@ _ROW, _LINE = 0.07, 0.14  # inches between rows, and for each line of a name
 
 
 def wrapped(name: object) -> str:
-    """In a few short lines. A longer name loses its middle, as names tend to differ at an end."""
-    text = str(name)
-    wide = sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
-    width = round(_LETTERS / (1 + wide / max(len(text), 1)))
-    lines = textwrap.wrap(text, width)
-    if len(lines) > _LINES:
-        lines = [*lines[: _LINES - 1], "…" + " ".join(text.split())[1 - width :]]
-    return plain("\n".join(lines))
+    return plain(fitted(str(name), _LETTERS, _LINES))
 
 
 def axis_labels(names: Iterable[object]) -> list[str]:
