@@ -10,7 +10,7 @@ def test_a_peak_is_mentioned_and_a_steady_rise_has_none():
     axes = figure.subplots()
     axes.plot([0, 3, 0], label="Peaked")
     axes.plot([0, 1, 2], label="Rising")
-    said = "Peaked goes from 0 to 0, with a peak of 3 between; Rising goes from 0 to 2."
+    said = "Peaked is 0 at both ends, with a peak of 3 between; Rising goes from 0 to 2."
     assert in_words(figure).endswith(said)
 
 
@@ -25,3 +25,9 @@ def test_a_line_is_not_the_lowest_for_missing_the_hard_panel():
     lines = Lines(points, {name: name for name in "abc"}, "Loss", np.nan)
     said = in_words(line_panels(lines, "x", [1], {"panel": [1, 2]}, False))
     assert "lowest a (5.5), highest b (11)" in said
+
+
+def test_a_line_with_error_bars_is_described():
+    figure = Figure()
+    figure.subplots().errorbar([1, 2, 3], [0.1, 0.5, 0.9], 0.01, label="Robust")
+    assert "Robust goes from 0.1 to 0.9." in in_words(figure)

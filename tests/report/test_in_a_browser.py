@@ -122,7 +122,8 @@ def test_printing_clips_nothing(page, tmp_path):
 
 
 LONG_TABLE = """{% from "macros.html" import cite, table %}
-{% macro headline() %}<li>{{ cite("long", "this", ["Risk", "snr = 70"]) }}</li>{% endmacro %}
+{% macro headline() %}<li>{{ cite("long", "this", ["Risk", "snr = 70"]) }}</li>
+<li>{{ cite("long", "those", ["snr = 3"], [83, 84, 85]) }}</li>{% endmacro %}
 {% macro results() %}{{ table("long") }}{% endmacro %}"""
 
 
@@ -160,10 +161,18 @@ def printed_pages(page, folder):
 
 def test_a_link_unfolds_the_table_at_its_row(long_table):
     assert not long_table.locator("table").first.is_visible()
-    long_table.locator("a.cited").click()
+    long_table.get_by_text("this", exact=True).click()
     row = long_table.locator("tr:target")
     assert row.locator("td.key").all_inner_texts() == ["Risk", "snr = 70"]
     assert 0 < row.bounding_box()["y"] < 800
+
+
+def test_a_link_to_several_rows_shows_them_alone_until_all_are_asked_for(long_table):
+    long_table.get_by_text("those", exact=True).click()
+    assert long_table.locator("tr:target td.key").all_inner_texts() == ["Risk ratio", "snr = 3"]
+    assert long_table.locator("tbody tr:visible").count() == 3
+    long_table.get_by_text("Show all").click()
+    assert long_table.locator("tbody tr:visible").count() == 160
 
 
 def test_a_filter_matches_whole_numbers_whole_cells_and_columns(long_table):

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.container import ErrorbarContainer
 from matplotlib.figure import Figure
 
 _LONGEST = 1200
@@ -49,10 +50,13 @@ def _panel(axes: Axes) -> str:
 
 
 def _courses(axes: Axes) -> Iterator[str]:
-    for line in axes.lines:
-        heights = np.ma.masked_invalid(np.array(line.get_xydata(), float)[:, 1]).compressed()
-        if len(heights) > 2 and not str(line.get_label()).startswith("_"):
-            yield f"{line.get_label()} {_course(heights)}"
+    lines = [(line.get_label(), line) for line in axes.lines]
+    lines += [(c.get_label(), c[0]) for c in axes.containers if isinstance(c, ErrorbarContainer)]
+    for label, line in lines:
+        if line is not None and label and not str(label).startswith("_"):
+            heights = np.ma.masked_invalid(np.array(line.get_xydata(), float)[:, 1]).compressed()
+            if len(heights) > 2:
+                yield f"{label} {_course(heights)}"
 
 
 def _course(heights: Any) -> str:
@@ -64,4 +68,6 @@ def _course(heights: Any) -> str:
     if heights.min() < min(first, last) - slack:
         turns.append(f"a trough of {heights.min():.2g}")
     between = f", with {' and '.join(turns)} between" if turns else ""
-    return f"goes from {first:.2g} to {last:.2g}{between}"
+    start, end = f"{first:.2g}", f"{last:.2g}"
+    ends = f"is {start} at both ends" if start == end else f"goes from {start} to {end}"
+    return ends + between

@@ -2,6 +2,7 @@
 
 import textwrap
 from contextlib import AbstractContextManager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -63,11 +64,21 @@ def plain(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def house_style() -> AbstractContextManager[None]:
+@cache
+def _wide_fonts() -> list[str]:
+    # matplotlib lists the system's fonts once, and so misses one that is installed later.
+    if not set(_WIDE_FONTS) & set(font_manager.get_font_names()):
+        for file in sorted(font_manager.findSystemFonts()):
+            if Path(file).name.startswith("NotoSansCJK"):
+                font_manager.fontManager.addfont(file)
     installed = set(font_manager.get_font_names())
+    return [font for font in _WIDE_FONTS if font in installed]
+
+
+def house_style() -> AbstractContextManager[None]:
     settings: Any = {
         **{key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"},
-        "font.family": ["DejaVu Sans", *(font for font in _WIDE_FONTS if font in installed)],
+        "font.family": ["DejaVu Sans", *_wide_fonts()],
         "font.size": 9,
         "axes.titlesize": 9.5,
         "axes.titlelocation": "left",

@@ -1,13 +1,18 @@
 """Verdicts follow the results: made-up results with known answers give each of the three."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from helpers import PRIORS
 
+from priorbench.report.page import PrintedTable
 from priorbench.study.config.resolve import load_config
-from priorbench.study.simulation.summaries.medians import paired_among
+from priorbench.study.simulation.report import findings
+from priorbench.study.simulation.summaries.medians import paired_among, priors_against_the_best
 from priorbench.study.stages.claims.compute import judge_claims
+from priorbench.study.stages.claims.tables import TABLES
 
 MARGINS = load_config("paper")["claims"]
 JUDGE = "priorbench.study.simulation.report.claims"
@@ -16,7 +21,7 @@ UNTESTABLE = "not testable as published"
 PLACES = ["tall", "tall too", "wide"]
 
 
-def judged(pmse, width=1.0, margins=MARGINS, only_in=PLACES, unconfirmed=()):
+def evidence(pmse, width=1.0, only_in=PLACES, unconfirmed=(), beyond=()):
     """`pmse` gives some methods a multiple of the common error, with 3% noise."""
     rng, names, count = np.random.default_rng(1), [*PRIORS, "cv_lasso", "least_squares"], 201
     index = pd.MultiIndex.from_product([PLACES, names, range(count)])
@@ -27,7 +32,7 @@ def judged(pmse, width=1.0, margins=MARGINS, only_in=PLACES, unconfirmed=()):
     multiple = fits["method"].map(pmse).where(fits["condition"].isin(only_in))
     fits["pmse"] = common * (multiple * noise).fillna(1.0)
     fits["width"] = common * np.where(fits["method"] == "cv_lasso", width * noise, 1.0)
-    tables = {
+    return {
         "conditions": pd.DataFrame(
             {"condition": PLACES, "p": [5, 5, 50], "n_train": 20, "beyond": False}
         )
@@ -38,13 +43,17 @@ def judged(pmse, width=1.0, margins=MARGINS, only_in=PLACES, unconfirmed=()):
                 "method": names,
                 "prior": [*PRIORS, "lasso", ""],
                 "kind": [*["full"] * 9, "penalised", "unpenalised"],
+                "beyond": [name in beyond for name in names],
             }
         ).eval("label = method"),
         "fits": fits,
         "paired": paired_among(fits, [(name, "lasso") for name in names if name != "lasso"], 1),
         "widths": paired_among(fits, [("cv_lasso", "lasso")], 1, "width"),
     }
-    return judge_claims([JUDGE], tables, margins, 1)
+
+
+def judged(*arguments, margins=MARGINS, **keywords):
+    return judge_claims([JUDGE], evidence(*arguments, **keywords), margins, 1)
 
 
 def verdicts(*arguments, **keywords):
@@ -93,3 +102,37 @@ def test_our_own_questions_are_not_counted_as_claims():
     found = judged({"least_squares": 1.5})
     assert list(found["questions"]["verdict"]) == ["no"]
     assert NO not in set(found["claims"].query("claim.str.startswith('a')")["verdict"])
+
+
+@pytest.mark.parametrize("ratio", [0.3, 3])
+def test_a_method_beyond_the_paper_is_shown_and_decides_nothing(ratio):
+    tables = evidence({"spike_slab": ratio}, beyond=["spike_slab"])
+    tables |= judge_claims([JUDGE], tables, MARGINS, 1)
+    assert "spike_slab" not in {*tables["claim_parts"][["method", "reference"]].stack()}
+    assert tables["claims"].set_index("claim").loc["a_full", "verdict"] == YES
+
+    guide = tables["guide"] = priors_against_the_best(tables["fits"], tables["methods"], 1)
+    assert "spike_slab" in set(guide["method"]) - set(guide["reference"])
+    tables["conditions"]["regime"] = "any"
+    wide = findings.priors_when_wide(tables)
+    assert not wide["differ"] and wide["last"][0].ratio == 1
+    assert {
+        side[end].ratio for side in findings.prediction(tables) for end in ("best", "worst")
+    } == {1}
+    assert [row.ratio for row in findings.ranges(tables, "paired", "ratio", ["full"])] == [1, 1]
+
+
+def test_each_claim_points_to_the_comparisons_that_it_counts():
+    tables = evidence({"ridge": 1.2, "horseshoe": 0.8})
+    tables |= judge_claims([JUDGE], tables, MARGINS, 1)
+    parts, seen = PrintedTable("", TABLES["claim_parts"].layout(tables), ""), []
+    for claim, behind in zip(
+        tables["claims"].itertuples(), TABLES["claims"].see(tables), strict=True
+    ):
+        assert len(behind.rows) == sum(
+            map(int, re.findall(r"(\d+) (?:for|against|open)", claim.note))
+        )
+        deciding = tables["claim_parts"].iloc[parts.row_with(behind.cells, behind.rows) - 1]
+        assert (deciding["claim"], deciding["ratio"]) == (claim.claim[0], claim.estimate)
+        seen += behind.rows
+    assert len(seen) == len(set(seen)) > 30

@@ -6,7 +6,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from priorbench.study.simulation.report.overview import losses_by_setting, opening, record_of
+from priorbench.study.simulation.report.overview import (
+    against_zero,
+    losses_by_setting,
+    opening,
+    record_of,
+)
 from priorbench.study.simulation.report.winners import winners
 from priorbench.study.stages.consistency.findings import closes_in
 
@@ -63,15 +68,37 @@ def tables_of(levels):
 
 
 def test_the_opening_follows_the_losses():
-    low, high = {"a": 0, "told": -0.5, "c": 0.03, "b": 0.2}, {"b": 0, "c": 0.03, "a": 0.9}
-    found = opening(tables_of({"": low, "snr = 1": low, "snr = 2": high}))
-    assert (found["settings"], found["leaders"], found["most_led"]) == (2, ["c"], 2)
+    low, high = {"a": 0, "told": -0.5, "c": 0.05, "b": 0.2}, {"b": 0, "c": 0.03, "a": 0.9}
+    found = opening(tables_of({"": low, "snr = 1": low, "snr = 2": high}), "a")
+    assert [record.method for record in found["by_mean"]] == ["c", "b", "a"]
+    assert (found["settings"], found["left_out"], found["clear_lead"]) == (2, 1, True)
     assert [(row.method, row.place) for row in found["reversal"]] == [
         ("a", "Grid: snr = 1"),
         ("a", "Grid: snr = 2"),
     ]
-    assert [row.method for row in found["safest"]] == ["c", "b"]
+    assert (found["reference"].worst, found["reference"].worst_place) == (0.9, "Grid: snr = 2")
     assert found["costliest"].excess == 0.9
+
+
+def test_the_best_does_not_depend_on_the_setting_if_one_method_always_leads():
+    levels = {"n = 1": {"a": 0, "c": 0.03, "b": 0.5}, "n = 2": {"b": 0, "c": 0.03, "a": 0.5}}
+    assert opening(tables_of(levels), "a")["reversal"] is None
+
+
+def test_zero_slopes_are_beaten_only_by_a_whole_interval_of_the_slope_risk():
+    rows = [
+        ("easy", "a", "slope_risk", 0.5, 0.6),
+        ("hard", "a", "slope_risk", 0.95, 1.02),
+        ("hard", "b", "slope_risk", 1.2, 1.3),
+        ("hard", "told", "slope_risk", 0.1, 0.2),
+        ("easy", "a", "relative_risk", 1.5, 1.6),
+    ]
+    summary = pd.DataFrame(rows, columns=["condition", "method", "measure", "mean", "upper"])
+    summary = summary.assign(usable=9, replicates=9)
+    methods = pd.DataFrame({"method": ["a", "b", "told"], "oracle": [False, False, True]})
+    found = against_zero({"summary": summary, "methods": methods})
+    assert (found["unbeaten"], found["conditions"], found["hardest"].mean) == (1, 2, 0.95)
+    assert against_zero({"summary": summary.tail(1), "methods": methods}) == {}
 
 
 def test_a_record_has_the_mean_and_the_worst_loss_with_their_errors():
@@ -94,7 +121,8 @@ def test_settings_follow_the_longest_factor_or_the_one_asked_for():
 
 
 def test_winners_that_swap_within_error_are_no_reversal():
-    found = opening(tables_of({"n = 1": {"a": 0, "b": 0.03}, "n = 2": {"b": 0, "a": 0.03}}))
+    found = opening(tables_of({"n = 1": {"a": 0, "b": 0.03}, "n = 2": {"b": 0, "a": 0.03}}), "a")
+    assert not found["clear_lead"]
     assert found["reversal"] is None and found["costliest"] is None
 
 

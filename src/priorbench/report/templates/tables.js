@@ -104,7 +104,7 @@ for (const table of document.querySelectorAll(".scroll table")) {
     heading.append(button);
     heading.addEventListener("click", () => sortBy(table, heading));
   }
-  if (table.tBodies[0].rows.length > 15) addFilter(table);
+  if (table.tBodies[0].rows.length > 15 || table.closest("details")) addFilter(table);
   new ResizeObserver(() => placeKeys(table)).observe(table);
 }
 for (const link of document.querySelectorAll("a[href^='#table-'], a[href^='#row-']")) {

@@ -23,7 +23,7 @@ Tables = Mapping[str, pd.DataFrame]
 SPARSE_PRIORS = ("horseshoe", "regularized_horseshoe", "hyperlasso")
 _ALIKE = {
     "full": "the priors predict like each other",
-    "penalised": "penalised least squares predicts like them",
+    "penalised": "penalised least squares predicts like the priors",
 }
 _ASKED = {
     "empirical": "does empirical Bayes predict like the priors?",

@@ -59,16 +59,17 @@ def _fold(row: Any) -> float:
 
 def priors_when_wide(tables: Tables) -> dict[str, Any]:
     """For p > n: the prior furthest behind the best in each simulated condition, widest gap first,
-    and whether the best of one condition is clearly behind in another."""
+    and whether the best of one condition is clearly behind in another, with none leading in all."""
     wide = tables["conditions"].query("p > n_train and signals == signals")
     rows = wide.merge(tables["guide"].dropna(subset="ratio_lower"), on="condition")
     rows = rows[rows["method"].isin(priors_of(tables))]
     behind = rows[rows["ratio_lower"] > 1]
+    led = rows.drop(behind.index)["method"].value_counts()
     last = rows.loc[rows.groupby("condition", sort=False)["ratio"].idxmax()]
     return {
         "last": list(last.sort_values("ratio", ascending=False).itertuples()),
         "differ": len(behind) > 0,
-        "reversed": behind["method"].isin(rows["reference"]).any(),
+        "reversed": behind["method"].isin(rows["reference"]).any() and not (led == len(last)).any(),
     }
 
 

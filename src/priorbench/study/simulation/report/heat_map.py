@@ -33,7 +33,9 @@ def heat_map(
 ) -> Figure:
     if losses.empty or (whole := losses_by_setting(losses, design, methods, along)).empty:
         raise NothingToDraw("No setting has results from two methods.")
-    shown = {record.method: record.label for record in records(whole)[:_MOST_METHODS]}
+    # A mean over only some settings cannot be set beside one over all.
+    order = sorted(records(whole), key=lambda record: -record.settings)
+    shown = {record.method: record.label for record in order[:_MOST_METHODS]}
     rows = whole[whole["setting"] < MOST_SETTINGS]
     most = convergence.groupby("condition")["fits"].transform("max")
     fewer = set(convergence.loc[convergence["fits"] < most, "method"])
@@ -125,8 +127,9 @@ def _label_settings(axes: Axes, settings: pd.DataFrame, letters: float) -> float
         axes.set_xlabel(plain(factor), fontsize=_POINTS)
         texts = [level.partition(" = ")[2] for level in settings["levels"]]
         lines = title.count("\n") + factor.count("\n") + 2
-    is_upright = max(map(width_of, texts)) < letters or letters > 12
-    texts = [fitted(text, letters, lines=3) if is_upright else fitted(text, 22) for text in texts]
+    wrap = 0.8 * letters  # neighbours need a gap, and some alphabets are wide
+    is_upright = max(map(width_of, texts)) <= wrap or wrap >= 10
+    texts = [fitted(text, wrap, lines=3) if is_upright else fitted(text, 22) for text in texts]
     axes.set_xticks(range(len(texts)), map(plain, texts), fontsize=_POINTS)
     if is_upright:
         return 0.15 * (lines + 1 + max(text.count("\n") for text in texts))
@@ -151,8 +154,8 @@ def plot_along(key: str | None) -> Plot:
         "is a setting: a condition, or a level of a grid pooled over its other factors. The error "
         "is the risk without the noise where that is measured, and otherwise the mean squared "
         "error of prediction (PMSE). A box marks the best and all within two Monte Carlo errors "
-        "of it; the table of losses gives the errors. Methods are in order of their mean loss "
-        "where they ran. * fewer replicates somewhere; ! some fits failed; ≫ over 1,000%; blank, "
-        "no result."
+        "of it; the table of losses gives the errors. Methods are in order of their mean loss, "
+        "and those that lack some settings come last. * fewer replicates somewhere; ! some fits "
+        "failed; ≫ over 1,000%; blank, no result."
     )
     return Plot(caption, heat_map, {"along": key})

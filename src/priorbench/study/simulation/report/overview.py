@@ -141,7 +141,7 @@ def opening(tables: Tables, reference: str) -> dict[str, Any]:
         "left_out": len(everyone) - len(complete),
         "reference": record_of(rows, reference),
         "own": [record for record in everyone if record.method in own],
-        "reversal": _reversal(ranked),
+        "reversal": None if any(r.led == settings for r in complete) else _reversal(ranked),
         "costliest": next(behind.itertuples(), None),
     }
 
@@ -169,7 +169,7 @@ def _is_clearly_less(first: Record, second: Record) -> bool:
 
 def _reversal(rows: pd.DataFrame) -> tuple[Any, Any] | None:
     """A method that is the best in one setting and clearly behind in another: the row of each.
-    Of all such, the one that falls furthest."""
+    Of all such, the one that falls furthest. It shows little if another method always leads."""
     winners = rows[rows["best"]]
     falls = rows[rows["behind"] & rows["method"].isin(winners["method"])]
     if falls.empty:

@@ -29,6 +29,15 @@ def aircraft(aircraft_posterior: pd.DataFrame, aircraft_counts: pd.DataFrame) ->
     axes.set_xticks(counts["damage"], labels)
     axes.set(xlabel="Damaged locations", ylabel="Missions", title="Posterior predictive check")
     axes.legend()
+    slopes = (
+        f"{term} {rows['mean'].iloc[0]:.2g} against {rows['mean'].iloc[1]:.2g}"
+        for term, rows in terms
+    )
+    inside = counts["observed"].between(counts["lower"], counts["upper"]).sum()
+    figure.set_label(
+        f"Our means against the textbook's: {'; '.join(slopes)}. Of {len(counts)} observed "
+        f"frequencies of damage, {inside} lie in the 90% range of the replicated ones."
+    )
     return figure
 
 
@@ -39,6 +48,12 @@ def aircraft_residuals(aircraft_residuals: pd.DataFrame) -> Figure:
     }
     figure, grid = panels(len(kinds) + 1, 3, 2.4)
     draw_residuals(grid, aircraft_residuals, kinds)
+    ranges = (
+        f"{name}s run from {aircraft_residuals[kind].min():.2g} to "
+        f"{aircraft_residuals[kind].max():.2g}."
+        for kind, name in kinds.items()
+    )
+    figure.set_label(" ".join(ranges))
     return figure
 
 

@@ -20,9 +20,11 @@ def calibration(calibration_ranks: pd.DataFrame) -> Figure:
     cells = calibration_ranks.groupby(["prior", "family", "shape", "quantity"], sort=False)
     across = len(calibration_ranks[["shape", "quantity"]].drop_duplicates())
     figure, grid = panels(len(cells), across, 0.72, sharex=True, sharey=True)
+    outside = 0
     for index, (axes, (place, rows)) in enumerate(zip(grid, cells, strict=True)):
         prior, family, shape, quantity = place
         band = _central_counts(int(rows["frequency"].sum()), 1 / len(rows))
+        outside += (~rows["frequency"].between(band[0], band[1])).sum()
         axes.axhspan(*band, color=FAINT, zorder=0)
         axes.bar(rows["bin"], rows["frequency"], color=colour_of(prior), width=0.75)
         axes.set(xticks=[], yticks=[])
@@ -35,6 +37,10 @@ def calibration(calibration_ranks: pd.DataFrame) -> Figure:
                 label += f"\n{family.replace('_', ' ')}"
             axes.set_ylabel(label, rotation=0, ha="right", va="center")
     figure.supxlabel("Rank of the true value among the posterior draws", fontsize=9)
+    figure.set_label(
+        f"Of {len(calibration_ranks):,} bars, {outside:,} lie outside the band that holds 99% of "
+        "a right sampler's."
+    )
     return figure
 
 
