@@ -72,6 +72,13 @@ def test_a_copy_that_fails_on_the_hardest_data_gains_nothing():
     assert (copy.excess, copy.se) == (0, pytest.approx(0, abs=1e-12))
 
 
+def test_a_copy_that_is_given_fewer_replicates_ties_with_its_original():
+    fits = with_a_copy(made_up(0)).query("method != 'copy' or replicate < 5")
+    first, second, *_ = excess_over_best(fits, "loss").itertuples()
+    assert {first.method, second.method} == {"good", "copy"}
+    assert (second.excess, second.se) == (0, pytest.approx(0, abs=1e-12))
+
+
 def test_a_method_that_fails_is_never_the_best_but_a_failed_data_set_is_nobodys_fault():
     fits = with_a_copy(made_up(0), factor=0.5)
     fits.loc[fits["replicate"] == 0, ["status", "loss"]] = "failed", np.nan

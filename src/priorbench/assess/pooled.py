@@ -38,9 +38,9 @@ def excess_over_best(
     that ran in half of the conditions or fewer is left out. The error is the Monte Carlo error,
     by the delta method, and allows for the methods having seen the same data.
 
-    A method that failed on some data sets is compared on the others alone, and is never the best:
-    its excess may then be negative. So may that of one of the `oracles`, which are never the best
-    either. The best method comes first, and the rest by their excess.
+    A method that lacks some data sets is compared on the others alone. If it failed on them, it is
+    never the best: its excess may then be negative. So may that of one of the `oracles`, which are
+    never the best either. The best method comes first, and the rest by their excess.
     """
     fits = fits.reset_index(drop=True)
     fits = fits.assign(failed=_failed_alone(fits), value=fits[measure].astype(float))
@@ -81,12 +81,12 @@ def _log_means(cell: pd.DataFrame) -> tuple[pd.Series, pd.DataFrame]:
     values = values.loc[:, values.mean() > 0]
     logs, influence = _with_influence(values)
     failures = cell.groupby("method")["failed"].sum()[values.columns]
-    if failures.any():
-        # A method may have failed on just the hardest data sets. The best complete method tells
-        # how much easier the rest were.
-        order = np.lexsort((logs, -values.count(), failures))
-        guide = values.columns[order[0]]
-        for method in failures.index[failures > 0].difference([guide]):
+    # A method may lack just the hardest data sets, having failed on them or been given fewer.
+    # The best complete method tells how much easier the rest were.
+    partial = (failures > 0) | (values.count() < values.count().max())
+    if partial.any():
+        guide = values.columns[np.lexsort((logs, -values.count(), failures))[0]]
+        for method in values.columns[partial].difference([guide]):
             shared_logs, shared_influence = _with_influence(values[[method, guide]].dropna())
             logs[method] = logs[guide] + shared_logs[method] - shared_logs[guide]
             of_ratio = shared_influence[method] - shared_influence[guide]

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 from helpers import PRIORS, cli, small_study, write_config
@@ -25,6 +27,8 @@ def with_condition(**changes):
             "simulation: Unknown key 'replicats'. Did you mean 'replicates'",
         ),
         (small_study(replicates=0), "simulation.replicates"),
+        (small_study(methods=[{"name": "ridge", "replicates": {"z": 2}}]), "Unknown condition 'z'"),
+        (small_study(methods=[{"name": "ridge", "replicates": {"a": 0}}]), "replicates"),
         (small_study(methods=["horshoe"]), "Did you mean 'horseshoe'"),
         (small_study(methods=["ridge", "ridge"]), "used twice"),
         (small_study(methods=["group_lasso"]), "groups"),
@@ -84,6 +88,15 @@ def test_resolving_twice_changes_nothing(name):
 def test_a_built_in_study_is_rebuilt_from_its_resolved_config_and_its_files(name):
     config, files = load_config(name), OwnFiles(BUILT_IN_STUDIES[name].parent)
     assert resolve_config(as_typed(config), files) == config
+
+
+def test_a_method_can_have_fewer_replicates_in_one_condition():
+    methods = ["ridge", {"name": "lasso", "replicates": {"b": 2}}]
+    study = small_study(replicates=5, methods=methods, conditions={"a": CONDITION, "b": CONDITION})
+    counts = Counter()
+    for block in plan_blocks(resolve_config(study)):
+        counts[block.cell, block.spec["method"]["name"]] += len(block.replicates)
+    assert counts == {("a", "ridge"): 5, ("a", "lasso"): 5, ("b", "ridge"): 5, ("b", "lasso"): 2}
 
 
 def test_the_paper_has_26000_fits_of_the_nine_priors_in_the_quick_studys_conditions():

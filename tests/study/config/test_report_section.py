@@ -5,6 +5,7 @@ from helpers import small_study
 
 from priorbench.core.errors import InputError
 from priorbench.study.config.resolve import resolve_config
+from priorbench.study.simulation.design.as_tables import design_tables
 from priorbench.study.stage import Stage
 
 GRID = {"beta": [3, 0, 1], "n_test": 10, "vary": {"n_train": [20, 30, 40], "sigma": [1, 2]}}
@@ -44,3 +45,11 @@ def test_a_heat_map_can_be_spread_along_a_varied_key():
 def test_a_heat_map_refuses_what_it_cannot_show(more, message):
     with pytest.raises(InputError, match=message):
         with_report(figures=[{"measure": "losses", **more}])
+
+
+def test_a_fact_that_one_grid_varies_is_still_given_for_every_condition():
+    named = {"signals": {"few": {"beta": [1, 0]}, "all": {"beta": [1, 1]}}, "n_train": [20]}
+    plain = {"beta": [1], "sigma": 2, "n_train": 15, "n_test": 10}
+    study = small_study(conditions={"g": GRID | {"sigma": 1, "vary": named}, "a": plain})
+    found = design_tables(resolve_config(study))["conditions"]
+    assert found[["n_train", "signals"]].to_numpy().tolist() == [[20, 1], [20, 2], [15, 1]]

@@ -1,6 +1,5 @@
 """Whether a study holds all the tables and fits that its config asks for."""
 
-import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -8,10 +7,10 @@ import pandas as pd
 
 from priorbench.assess.summaries import CELL
 from priorbench.study.run.manifest import FORMAT, Manifest
-from priorbench.study.simulation.design.cells import Cell, cells_of
 from priorbench.study.simulation.design.choices import (
+    Pairing,
+    growing_pairings,
     measures_of,
-    methods_of,
     pairings,
     precision_of,
 )
@@ -42,10 +41,11 @@ def missing_files(folder: Path, manifest: Manifest, config: Config) -> Iterator[
 def missing_fits(tables: Mapping[str, pd.DataFrame], config: Config, version: int) -> Iterator[str]:
     """Each method of each cell has the replicates from 1 to its last, once each."""
     fits, section = tables["fits"], config["simulation"]
-    wanted = {}
-    for cell, method, reason in pairings(config):
-        if not reason:
-            wanted[cell.name, method["name"]] = _first_replicates(section, cell, method)
+    wanted = {
+        (pairing.cell.name, pairing.method["name"]): pairing.replicates(section["replicates"])
+        for pairing in pairings(config)
+        if not pairing.reason
+    }
     if version < FORMAT and "not_applicable" in tables:
         # Some methods have since come to fit more families.
         for place in tables["not_applicable"][CELL].itertuples(index=False, name=None):
@@ -64,36 +64,29 @@ def missing_fits(tables: Mapping[str, pd.DataFrame], config: Config, version: in
     yield from _stopped_early(fits, config, growing)
 
 
-def _first_replicates(section: Config, cell: Cell, method: Config) -> int:
-    parts = section, cell.condition, method
-    return _in_whole_folds(min(part.get("replicates", math.inf) for part in parts), cell)
-
-
-def _in_whole_folds(replicates: int, cell: Cell) -> int:
-    return math.ceil(replicates / cell.folds) * cell.folds
-
-
-def _growing(config: Config) -> dict[str, list[str]]:
-    """The methods that gain replicates in each cell. Those with a number of their own keep it."""
-    if "max_replicates" not in config["simulation"]:
-        return {}
-    methods = [method["name"] for method in methods_of(config) if "replicates" not in method]
-    return {cell.name: methods for cell in cells_of(config) if "replicates" not in cell.condition}
+def _growing(config: Config) -> dict[str, dict[str, Pairing]]:
+    """The methods that gain replicates in each cell."""
+    growing: dict[str, dict[str, Pairing]] = {}
+    for pairing in growing_pairings(config):
+        growing.setdefault(pairing.cell.name, {})[pairing.method["name"]] = pairing
+    return growing
 
 
 def _stopped_early(
-    fits: pd.DataFrame, config: Config, growing: dict[str, list[str]]
+    fits: pd.DataFrame, config: Config, growing: dict[str, dict[str, Pairing]]
 ) -> Iterator[str]:
     if not growing:
         return
-    precision, cells = precision_of(config), {cell.name: cell for cell in cells_of(config)}
+    precision = precision_of(config)
     measures = deciding_measures({"measures": measures_of(config)}, precision)
     for name, of_cell in fits.groupby("condition"):
-        grown = of_cell[of_cell["method"].isin(growing.get(str(name), []))]
+        grown = of_cell[of_cell["method"].isin(list(growing.get(str(name), ())))]
         counts = grown["method"].value_counts()
         if counts.nunique() > 1:
             yield f"the methods of {name} grow together, but have unlike numbers of fits"
         elif len(counts):
-            most = _in_whole_folds(config["simulation"]["max_replicates"], cells[str(name)])
+            most = growing[str(name)][counts.index[0]].replicates(
+                config["simulation"]["max_replicates"]
+            )
             if counts.min() < most and not is_precise(grown, measures, precision):
                 yield f"{name} stops at {counts.min():,} replicates, short of its precision"

@@ -103,7 +103,11 @@ class Rebuilder:
         levels = fits[list(self._levels)].drop_duplicates()
         for fault in match(levels, as_stored(self._levels), lambda *_: 0).faults:
             yield Finding(False, f"tables/fits.csv: {fault}")
+        counts = fits.groupby(CELL).size()
+        is_unequal = (counts.groupby("condition").nunique() > 1).any()
         for name, make in self._derived.items():
+            if name == "losses" and self._is_old and is_unequal:
+                continue  # earlier formats did not pair methods with fewer replicates
             if name in self.tables and _TABLE_NEEDS.get(name) not in absent:
                 lacking = [column for column, need in _COLUMN_NEEDS.items() if need in absent]
                 yield self._compare(name, make(), lacking)
@@ -143,6 +147,11 @@ class Rebuilder:
         if self._is_old:
             left += [column for column in stored if column not in made]
             skipped |= {*stored} ^ {*made}
+            if name == "conditions":
+                # They left a fact blank in the other conditions if one grid varied it.
+                for key in {*made} & {*stored} & {*self._levels}:
+                    blank = stored[key].isna() | stored[key].eq("")
+                    made[key] = made[key].mask(made.index.isin(stored.index[blank]), stored[key])
         found = match(stored, made, partial(self._allowance, name), skipped)
         if name == "summary" and not found.faults:
             needed = with_replicates_needed(stored, precision_of(self.config))

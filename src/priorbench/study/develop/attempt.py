@@ -1,6 +1,5 @@
 """Fit and measure a selection's first replicates in this process, by the calls that jobs make."""
 
-import math
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
@@ -10,7 +9,6 @@ import pandas as pd
 import pyarrow as pa
 
 from priorbench.study.develop.selection import Selection
-from priorbench.study.simulation.design.choices import Pairing
 from priorbench.study.simulation.fitting.measuring import measured, schema_of
 from priorbench.study.simulation.fitting.plan import fit_spec, measuring
 from priorbench.study.simulation.fitting.replicate import Row, fit_block, fit_replicate, scenario_of
@@ -49,7 +47,7 @@ def _measured_fits(selection: Selection, replicates: int) -> Iterator[tuple[Row,
     applicable = [pairing for pairing in selection.pairings if not pairing.reason]
     for name, of_cell in groupby(applicable, key=lambda pairing: pairing.cell.name):
         specs = [
-            (fit_spec(config, pairing.cell, pairing.method), _count(pairing, replicates))
+            (fit_spec(config, pairing.cell, pairing.method), pairing.replicates(replicates))
             for pairing in of_cell
         ]
         # Each data set is made once, for all the methods and measures.
@@ -62,10 +60,3 @@ def _measured_fits(selection: Selection, replicates: int) -> Iterator[tuple[Row,
                 errors = [outcome.error] if outcome.error else []
                 row = measured(block.to_pylist()[0], make, wanted, home, errors)
                 yield row | {"condition": name, "method": spec["method"]["name"]}, errors
-
-
-def _count(pairing: Pairing, replicates: int) -> int:
-    """A method or a condition keeps its own limit, and cross-validation takes whole rounds."""
-    cell = pairing.cell
-    limits = (part.get("replicates", replicates) for part in (cell.condition, pairing.method))
-    return int(math.ceil(min(replicates, *limits) / cell.folds) * cell.folds)

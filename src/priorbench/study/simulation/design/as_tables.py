@@ -19,7 +19,7 @@ def design_tables(config: Config) -> dict[str, pd.DataFrame]:
     words = pd.DataFrame(measures.values())[["label", "definition", "better"]]
     return {
         "design": describe_conditions(config),
-        "conditions": with_levels(pd.DataFrame(map(_condition, cells_of(config))), config),
+        "conditions": _conditions(config),
         "methods": with_levels(pd.DataFrame(methods), config),
         "measures": words.assign(measure=list(measures)),
         "not_applicable": pd.DataFrame(unsuited, columns=["condition", "method", "reason"]),
@@ -38,6 +38,14 @@ def with_levels(table: pd.DataFrame, config: Config) -> pd.DataFrame:
             columns = pd.DataFrame(list(by_name.values()), list(by_name), dtype=object)
             table = table.drop(columns=columns.columns, errors="ignore").join(columns, on=key)
     return table
+
+
+def _conditions(config: Config) -> pd.DataFrame:
+    """A varied key may have the name of a fact, which the other conditions still need. The report
+    computes with the numbers, so a level's name never takes the place of one."""
+    facts = pd.DataFrame(map(_condition, cells_of(config)))
+    numbers = facts[["n_train", "n_test", "p", "signals", "sigma", "p0"]]
+    return with_levels(facts, config).fillna(facts).assign(**numbers)
 
 
 def _condition(cell: Cell) -> dict[str, object]:

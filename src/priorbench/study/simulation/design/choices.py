@@ -1,5 +1,6 @@
 """What a config asks for: its methods, which of them run where, and its measures."""
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -20,6 +21,18 @@ class Pairing(NamedTuple):
     method: Entry
     reason: str  # why the method does not apply; empty if it does
 
+    @property
+    def limits(self) -> list[int]:
+        """The replicates that the condition and the method ask for, if they name a number."""
+        own = self.method.get("replicates")
+        if isinstance(own, Mapping):
+            own = own.get(self.cell.name, own.get(self.cell.grid))
+        return [limit for limit in (self.cell.condition.get("replicates"), own) if limit]
+
+    def replicates(self, most: int) -> int:
+        """How many of `most` are fitted. Cross-validation takes whole rounds."""
+        return math.ceil(min([most, *self.limits]) / self.cell.folds) * self.cell.folds
+
 
 def methods_of(config: Config) -> list[Entry]:
     return [variant for entry in config["simulation"]["methods"] for variant in variants_of(entry)]
@@ -39,6 +52,13 @@ def pairings(config: Config) -> list[Pairing]:
                     reasons[case] = _why_not(method, cell)
                 found.append(Pairing(cell, method, reasons[case]))
     return found
+
+
+def growing_pairings(config: Config) -> list[Pairing]:
+    """Those that gain replicates until they are precise. One with a number of its own keeps it."""
+    if "max_replicates" not in config.get("simulation", {}):
+        return []
+    return [pairing for pairing in pairings(config) if not pairing.reason and not pairing.limits]
 
 
 def _why_not(entry: Entry, cell: Cell) -> str:

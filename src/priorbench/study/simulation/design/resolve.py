@@ -74,7 +74,10 @@ def _check_names(config: Config) -> None:
         with errors_at(f"simulation.methods.{method['base']}"):
             if bases.count(method["base"]) > 1 or variants.count(method["name"]) > 1:
                 raise InputError("the name is used twice.")
-            for name in method.get("conditions", []):
+            places = list(method.get("conditions", []))
+            if isinstance(method.get("replicates"), dict):
+                places += method["replicates"]
+            for name in places:
                 if name not in conditions:
                     raise unknown("condition", name, conditions)
     rivals = [method["name"] for method in section["methods"] if not method.get("oracle")] or bases

@@ -109,7 +109,11 @@ $defs:
       seconds: {description: "A guess at one fit's time, to size jobs.", $ref: "#/$defs/positive"}
       family: {description: "The one that it assumes, if not the condition's.", type: string}
       families: {description: The only ones that it is for., type: array, minItems: 1, items: {type: string}}
-      replicates: {description: Fewer than the study's., $ref: "#/$defs/replicates"}
+      replicates:
+        description: "Fewer than the study's: everywhere, or by condition, as in {wide: 8}."
+        if: {type: object}
+        then: {additionalProperties: {$ref: "#/$defs/replicates"}}
+        else: {$ref: "#/$defs/replicates"}
       conditions:
         description: Run only in these conditions.
         type: array

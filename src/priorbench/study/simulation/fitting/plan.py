@@ -6,7 +6,6 @@ here: that is in the block's provenance record, and is checked before each run.
 """
 
 import json
-import math
 import re
 from collections import defaultdict
 from functools import cache, lru_cache
@@ -18,7 +17,12 @@ from priorbench.files.digests import value_digest
 from priorbench.study.config.own_files import digest_of
 from priorbench.study.methods import method_of
 from priorbench.study.simulation.design.cells import Cell, cells_of
-from priorbench.study.simulation.design.choices import measures_of, methods_of, pairings, spec_in
+from priorbench.study.simulation.design.choices import (
+    growing_pairings,
+    measures_of,
+    pairings,
+    spec_in,
+)
 from priorbench.study.simulation.fitting import cost
 from priorbench.study.simulation.fitting.block_names import block_path, in_blocks
 from priorbench.study.simulation.fitting.replicate import fit_roots
@@ -91,15 +95,16 @@ def plan_blocks(config: Config) -> list[Block]:
 def _plan_blocks(given: str) -> list[Block]:
     config, blocks = json.loads(given), []
     section = config["simulation"]
-    for cell, method, reason in pairings(config):
+    for pairing in pairings(config):
+        cell, method, reason = pairing
         if reason:
             continue
         spec = fit_spec(config, cell, method)
         code, seconds = fit_digest(spec), cost.seconds_for_a_fit(method, cell, section["sampling"])
         key = value_digest([spec | {"method": spec["method"] | {"code": None}}, code])
         folder = f"fits/{slug(cell.grid)}/{slug(method['base'])}-{key}"
-        wanted = min(part.get("replicates", math.inf) for part in (section, cell.condition, method))
-        for numbers in in_blocks(1, _in_whole_folds(wanted, cell), section["block_size"]):
+        wanted = pairing.replicates(section["replicates"])
+        for numbers in in_blocks(1, wanted, section["block_size"]):
             block = Block(
                 path=block_path(folder, numbers),
                 spec=spec,
@@ -111,10 +116,6 @@ def _plan_blocks(given: str) -> list[Block]:
             )
             blocks.append(block)
     return blocks
-
-
-def _in_whole_folds(replicates: int, cell: Cell) -> int:
-    return math.ceil(replicates / cell.folds) * cell.folds
 
 
 def slug(name: str) -> str:
@@ -135,25 +136,25 @@ def plan_growth(config: Config) -> dict[str, list[Growth]]:
     section = config.get("simulation", {})
     if "max_replicates" not in section:
         return {}
-    # Those that the config gives a number of their own keep it.
-    fixed = {method["name"] for method in methods_of(config) if "replicates" in method}
+    growing = {(pair.cell.name, pair.method["name"]): pair for pair in growing_pairings(config)}
     last_blocks: dict[str, dict[str, Block]] = defaultdict(dict)
     for block in plan_blocks(config):
-        if (method := block.spec["method"]["name"]) not in fixed:
+        if (block.cell, method := block.spec["method"]["name"]) in growing:
             last_blocks[block.cell][method] = block
     growths = []
     for cell in cells_of(config):
         blocks = list(last_blocks[cell.name].values())
-        if not blocks or "replicates" in cell.condition:
+        if not blocks:
             continue
-        first, most = blocks[0].replicates.stop, _in_whole_folds(section["max_replicates"], cell)
+        pairing = growing[cell.name, blocks[0].spec["method"]["name"]]
+        first, most = blocks[0].replicates.stop, pairing.replicates(section["max_replicates"])
         for_a_replicate = sum(block.seconds / len(block.replicates) for block in blocks)
         growth = Growth(
             cell=cell.name,
             methods=[(str(Path(block.path).parent), block.spec, block.code) for block in blocks],
             first=first,
             most=most,
-            step=_in_whole_folds(section["block_size"], cell),
+            step=pairing.replicates(section["block_size"]),
             seconds=(most + 1 - first) * for_a_replicate,
             megabytes=cost.megabytes(cell),
         )
