@@ -4,8 +4,8 @@ IN_VENV := $(call identity,$(BIN)/python)
 # .venv keeps its Python until PYTHON names another.
 PYTHON ?= $(if $(IN_VENV),$(BIN)/python,python3)
 
-STUDIES := paper noise real
-SMALL := quick smoke noise-quick real-quick
+STUDIES := paper noise sparsity real
+SMALL := quick smoke noise-quick sparsity-quick real-quick
 
 .PHONY: $(SMALL) $(STUDIES) publish guide test test-slow slurm-check lint lock
 

@@ -1,7 +1,7 @@
 # A few cells of noise.yaml, on the same data sets, to try it out.
 version: 2
 name: noise-quick
-seed: 2020
+seed: 2120
 
 report:
   title: Shrinkage priors from high noise to low
@@ -9,9 +9,9 @@ report:
 
 simulation:
   replicates: 6
-  reference: horseshoe
-  measures: [relative_risk]
-  methods: [ridge, horseshoe, r2d2, robust_average, cv_lasso, cv_relaxed_lasso, forward_cv]
+  reference: adaptive
+  measures: [relative_risk, slope_risk]
+  methods: [adaptive, ridge, horseshoe, r2d2, robust_average, cv_lasso, cv_relaxed_lasso, forward_cv]
   conditions:
     small:
       n_train: 100

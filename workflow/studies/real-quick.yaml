@@ -9,9 +9,9 @@ report:
 
 simulation:
   replicates: 6
-  reference: horseshoe
+  reference: adaptive
   measures: [r2, prediction_coverage, interval_score, auc]
-  methods: [ridge, horseshoe, r2d2, cv_lasso, cv_relaxed_lasso]
+  methods: [adaptive, ridge, horseshoe, r2d2, cv_lasso, cv_relaxed_lasso]
   conditions:
     college:
       data:

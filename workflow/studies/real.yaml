@@ -5,13 +5,20 @@ seed: 2022
 
 report:
   title: Shrinkage priors on real data
+  question: Which method predicts real tables best?
+  links: {The guide to choosing a prior: ../../docs/guide.md}
   about:
     - >-
       Each table is split at random, again and again, into three quarters to fit and one quarter to
       predict. Six have a numeric response and are prepared as in Porwal and Raftery (2022),
       “Comparing methods for statistical inference with model uncertainty”, PNAS 119. Their means are
-      from github.com/Anupreet-Porwal/Porwal-Raftery-PNAS-2022. Two more have a binary response.
-    - The guide to choosing a prior, docs/guide.md, draws on this study and two others.
+      from github.com/Anupreet-Porwal/Porwal-Raftery-PNAS-2022.
+    - >-
+      Of the other five, three have a binary response and one a count. Two of them, permeability and
+      hepatic_injury, have more predictors than rows. They have fewer splits, and no slow priors.
+    - >-
+      The adaptive prior is priorbench’s default. Its constants were picked on these tables, among
+      others, which flatters it here. Only hepatic_injury and doctor_visits are new to it.
   figures:
     - {measure: r2, paired: true}
     - prediction_coverage
@@ -19,12 +26,13 @@ report:
     - {measure: log_score, paired: true}
 
 simulation:
-  replicates: 100
+  replicates: 50
   block_size: 50
   timings: true
-  reference: horseshoe
+  reference: adaptive
   measures: [r2, pmse, prediction_coverage, interval_score, log_score, auc]
   methods:
+    - adaptive
     - ridge
     - lasso
     - hyperlasso
@@ -146,3 +154,22 @@ simulation:
       replicates: 30  # a split costs twice that of any other table
       data: {path: data/breast_cancer.csv, response: malignant}
       source: Wolberg, Street and Mangasarian (1995), through the UCI repository and scikit-learn.
+    permeability:
+      replicates: 15
+      methods:
+        [adaptive, ridge, lasso, regularized_horseshoe, r2d2, cv_ridge, cv_lasso, cv_relaxed_lasso]
+      data: {path: data/permeability_qsar.csv, response: permeability}
+      source: Kuhn and Johnson (2013), through the R package modeldata.
+    hepatic_injury:
+      family: binomial
+      replicates: 5
+      methods: [adaptive, ridge, lasso, cv_ridge, cv_lasso]
+      data: {path: data/hepatic_injury.csv, response: injury}
+      source: Kuhn and Johnson (2013), through the R package modeldata.
+    doctor_visits:
+      family: negative_binomial
+      replicates: 30
+      data: {path: data/doctor_visits.csv, response: mdvis}
+      source: >-
+        The RAND Health Insurance Experiment, through Cameron and Trivedi (2005) and statsmodels:
+        every twentieth row.
