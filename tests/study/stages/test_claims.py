@@ -116,9 +116,8 @@ def test_a_method_beyond_the_paper_is_shown_and_decides_nothing(ratio):
     tables["conditions"]["regime"] = "any"
     wide = findings.priors_when_wide(tables)
     assert not wide["differ"] and wide["last"][0].ratio == 1
-    assert {
-        side[end].ratio for side in findings.prediction(tables) for end in ("best", "worst")
-    } == {1}
+    sides = findings.prediction(tables)
+    assert {(side["best"].ratio, side["worst"].ratio) for side in sides} == {(1, 1)}
     assert [row.ratio for row in findings.ranges(tables, "paired", "ratio", ["full"])] == [1, 1]
 
 
@@ -126,12 +125,10 @@ def test_each_claim_points_to_the_comparisons_that_it_counts():
     tables = evidence({"ridge": 1.2, "horseshoe": 0.8})
     tables |= judge_claims([JUDGE], tables, MARGINS, 1)
     parts, seen = PrintedTable("", TABLES["claim_parts"].layout(tables), ""), []
-    for claim, behind in zip(
-        tables["claims"].itertuples(), TABLES["claims"].see(tables), strict=True
-    ):
-        assert len(behind.rows) == sum(
-            map(int, re.findall(r"(\d+) (?:for|against|open)", claim.note))
-        )
+    pointers = TABLES["claims"].see(tables)
+    for claim, behind in zip(tables["claims"].itertuples(), pointers, strict=True):
+        counts = re.findall(r"(\d+) (?:for|against|open)", claim.note)
+        assert len(behind.rows) == sum(map(int, counts))
         deciding = tables["claim_parts"].iloc[parts.row_with(behind.cells, behind.rows) - 1]
         assert (deciding["claim"], deciding["ratio"]) == (claim.claim[0], claim.estimate)
         seen += behind.rows
