@@ -1,5 +1,7 @@
 """Measures of stored fits, against closed forms and other libraries."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,7 +11,7 @@ from scipy import linalg, stats
 from sklearn import metrics
 from sklearn.linear_model import LogisticRegression
 
-from priorbench.assess import summaries
+from priorbench.assess import measures, summaries
 from priorbench.assess.estimate import Estimate
 from priorbench.assess.measures import MEASURES
 
@@ -47,6 +49,13 @@ def test_measures_of_a_linear_fit(tmp_path):
     assert {name: value for name, value in found.items() if not np.isnan(value)} == pytest.approx(
         expected
     )
+
+
+def test_the_coverage_of_signals_leaves_out_the_zero_slopes():
+    fit = SimpleNamespace(lower=np.full(4, -1.0), upper=np.full(4, 1.0))
+    data = SimpleNamespace(beta=np.array([0, 0.5, 0, 3]))
+    assert (measures.coverage(fit, data), measures.signal_coverage(fit, data)) == (0.75, 0.5)
+    assert np.isnan(measures.signal_coverage(fit, SimpleNamespace(beta=np.zeros(4))))
 
 
 def test_the_flat_priors_intervals_and_scores_are_the_classical_ones(tmp_path):

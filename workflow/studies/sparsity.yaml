@@ -28,7 +28,7 @@ simulation:
   replicates: 20
   timings: true
   reference: adaptive
-  measures: [relative_risk, mcc, coverage, prediction_coverage, log_score]
+  measures: [relative_risk, mcc, coverage, signal_coverage, prediction_coverage]
   methods:
     - adaptive
     - ridge

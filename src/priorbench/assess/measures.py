@@ -131,6 +131,19 @@ def coverage(fit: Estimate, data: Any) -> float:
     return _share_inside(fit.lower, fit.upper, data.beta)
 
 
+@_measure(
+    "Coverage of signals",
+    "Share of the non-zero slopes' 95% intervals that hold the truth",
+    needs="truth",
+    aim=0.95,
+)
+def signal_coverage(fit: Estimate, data: Any) -> float:
+    signals = data.beta != 0
+    if not signals.any():
+        return math.nan
+    return _share_inside(fit.lower[signals], fit.upper[signals], data.beta[signals])
+
+
 @_measure("Width", "Mean width of the slopes' 95% intervals")
 def width(fit: Estimate, data: Any) -> float:
     return float(np.mean(fit.upper - fit.lower))
