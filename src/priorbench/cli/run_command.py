@@ -12,8 +12,8 @@ def run(
         str,
         Argument(
             help="A config file, a finished study's folder, or one of quick, smoke, paper, noise, "
-            "noise-quick, real, real-quick and calibration. With -, a config is read from standard "
-            "input, as JSON."
+            "sparsity, real, noise-quick, sparsity-quick, real-quick and calibration. With -, a "
+            "config is read from standard input, as JSON."
         ),
     ] = "quick",
     out: Annotated[Path | None, Option(help="The study's folder; results/NAME by default.")] = None,

@@ -12,7 +12,8 @@ from priorbench.study.run.session import Session
 from priorbench.study.run.streams import diverted
 
 _MOST_ERROR_LINES, _MOST_PROGRESS_LINES = 12, 12
-_FEWEST_STEPS = 5
+# The time left is guessed only after this many changes, and with at most this share still to do.
+_FEWEST_STEPS, _MOST_LEFT = 5, 0.9
 
 
 class Console:
@@ -74,7 +75,7 @@ class Console:
             parts = [f"{fits:,} fits to do"] if fits else []
             # The guessed costs only weigh the fits. The pace is the one seen, but not at the start,
             # which includes compiling.
-            if fits and len(history) > _FEWEST_STEPS:
+            if fits and len(history) > _FEWEST_STEPS and cost < _MOST_LEFT * history[0][1]:
                 then, before = history[len(history) // 3]
                 pace = (now - then) / (before - cost)
                 parts.append(f"about {_duration(pace * cost)} of fitting left")
