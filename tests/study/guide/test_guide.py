@@ -5,8 +5,9 @@ import pytest
 from helpers import PUBLISHED, ROOT
 
 import priorbench
-from priorbench.study.guide import advice
+from priorbench.study.guide import advice, beyond_prediction
 from priorbench.study.guide.writing import documents
+from priorbench.study.simulation.report.overview import losses_by_setting
 
 
 def test_they_are_what_the_published_studies_give():
@@ -17,24 +18,38 @@ def test_they_are_what_the_published_studies_give():
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_a_published_study_is_small_and_nearly_all_of_its_fits_are_sound(name):
     folder = ROOT / "results" / name
-    assert sum(file.stat().st_size for file in folder.rglob("*")) < 21e6
+    assert sum(file.stat().st_size for file in folder.rglob("*")) < 16e6
     assert priorbench.load_study(folder).fits["status"].ne("ok").mean() <= 0.01
 
 
-def test_the_advice_follows_the_losses_and_invents_no_evidence():
+def test_the_advice_follows_the_losses():
     losses = pd.DataFrame(
         [
-            ("high", "cv", False, 0.0, 0.0),
-            ("high", "tied", False, 0.01, 0.01),
-            ("high", "steady", True, 0.1, 0.01),
-            ("high", "bold", True, 0.5, 0.1),
-            ("low", "bold", True, 0.0, 0.0),
-            ("low", "steady", True, 0.06, 0.01),
+            ("a", "spared", 0.0, 0.0),
+            ("a", "bold", 0.01, 0.01),
+            ("a", "adaptive", 0.1, 0.01),
+            ("a", "steady", 0.25, 0.01),
+            ("b", "adaptive", 0.0, 0.0),
+            ("b", "steady", 0.25, 0.01),
+            ("b", "bold", 0.4, 0.1),
         ],
-        columns=["noise", "method", "is_prior", "excess", "se"],
-    ).assign(shape="p ≥ n", sparsity="sparse", label=lambda table: table["method"])
-    known = [row for row in advice.by_situation(losses) if "best" in row]
-    said = [(row["noise"], row["best"].label, row["prior"].label, row["tied"]) for row in known]
-    assert said == [("high", "cv", "steady", ["tied"]), ("low", "bold", "bold", [])]
-    worst = {row.method: (row.excess, row.behind) for row in advice.worst_cases(losses)}
-    assert worst == {"cv": (0, 0), "tied": (0.01, 0), "steady": (0.1, 1), "bold": (0.5, 1)}
+        columns=["grid", "method", "excess", "se"],
+    ).assign(levels="", failed=0)
+    design = pd.DataFrame({"grid": ["a", "b"], "label": ["A", "B"]})
+    names = losses["method"].unique()
+    methods = pd.DataFrame({"method": names, "label": names, "kind": "full", "oracle": False})
+    found = advice.standing(losses_by_setting(losses, design, methods))
+    said = [(row.place, row.best, row.tied, row.default.behind) for row in found.settings]
+    assert said == [("A", "spared", ["bold"], True), ("B", "adaptive", [], False)]
+    assert (found.default.mean, found.default.worst) == (0.05, 0.1)
+    assert (found.rival.method, found.safest.method) == ("bold", "steady")
+
+
+def test_a_gain_in_selection_is_paired_on_the_replicates_that_both_have():
+    default = {"method": "adaptive", "replicate": [1, 2, 3], "mcc": [0.1, 0.3, 0.8]}
+    rival = {"method": "lasso", "replicate": [1, 2], "mcc": [0.2, 0.6]}
+    fits = pd.concat(map(pd.DataFrame, [default, rival]))
+    fits = fits.assign(label=fits["method"], condition="a", place="A", sparse=True)
+    (found,) = beyond_prediction.selection(fits)
+    assert (found.rival, found.default.mean) == ("lasso", pytest.approx(0.4))
+    assert found.gain == pytest.approx((0.2, 0.1))

@@ -1,38 +1,50 @@
-"""What the guide says. All of it is read off the one table of losses, so no two parts disagree."""
+"""What the guide says of prediction. It reads the rows that the reports read, by their rule."""
 
-from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from priorbench.study.guide.situations import KEYS, LEVELS
-from priorbench.study.simulation.report.findings import clearly_behind
+from priorbench.study.results import StudyResults
+from priorbench.study.simulation.report import overview
 
-NEAR = 0.05  # a loss that few would mind
-
-
-def by_situation(losses: pd.DataFrame) -> list[dict[str, Any]]:
-    """Every situation. One with no evidence has only its place."""
-    groups, found = dict(iter(losses.groupby(KEYS))), []
-    for place in product(*LEVELS.values()):
-        found.append(advice := dict[str, Any](zip(KEYS, place, strict=True)))
-        if place in groups:
-            rows = list(groups[place].itertuples())
-            best, prior = rows[0], next(row for row in rows if row.is_prior)
-            others = [row for row in rows if row is not best and row is not prior]
-            tied = [row.label for row in others if not clearly_behind(row)]
-            advice |= {"best": best, "prior": prior, "tied": tied, "rows": rows}
-    return found
+DEFAULT = "adaptive"
 
 
-def winners_over_priors(known: list[dict[str, Any]]) -> list[str]:
-    """The best method of each situation in which it clearly beats every prior."""
-    return [row["best"].label for row in known if clearly_behind(row["prior"])]
+class Setting(NamedTuple):
+    place: str
+    best: str
+    tied: list[str]
+    default: Any  # its row of losses
 
 
-def worst_cases(losses: pd.DataFrame) -> list[Any]:
-    """Each method's greatest loss, least first, with how often it ran and was clearly behind."""
-    flagged = losses.assign(behind=losses["excess"] - 2 * losses["se"] > NEAR)
-    counts = flagged.groupby("method")["behind"].agg(situations="size", behind="sum")
-    worst = losses.sort_values("excess").drop_duplicates("method", keep="last")
-    return list(worst.join(counts, on="method").itertuples())
+class Standing(NamedTuple):
+    """How the default did in one study."""
+
+    default: overview.Record
+    rival: overview.Record  # of the others that are ranked everywhere, the least mean loss
+    safest: overview.Record  # and the least worst loss
+    settings: list[Setting]
+
+
+def standing_in(study: StudyResults) -> Standing:
+    tables = study.tables
+    return standing(
+        overview.losses_by_setting(tables["losses"], tables["design"], tables["methods"])
+    )
+
+
+def standing(rows: pd.DataFrame) -> Standing:
+    settings = [_setting(own) for _, own in rows.groupby("setting")]
+    records = {record.method: record for record in overview.records(rows)}
+    default = records.pop(DEFAULT)
+    rivals = [record for record in records.values() if record.led + record.behind == len(settings)]
+    return Standing(default, rivals[0], min(rivals, key=lambda record: record.worst), settings)
+
+
+def _setting(rows: pd.DataFrame) -> Setting:
+    return Setting(
+        place=rows["place"].iloc[0],
+        best=rows["label"].iloc[0],
+        tied=list(rows.loc[rows["leading"] & ~rows["best"], "label"]),
+        default=next(rows[rows["method"] == DEFAULT].itertuples()),
+    )
