@@ -46,7 +46,7 @@ simulation:
     - forward_adjusted_r2
     - forward_cp
     - least_squares
-    - robust_average
+    - {name: robust_average, replicates: {Dense: 25}}  # its search is slow where all slopes matter
     - name: shared_student_t
       label: Student t, as coded
       prior: authors_variants.py:shared_student_t
@@ -119,7 +119,7 @@ simulation:
         n_train: 40
         n_test: 400
         predictors: {kind: autoregressive, rho: 0.5}
-        replicates: 200
+        replicates: 100
         beyond: true
       p0: 3
       source: This study. The signals are those of condition 1.
