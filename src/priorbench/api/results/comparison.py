@@ -9,14 +9,14 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from priorbench.api.arguments import check_types
-from priorbench.core.clusters import fold_units
 from priorbench.api.response import event_of, observations_of
 from priorbench.api.results import storage
+from priorbench.api.results.display import Displayable
 from priorbench.api.results.fit_output import family_line, response_line
 from priorbench.api.results.row_facts import RowFacts
-from priorbench.api.results.display import Displayable
 from priorbench.assess.scores import mean_and_error
 from priorbench.core.arrays import Floats, Integers
+from priorbench.core.clusters import fold_units
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
 from priorbench.imputation.missingness import Missingness
@@ -243,7 +243,9 @@ class Comparison(Displayable):
         return render(
             "comparison.html",
             figures,
-            response=response_line(self._design.response_name, event_of(self._design, self._family)),
+            response=response_line(
+                self._design.response_name, event_of(self._design, self._family)
+            ),
             facts=RowFacts.of(self._design, self._family, data),
             family=family_line(self._family, self._design.dataset.roles),
             held_whole=fold_units(data.clusters).name if data.clusters else "",

@@ -18,6 +18,15 @@ if TYPE_CHECKING:
 RATIOS = {"logit": "odds ratio", "log": "rate ratio", "cloglog": "hazard ratio"}
 _LIKELY_OUTLIER = 0.5
 _MOST_SLOPES, _STRONGEST = 40, 20
+
+
+def ratio_name(family: Family) -> str | None:
+    """What exp(β) is. Under the log link it is a ratio of means, and only a count's is a rate."""
+    if (family.name, family.link) == ("gamma", "log"):
+        return "mean ratio"
+    return RATIOS.get(family.link)
+
+
 _FORMATS = {"mcse": ".2g", "ess": ".0f", "rhat": ".3f", "due_to_gaps": ".0%"}
 
 
@@ -151,7 +160,7 @@ def fit_text(
     if "lower" not in summary:
         bounds, how = "This method gives an estimate, with no interval.", "a non-zero estimate"
     if exponentiate:
-        bounds = f"Each slope is given as its {RATIOS[fit.parts.family.link]}, exp(β).\n{bounds}"
+        bounds = f"Each slope is given as its {ratio_name(fit.parts.family)}, exp(β).\n{bounds}"
     if len(summary) < len(whole):
         bounds = (
             f"These are the strongest of {len(design.names):,} slopes, by the effect of one sd. "

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from priorbench.api.results.fit_output import (
-    RATIOS,
     family_line,
     gap_lines,
     group_lines,
+    ratio_name,
     response_line,
     strongest_first,
 )
@@ -37,7 +37,7 @@ def page_of(
     design, family, record = fit.parts.design, fit.parts.family, fit.parts.record
     summary, selected = fit.summary(level), fit.selected(level=level)
     shown = strongest_first(fit, summary, also=set(selected))
-    facts, ratio, ratios = record.row_facts or RowFacts(), RATIOS.get(family.link), {}
+    facts, ratio, ratios = record.row_facts or RowFacts(), ratio_name(family), {}
     if ratio:
         medians = fit.parts.fitted.coefficients[1:]
         if posterior := fit.parts.fitted.posterior:

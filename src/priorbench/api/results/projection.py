@@ -148,9 +148,7 @@ class Projection(Displayable):
         draws = replace(draws, converged=full.converged, cautions=of_full)
         method = f"{self._folds}-fold cross-validation, of the search too"
         doubts = [*full.parts.record.doubts, *self._notes]
-        record = Record(
-            None, doubts, self.command, is_projection=True, pooling=pooling
-        )
+        record = Record(None, doubts, self.command, is_projection=True, pooling=pooling)
         record.kept = [term.name for term in design.terms if term.name in full.parts.record.kept]
         record.performance = validation.summarise(family, self._held[size], method)
         return Fit(FitParts(design, family, Fitted.posterior_mean(draws, lines), record, completed))
@@ -240,7 +238,7 @@ class Projection(Displayable):
             What the command prints.
         """
         summary = self.model.summary(level, exponentiate).drop(columns=["mcse", "ess", "rhat"])
-        link = self.model.parts.family.link
+        ratio = fit_output.ratio_name(self.model.parts.family)
         sections = [
             "\n".join(
                 [f"Full fit: {self.reference._headline()}", *fit_output.gap_lines(self.reference)]
@@ -251,7 +249,7 @@ class Projection(Displayable):
                 self.table, {"frequency": ".0%", "difference": ".4f", "difference_se": ".4f"}
             ),
             f"{self._headline()}\nThe projected model"
-            + (f", as {fit_output.RATIOS[link]}s" if exponentiate else "")
+            + (f", as {ratio}s" if exponentiate else "")
             + f". Its {100 * level:g}% intervals do not allow for the selection.",
             text_table(summary, {"due_to_gaps": ".0%"}),
             fit_output.performance_text(self.model.parts.record.performance or {}),
