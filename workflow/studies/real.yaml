@@ -11,11 +11,11 @@ report:
     - >-
       Each table is split at random, again and again, into three quarters to fit and one quarter to
       predict. Six have a numeric response and are prepared as in Porwal and Raftery (2022),
-      “Comparing methods for statistical inference with model uncertainty”, PNAS 119. Their means are
-      from github.com/Anupreet-Porwal/Porwal-Raftery-PNAS-2022.
+      “Comparing methods for statistical inference with model uncertainty”, PNAS 119. Their means,
+      of 100 splits, are from github.com/Anupreet-Porwal/Porwal-Raftery-PNAS-2022.
     - >-
       Of the other five, three have a binary response and one a count. Two of them, permeability and
-      hepatic_injury, have more predictors than rows. They have fewer splits, and no slow priors.
+      hepatic_injury, have more predictors than rows. They have fewer splits and fewer priors.
     - >-
       The adaptive prior is priorbench’s default. Its constants were picked on these tables, among
       others, which flatters it here. Only hepatic_injury and doctor_visits are new to it.
@@ -26,8 +26,7 @@ report:
     - {measure: log_score, paired: true}
 
 simulation:
-  replicates: 50
-  block_size: 50
+  replicates: 30
   timings: true
   reference: adaptive
   measures: [r2, pmse, prediction_coverage, interval_score, log_score, auc]
@@ -151,11 +150,11 @@ simulation:
         through the R package MASS.
     breast_cancer:
       family: binomial
-      replicates: 30  # a split costs twice that of any other table
+      replicates: 15  # a split costs twice that of any other table
       data: {path: data/breast_cancer.csv, response: malignant}
       source: Wolberg, Street and Mangasarian (1995), through the UCI repository and scikit-learn.
     permeability:
-      replicates: 15
+      replicates: 10
       methods:
         [adaptive, ridge, lasso, regularized_horseshoe, r2d2, cv_ridge, cv_lasso, cv_relaxed_lasso]
       data: {path: data/permeability_qsar.csv, response: permeability}
@@ -168,7 +167,6 @@ simulation:
       source: Kuhn and Johnson (2013), through the R package modeldata.
     doctor_visits:
       family: negative_binomial
-      replicates: 30
       data: {path: data/doctor_visits.csv, response: mdvis}
       source: >-
         The RAND Health Insurance Experiment, through Cameron and Trivedi (2005) and statsmodels:

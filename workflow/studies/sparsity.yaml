@@ -19,13 +19,13 @@ report:
       against the logistic error in the one case, and against the Poisson variance in the other.
     - >-
       The binary, count and heavy-tailed outcomes have two of the three shapes: “4 of 40” is 4 signals
-      among 40 predictors, in 200 rows, and “6 of 60” has 90 rows. To fit a laptop, the slow priors
-      have fewer replicates at 80 × 240, and the two slowest methods are left out there.
+      among 40 predictors, in 200 rows, and “6 of 60” has 90 rows. To fit a laptop, the slowest
+      methods run in some of the grids only, or with fewer replicates.
   figures:
     - {measure: losses, x: signals}
 
 simulation:
-  replicates: 20
+  replicates: 15
   timings: true
   reference: adaptive
   measures: [relative_risk, mcc, coverage, signal_coverage, prediction_coverage]
@@ -33,18 +33,18 @@ simulation:
     - adaptive
     - ridge
     - lasso
-    - {name: hyperlasso, replicates: &few {wide_sparse: 5, wide_dense: 5}}
-    - {name: horseshoe, replicates: *few}
-    - {name: regularized_horseshoe, replicates: *few}
+    - {name: regularized_horseshoe, replicates: &few {wide_sparse: 5, wide_dense: 5}}
     - {name: r2d2, replicates: *few}
-    - name: spike_slab
+    - name: hyperlasso
+      replicates: *few
+      conditions: [tall_sparse, tall_dense, square_sparse, square_dense, wide_sparse, wide_dense]
+    - name: horseshoe
       conditions: [tall_sparse, tall_dense, square_sparse, square_dense, binary, count, heavy]
+    - {name: spike_slab, conditions: &narrow [tall_sparse, tall_dense, square_sparse, square_dense]}
+    - {name: robust_average, conditions: *narrow, replicates: 5}
     - cv_ridge
     - cv_lasso
     - cv_relaxed_lasso
-    - name: robust_average
-      conditions: [tall_sparse, tall_dense, square_sparse, square_dense]
-      replicates: 10
   conditions:
     tall_sparse:
       label: 200 × 40, sparse
@@ -101,7 +101,7 @@ simulation:
       <<: &part
         <<: *every
         beta: {pattern: random}
-        replicates: 8
+        replicates: 6
       vary:
         design: &designs
           4 of 40: {n_train: 200, beta.p: 40, beta.signals: 4}
