@@ -22,15 +22,16 @@ report:
       others, but on data sets from another seed. The study “sparsity” has designs that are new to it.
     - >-
       The small size has their whole grid. To fit a laptop, the two larger sizes have one
-      correlation. The wide one has one pattern of slopes, gives the slow priors fewer replicates,
-      and leaves out the slowest.
+      correlation. The wide one has one pattern of slopes, gives the hyperlasso and R2D2 fewer
+      replicates, and leaves out the horseshoes, the Dirichlet-Laplace and model averaging,
+      which are slow there.
   figures:
     - &slopes
       measure: slope_risk
       grid: small
       x: snr
       where: {predictors.rho: 0.35}
-      methods: [adaptive, ridge, regularized_horseshoe, r2d2, cv_lasso, cv_relaxed_lasso, forward_cv]
+      methods: [adaptive, ridge, hyperlasso, r2d2, cv_lasso, cv_relaxed_lasso, forward_cv]
     - {<<: *slopes, grid: medium, where: {}}
     - {<<: *slopes, grid: wide, where: {}}
 
@@ -43,11 +44,11 @@ simulation:
     - adaptive
     - ridge
     - lasso
-    - {name: hyperlasso, replicates: &few {wide: 5}}
+    - {name: hyperlasso, replicates: {wide: 5}}
     - {name: horseshoe, conditions: &tall [small, medium]}
-    - {name: regularized_horseshoe, replicates: *few}
+    - {name: regularized_horseshoe, conditions: *tall}
     - {name: horseshoe_plus, conditions: *tall}
-    - {name: r2d2, replicates: *few}
+    - {name: r2d2, replicates: {wide: 8}}
     - {name: dirichlet_laplace, conditions: *tall}
     - forward_cv
     - cv_ridge
@@ -57,7 +58,7 @@ simulation:
   conditions:
     small:
       label: Small (100 × 10)
-      replicates: 15
+      replicates: 10
       n_train: 100
       n_test: 50  # relative risk is exact, and needs no test rows
       beta: {p: 10, signals: 5}
@@ -68,7 +69,7 @@ simulation:
         snr: &snr [0.05, 0.0851, 0.145, 0.247, 0.42, 0.715, 1.22, 2.07, 3.52, 6]
     medium:
       label: Medium (500 × 100)
-      replicates: 6
+      replicates: 5
       n_train: 500
       n_test: 50
       beta: {p: 100, signals: 5}

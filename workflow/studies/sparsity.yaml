@@ -25,7 +25,7 @@ report:
     - {measure: losses, x: signals}
 
 simulation:
-  replicates: 15
+  replicates: 20
   timings: true
   reference: adaptive
   measures: [relative_risk, mcc, coverage, signal_coverage, prediction_coverage]
@@ -101,7 +101,7 @@ simulation:
       <<: &part
         <<: *every
         beta: {pattern: random}
-        replicates: 6
+        replicates: 10
       vary:
         design: &designs
           4 of 40: {n_train: 200, beta.p: 40, beta.signals: 4}
