@@ -18,6 +18,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.text import Text
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from priorbench import priors
 from priorbench.priors.parts.prior import prior_named
@@ -161,3 +163,16 @@ def save_figure(figure: Figure, path: Path) -> None:
     metadata = {"CreationDate": None} if path.suffix == ".pdf" else notes
     with house_style():
         figure.savefig(path, dpi=_DPI, metadata=metadata)
+    if path.suffix == ".png":
+        _index_colours(path)
+
+
+def _index_colours(png: Path) -> None:
+    """A palette cuts the file, and so every page that embeds it, to a third."""
+    with Image.open(png, formats=["PNG"]) as image:
+        notes = PngInfo()
+        for key, text in image.info.items():
+            if isinstance(text, str):
+                notes.add_text(key, text)
+        indexed = image.convert("RGB").quantize(dither=Image.Dither.NONE)
+    indexed.save(png, "PNG", pnginfo=notes, dpi=(_DPI, _DPI))

@@ -23,7 +23,8 @@ def shortcomings(manifest: Manifest) -> Iterator[str]:
     methods = manifest["config"].get("simulation", {}).get("methods", [])
     if programs := sorted({method["command"][0] for method in methods if "command" in method}):
         yield f"The lock does not cover what these programs need: {', '.join(programs)}."
-    if outside := sorted({file["name"] for file in manifest["used"]["other_files"]}):
+    others = manifest["used"]["other_files"]
+    if outside := sorted({file["name"] for file in others if not file["package"]}):
         yield f"The copy lacks files that the code read from elsewhere: {', '.join(outside)}."
     if len(manifest["environments"]) > 1:
         yield "The files come from several environments. The lock is of the last."

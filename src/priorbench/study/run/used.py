@@ -61,8 +61,17 @@ def summarise_use(records: Sequence[Record]) -> dict[str, Any]:
     return {
         "packages": _one_version(records, "packages"),
         "other_files": [
-            {"name": Path(path).name, "digest": files[path]}
+            {"name": Path(path).name, "digest": files[path], "package": _package_of(path, records)}
             for path in files
             if not is_inward(path)
         ],
     }
+
+
+def _package_of(path: str, records: Sequence[Record]) -> str | None:
+    """The loaded package that holds this file, and so brings it when it is installed."""
+    for record in records:
+        for name, state in record.get("packages", {}).items():
+            if Path(path).is_relative_to(state["location"]):
+                return str(name)
+    return None
