@@ -44,11 +44,11 @@ simulation:
     - adaptive
     - ridge
     - lasso
-    - {name: hyperlasso, replicates: {wide: 5}}
+    - {name: hyperlasso, replicates: {wide: 4}}
     - {name: horseshoe, conditions: &tall [small, medium]}
     - {name: regularized_horseshoe, conditions: *tall}
     - {name: horseshoe_plus, conditions: *tall}
-    - {name: r2d2, replicates: {wide: 8}}
+    - {name: r2d2, replicates: {wide: 6}}
     - {name: dirichlet_laplace, conditions: *tall}
     - forward_cv
     - cv_ridge
@@ -69,7 +69,7 @@ simulation:
         snr: &snr [0.05, 0.0851, 0.145, 0.247, 0.42, 0.715, 1.22, 2.07, 3.52, 6]
     medium:
       label: Medium (500 × 100)
-      replicates: 5
+      replicates: 4
       n_train: 500
       n_test: 50
       beta: {p: 100, signals: 5}
