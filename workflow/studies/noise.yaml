@@ -22,16 +22,16 @@ report:
       others, but on data sets from another seed. The study “sparsity” has designs that are new to it.
     - >-
       The small size has their whole grid. To fit a laptop, the two larger sizes have one
-      correlation. The wide one has one pattern of slopes, gives the hyperlasso and R2D2 fewer
-      replicates, and leaves out the horseshoes, the Dirichlet-Laplace and model averaging,
-      which are slow there.
+      correlation. The wide one has one pattern of slopes, gives R2D2 fewer replicates, and leaves out
+      the hyperlasso, the horseshoes, the Dirichlet-Laplace and model averaging, which are slow
+      there. They suit sparse truths, so their absence may flatter the rest.
   figures:
     - &slopes
       measure: slope_risk
       grid: small
       x: snr
       where: {predictors.rho: 0.35}
-      methods: [adaptive, ridge, hyperlasso, r2d2, cv_lasso, cv_relaxed_lasso, forward_cv]
+      methods: [adaptive, ridge, lasso, r2d2, cv_lasso, cv_relaxed_lasso, forward_cv]
     - {<<: *slopes, grid: medium, where: {}}
     - {<<: *slopes, grid: wide, where: {}}
 
@@ -44,8 +44,8 @@ simulation:
     - adaptive
     - ridge
     - lasso
-    - {name: hyperlasso, replicates: {wide: 4}}
-    - {name: horseshoe, conditions: &tall [small, medium]}
+    - {name: hyperlasso, conditions: &tall [small, medium]}
+    - {name: horseshoe, conditions: *tall}
     - {name: regularized_horseshoe, conditions: *tall}
     - {name: horseshoe_plus, conditions: *tall}
     - {name: r2d2, replicates: {wide: 6}}
