@@ -14,6 +14,7 @@ from helpers import DATASETS, ROOT, simulated
 from hypothesis import example, given
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
+from PIL import Image
 from typer.testing import CliRunner
 
 import priorbench
@@ -51,7 +52,7 @@ PATHS += [".", "", "dangling", "loop", "precious.txt", "precious.txt/under"]
 
 @pytest.fixture(autouse=True)
 def blank_figures(monkeypatch):
-    monkeypatch.setattr(Figure, "savefig", lambda _, path, **__: path.write_bytes(b"picture"))
+    monkeypatch.setattr(Figure, "savefig", lambda _, path, **__: Image.new("L", (1, 1)).save(path))
 
 
 def state_of(path):
