@@ -1,9 +1,12 @@
-version: 1
+version: 2
 name: paper
 seed: 2019
 report:
-  about: ['The guide to choosing a prior, docs/guide.md, draws on this study and two
-      others.']
+  links: {The guide to choosing a prior: ../../docs/guide.md}
+  about: ['The adaptive prior is priorbench’s default and not the paper’s, so it stays
+      out of the verdicts. Its constants were picked on these very data sets, among
+      others, which flatters it here. The evidence for it is in the studies “sparsity”
+      and “noise”.']
   figures: [pmse, paired, regimes, risk, rivals, coverage, selection]
 simulation:
   replicates: 500
@@ -50,6 +53,12 @@ simulation:
     options: {}
     engine: numba
     prior: spike_slab
+  - name: adaptive
+    label: Adaptive (ours)
+    beyond: true
+    options: {}
+    engine: numba
+    prior: adaptive
   - name: eb_ridge
     replicates: 100
     conditions: ['1', '2', '3', '4', '5', '6']
@@ -131,6 +140,7 @@ simulation:
     engine: numba
     prior: least_squares
   - name: robust_average
+    replicates: {Dense: 25}
     options: {}
     engine: numba
     prior: robust_average
@@ -164,7 +174,8 @@ simulation:
       n_test: 200
       predictors: {kind: equicorrelated, rho: 0.5}
       p0: 7
-      source: Partly recalled; unconfirmed.
+      confirmed: false
+      source: Partly recalled.
     '3':
       beta: [3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 0, 0, 0, 0, 0, 0, 0, 0,
         0, 0, 0, 0, 0, 0, 0]
@@ -175,8 +186,8 @@ simulation:
         kind: grouped
         blocks: [5, 5, 5]
         noise: 0.1
-      groups: [a, a, a, a, a, b, b, b, b, b, c, c, c, c, c, d, d, d, d, d, d, d, d,
-        d, d, d, d, d, d, d]
+      groups: [a, a, a, a, a, b, b, b, b, b, c, c, c, c, c, d, d, d, d, d, d, d, 
+          d, d, d, d, d, d, d, d]
       p0: 15
       source: The authors' code.
     '4':
@@ -189,10 +200,11 @@ simulation:
         kind: grouped
         blocks: [5, 5, 5]
         noise: 0.1
-      groups: [a, a, a, a, a, b, b, b, b, b, c, c, c, c, c, d, d, d, d, d, d, d, d,
-        d, d, d, d, d, d, d]
+      groups: [a, a, a, a, a, b, b, b, b, b, c, c, c, c, c, d, d, d, d, d, d, d, 
+          d, d, d, d, d, d, d, d]
       p0: 15
-      source: Partly recalled; unconfirmed.
+      confirmed: false
+      source: Partly recalled.
     '5':
       beta: [3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 3, 3, 3,
         3, 3, 3, 3, 3, 3, 3]
@@ -203,8 +215,8 @@ simulation:
         kind: grouped
         blocks: [5, 5, 5]
         noise: 0.1
-      groups: [a, a, a, a, a, b, b, b, b, b, c, c, c, c, c, d, d, d, d, d, d, d, d,
-        d, d, d, d, d, d, d]
+      groups: [a, a, a, a, a, b, b, b, b, b, c, c, c, c, c, d, d, d, d, d, d, d, 
+          d, d, d, d, d, d, d, d]
       p0: 20
       source: The authors' code.
     '6':
@@ -217,22 +229,23 @@ simulation:
         kind: grouped
         blocks: [5, 5, 5]
         noise: 0.1
-      groups: [a, a, a, a, a, b, b, b, b, b, c, c, c, c, c, d, d, d, d, d, d, d, d,
-        d, d, d, d, d, d, d]
+      groups: [a, a, a, a, a, b, b, b, b, b, c, c, c, c, c, d, d, d, d, d, d, d, 
+          d, d, d, d, d, d, d, d]
       p0: 20
-      source: Partly recalled; unconfirmed.
+      confirmed: false
+      source: Partly recalled.
     Sparse:
       sigma: 3
       n_train: 40
       n_test: 400
       predictors: {kind: autoregressive, rho: 0.5}
-      replicates: 200
+      replicates: 100
       beyond: true
-      beta: [3, 1.5, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-        0, 0]
+      beta: [3, 1.5, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 
+          0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 
+          0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
+        0, 0, 0, 0, 0, 0]
       p0: 3
       source: This study. The signals are those of condition 1.
     Dense:
@@ -240,21 +253,22 @@ simulation:
       n_train: 40
       n_test: 400
       predictors: {kind: autoregressive, rho: 0.5}
-      replicates: 200
+      replicates: 100
       beyond: true
-      beta: [0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27,
-        0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27,
-        0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27,
-        0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27,
-        0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27,
-        0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27,
-        0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27,
-        0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27]
+      beta: [0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 
+          0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27,
+        0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 
+          0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27,
+        0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 
+          0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27,
+        0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 
+          0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27,
+        0.27, 0.27, 0.27, 0.27, 0.27]
       p0: 99
       source: This study. The signal has about the variance of the sparse one.
     Kaseva:
-      beta: [3, 1.5, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]
+      beta: [3, 1.5, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 
+          0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]
       sigma: 3
       n_train: 40
       n_test: 2000
@@ -262,8 +276,9 @@ simulation:
       p0: 3
       beyond: true
       source: Kaseva (2018), github.com/Livefull/Shrinkage-Prior-Comparison.
-      methods: [ridge, student_t, lasso, elastic_net, hyperlasso, horseshoe, regularized_horseshoe,
-        spike_slab, shared_student_t, shared_hyperlasso]
+      methods: [ridge, student_t, lasso, elastic_net, hyperlasso, horseshoe, 
+          regularized_horseshoe, spike_slab, adaptive, shared_student_t, 
+          shared_hyperlasso]
       published:
         ridge: {median: 15.03, se: 0.07}
         lasso: {median: 13.58, se: 0.11}
@@ -271,32 +286,49 @@ simulation:
         regularized_horseshoe: {median: 11.91, se: 0.08}
         spike_slab: {median: 12.64, se: 0.12}
         student_t: {median: 14.69, se: 0.08, differs: 'In their code, one Gamma(1/2,
-            1/2) variable multiplies the variance of all slopes.', tested_by: shared_student_t}
+            1/2) variable multiplies the variance of all slopes.', tested_by: 
+            shared_student_t}
         hyperlasso: {median: 13.46, se: 0.1, differs: 'In their code, all slopes share
             one τ ~ Gamma(1/2, rate 1/λ²).', tested_by: shared_hyperlasso}
         elastic_net: {median: 15.23, se: 0.1, differs: 'In their code, a gamma scale
             is used as a rate, without the truncation constant.'}
+    diabetes:
+      replicates: 10
+      standardize: true
+      beyond: true
+      methods: [ridge, student_t, lasso, elastic_net, hyperlasso, horseshoe, 
+          regularized_horseshoe, spike_slab, adaptive]
+      data: {path: data/diabetes.csv, response: y, folds: 5}
+      source: Efron, Hastie, Johnstone and Tibshirani (2004), through 
+        scikit-learn.
+    permeability:
+      replicates: 10
+      standardize: true
+      beyond: true
+      methods: [ridge, student_t, lasso, elastic_net, hyperlasso, horseshoe, 
+          regularized_horseshoe, spike_slab, adaptive]
+      data: {path: data/permeability_qsar.csv, response: permeability, folds: 5}
+      source: Kuhn and Johnson (2013), through the R package modeldata.
   sampling: {ess: 400, chains: 4}
 logistic: {replicates: 100}
 prior_shapes:
-  priors: [ridge, student_t, lasso, elastic_net, group_lasso, hyperlasso, horseshoe,
-    regularized_horseshoe, spike_slab]
+  priors: [ridge, student_t, lasso, elastic_net, group_lasso, hyperlasso, 
+      horseshoe, regularized_horseshoe, spike_slab]
 zou_hastie: {replicates: 500}
-real_data:
-  datasets: [diabetes, permeability_qsar]
-  priors: [ridge, student_t, lasso, elastic_net, hyperlasso, horseshoe, regularized_horseshoe,
-    spike_slab]
-  folds: 5
 calibration:
   replicates: 1000
-  priors: [ridge, student_t, lasso, elastic_net, group_lasso, hyperlasso, horseshoe,
-    regularized_horseshoe, spike_slab]
+  priors: [ridge, student_t, lasso, elastic_net, group_lasso, hyperlasso, 
+      horseshoe, regularized_horseshoe, spike_slab]
 consistency:
   replicates: 200
   sample_sizes: [20, 50, 100, 300, 1000, 3000, 10000, 30000, 100000]
   beta: [3, 1.5, 0, 0, 2, 0, 0, 0]
   sigma: 3
   predictors: {kind: equicorrelated, rho: 0.5}
+  glm:
+    sample_sizes: [30, 100, 300, 1000, 3000, 10000]
+    beta: [0.6, 0.3, 0, 0, 0]
+    predictors: {kind: equicorrelated, rho: 0.5}
 criteria: {replicates: 500}
 examples: {}
 aircraft: {ess: 100000}

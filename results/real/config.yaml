@@ -1,26 +1,34 @@
-version: 1
+version: 2
 name: real
 seed: 2022
 report:
   title: Shrinkage priors on real data
+  question: Which method predicts real tables best?
+  links: {The guide to choosing a prior: ../../docs/guide.md}
   about: ['Each table is split at random, again and again, into three quarters to
       fit and one quarter to predict. Six have a numeric response and are prepared
       as in Porwal and Raftery (2022), “Comparing methods for statistical inference
-      with model uncertainty”, PNAS 119. Their means are from github.com/Anupreet-Porwal/Porwal-Raftery-PNAS-2022.
-      Two more have a binary response.', 'The guide to choosing a prior, docs/guide.md,
-      draws on this study and two others.']
+      with model uncertainty”, PNAS 119. Their means, of 100 splits, are from github.com/Anupreet-Porwal/Porwal-Raftery-PNAS-2022.',
+    'Of the other five, three have a binary response and one a count. Two of them,
+      permeability and hepatic_injury, have more predictors than rows. They have fewer
+      splits and fewer priors.', 'The adaptive prior is priorbench’s default. Its
+      constants were picked on these tables, among others, which flatters it here.
+      Only hepatic_injury and doctor_visits are new to it.']
   figures:
   - {measure: r2, paired: true}
   - prediction_coverage
   - {measure: interval_score, paired: true}
   - {measure: log_score, paired: true}
 simulation:
-  replicates: 100
-  block_size: 50
+  replicates: 30
   timings: true
-  reference: horseshoe
+  reference: adaptive
   measures: [r2, pmse, prediction_coverage, interval_score, log_score, auc]
   methods:
+  - name: adaptive
+    options: {}
+    engine: numba
+    prior: adaptive
   - name: ridge
     options: {}
     engine: numba
@@ -71,10 +79,10 @@ simulation:
     prior: forward_cv
   conditions:
     college:
-      data: {path: data/college.csv, formula: log(Apps) ~ . - Enroll - Accept - F_Undergrad
-          - P_Undergrad + log(F_Undergrad) + log(P_Undergrad)}
-      source: U.S. News and World Report (1995), through StatLib and the R package
-        ISLR.
+      data: {path: data/college.csv, formula: log(Apps) ~ . - Enroll - Accept - 
+          F_Undergrad - P_Undergrad + log(F_Undergrad) + log(P_Undergrad)}
+      source: U.S. News and World Report (1995), through StatLib and the R 
+        package ISLR.
       published:
         horseshoe:
           by: Porwal and Raftery (2022)
@@ -89,7 +97,8 @@ simulation:
         path: data/bike_daily.csv
         formula: sqrt(cnt) ~ .
         factors: [season, yr, mnth, holiday, weekday, weathersit]
-      source: Fanaee-T and Gama (2014), through the UCI Machine Learning Repository.
+      source: Fanaee-T and Gama (2014), through the UCI Machine Learning 
+        Repository.
       published:
         horseshoe:
           by: Porwal and Raftery (2022)
@@ -100,11 +109,14 @@ simulation:
           replicates: 100
           means: {r2: 0.824}
     diabetes:
-      data: {path: data/diabetes.csv, formula: y ~ (scale(age) + scale(sex) + scale(bmi)
-          + scale(bp) + scale(s1) + scale(s2) + scale(s3) + scale(s4) + scale(s5)
-          + scale(s6))^2 + I(scale(age)^2) + I(scale(bmi)^2) + I(scale(bp)^2) + I(scale(s1)^2)
-          + I(scale(s2)^2) + I(scale(s3)^2) + I(scale(s4)^2) + I(scale(s5)^2) + I(scale(s6)^2)}
-      source: Efron, Hastie, Johnstone and Tibshirani (2004), through scikit-learn.
+      data: {path: data/diabetes.csv, learn_from: table, formula: y ~ 
+          (scale(age) + scale(sex) + scale(bmi) + scale(bp) + scale(s1) + 
+          scale(s2) + scale(s3) + scale(s4) + scale(s5) + scale(s6))^2 + 
+          I(scale(age)^2) + I(scale(bmi)^2) + I(scale(bp)^2) + I(scale(s1)^2) + 
+          I(scale(s2)^2) + I(scale(s3)^2) + I(scale(s4)^2) + I(scale(s5)^2) + 
+          I(scale(s6)^2)}
+      source: Efron, Hastie, Johnstone and Tibshirani (2004), through 
+        scikit-learn.
       published:
         horseshoe:
           by: Porwal and Raftery (2022)
@@ -115,11 +127,12 @@ simulation:
           replicates: 100
           means: {r2: 0.4919}
     ozone:
-      data: {path: data/ozone330.csv, formula: log(upo3) ~ (scale(vdht) + scale(wdsp)
-          + scale(hmdt) + scale(sbtp) + scale(ibht) + scale(dgpg) + scale(ibtp) +
-          scale(vsty))^2 + I(scale(vdht)^2) + I(scale(wdsp)^2) + I(scale(hmdt)^2)
-          + I(scale(sbtp)^2) + I(scale(ibht)^2) + I(scale(dgpg)^2) + I(scale(ibtp)^2)
-          + I(scale(vsty)^2)}
+      data: {path: data/ozone330.csv, learn_from: table, formula: log(upo3) ~ 
+          (scale(vdht) + scale(wdsp) + scale(hmdt) + scale(sbtp) + scale(ibht) +
+          scale(dgpg) + scale(ibtp) + scale(vsty))^2 + I(scale(vdht)^2) + 
+          I(scale(wdsp)^2) + I(scale(hmdt)^2) + I(scale(sbtp)^2) + 
+          I(scale(ibht)^2) + I(scale(dgpg)^2) + I(scale(ibtp)^2) + 
+          I(scale(vsty)^2)}
       source: Breiman and Friedman (1985), through the R package gss.
       published:
         horseshoe:
@@ -131,15 +144,17 @@ simulation:
           replicates: 100
           means: {r2: 0.7138}
     boston:
-      data: {path: data/boston.csv, formula: medv ~ (scale(crim) + scale(zn) + scale(indus)
-          + scale(chas) + scale(nox) + scale(rm) + scale(age) + scale(dis) + scale(rad)
-          + scale(tax) + scale(ptratio) + scale(black) + scale(lstat))^2 + I(scale(crim)^2)
-          + I(scale(zn)^2) + I(scale(indus)^2) + I(scale(nox)^2) + I(scale(rm)^2)
-          + I(scale(age)^2) + I(scale(dis)^2) + I(scale(rad)^2) + I(scale(tax)^2)
-          + I(scale(ptratio)^2) + I(scale(black)^2) + I(scale(lstat)^2)}
-      source: Harrison and Rubinfeld (1978), through the R package MASS. Its variable
-        “black” builds in an assumption about race. The table is here only to match
-        that of Porwal and Raftery.
+      data: {path: data/boston.csv, learn_from: table, formula: medv ~ 
+          (scale(crim) + scale(zn) + scale(indus) + scale(chas) + scale(nox) + 
+          scale(rm) + scale(age) + scale(dis) + scale(rad) + scale(tax) + 
+          scale(ptratio) + scale(black) + scale(lstat))^2 + I(scale(crim)^2) + 
+          I(scale(zn)^2) + I(scale(indus)^2) + I(scale(nox)^2) + I(scale(rm)^2) 
+          + I(scale(age)^2) + I(scale(dis)^2) + I(scale(rad)^2) + 
+          I(scale(tax)^2) + I(scale(ptratio)^2) + I(scale(black)^2) + 
+          I(scale(lstat)^2)}
+      source: Harrison and Rubinfeld (1978), through the R package MASS. Its 
+        variable “black” builds in an assumption about race. The table is here 
+        only to match that of Porwal and Raftery.
       published:
         horseshoe:
           by: Porwal and Raftery (2022)
@@ -151,8 +166,8 @@ simulation:
           means: {r2: 0.8411}
     nutrimouse:
       data: {path: data/nutrimouse.csv, response: y}
-      source: Martin et al. (2007), through the R package mixOmics. The response is
-        the fatty acid C16.0.
+      source: Martin et al. (2007), through the R package mixOmics. The response
+        is the fatty acid C16.0.
       published:
         horseshoe:
           by: Porwal and Raftery (2022)
@@ -165,13 +180,31 @@ simulation:
     pima:
       family: binomial
       data: {path: data/pima.csv, response: diabetic}
-      source: The US National Institute of Diabetes and Digestive and Kidney Diseases
-        (Smith et al. 1988), through the R package MASS.
+      source: The US National Institute of Diabetes and Digestive and Kidney 
+        Diseases (Smith et al. 1988), through the R package MASS.
     breast_cancer:
       family: binomial
-      replicates: 30
+      replicates: 15
       data: {path: data/breast_cancer.csv, response: malignant}
-      source: Wolberg, Street and Mangasarian (1995), through the UCI repository and
-        scikit-learn.
+      source: Wolberg, Street and Mangasarian (1995), through the UCI repository
+        and scikit-learn.
+    permeability:
+      replicates: 10
+      methods: [adaptive, ridge, lasso, regularized_horseshoe, r2d2, cv_ridge, 
+          cv_lasso, cv_relaxed_lasso]
+      data: {path: data/permeability_qsar.csv, response: permeability}
+      source: Kuhn and Johnson (2013), through the R package modeldata.
+    hepatic_injury:
+      family: binomial
+      replicates: 5
+      methods: [adaptive, ridge, lasso, cv_ridge, cv_lasso]
+      data: {path: data/hepatic_injury.csv, response: injury}
+      source: Kuhn and Johnson (2013), through the R package modeldata.
+    doctor_visits:
+      family: negative_binomial
+      data: {path: data/doctor_visits.csv, response: mdvis}
+      source: 'The RAND Health Insurance Experiment, through Cameron and Trivedi (2005)
+        and statsmodels: every twentieth row.'
+  block_size: 100
   standardize: true
   sampling: {ess: 400, chains: 4}
