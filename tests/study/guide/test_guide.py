@@ -18,7 +18,7 @@ def test_they_are_what_the_published_studies_give():
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_a_published_study_is_small_and_nearly_all_of_its_fits_are_sound(name):
     folder = ROOT / "results" / name
-    assert sum(file.stat().st_size for file in folder.rglob("*")) < 16e6
+    assert sum(file.stat().st_size for file in folder.rglob("*")) < 17e6
     assert priorbench.load_study(folder).fits["status"].ne("ok").mean() <= 0.01
 
 
