@@ -1,61 +1,53 @@
-version: 1
+version: 2
 name: noise
-seed: 2020
+seed: 2120
 report:
   title: Shrinkage priors from high noise to low
-  about: ['Which method predicts best at a given level of noise? The design is that
-      of Hastie, Tibshirani and Tibshirani (2020), “Best subset, forward stepwise
-      or lasso?”, Statistical Science 35: five signals, and ten signal-to-noise ratios
-      (snr) from 0.05 to 6. Their numbers could not be obtained. They tune on a validation
-      set, where the classical methods here use cross-validation, so that every method
-      sees the same rows.', 'The small size has their whole grid. To fit a laptop,
-      the two larger sizes have one correlation and few replicates, and the wide one
-      has one pattern of slopes and leaves out the horseshoe+ and model averaging,
-      which take minutes a fit there.', 'The guide to choosing a prior, docs/guide.md,
-      draws on this study and two others.']
+  question: Which method predicts best at each level of noise?
+  links: {The guide to choosing a prior: ../../docs/guide.md}
+  about: ['The design is that of Hastie, Tibshirani and Tibshirani (2020), “Best subset,
+      forward stepwise or lasso?”, Statistical Science 35: five signals, and ten signal-to-noise
+      ratios (snr) from 0.05 to 6. Their numbers could not be obtained. They tune
+      on a validation set, where the classical methods here use cross-validation,
+      so that every method sees the same rows.', 'They fit no intercept, and the slope
+      risk is their scale: on it, slopes of zero score 1. The relative risk adds the
+      error of the intercept, which every method here estimates.', 'The adaptive prior
+      is priorbench’s default. Its constants were picked on this design, among others,
+      but on data sets from another seed. The study “sparsity” has designs that are
+      new to it.', 'The small size has their whole grid. To fit a laptop, the two
+      larger sizes have one correlation. The wide one has one pattern of slopes, gives
+      R2D2 fewer replicates, and leaves out the hyperlasso, the horseshoes, the Dirichlet-Laplace
+      and model averaging, which are slow there. They suit sparse truths, so their
+      absence may flatter the rest.']
   figures:
-  - measure: relative_risk
+  - measure: slope_risk
     grid: small
     x: snr
     where: {predictors.rho: 0.35}
-    methods: [ridge, lasso, horseshoe, r2d2, cv_lasso, cv_relaxed_lasso, forward_cv]
-  - measure: relative_risk
+    methods: [adaptive, ridge, lasso, r2d2, cv_lasso, cv_relaxed_lasso, 
+        forward_cv]
+  - measure: slope_risk
     grid: medium
     x: snr
     where: {}
-    methods: [ridge, lasso, horseshoe, r2d2, cv_lasso, cv_relaxed_lasso, forward_cv]
-  - measure: relative_risk
+    methods: [adaptive, ridge, lasso, r2d2, cv_lasso, cv_relaxed_lasso, 
+        forward_cv]
+  - measure: slope_risk
     grid: wide
     x: snr
     where: {}
-    methods: [ridge, lasso, horseshoe, r2d2, cv_lasso, cv_relaxed_lasso, forward_cv]
-  - measure: relative_risk
-    grid: small
-    x: snr
-    where: {predictors.rho: 0.35}
-    paired: true
-    methods: [hyperlasso, regularized_horseshoe, horseshoe_plus, r2d2, dirichlet_laplace,
-      robust_average]
-  - measure: relative_risk
-    grid: medium
-    x: snr
-    where: {}
-    paired: true
-    methods: [hyperlasso, regularized_horseshoe, horseshoe_plus, r2d2, dirichlet_laplace,
-      robust_average]
-  - measure: relative_risk
-    grid: wide
-    x: snr
-    where: {}
-    paired: true
-    methods: [hyperlasso, regularized_horseshoe, horseshoe_plus, r2d2, dirichlet_laplace,
-      robust_average]
+    methods: [adaptive, ridge, lasso, r2d2, cv_lasso, cv_relaxed_lasso, 
+        forward_cv]
 simulation:
-  replicates: 20
+  replicates: 30
   timings: true
-  reference: horseshoe
-  measures: [relative_risk, mcc]
+  reference: adaptive
+  measures: [relative_risk, slope_risk, mcc]
   methods:
+  - name: adaptive
+    options: {}
+    engine: numba
+    prior: adaptive
   - name: ridge
     options: {}
     engine: numba
@@ -65,14 +57,17 @@ simulation:
     engine: numba
     prior: lasso
   - name: hyperlasso
+    conditions: [small, medium]
     options: {}
     engine: numba
     prior: hyperlasso
   - name: horseshoe
+    conditions: [small, medium]
     options: {}
     engine: numba
     prior: horseshoe
   - name: regularized_horseshoe
+    conditions: [small, medium]
     options: {}
     engine: numba
     prior: regularized_horseshoe
@@ -82,10 +77,12 @@ simulation:
     engine: numba
     prior: horseshoe_plus
   - name: r2d2
+    replicates: {wide: 6}
     options: {}
     engine: numba
     prior: r2d2
   - name: dirichlet_laplace
+    conditions: [small, medium]
     options: {}
     engine: numba
     prior: dirichlet_laplace
@@ -113,6 +110,7 @@ simulation:
   conditions:
     small:
       label: Small (100 × 10)
+      replicates: 10
       n_train: 100
       n_test: 50
       beta: {p: 10, signals: 5}
@@ -123,7 +121,7 @@ simulation:
         snr: [0.05, 0.0851, 0.145, 0.247, 0.42, 0.715, 1.22, 2.07, 3.52, 6]
     medium:
       label: Medium (500 × 100)
-      replicates: 10
+      replicates: 4
       n_train: 500
       n_test: 50
       beta: {p: 100, signals: 5}
@@ -133,7 +131,6 @@ simulation:
         snr: [0.05, 0.0851, 0.145, 0.247, 0.42, 0.715, 1.22, 2.07, 3.52, 6]
     wide:
       label: Wide (50 × 1,000)
-      replicates: 8
       n_train: 50
       n_test: 50
       beta: {pattern: first, p: 1000, signals: 5}
