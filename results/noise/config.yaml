@@ -121,7 +121,7 @@ simulation:
         snr: [0.05, 0.0851, 0.145, 0.247, 0.42, 0.715, 1.22, 2.07, 3.52, 6]
     medium:
       label: Medium (500 × 100)
-      replicates: 4
+      replicates: 6
       n_train: 500
       n_test: 50
       beta: {p: 100, signals: 5}
