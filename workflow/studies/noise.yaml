@@ -1,5 +1,6 @@
 # The design of Hastie, Tibshirani and Tibshirani (2020). Cells, methods and replicates were chosen
-# by the times of a pilot, before any error was seen.
+# by the times of a pilot, before any error was seen. Only the medium cells' fifth and sixth
+# replicates came later, so that they have intervals.
 version: 2
 name: noise
 seed: 2120
