@@ -173,6 +173,6 @@ def _index_colours(png: Path) -> None:
         notes = PngInfo()
         for key, text in image.info.items():
             if isinstance(text, str):
-                notes.add_text(key, text)
+                notes.add_text(str(key), text)
         indexed = image.convert("RGB").quantize(dither=Image.Dither.NONE)
     indexed.save(png, "PNG", pnginfo=notes, dpi=(_DPI, _DPI))
