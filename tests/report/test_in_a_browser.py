@@ -45,7 +45,7 @@ def test_it_opens_with_the_findings_and_the_commit(page):
     assert page.locator("h2").first.inner_text() == "Findings"
     assert page.locator("main li").first.bounding_box()["y"] < 400
     assert re.search(r"seed \d+, commit [0-9a-f]{7}\.", page.locator("header").inner_text())
-    assert "priorbench verify" in page.locator("pre").inner_text()
+    assert "priorbench verify" in page.locator("pre").first.inner_text()
 
 
 def test_a_link_leads_to_the_number_that_it_names(page):
@@ -55,7 +55,8 @@ def test_a_link_leads_to_the_number_that_it_names(page):
         "document.querySelector(a.hash + ' figcaption strong').textContent])"
     )
     assert pairs and all(named == found for named, found in pairs)
-    assert "not shown" not in page.locator("main").inner_text()
+    # What stands in for a link that has no target; a sentence may say "is not shown".
+    assert not re.search("(?<!is )not shown", page.locator("main").inner_text())
     verdicts = page.locator("#table-claims .scroll tbody tr")
     assert verdicts.locator("a").count() == verdicts.count()
 
