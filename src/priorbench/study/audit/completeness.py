@@ -52,7 +52,7 @@ def missing_fits(tables: Mapping[str, pd.DataFrame], config: Config, version: in
             wanted.pop(place, None)
     counts = fits.groupby(CELL)["replicate"].agg(["size", "nunique", "min", "max"])
     found = dict(zip(counts.index, counts.itertuples(index=False, name=None), strict=True))
-    growing = _growing(config)
+    growing = growing_pairings(config)
     for (condition, name), first in wanted.items():
         size, distinct, least, most = found.pop((condition, name), (0, 0, 1, 0))
         if size < first or (size > first and name not in growing.get(condition, ())):
@@ -62,14 +62,6 @@ def missing_fits(tables: Mapping[str, pd.DataFrame], config: Config, version: in
     for condition, name in found:
         yield f"the config asks for no fit of {condition}, {name}"
     yield from _stopped_early(fits, config, growing)
-
-
-def _growing(config: Config) -> dict[str, dict[str, Pairing]]:
-    """The methods that gain replicates in each cell."""
-    growing: dict[str, dict[str, Pairing]] = {}
-    for pairing in growing_pairings(config):
-        growing.setdefault(pairing.cell.name, {})[pairing.method["name"]] = pairing
-    return growing
 
 
 def _stopped_early(

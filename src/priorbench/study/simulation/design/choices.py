@@ -54,11 +54,16 @@ def pairings(config: Config) -> list[Pairing]:
     return found
 
 
-def growing_pairings(config: Config) -> list[Pairing]:
-    """Those that gain replicates until they are precise. One with a number of its own keeps it."""
-    if "max_replicates" not in config.get("simulation", {}):
-        return []
-    return [pairing for pairing in pairings(config) if not pairing.reason and not pairing.limits]
+def growing_pairings(config: Config) -> dict[str, dict[str, Pairing]]:
+    """Those that gain replicates until they are precise, by cell and method. One with a number of
+    its own keeps it."""
+    if "max_replicates" not in config["simulation"]:
+        return {}
+    growing: dict[str, dict[str, Pairing]] = {}
+    for pairing in pairings(config):
+        if not pairing.reason and not pairing.limits:
+            growing.setdefault(pairing.cell.name, {})[pairing.method["name"]] = pairing
+    return growing
 
 
 def _why_not(entry: Entry, cell: Cell) -> str:

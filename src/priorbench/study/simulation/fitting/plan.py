@@ -136,17 +136,17 @@ def plan_growth(config: Config) -> dict[str, list[Growth]]:
     section = config.get("simulation", {})
     if "max_replicates" not in section:
         return {}
-    growing = {(pair.cell.name, pair.method["name"]): pair for pair in growing_pairings(config)}
+    growing = growing_pairings(config)
     last_blocks: dict[str, dict[str, Block]] = defaultdict(dict)
     for block in plan_blocks(config):
-        if (block.cell, method := block.spec["method"]["name"]) in growing:
+        if (method := block.spec["method"]["name"]) in growing.get(block.cell, ()):
             last_blocks[block.cell][method] = block
     growths = []
     for cell in cells_of(config):
         blocks = list(last_blocks[cell.name].values())
         if not blocks:
             continue
-        pairing = growing[cell.name, blocks[0].spec["method"]["name"]]
+        pairing = growing[cell.name][blocks[0].spec["method"]["name"]]
         first, most = blocks[0].replicates.stop, pairing.replicates(section["max_replicates"])
         for_a_replicate = sum(block.seconds / len(block.replicates) for block in blocks)
         growth = Growth(
