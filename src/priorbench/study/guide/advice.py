@@ -4,10 +4,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from priorbench.methods.defaults import DEFAULT_PRIOR
 from priorbench.study.results import StudyResults
 from priorbench.study.simulation.report import overview
-
-DEFAULT = "adaptive"
 
 
 class Setting(NamedTuple):
@@ -36,8 +35,8 @@ def standing_in(study: StudyResults) -> Standing:
 def standing(rows: pd.DataFrame) -> Standing:
     settings = [_setting(own) for _, own in rows.groupby("setting")]
     records = {record.method: record for record in overview.records(rows)}
-    default = records.pop(DEFAULT)
-    rivals = [record for record in records.values() if record.led + record.behind == len(settings)]
+    default = records.pop(DEFAULT_PRIOR)
+    rivals = overview.ranked_everywhere(records.values(), len(settings))
     return Standing(default, rivals[0], min(rivals, key=lambda record: record.worst), settings)
 
 
@@ -46,5 +45,5 @@ def _setting(rows: pd.DataFrame) -> Setting:
         place=rows["place"].iloc[0],
         best=rows["label"].iloc[0],
         tied=list(rows.loc[rows["leading"] & ~rows["best"], "label"]),
-        default=next(rows[rows["method"] == DEFAULT].itertuples()),
+        default=next(rows[rows["method"] == DEFAULT_PRIOR].itertuples()),
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from priorbench.study.guide.advice import DEFAULT
+from priorbench.methods.defaults import DEFAULT_PRIOR
 from priorbench.study.results import StudyResults
 
 SPARSE_SHARE = 0.1
@@ -46,7 +46,7 @@ def selection(fits: pd.DataFrame) -> list[Selecting]:
     found = []
     for place, own in fits[fits["sparse"]].groupby("place", sort=False):
         values = own.pivot(index=["condition", "replicate"], columns="label", values="mcc")
-        default = values.pop(own.loc[own["method"] == DEFAULT, "label"].iloc[0])
+        default = values.pop(own.loc[own["method"] == DEFAULT_PRIOR, "label"].iloc[0])
         gains = {str(label): pooled(values[label] - default) for label in values}
         rival = max(gains, key=lambda label: gains[label].mean)
         found.append(Selecting(str(place), pooled(default), rival, gains[rival]))

@@ -118,6 +118,11 @@ def records(rows: pd.DataFrame) -> list[Record]:
     return sorted(filter(None, found), key=lambda record: record.mean)
 
 
+def ranked_everywhere(found: Iterable[Record], settings: int) -> list[Record]:
+    """A method that is spared some settings may be spared the hard ones."""
+    return [record for record in found if record.led + record.behind == settings]
+
+
 def opening(tables: Tables, reference: str) -> dict[str, Any]:
     """The facts of the first findings; none unless some setting ranks two methods."""
     if tables["losses"].empty:
@@ -127,8 +132,7 @@ def opening(tables: Tables, reference: str) -> dict[str, Any]:
     if not ranked["setting"].duplicated().any():
         return {}
     settings, everyone = rows["setting"].nunique(), records(rows)
-    # A method that is spared some settings may be spared the hard ones.
-    complete = [record for record in everyone if record.led + record.behind == settings]
+    complete = ranked_everywhere(everyone, settings)
     own = set(rows.loc[(rows["kind"] == "own") & rows["ranked"], "method"]) - {reference}
     behind = ranked[ranked["behind"]].sort_values("excess", ascending=False, kind="stable")
     return {
