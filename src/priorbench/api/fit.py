@@ -20,8 +20,6 @@ from priorbench.methods.defaults import default_prior
 from priorbench.methods.registry import make_method
 from priorbench.numerics.threads import workers
 
-_SCALED_PRIORS = ("normal", "t", "cauchy")
-
 
 def fit(
     data: Any,
@@ -163,11 +161,6 @@ def fit(
         raise InputError(f"Groups conflict with the {method.name} prior, which would ignore them.")
     completed = tables.impute(design, model, observed, int(seed))
     found, pooling = recipe.fit(completed, model, observed, progress)
-    if method.name in _SCALED_PRIORS and not observed.shrunk.any():
-        # Its first line is the prior of the slopes that are not kept, and there are none.
-        units = "standardised" if standardize else "the given"
-        unshrunk = f"No slope is shrunk. For {units} x"
-        found = replace(found, statement=[unshrunk, *found.statement[1:]])
     if keep:
         names = ", ".join(design.find_terms(keep))
         found = replace(found, statement=[*found.statement, f"kept, and not shrunk: {names}"])

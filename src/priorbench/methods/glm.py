@@ -86,20 +86,25 @@ class _Independent(Method):
             problem = replace(problem, precisions=np.zeros(len(problem.columns)))
         posterior = self.sample(problem, options.get("scale", 1.0), nu, seed)
         posterior = replace(posterior, cautions=[*notes, *posterior.cautions])
-        return Fitted.posterior_mean(posterior, self.describe_model(problem, options, nu))
+        statement = self.describe_model(problem, options, nu, bool(data.shrunk.any()))
+        return Fitted.posterior_mean(posterior, statement)
 
     def describe(self) -> Description:
         label = {"t": "Student t", "flat": "Flat"}.get(self.name, self.name.capitalize())
         statement = f"Independent {label} priors on the slopes, with no shared parameter"
         return Description(f"{label} (fixed)", statement, {**self.constants, **self.options})
 
-    def describe_model(self, problem: Problem, options: dict[str, Any], nu: float) -> list[str]:
+    def describe_model(
+        self, problem: Problem, options: dict[str, Any], nu: float, any_shrunk: bool
+    ) -> list[str]:
         if self.name == "flat":
             others = describe_others(replace(problem, precisions=np.zeros(1)))
             return ["Flat on all coefficients", *others[1:]]
+        units = "standardised" if self.standardize else "the given"
+        if not any_shrunk:
+            return [f"No slope is shrunk. For {units} x", *describe_others(problem)]
         width = problem.unit * options["scale"]
         law = f"N(0, {width:g}²)" if nu == np.inf else f"Student t({nu:g} df, 0, scale {width:g})"
-        units = "standardised" if self.standardize else "the given"
         return [f"slopes ~ {law}, for {units} x", *describe_others(problem)]
 
 
