@@ -155,16 +155,19 @@ def fix_layout(figure: Figure) -> None:
     figure.set_layout_engine(None)
 
 
-def save_figure(figure: Figure, path: Path) -> None:
+def save_figure(figure: Figure, path: Path) -> str:
+    """Returns the letters that no font had."""
     # Without a date in the file, two runs give the same bytes.
     reason = next((text.get_text() for text in figure.texts if text.get_gid() == _REASON), None)
     notes = {"Warning": reason, "Description": in_words(figure)}
-    notes["Lacking letters"] = letters_without_font(figure) or None
+    lacking = letters_without_font(figure)
+    notes["Lacking letters"] = lacking or None
     metadata = {"CreationDate": None} if path.suffix == ".pdf" else notes
     with house_style():
         figure.savefig(path, dpi=_DPI, metadata=metadata)
     if path.suffix == ".png":
         _index_colours(path)
+    return lacking
 
 
 def _index_colours(png: Path) -> None:

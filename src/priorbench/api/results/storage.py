@@ -117,15 +117,14 @@ def save(
 
 
 def _draw(plot: Callable[[], Any], file: Path) -> Picture:
-    from priorbench.report.labels import letters_without_font
     from priorbench.report.style import save_figure
 
     figure = plot()
     with warnings.catch_warnings():
         # matplotlib would warn of each missing letter in each plot.
         warnings.filterwarnings("ignore", "Glyph")
-        save_figure(figure, file)
-    return Picture(file, figure.get_figwidth(), bool(letters_without_font(figure)))
+        lacking = save_figure(figure, file)
+    return Picture(file, figure.get_figwidth(), bool(lacking))
 
 
 def _check_index(content: dict[str, Any]) -> None:

@@ -24,7 +24,7 @@ Drawing = tuple[str, Sequence[str], Mapping[str, Any]]
 
 def draw_figures(
     drawings: Mapping[str, Drawing], tables: Tables, in_colour: bool
-) -> dict[str, Callable[[Path], None]]:
+) -> dict[str, Callable[[Path], object]]:
     """For each figure, a function that saves it in the format of a path."""
     return {
         name: partial(save_figure, _draw(drawing, tables, in_colour))
