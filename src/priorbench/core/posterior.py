@@ -42,6 +42,8 @@ class Sampling:
     max_iterations: int | None = None  # for each chain; by default set from the size of the data
     cores: int | None = None
     progress: Progress | None = None
+    # If the user's slopes are not the sampler's: from a posterior's values to those reported.
+    reported: Callable[[Floats], Floats] | None = None
 
     def __post_init__(self) -> None:
         check_whole("ess", self.ess, 10, 1_000_000)

@@ -81,10 +81,12 @@ def run_until_converged(
     operations: float,
     sampling: Sampling,
     each: Map,
+    in_user_units: Callable[[Floats], Floats],
     patience: float = 1.0,
 ) -> tuple[Run, dict[str, Any]]:
     """The run and its diagnostics, which cover the first `watched` rows of the draws. The default
-    cap comes from the `operations` of an iteration, not from a clock, so that results repeat."""
+    cap comes from the `operations` of an iteration, not from a clock, so that results repeat.
+    If the user's slopes are sums of these, they must pass too, by way of `in_user_units`."""
     affordable = patience * min(max(_OPERATIONS_CAP / operations, 1000.0), _USUAL_CAP)
     cap = sampling.max_iterations or int(affordable * max(sampling.ess / 400, 1.0))
     run = Run(chains, p, _capacity(p, sampling))
@@ -96,10 +98,17 @@ def run_until_converged(
         run.extend(more, each, told, math.ceil(more * operations / _OPERATIONS_A_PIECE))
         at_cap = run.iterations + run.thin > cap
         converged = _check(run.draws[:watched], rhat, ess, sampling.ess, thorough=at_cap)
+        found_rhat, found_ess = rhat, ess
+        if converged and sampling.reported:
+            slopes = sampling.reported(in_user_units(run.draws))[1:]
+            slopes = slopes[np.ptp(slopes, axis=(1, 2)) > 0]
+            found_rhat, found_ess = np.full(len(slopes), np.inf), np.zeros(len(slopes))
+            converged = _check(slopes, found_rhat, found_ess, sampling.ess, thorough=at_cap)
+            found_rhat, found_ess = np.append(rhat, found_rhat), np.append(ess, found_ess)
         if converged or at_cap:
             break
         wanted = math.ceil(_GROWTH * run.iterations)
-    cautions = []
+    cautions, rhat, ess = [], found_rhat, found_ess
     if not converged:
         message = unconverged_warning(rhat, ess, sampling.ess, run.iterations)
         cautions.append(Caution("unconverged", message))

@@ -25,7 +25,7 @@ from priorbench.numerics.elimination import (
 )
 from priorbench.numerics.jit import kernel, large_kernel
 
-_NEW_COUNT, _NEW_TOTAL, _NEW_SPLIT, _KINDS = range(4)
+_NEW_BUNDLE, _NEW_COUNT, _NEW_TOTAL, _NEW_SPLIT, _KINDS = range(5)
 _FEW = 0.4  # large parts for each row, up to which the k x k form is cheaper
 _LARGEST_MATRIX, _COLUMNS_AT_ONCE = 1500, 64
 _BUDGET = 2.5  # the multiplications that these moves may take, over a sweep's
@@ -224,6 +224,36 @@ def _propose_count(rng: np.random.Generator, work: Workspace, subset: int, count
 
 
 @large_kernel
+def _propose_bundle(
+    rng: np.random.Generator, model: Model, work: Workspace, subset: int, count: int
+) -> int:
+    """Each column of a bundle joins the members, or leaves them. Returns 0 if none is left."""
+    members, p, bundles = work.members[1 - subset], work.members.shape[1], len(model.bundles)
+    if not bundles:
+        return 0
+    for place in range(p):
+        members[place] = work.members[subset, place]
+    bundle = model.bundles[int(bundles * rng.random() ** 2)]  # the best come first
+    # Some may be members already, so half the time a few are passed over.
+    chance = 1.0 if rng.random() < 0.5 else 0.7
+    for column in bundle:
+        if column >= 0 and rng.random() < chance:
+            place = 0
+            while members[place] != column:
+                place += 1
+            edge = count - 1 if place < count else count
+            members[place], members[edge] = members[edge], members[place]
+            count += -1 if place < count else 1
+    return count
+
+
+@kernel
+def _log_prior_of_set(p: int, count: int) -> float:
+    """P(k) ∝ 1/k, shared among the sets of that size."""
+    return math.lgamma(count) + math.lgamma(p - count + 1)
+
+
+@large_kernel
 def move_collapsed(
     rng: np.random.Generator, model: Model, state: State, work: Workspace, backwards: bool
 ) -> None:
@@ -243,7 +273,14 @@ def move_collapsed(
     for attempt in range(-1, _KINDS):
         kind = _KINDS - 1 - attempt if backwards and attempt >= 0 else attempt
         small, large, new_count = shared[s.SMALL], shared[s.LARGE], count
-        if kind == _NEW_COUNT:
+        log_odds = 0.0  # of the sets, where the proposal has not allowed for them
+        if kind == _NEW_BUNDLE:
+            new_count = _propose_bundle(rng, model, work, subset, count)
+            if new_count:
+                large += s.draw_step(rng, 2.0, 12.0)  # such slopes are far larger than the others
+                log_odds = _log_prior_of_set(p, new_count) - _log_prior_of_set(p, count)
+                log_odds += math.log(work.chances[new_count] / work.chances[count])
+        elif kind == _NEW_COUNT:
             new_count = _propose_count(rng, work, subset, count)
         elif kind == _NEW_TOTAL:
             step = s.draw_step(rng, least_step, 4.0)
@@ -254,7 +291,7 @@ def move_collapsed(
             small = total - math.log(1.0 + math.exp(logit))
             large = small + logit
         new_height = s.log_prior(model.constants, small, large)
-        if attempt >= 0 and not (new_count and new_height > -math.inf):
+        if attempt >= 0 and not (new_count and new_height + log_odds > -math.inf):
             continue
         trial, new_subset = 1 - slot, 1 - subset if kind <= _NEW_COUNT else subset
         members, gram = work.members[new_subset, :new_count], work.grams[new_subset]
@@ -270,7 +307,7 @@ def move_collapsed(
         new_squares = _sum_of_squares(model, state, work, trial, members, each)
         if attempt >= 0:
             gain, noise = s.gain_in_fit(model, shared[s.NOISE], squares, new_squares, 0.0)
-            if not s.accept(rng, gain + new_height - height):
+            if not s.accept(rng, gain + log_odds + new_height - height):
                 continue
             shared[s.SMALL], shared[s.LARGE] = small, large
             shared[s.COUNT], shared[s.NOISE] = new_count, noise

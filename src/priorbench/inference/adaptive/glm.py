@@ -16,6 +16,7 @@ from priorbench.inference.adaptive import surrogate
 from priorbench.inference.adaptive.collapsed import make_workspace
 from priorbench.inference.adaptive.membership import attend
 from priorbench.inference.adaptive.transition import transitions_for
+from priorbench.inference.bundles import Bundle, starts_among
 from priorbench.inference.clusters.moves import Layout
 from priorbench.inference.clusters.sampler import (
     layout_of,
@@ -24,6 +25,7 @@ from priorbench.inference.clusters.sampler import (
     sample_in_turn,
     start_rows,
 )
+from priorbench.inference.glm.bundles import bundles_at, with_bundle
 from priorbench.inference.glm.curvature import average_weights
 from priorbench.inference.glm.mode import starting_points
 from priorbench.inference.glm.problem import Problem
@@ -48,7 +50,7 @@ class Rotation(NamedTuple):
     to_fixed: Floats  # turns all the coefficients into the first coordinates
 
 
-def rotate(problem: Problem, setting: Setting, draws: Floats) -> Rotation:
+def rotate(problem: Problem, setting: Setting, bundles: list[Bundle], draws: Floats) -> Rotation:
     """For the curvature at these draws, which are (coefficients, dispersion) x draw."""
     size, fixed = len(problem.columns), problem.fixed
     sharpness = np.mean(draws[size] ** problem.family.dispersion_power)
@@ -65,7 +67,7 @@ def rotate(problem: Problem, setting: Setting, draws: Floats) -> Rotation:
     shrunk = columns[fixed:] - to_fixed[:, fixed:].T @ of_fixed
     values, directions = s.singular_directions((shrunk * roots).T)
     basis = np.vstack([of_fixed, (directions.T @ shrunk) / values[:, None]])
-    model = s.make_model(values, directions, setting)
+    model = s.make_model(values, directions, setting, bundles)
     return Rotation(model, np.ascontiguousarray(basis), to_fixed)
 
 
@@ -77,6 +79,7 @@ class Chain:
         layout: Layout | None,
         start: Floats,
         sparse: bool,
+        bundle: Bundle | None,
     ) -> None:
         """`start` has the coefficients and the dispersion."""
         self.rng, self.problem, self.last = rng, problem, start
@@ -93,6 +96,10 @@ class Chain:
         self.large[members] = 1e-6 * math.sqrt(signal) * sigma * rng.standard_normal(len(members))
         if sparse:
             self.large[members] += slopes[members]
+        if bundle:
+            of_small, of_large, members = s.start_in(bundle, sigma)
+            self.large = bundle.slopes.copy()
+            self.last = np.append(with_bundle(problem, start[:-1], bundle), start[-1])
         self.shared = np.array([of_small, of_large, len(members), 1.0, 1.0])
         self.tuning = np.array([1.0, *[2 / math.sqrt(problem.weights.sum())] * 3])
         self.transitions = 1
@@ -131,6 +138,7 @@ class Chain:
 def warm_up(
     problem: Problem,
     setting: Setting,
+    bundles: list[Bundle],
     chains: list[Chain],
     seen: Floats,
     sampling: Sampling,
@@ -139,7 +147,7 @@ def warm_up(
     """`seen` are the draws that give the first curvature."""
     done = 0
     for window, length in enumerate(_WINDOWS):
-        rotation = rotate(problem, setting, seen)
+        rotation = rotate(problem, setting, bundles, seen)
         if window == len(_WINDOWS) - 1:
             attend(rotation.model, [chain.state for chain in chains], _WINDOWS[window - 1])
         for chain in chains:
@@ -167,13 +175,17 @@ def sample(
 
         def warmed_up(problem: Problem, number: int) -> list[Chain]:
             # Every mode that matters gets a chain, so that R-hat tells if the chains cannot cross.
-            starts = [np.append(*point) for point in starting_points(problem, None)]
+            points = starting_points(problem, None)
+            starts, bundles = (
+                [np.append(*point) for point in points],
+                bundles_at(problem, *points[0]),
+            )
             layout = layout_of(problem)
             chains = [
-                Chain(next(rngs), problem, layout, starts[i % len(starts)], i % 4 in (0, 3))
-                for i in range(number)
+                Chain(next(rngs), problem, layout, starts[i % len(starts)], i % 4 in (0, 3), bundle)
+                for i, bundle in enumerate(starts_among(bundles, number))
             ]
-            warm_up(problem, setting, chains, starts[0][:, None], sampling, each)
+            warm_up(problem, setting, bundles, chains, chains[0].last[:, None], sampling, each)
             return chains
 
         return sample_in_turn(problem, warmed_up, operations, sampling, each)

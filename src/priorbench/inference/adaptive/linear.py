@@ -19,6 +19,7 @@ from priorbench.inference.adaptive.transition import (
     transitions_for,
     write_split,
 )
+from priorbench.inference.bundles import Bundle, find_bundles, starts_among
 from priorbench.inference.running import Map, precision_cautions, run_until_converged
 from priorbench.numerics.jit import entry_point
 from priorbench.numerics.regression import Regression
@@ -66,7 +67,7 @@ class Chain:
         return 0
 
 
-def rotate(regression: Regression, setting: Setting) -> tuple[Model, Floats]:
+def rotate(regression: Regression, setting: Setting, bundles: list[Bundle]) -> tuple[Model, Floats]:
     """The model, and its response."""
     values, directions = s.singular_directions(regression.design)
     rotation = regression.design @ directions / values
@@ -76,6 +77,7 @@ def rotate(regression: Regression, setting: Setting) -> tuple[Model, Floats]:
         values,
         directions,
         setting,
+        bundles,
         degrees=float(regression.degrees),
         leftover=regression.leftover + float(unexplained @ unexplained),
         sigma_scale=(setting.sigma_scale(regression.y_sd) or 0.0) / regression.y_unit,
@@ -87,15 +89,23 @@ def start_chains(
     regression: Regression, setting: Setting, chains: int, seed: int, each: Map = map
 ) -> list[Chain]:
     """Half start sparse and half dense, so that R-hat tells if the chains cannot cross."""
-    model, response = rotate(regression, setting)
+    bundles = find_bundles(
+        regression.design, regression.response, regression.leftover, regression.degrees
+    )
+    model, response = rotate(regression, setting, bundles)
     norms = np.sqrt(np.einsum("ji,ji->j", model.columns, model.columns))
     promise = np.abs(model.columns @ response) / np.maximum(norms, 1e-300)
     signal, noise = model.degrees / np.mean(norms**2), regression.total / model.degrees / 2
     started = []
-    for index in range(chains):
+    for index, bundle in enumerate(starts_among(bundles, chains)):
         rng, large = named_rng(seed, "chain", index), np.zeros(regression.p)
-        of_small, of_large, members = s.dispersed_start(rng, promise, signal, index % 2 == 0)
-        large[members] = rng.normal(0, math.sqrt(noise * math.exp(of_large)), len(members)) / 100
+        if bundle:
+            of_small, of_large, members = s.start_in(bundle, math.sqrt(noise))
+            large[:] = bundle.slopes
+        else:
+            of_small, of_large, members = s.dispersed_start(rng, promise, signal, index % 2 == 0)
+            sd = math.sqrt(noise * math.exp(of_large))
+            large[members] = rng.normal(0, sd, len(members)) / 100
         shared = np.array([of_small, of_large, len(members), noise, 1.0])
         state = s.make_state(model, shared, large)._replace(response=response)
         started.append(Chain(rng, model, state))
@@ -113,11 +123,17 @@ def sample(
 ) -> tuple[Posterior, Floats]:
     """The posterior, and the draws of k and ρ."""
     rows, p = regression.design.shape
+
+    def in_user_units(draws: Floats) -> Floats:
+        return regression.to_user_units(draws[: p + 1], named_rng(seed, "intercept"))
+
     with workers(sampling.cores) as each:
         chains = start_chains(regression, setting, sampling.chains, seed, each)
         operations = 30.0 * p * (rows + 50)
-        run, found = run_until_converged(chains, p, p + 1, operations, sampling, each)
+        run, found = run_until_converged(
+            chains, p, p + 1, operations, sampling, each, in_user_units
+        )
         del chains, run.chains  # the rotated columns are as large as the data
-        draws = regression.to_user_units(run.draws[: p + 1], named_rng(seed, "intercept"))
+        draws = in_user_units(run.draws)
     found["cautions"] += precision_cautions(draws[-1], regression.y_sd)
     return Posterior(draws, not found["cautions"], **found), run.draws[p + 1 :].copy()

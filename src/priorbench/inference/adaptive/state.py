@@ -5,11 +5,13 @@ orthogonal, so the small parts add a variance of their own to each row and no co
 """
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from priorbench.core.arrays import Floats, Integers, qr_triangle
+from priorbench.inference.bundles import LARGEST_BUNDLE, Bundle
 from priorbench.numerics.elimination import log_product
 from priorbench.numerics.jit import kernel, large_kernel
 from priorbench.priors.adaptive import CONSTANTS
@@ -29,6 +31,9 @@ class Model(NamedTuple):
     squares: Floats  # of the singular values
     rank: int  # the rows beyond it are zeros
     attention: Floats  # each column's chance of being a candidate for a large part
+    bundles: (
+        Integers  # sets of columns, each a row that is filled up with -1: see inference.bundles
+    )
     constants: Floats  # a, b, large, small
     degrees: float  # of freedom for the noise; 0 if its variance is known
     leftover: float  # the sum of squares that no column can explain
@@ -52,6 +57,7 @@ def make_model(
     values: Floats,
     directions: Floats,
     setting: Setting,
+    bundles: Sequence[Bundle],
     degrees: float = 0.0,
     leftover: float = 0.0,
     sigma_scale: float = 0.0,
@@ -64,7 +70,20 @@ def make_model(
     np.multiply(directions, values, out=columns[:, :rank])
     squares[:rank] = values**2
     constants = np.array([setting.options[name] for name in CONSTANTS])
-    return Model(columns, squares, rank, np.ones(p), constants, degrees, leftover, sigma_scale)
+    sets = np.full((len(bundles), LARGEST_BUNDLE), -1)
+    for row, bundle in zip(sets, bundles, strict=True):
+        row[: len(bundle.columns)] = bundle.columns
+    return Model(
+        columns,
+        squares,
+        rank,
+        attention=np.ones(p),
+        bundles=sets,
+        constants=constants,
+        degrees=degrees,
+        leftover=leftover,
+        sigma_scale=sigma_scale,
+    )
 
 
 def make_state(model: Model, shared: Floats, large: Floats) -> State:
@@ -105,6 +124,12 @@ def dispersed_start(
         return total - rng.uniform(3.0, 8.0), total, members
     members = rng.permutation(p)[: math.ceil(min(p, _MOST_AT_START) ** rng.uniform(0.5, 1.0))]
     return total, total - rng.uniform(0.0, 3.0), members
+
+
+def start_in(bundle: Bundle, sigma: float) -> tuple[float, float, Integers]:
+    """The same, where the large parts are this bundle's slopes."""
+    total = math.log(bundle.slopes @ bundle.slopes / sigma**2)
+    return min(total - 3.0, -3.0), total, np.flatnonzero(bundle.slopes)
 
 
 @large_kernel

@@ -145,13 +145,19 @@ def sample_in_turn(
     chains = warm_up(_centred_by_pilot(problem, warm_up) if terms else problem, sampling.chains)
     stored, watched = len(new_draws(problem, 0)) - 3, terms + size + bool(dispersion)
     operations += 500.0 * terms * len(problem.y)
-    run, found = run_until_converged(chains, stored, watched, operations, sampling, each)
+
+    def in_user_units(draws: Floats) -> Floats:
+        return problem.to_user_units(draws[terms:watched])
+
+    run, found = run_until_converged(
+        chains, stored, watched, operations, sampling, each, in_user_units
+    )
     draws, intercepts, first = run.draws, [], terms + size + 3
     for sd, clustering in zip(draws, problem.clusters, strict=False):
         values = draws[first : first + clustering.known]
         intercepts.append(Intercepts(clustering.name, problem.unit * sd, problem.unit * values))
         first += clustering.known
-    values = problem.to_user_units(draws[terms:watched])
+    values = in_user_units(draws)
     posterior = Posterior(
         values, not found["cautions"], **found, dispersion=dispersion, intercepts=intercepts
     )

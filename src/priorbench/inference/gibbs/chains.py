@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.inference.bundles import Bundle, find_bundles, starts_among
 from priorbench.inference.gibbs.gaussian import is_wide, make_gaussian
 from priorbench.inference.gibbs.pool import make_pool
 from priorbench.inference.gibbs.swaps import Partners, find_partners, no_partners
@@ -46,11 +47,14 @@ class MarkovChain:
         held: Held | None,
         rng: np.random.Generator,
         index: int,
+        bundle: Bundle | None,
     ) -> None:
         self.rng, self.sampler, self.model = rng, sampler, model
         self.gaussian = gaussian = make_gaussian(regression)
         collapsed = index % 2 == 1 and model.free_scale and model.period > 1
         self.state = _dispersed_start(regression, sampler, model, held, rng, collapsed)
+        if bundle:
+            _free_slopes(self.state, bundle)
         draw_locals = (sampler.draw_locals or no_draws)()
         size = self.state.offers.size * (model.period > 1)
         pool = make_pool(
@@ -107,8 +111,22 @@ def start_chains(
         period=period_of(regression, sampler),
     )
     partners = find_partners(regression.design) if model.sweeps else no_partners()
-    given = regression, sampler, model, partners, held
-    return [MarkovChain(*given, rng, index) for index, rng in enumerate(rngs)]
+    bundles = []
+    if model.sweeps:  # only heavy tails give a bundle a mode of its own
+        bundles = find_bundles(
+            regression.design, regression.response, regression.leftover, regression.degrees
+        )
+    given, starts = (regression, sampler, model, partners, held), starts_among(bundles, len(rngs))
+    return [MarkovChain(*given, rng, index, starts[index]) for index, rng in enumerate(rngs)]
+
+
+def _free_slopes(state: State, bundle: Bundle) -> None:
+    """Give the bundle's slopes the prior variances that their sizes call for."""
+    scale, cap, sigma = state.shared
+    squares = (bundle.slopes / sigma) ** 2
+    state.local[:] = np.maximum(state.local, squares / scale)
+    state.shared[1] = max(cap, squares.max())
+    state.saved[:] = np.concatenate([state.shared, state.local])
 
 
 def _dispersed_start(

@@ -20,6 +20,10 @@ def sample(
     held: Held | None = None,
 ) -> Posterior:
     rows, p = regression.design.shape
+
+    def in_user_units(draws: Floats) -> Floats:
+        return regression.to_user_units(draws[: p + 1], named_rng(seed, "intercept"))
+
     with workers(sampling.cores) as each:
         rngs = [named_rng(seed, "chain", chain) for chain in range(sampling.chains)]
         chains = start_chains(regression, setting, rngs, held)
@@ -27,8 +31,10 @@ def sample(
         operations = p * ((0.8 + 3.2 / period) * rows**2 + 2000.0)
         # Very wide data cross between the two modes of σ once in some hundred iterations.
         patience = 4.0 if period > 1 else 1.0
-        run, found = run_until_converged(chains, p, p + 1, operations, sampling, each, patience)
-        draws = regression.to_user_units(run.draws[: p + 1], named_rng(seed, "intercept"))
+        run, found = run_until_converged(
+            chains, p, p + 1, operations, sampling, each, in_user_units, patience
+        )
+        draws = in_user_units(run.draws)
     strained = run.strained > 0.002 * run.iterations * sampling.chains
     imprecise = precision_cautions(draws[-1], regression.y_sd, strained)
     found["cautions"] += imprecise

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.inference.bundles import starts_among
 from priorbench.inference.clusters.moves import move_intercepts
 from priorbench.inference.clusters.sampler import (
     Block,
@@ -19,6 +20,7 @@ from priorbench.inference.clusters.sampler import (
 from priorbench.inference.gibbs.swaps import Partners, find_partners, no_partners
 from priorbench.inference.glm import scales, single
 from priorbench.inference.glm import state as s
+from priorbench.inference.glm.bundles import bundles_at, with_bundle
 from priorbench.inference.glm.curvature import curvature_at, negligible_variance
 from priorbench.inference.glm.hamiltonian import move_coefficients
 from priorbench.inference.glm.mode import starting_points
@@ -179,6 +181,13 @@ def start_chains(problem: Problem, slopes: Slopes, rngs: list[np.random.Generato
     adapts = sampler.free_scale or sampler.update_locals
     points, chains = starting_points(problem, None if adapts else slopes.scale), []
     negligible, layout = negligible_variance(problem), layout_of(problem)
+    if model.sweeps:  # only heavy tails give a bundle a mode of its own
+        starts = starts_among(bundles_at(problem, *points[0]), len(rngs))
+        if any(starts):
+            points = [
+                (with_bundle(problem, beta, bundle) if bundle else beta, dispersion)
+                for bundle, (beta, dispersion) in zip(starts, cycle(points))
+            ]
     curvatures = [curvature_at(problem, np.append(*point)[:, None], negligible) for point in points]
     # Every mode that matters gets a chain, so that R-hat tells if the chains cannot cross.
     for rng, (point, curvature) in zip(rngs, cycle(zip(points, curvatures, strict=True))):

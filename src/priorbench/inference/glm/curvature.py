@@ -25,7 +25,7 @@ def average_weights(problem: Problem, draws: Floats) -> Floats:
     family, columns, size = problem.family, problem.columns, len(problem.columns)
     count = min(draws.shape[1], max(_MOST_VALUES // len(problem.y), _FEWEST_DRAWS))
     draws = draws[:, np.linspace(0, draws.shape[1] - 1, count).astype(int)]
-    offsets, of_levels = _centred_intercepts(problem, draws[size])
+    offsets, of_levels = centred_intercepts(problem, draws[size])
     with np.errstate(all="ignore"):
         eta = columns[:, : len(problem.y)].T @ draws[:size] + offsets
         each = family.information(eta, problem.scale[:, None], draws[size])
@@ -35,7 +35,7 @@ def average_weights(problem: Problem, draws: Floats) -> Floats:
     return np.append(weights + (1e-10 * weights.mean() + 1e-100), of_levels)
 
 
-def _centred_intercepts(problem: Problem, dispersions: Floats) -> tuple[Floats, Floats]:
+def centred_intercepts(problem: Problem, dispersions: Floats) -> tuple[Floats, Floats]:
     """Their typical offset for each row, as a column, and the weight of each level's own row."""
     offsets, weights = np.zeros((len(problem.y), 1)), np.zeros(0)
     if guess := problem.centring:
