@@ -27,6 +27,10 @@ class HeldOut(NamedTuple):
     apparent_skill: Floats  # `skill` of the fit that predicted the row, on the rows that it saw
     cluster: Integers  # equal for rows that were held out as one group; else -1
 
+    @property
+    def is_of_groups(self) -> bool:
+        return bool(self.cluster.max() >= 0)
+
     @classmethod
     def joined(cls, parts: Sequence["HeldOut"]) -> "HeldOut":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))

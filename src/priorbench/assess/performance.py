@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 from priorbench.assess import scores
 from priorbench.assess.held_out import HeldOut, skill
 from priorbench.assess.scores import mean_and_error
-from priorbench.core.arrays import Floats
+from priorbench.core.arrays import Floats, Integers
 from priorbench.families.parts.family import Family
 
 _LEAST_CHANCE = 1e-12
@@ -52,21 +52,24 @@ def _overlap(held: HeldOut) -> _Overlap:
 
 
 def measures(family: Family, held: HeldOut) -> pd.DataFrame:
-    if family.scale_role == "trials" and family.dispersion and held.cluster.max() < 0:
-        held = held._replace(cluster=np.arange(len(held.y)))  # a row's trials err together
+    clusters = held.cluster
+    if family.scale_role == "trials" and family.dispersion and not held.is_of_groups:
+        clusters = np.arange(len(held.y))  # a row's trials err together
     table = _of_independent_rows(family, held)
     by_clusters = error_over_clusters(
-        held, lambda some: _of_independent_rows(family, some)["estimate"]
+        held, clusters, lambda some: _of_independent_rows(family, some)["estimate"]
     )
     return table.assign(se=table["se"].mask(by_clusters > table["se"], by_clusters))
 
 
-def error_over_clusters(held: HeldOut, statistic: Callable[[HeldOut], Any]) -> Any:
+def error_over_clusters(
+    held: HeldOut, clusters: Integers, statistic: Callable[[HeldOut], Any]
+) -> Any:
     """Rows of a cluster err together. This is the jackknife's error, over blocks of clusters; 0 for
     rows that were held out singly."""
-    if held.cluster.max() < 0:
+    if clusters.max() < 0:
         return 0.0
-    blocks = held.cluster % _MOST_BLOCKS
+    blocks = clusters % _MOST_BLOCKS
     others = (HeldOut(*(part[blocks != block] for part in held)) for block in np.unique(blocks))
     found = np.array([statistic(some) for some in others if np.ptp(some.y / some.scale)])
     return np.sqrt((len(found) - 1) * found.var(axis=0)) if len(found) > 1 else 0.0
@@ -88,36 +91,46 @@ def _of_amounts(held: HeldOut, overlap: _Overlap) -> dict[str, tuple[float, floa
     r2, r2_error = scores.r_squared(y, predicted, baseline, weights)
     # A normal log score is minus the squared error over twice the variance.
     added = 2 * mse * overlap.error
-    return {
+    found = {
         "rmse": (unit * mse**0.5, unit * np.hypot(error, added) / (2 * mse**0.5)),
         "r2": (r2, math.hypot(r2_error, added * (1 - r2) / mse)),
     }
+    if held.is_of_groups:
+        found["r2_within_groups"] = scores.r_squared_within(y, predicted, weights, held.cluster)
+    return found
 
 
-def as_trials(held: HeldOut) -> tuple[Any, ...]:
-    """Outcomes of 0 and 1, their weights, predicted chances, log odds to rank, and patterns.
+class Trials(NamedTuple):
+    y: Floats  # 0 or 1
+    weights: Floats
+    chance: Floats
+    odds: Floats  # the log odds to rank them by
+    pattern: Any  # equal for those that count as tied
+    cluster: Integers
 
-    Leaving out an event lowers the intercept, so weak predictions would rank the rows backwards.
-    The log odds have that shift taken out.
+
+def as_trials(held: HeldOut) -> Trials:
+    """Leaving out an event lowers the intercept, so weak predictions would rank the rows backwards.
+    That shift is taken out of the log odds, and rows with the same predictors are tied.
+
+    A whole group's shift is left in. It is how wrong the fit is about a new group, and taking it
+    out would tell the group's own rate.
     """
     weights = np.concatenate([held.scale - held.y, held.y]) * np.tile(held.weights, 2)
     chance, null = (
         np.tile(v, 2).clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE) for v in (held.rate, held.null_rate)
     )
-    y, seen = np.repeat([0.0, 1.0], len(held.y)), weights > 0
-    odds = logit(chance) - logit(null) + logit(np.average(y, weights=weights))
-    return (
-        y[seen],
-        weights[seen],
-        chance[seen],
-        odds[seen].round(12),
-        np.tile(held.pattern, 2)[seen],
-    )
+    y, odds = np.repeat([0.0, 1.0], len(held.y)), logit(chance)
+    if not held.is_of_groups:
+        odds = odds - logit(null) + logit(np.average(y, weights=weights))
+    odds = odds.round(12)
+    pattern = odds if held.is_of_groups else np.tile(held.pattern, 2)
+    every = Trials(y, weights, chance, odds, pattern, np.tile(held.cluster, 2))
+    return Trials._make(values[weights > 0] for values in every)
 
 
 def _of_events(held: HeldOut, overlap: _Overlap) -> dict[str, tuple[float, float]]:
-    y, weights, chance, odds, pattern = as_trials(held)
-    # What parts rows with the same predictors is only which of them was left out.
+    y, weights, chance, odds, pattern, cluster = as_trials(held)
     auc, auc_error = scores.auc(y, odds, weights, pattern)
     brier, brier_error = scores.squared_error(y, chance, weights)
     slope, slope_error = _calibration_slope(y, weights, odds)
@@ -126,11 +139,14 @@ def _of_events(held: HeldOut, overlap: _Overlap) -> dict[str, tuple[float, float
         slope = slope_error = math.nan
     # The overlap is among rows, and a row may hold many trials.
     added = 2 * brier * overlap.error * held.weights.sum() / weights.sum()
-    return {
+    found = {
         "auc": (auc, min(widening * auc_error, 0.5)),
         "brier": (brier, math.hypot(brier_error, added)),
         "calibration_slope": (slope, widening * slope_error),
     }
+    if held.is_of_groups:
+        found["auc_within_groups"] = scores.auc_within(y, odds, weights, cluster)
+    return found
 
 
 def _calibration_slope(y: Floats, weights: Floats, odds: Floats) -> tuple[float, float]:
@@ -153,6 +169,6 @@ def mean_log_score(held: HeldOut) -> tuple[float, float]:
     """With its standard error."""
     mean, error = mean_and_error(held.log_score, held.weights)
     of_clusters = error_over_clusters(
-        held, lambda some: np.average(some.log_score, weights=some.weights)
+        held, held.cluster, lambda some: np.average(some.log_score, weights=some.weights)
     )
     return mean, max(error, float(of_clusters))

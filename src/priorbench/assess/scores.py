@@ -48,6 +48,34 @@ def auc(y: Floats, odds: Floats, weights: Floats, pattern: Integers) -> tuple[fl
     return shares[1][0], float(np.hypot(shares[0][1], shares[1][1]))
 
 
+def auc_within(y: Floats, odds: Floats, weights: Floats, group: Integers) -> tuple[float, float]:
+    """Over the pairs of an event and a non-event that are in one group."""
+    rank, group = (np.unique(values, return_inverse=True)[1] for values in (odds, group))
+    within = np.unique(group * len(y) + rank, return_inverse=True)[1]
+    pairs, ordered = np.zeros((2, len(y)))  # that each row is in; those with the event ahead
+    for side in (0, 1):
+        rivals, own = weights * (y != side), y == side
+        in_group = np.bincount(group, rivals)[group]
+        beaten = weight_below(within, rivals) - weight_below(group, rivals) + in_group / 2
+        pairs[own], ordered[own] = in_group[own], (beaten if side else in_group - beaten)[own]
+    if not (total := weights @ pairs):
+        return math.nan, math.nan
+    found = float(weights @ ordered / total)
+    return found, float(2 * np.sqrt(weights @ (ordered - found * pairs) ** 2) / total)
+
+
+def r_squared_within(
+    y: Floats, predicted: Floats, weights: Floats, group: Integers
+) -> tuple[float, float]:
+    """Of the departures from each group's mean."""
+    group = np.unique(group, return_inverse=True)[1]
+    y, predicted = (
+        values - (np.bincount(group, weights * values) / np.bincount(group, weights))[group]
+        for values in (y, predicted)
+    )
+    return r_squared(y, predicted, 0.0, weights)
+
+
 def weight_below(rank: Integers, weights: Floats) -> Floats:
     """The weight of lower ranks, and half that of the same."""
     totals = np.bincount(rank, weights)

@@ -84,7 +84,8 @@ def _calibration(family: Family, held: HeldOut) -> list[list[float]]:
     y, weights = held.y, held.weights
     predicted = rank = held.scale * held.rate
     if binary := family.scale_role == "trials":
-        y, weights, predicted, rank, _ = as_trials(held)
+        trials = as_trials(held)
+        y, weights, predicted, rank = trials.y, trials.weights, trials.chance, trials.odds
     place = np.unique(rank, return_inverse=True)[1]
     count = np.clip(weights.sum() // _FEWEST_IN_BIN, 1, _MOST_BINS)
     group, rows = (weight_below(place, weights) / weights.sum() * count).astype(int), []
