@@ -44,7 +44,9 @@ def doubts_about(family: Family, data: Observations, fitted: Fitted) -> list[str
         if excess > max(4 * np.sqrt(24 / n), 1.0):
             return [
                 f"The residuals have heavy tails (excess kurtosis {excess:.3g}), so a few rows may "
-                "drive the fit. Check those rows, or use --family student"
+                "drive the fit. Check those rows. --family student discounts them, but then an "
+                "effect is on the centre of the bulk of the rows, and not on the mean. For a "
+                "skewed outcome, such as earnings, the two differ."
             ]
     return []
 

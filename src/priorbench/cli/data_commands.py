@@ -250,6 +250,8 @@ def predict(
     else:
         sys.stdout.write(to_csv(rows))
     warn(notes)
+    if not model.converged:
+        raise Exit(NOT_CONVERGED)
 
 
 def _save(result: Any, output: Output, **presentation: Any) -> None:
