@@ -19,6 +19,7 @@ import numpy as np
 import pandas as pd
 from shapes import SHAPES, problem
 
+from priorbench.core.observations import Observations
 from priorbench.core.posterior import Sampling
 from priorbench.core.seeds import named_rng
 from priorbench.files.writing import write_text
@@ -50,7 +51,7 @@ def diagnose(draws):
 def run_ours(train, setting, seed, draws):
     """Timed from the raw data: reduction, set-up and warm-up all count."""
     started = time.process_time()
-    regression = reduce_regression(train.x, train.y, standardize=False)
+    regression = reduce_regression(Observations.of(train.x, train.y), standardize=False)
     rngs = [named_rng(seed, draws, chain) for chain in range(4)]
     run = Run(start_chains(regression, setting, rngs), setting.p, draws)
     run.extend(draws)
@@ -58,7 +59,7 @@ def run_ours(train, setting, seed, draws):
 
 
 def run_peer(train, setting, seed, centred, long_run):
-    regression = reduce_regression(train.x, train.y, standardize=False)
+    regression = reduce_regression(Observations.of(train.x, train.y), standardize=False)
     data = pymc_engine.model_data(regression, setting.sigma_scale(regression.y_sd))
     compiled = pymc_engine.compile_built_in(setting, regression.degrees, data, centred)
     sample = partial(nuts.draw, compiled, data, sampling=Sampling(cores=1), seed=seed)

@@ -16,6 +16,7 @@ import numba
 import numpy as np
 
 from priorbench import read_table
+from priorbench.core.observations import Observations
 from priorbench.core.seeds import named_rng
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
@@ -37,7 +38,7 @@ def flattened(local, scale, cap, sigma, constants):
 
 
 design = Design(make_dataset(read_table(sys.argv[1]), "y", Roles()))
-regression = reduce_regression(design.x, design.response(), standardize=True)
+regression = reduce_regression(Observations.of(design.x, design.response()), standardize=True)
 setting = make_setting("horseshoe", {}, regression.n, regression.p)
 with mock.patch.object(
     horseshoe, "SAMPLER", replace(horseshoe.SAMPLER, log_density=lambda: flattened)

@@ -41,6 +41,7 @@ def compare(
     weights: str | None = None,
     event: object = None,
     keep: Sequence[str] = (),
+    guard: bool = True,
     drop: Sequence[str] = (),
     factors: Sequence[str] = (),
     drop_missing: bool = False,
@@ -59,7 +60,7 @@ def compare(
     ----------
     data, y, response, formula, groups, family, link, exposure, trials, weights, event
         As for `fit`.
-    keep, drop, factors, drop_missing, impute, seed, ess, max_iterations, cores, progress
+    keep, guard, drop, factors, drop_missing, impute, seed, ess, max_iterations, cores, progress
         As for `fit`.
     priors : sequence, optional
         Two or more of the methods that `fit` takes as `prior`. By default the built-in shrinkage
@@ -100,7 +101,9 @@ def compare(
         check_suits(prior, model, family)
     clustered = bool(whole.clusters)
     listed = _usual(model, clustered) if priors is None else listed
-    methods = _methods(listed, options or {}, family=model, sampling=sampling, clustered=clustered)
+    methods = _methods(
+        listed, options or {}, family=model, sampling=sampling, clustered=clustered, guard=guard
+    )
     if groups is not None and not any(method.grouped for method in methods):
         raise InputError("Groups conflict with these priors, which would all ignore them.")
     if priors is None and groups is None and len(set(whole.groups)) == len(whole.groups):

@@ -39,6 +39,7 @@ def fit(
     weights: str | None = None,
     event: object = None,
     keep: Sequence[str] = (),
+    guard: bool = True,
     drop: Sequence[str] = (),
     factors: Sequence[str] = (),
     drop_missing: bool = False,
@@ -94,6 +95,9 @@ def fit(
         Which of the response's two values has its chance modelled. The default is the second.
     keep : sequence of str
         Terms that are not shrunk.
+    guard : bool
+        Whether a shrinkage prior keeps the effects of shrunk confounders out of the kept slopes.
+        See docs/effects.md.
     drop : sequence of str
         Columns to leave out.
     factors : sequence of str
@@ -155,6 +159,7 @@ def fit(
         chains=chains,
         max_iterations=max_iterations,
         cores=cores,
+        guard=guard,
     )
     method = recipe.method(design, model)
     if groups is not None and not method.grouped:
@@ -179,6 +184,7 @@ def fit(
     chosen |= {"response": design.response_name if formula is None else None}
     chosen |= {"event": roles.event, "drop": roles.drop, "factors": roles.factors}
     record = Record(recipe, doubts, _call(arguments | chosen), pooling=pooling)
+    record.has_shrunk_slopes = method.shrinks
     return Fit(FitParts(design, method.family, found, record, completed))
 
 

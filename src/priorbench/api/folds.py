@@ -117,6 +117,7 @@ def _fold(
         scale=whole.scale[seen],
         weights=rest[seen].astype(float) if weights else None,
         clusters=own.clusters_of(training),
+        coding=own.coding,
     )
     completed = impute(own, family, train, seed, _TABLES)
     origin, test_frames = _completed_without_response(completed, frame[held > 0])
@@ -131,7 +132,7 @@ def _fold(
     )
     tests = [replace(test, x=own.encode(one)) for one in test_frames]
     trains = [
-        replace(train, x=_independent(design, completed.x(table), unshrunk), x_new=one.x)
+        _identified(design, replace(train, x=completed.x(table), x_new=one.x), unshrunk)
         for table, one in enumerate(tests)
     ]
     frames = [(completed.frame(table), one) for table, one in enumerate(test_frames)]
@@ -161,6 +162,12 @@ def _unshrunk(design: Design, kept: Flags) -> Flags:
     if _dependent_columns(design, design.x, unshrunk):
         unshrunk[:] = False
     return unshrunk
+
+
+def _identified(design: Design, train: Observations, unshrunk: Flags) -> Observations:
+    x = _independent(design, train.x, unshrunk)
+    coding = train.coding and train.coding.without((x != train.x).any(axis=0))
+    return replace(train, x=x, coding=coding)
 
 
 def _independent(design: Design, x: Floats, unshrunk: Flags) -> Floats:

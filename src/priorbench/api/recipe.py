@@ -32,12 +32,20 @@ class Recipe:
     chains: int
     max_iterations: int | None
     cores: int | None = None
+    guard: bool = False  # a recipe that was saved without this had none
 
     def method(self, design: Design, family: Family, progress: Progress | None = None) -> Method:
         sampling = Sampling(self.ess, self.chains, self.max_iterations, self.cores, progress)
-        settings: Any = {"engine": self.engine, "standardize": self.standardize}
-        settings["clustered"] = bool(design.clusters)
-        return make_method(self.prior, self.options, family=family, sampling=sampling, **settings)
+        return make_method(
+            self.prior,
+            self.options,
+            family=family,
+            engine=self.engine,
+            standardize=self.standardize,
+            sampling=sampling,
+            clustered=bool(design.clusters),
+            guard=self.guard,
+        )
 
     def fit(
         self,

@@ -91,6 +91,7 @@ def observations_of(
         weights=frame[weights].to_numpy(float) if weights else None,
         kept=kept,
         clusters=design.clusters_of(frame),
+        coding=design.coding,
     )
 
 

@@ -103,6 +103,9 @@ class Shrinking:
     groups: Annotated[
         list[str] | None, Option(help="For the group lasso, one label a predictor: a,a,b.")
     ] = None
+    guard: Annotated[
+        bool, Option(help="Keep the effects of shrunk confounders out of the kept slopes.")
+    ] = True
     ess: Annotated[int, Option(min=10, help="The effective sample size to reach.")] = 400
 
     def __post_init__(self) -> None:

@@ -2,13 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from priorbench.core.arrays import Floats
 from priorbench.core.clusters import Clustering
 from priorbench.core.posterior import Caution, Posterior
+
+
+class Predictability(NamedTuple):
+    """The share of a kept column's variance that the others explain, with its 90% interval."""
+
+    r2: float
+    lower: float
+    upper: float
 
 
 @dataclass(frozen=True)
@@ -23,6 +31,7 @@ class Fitted:
     squared_error: float | None = None  # that tuning expects of a new row, if there is no posterior
     predictions: Floats | None = None  # from such a method: the response's mean at `x_new`
     learnt: str = ""  # a sentence on what the data told the prior
+    predictability: Mapping[str, Predictability] = field(default_factory=dict)  # by kept column
     # A user's method may give these. Each interval is a lower row and an upper one.
     intervals: Floats | None = None
     standard_errors: Floats | None = None

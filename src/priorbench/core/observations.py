@@ -9,6 +9,9 @@ import numpy as np
 
 from priorbench.core.arrays import Flags, Floats, Integers
 from priorbench.core.clusters import Clustering
+from priorbench.core.coding import Coding
+
+_BY_COLUMN = ("x", "kept", "x_new", "units", "guard_sds")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,10 @@ class Observations:
     held_out_with: Integers | None = None  # of a fold's test rows: the cluster that each went with
     # What a study offers to a user's method by name: validation rows and, to an oracle, the truth.
     offered: Mapping[str, Any] = field(default_factory=dict)
+    coding: Coding | None = None  # if a prior is stated for other columns than these
+    # These two are set for a sampler's own columns, and are NaN where they do not apply.
+    units: Floats | None = None  # in place of a column's sd
+    guard_sds: Floats | None = None  # of the prior of a guard's slope: see methods.guard
 
     @classmethod
     def of(cls, x: Floats, y: Floats, groups: Sequence[object] | None = None) -> "Observations":
@@ -50,6 +57,15 @@ class Observations:
     def shrunk(self) -> Flags:
         return np.ones(self.x.shape[1], bool) if self.kept is None else ~self.kept
 
+    @property
+    def guards(self) -> Flags:
+        if self.guard_sds is None:
+            return np.zeros(self.x.shape[1], bool)
+        return ~np.isnan(self.guard_sds)
+
+    def without_guards(self) -> "Observations":
+        return self if self.guard_sds is None else self.with_columns(~self.guards)
+
     def written_out(self) -> "Observations":
         if self.weights is None:
             return self
@@ -59,8 +75,9 @@ class Observations:
         return replace(self, **parts, weights=None, clusters=clusters)
 
     def with_columns(self, wanted: Flags) -> "Observations":
+        """The coding is for all the columns, so it is not carried over."""
         names, groups = [*compress(self.names, wanted)], [*compress(self.groups, wanted)]
         places = np.flatnonzero(wanted)
-        columns = {name: getattr(self, name) for name in ("x", "kept", "x_new")}
+        columns = {name: getattr(self, name) for name in _BY_COLUMN}
         parts = {name: part[..., places] for name, part in columns.items() if part is not None}
-        return replace(self, names=names, groups=groups, **parts)
+        return replace(self, names=names, groups=groups, coding=None, **parts)

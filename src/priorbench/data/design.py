@@ -13,8 +13,10 @@ import pandas as pd
 
 from priorbench.core.arrays import Floats
 from priorbench.core.clusters import Clustering
+from priorbench.core.coding import Coding
 from priorbench.core.errors import InputError, errors_at, listing, unknown
 from priorbench.data.cluster_levels import ClusterLevels
+from priorbench.data.coding import TermAlgebra, Variable, make_coding
 from priorbench.data.column_use import ColumnUse
 from priorbench.data.dataset import Dataset
 from priorbench.data.gaps import with_stand_ins
@@ -112,6 +114,27 @@ class Design:
             else:
                 blocks.append(values.to_numpy()[:, None])
         return np.hstack(blocks, dtype=float)
+
+    @cached_property
+    def coding(self) -> Coding | None:
+        """The columns that a prior is stated for, unless they are these."""
+        frame, weights = with_stand_ins(self.dataset.frame), self.dataset.roles.weights
+        if not self._formula and len(self.names) == sum(bool(term.columns) for term in self.terms):
+            return None
+        algebra = self._formula.predictors.algebra if self._formula else self._algebra_of_columns
+        counts = frame[weights].to_numpy(float) if weights else np.ones(len(frame))
+        return make_coding(*algebra(frame), self.names, counts)
+
+    def _algebra_of_columns(self, frame: pd.DataFrame) -> tuple[list[Variable], list[TermAlgebra]]:
+        variables, terms = [], []
+        for place, term in enumerate(term for term in self.terms if term.columns):
+            column = frame[term.name]
+            levels = _levels(column)
+            values = column.cat.codes if levels else column
+            variables.append(Variable(term.name, values.to_numpy(), levels))
+            atoms = range(1, len(levels)) if levels else [0]
+            terms.append(TermAlgebra([{((place, atom),): 1.0} for atom in atoms], [(place,)]))
+        return variables, terms
 
     def clusters_of(self, frame: pd.DataFrame) -> list[Clustering]:
         return [levels.encode(frame) for levels in self.clusters]

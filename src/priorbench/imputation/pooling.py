@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from priorbench.core.arrays import Floats
 from priorbench.core.clusters import Intercepts
-from priorbench.core.fitted import Fitted
+from priorbench.core.fitted import Fitted, Predictability
 from priorbench.core.posterior import Caution, Posterior
 from priorbench.numerics.diagnostics import diagnose
 from priorbench.numerics.scaling import centre_and_spread
@@ -64,7 +65,12 @@ def pool(
         rhat, ess, _ = np.swapaxes(diagnostics, 0, 1)
         pooling = replace(pooling, ess=ess.min(axis=0).tolist(), rhat=rhat.max(axis=0).tolist())
     learnt = first.learnt and f"In the first completed table: {first.learnt}"
-    return Fitted(coefficients, first.statement, posterior, learnt=learnt), pooling
+    predictability = {
+        name: Predictability(*np.mean([fit.predictability.get(name, own) for fit in kept], axis=0))
+        for name, own in first.predictability.items()
+    }
+    said: dict[str, Any] = {"learnt": learnt, "predictability": predictability}
+    return Fitted(coefficients, first.statement, posterior, **said), pooling
 
 
 def of_table(posterior: Posterior, table: int, tables: int) -> Posterior:

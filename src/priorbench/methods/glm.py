@@ -63,6 +63,11 @@ class _Independent(Method):
     def needs_full_rank(self) -> bool:
         return self.name == "flat"
 
+    @property
+    def recodes(self) -> bool:
+        """Without standardising, the prior is for the coefficients as they are."""
+        return self.standardize and self.name != "flat"
+
     def suits(self, n: int, p: int) -> bool:
         return p < n - 1 or not (self.family.name == "normal" or self.name == "flat")
 

@@ -17,7 +17,7 @@ def check_kept(data: Observations) -> None:
     """Under their flat prior in the normal family, kept columns must be independent."""
     if data.shrunk.all():
         return
-    kept = data.with_columns(~data.shrunk)
+    kept = data.with_columns(~data.shrunk & ~data.guards)
     design = np.column_stack([np.ones(len(kept.y)), centre_and_spread(kept.x)[0]])
     if (dependent := first_dependent_column(design)) is not None:
         raise InputError(
@@ -39,6 +39,7 @@ def check_identified(
             f"Every row has one trial, so the data say nothing of the {family.name} family's extra "
             "spread. Name a column of trials with --trials, or use --family binomial."
         )
+    data = data.without_guards()
     (n, p), signs = data.x.shape, family.extremes(data.y, data.scale)
     if (signs == signs[0]).all() and signs[0]:
         if family.scale_role != "trials":

@@ -14,6 +14,7 @@ from priorbench.core.options import check_options
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.families.parts import family as families
 from priorbench.methods.identification import check_clusters
+from priorbench.methods.recoding import Recoded
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.threads import workers
 
@@ -37,6 +38,7 @@ class Method(ABC):
     standardize: bool
     sampling: Sampling
     resamples: int = 0  # for a method whose intervals come from the bootstrap
+    guard: bool = True  # whether a shrinkage prior keeps confounders out of the kept slopes
 
     kind: ClassVar[str] = "full"  # Bayes; reports group methods by this
     engine: ClassVar[str | None] = None
@@ -45,6 +47,7 @@ class Method(ABC):
     takes_constants: ClassVar[bool] = False  # as columns
     takes_clusters: ClassVar[bool] = False  # and then it can fit every family
     takes_kept: ClassVar[bool] = False
+    shrinks: ClassVar[bool] = False  # by a prior that learns how much
     takes_weights: ClassVar[bool] = False  # otherwise it gets each row as often as it was seen
 
     @classmethod
@@ -66,6 +69,11 @@ class Method(ABC):
 
     @property
     def needs_full_rank(self) -> bool:
+        return False
+
+    @property
+    def recodes(self) -> bool:
+        """Whether the columns' coding would matter, so that it takes `Observations.coding`."""
         return False
 
     @property
@@ -92,9 +100,17 @@ class Method(ABC):
         if not self.takes_weights and data.weights is not None:
             self._check_can_write_out(data)
             data = data.written_out()
-        self.check(data.count, int(data.shrunk.sum()))
         with workers(1):
-            return self.estimate(data, seed)
+            recoded = Recoded.of(data if self.recodes else replace(data, coding=None), self.family)
+            self.check(data.count, int(recoded.data.shrunk.sum()))
+            recoded = self.with_kept(recoded)
+            reported = None if recoded.matrix is None else recoded.mapped
+            method = replace(self, sampling=replace(self.sampling, reported=reported))
+            return recoded.to_user(method.estimate(recoded.data, seed))
+
+    def with_kept(self, recoded: Recoded) -> Recoded:
+        """The columns, as this method's treatment of kept slopes needs them."""
+        return recoded.with_independent_kept() if self.family.name == "normal" else recoded
 
     def _check_can_write_out(self, data: Observations) -> None:
         cause = f"{self.name} needs each row written out as often as its weight says"
@@ -147,6 +163,8 @@ def fit_with_constants(method: Method, data: Observations, seed: int) -> Fitted:
         or not method.family.is_linear
         or (varying.any() and data.y.min() < data.y.max())
     ):
+        if data.coding and method.recodes:  # it leaves out those of its own columns
+            return method.fit(data, seed)
         fitted = method.fit(data.with_columns(varying), seed)
     else:
         varying[:] = False

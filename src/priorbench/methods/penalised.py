@@ -12,6 +12,7 @@ from priorbench.core.observations import Observations
 from priorbench.core.seeds import named_rng
 from priorbench.families.parts.family import Family
 from priorbench.methods.method import Description, Method
+from priorbench.methods.recoding import Recoded
 from priorbench.numerics.scaling import centre_and_spread
 
 
@@ -31,6 +32,13 @@ class _Penalised(Method):
     @property
     def known_options(self) -> Collection[str]:
         return list(self.defaults)
+
+    @property
+    def recodes(self) -> bool:
+        return True
+
+    def with_kept(self, recoded: Recoded) -> Recoded:
+        return recoded.with_independent_kept()
 
     @abstractmethod
     def penalty(self, data: Observations) -> Any: ...

@@ -68,6 +68,7 @@ def make_method(
     sampling: Sampling | None = None,
     resamples: int = 0,
     clustered: bool = False,
+    guard: bool = True,
 ) -> Method:
     """`name` may also be a user's own prior: FILE.py:FUNCTION, or the function. A `clustered`
     method fits random intercepts."""
@@ -98,7 +99,7 @@ def make_method(
     options = dict(options or {})
     if of_family := {key: options.pop(key) for key in family.defaults if key in options}:
         family = Family.named(family.name, family.link, of_family)
-    settings = (options, family, standardize, sampling or Sampling(), resamples)
+    settings = (options, family, standardize, sampling or Sampling(), resamples, guard)
     method = chosen[0](name, *settings, **theirs)
     if method.kind == "empirical" and not prior_named(method.prior).tuned:
         raise InputError(f"Unknown prior {name!r}: {method.prior} has no global parameter to tune.")

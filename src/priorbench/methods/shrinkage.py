@@ -11,6 +11,7 @@ from priorbench.core.posterior import Caution
 from priorbench.inference.empirical import BOUNDS
 from priorbench.methods.identification import check_kept
 from priorbench.methods.method import Description, Method, describe_constants
+from priorbench.methods.recoding import Recoded
 from priorbench.numerics.regression import Regression, reduce_regression
 from priorbench.priors.parts.own import OwnPrior
 from priorbench.priors.parts.prior import Setting, make_setting, prior_named, reference_to
@@ -29,11 +30,22 @@ def _describe_model(
 
 def reduced(method: Method, data: Observations) -> Regression:
     check_kept(data)
-    return reduce_regression(data.x, data.y, method.standardize, data.weights, data.kept)
+    return reduce_regression(data, method.standardize)
 
 
 class Shrinkage(Method):
-    takes_kept, takes_weights = True, True
+    takes_kept, takes_weights, shrinks = True, True, True
+
+    @property
+    def recodes(self) -> bool:
+        return True
+
+    def with_kept(self, recoded: Recoded) -> Recoded:
+        if self.guard and not recoded.data.shrunk.all():
+            from priorbench.methods.guard import guarded
+
+            recoded = guarded(recoded, self.family, self.sampling)
+        return super().with_kept(recoded)
 
     @property
     def of_slopes(self) -> Mapping[str, Any]:

@@ -28,6 +28,10 @@ class LeastSquares(Method):
 
 
 class Forward(LeastSquares):
+    @property
+    def recodes(self) -> bool:
+        return True
+
     def suits(self, n: int, p: int) -> bool:
         return self.name != "forward_cp" or super().suits(n, p)
 

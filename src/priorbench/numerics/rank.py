@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from priorbench.core.arrays import Floats, qr_triangle
+from priorbench.core.arrays import Flags, Floats, qr_triangle
 from priorbench.core.errors import ExactFitError
 
 # Residuals below this share of the response's norm are rounding error.
@@ -13,6 +13,14 @@ def first_dependent_column(design: Floats) -> int | None:
     pivots = np.abs(np.diag(qr_triangle(design / np.linalg.norm(design, axis=0))))
     dependent = np.append(pivots < 1e-11, design.shape[1] > len(pivots))
     return int(dependent.argmax()) if dependent.any() else None
+
+
+def independent_columns(design: Floats) -> Flags:
+    """Those that are no combination of the columns before them."""
+    wanted = np.ones(design.shape[1], bool)
+    while wanted.any() and (place := first_dependent_column(design[:, wanted])) is not None:
+        wanted[np.flatnonzero(wanted)[place]] = False
+    return wanted
 
 
 def refuse_exact_fit(

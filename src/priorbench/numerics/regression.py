@@ -6,8 +6,14 @@ import numpy as np
 
 from priorbench.core.arrays import Flags, Floats, qr_triangle
 from priorbench.core.errors import InputError
+from priorbench.core.observations import Observations
 from priorbench.numerics.rank import EXACT_FIT, refuse_exact_fit
-from priorbench.numerics.scaling import centre_and_spread, check_representable, check_unscaled
+from priorbench.numerics.scaling import (
+    centre_and_spread,
+    check_representable,
+    check_unscaled,
+    standardised,
+)
 
 
 @dataclass(frozen=True)
@@ -18,7 +24,8 @@ class Regression:
     response: Floats
     leftover: float
     n: float  # the rows' total weight, which need not be whole
-    kept: Flags  # of all the predictors, those under a flat prior
+    degrees: float  # of freedom, once the intercept and the kept slopes are integrated out
+    kept: Flags  # of all the predictors, those that are not shrunk
     kept_rows: Floats  # their rows of the triangle of [kept, shrunk, y]
     x_centre: Floats
     x_unit: Floats
@@ -29,10 +36,6 @@ class Regression:
     @property
     def p(self) -> int:
         return self.design.shape[1]
-
-    @property
-    def degrees(self) -> float:
-        return self.n - 1 - len(self.kept_rows)
 
     @property
     def total(self) -> float:
@@ -63,39 +66,54 @@ class Regression:
         return result
 
 
-def reduce_regression(
-    x: Floats,
-    y: Floats,
-    standardize: bool,
-    weights: Floats | None = None,
-    kept: Flags | None = None,
-) -> Regression:
-    kept = np.zeros(x.shape[1], bool) if kept is None else kept
-    table, centre, spread = centre_and_spread(np.column_stack([x, y]), weights)
-    unit = spread
+def reduce_regression(data: Observations, standardize: bool) -> Regression:
+    y, weights, kept = data.y, data.weights, ~data.shrunk
+    table, centre, spread = centre_and_spread(np.column_stack([data.x, y]), weights)
+    unit = np.append(standardised(data.x, weights, data.units)[2], spread[-1])
     if not standardize:
         check_unscaled(spread)
-        table, unit = table * spread, np.ones(len(spread))
-    roots = np.ones(len(y)) if weights is None else np.sqrt(weights)
-    n = float(len(y) if weights is None else weights.sum())
+        unit = np.ones(len(spread))
+    table *= spread / np.where(unit > 0, unit, 1.0)
+    roots, n = np.sqrt(data.frequencies), data.total_weight
     k, p = int(kept.sum()), int((~kept).sum())
     # The Householder reflection that sends the intercept to the first row, on centred columns.
     table = (table[1:] - roots[0] * table[0] / (np.sqrt(n) + roots[0])) * roots[1:, None]
+    guards = np.flatnonzero(data.guards)
+    if data.guard_sds is not None:
+        # A normal prior that scales with σ is one more row, whose response is 0.
+        of_prior = np.zeros((len(guards), table.shape[1]))
+        of_prior[np.arange(len(guards)), guards] = 1 / (data.guard_sds * unit[:-1])[guards]
+        table = np.vstack([table, of_prior])
     if k:
         table = table[:, np.argsort(np.append(~kept, True), kind="stable")]
     if k or len(table) > p:
         table = qr_triangle(table)
     if len(table) <= k:
-        raise InputError(f"Too few rows: {len(y)} cannot inform {k} kept columns and the others.")
+        raise InputError(
+            f"Too few rows: {len(y)} cannot inform {k - len(guards)} kept columns and the others."
+        )
+    degrees = n - 1 - k + len(guards)
     leftover = float(table[k + p, -1] ** 2) if len(table) > k + p else 0.0
     design, response = np.ascontiguousarray(table[k : k + p, k:-1]), table[k : k + p, -1].copy()
     norms = np.linalg.norm(table[:, k:-1], axis=0)
     refuse_exact_fit(
-        design / norms,
+        design / np.where(norms > 0, norms, 1.0),
         response,
         leftover,
-        n - 1 - k,
+        degrees,
         EXACT_FIT**2 * (table[: k + p, -1] ** 2).sum(),
     )
-    of_y = (float(values[-1]) for values in (centre, unit, spread))
-    return Regression(design, response, leftover, n, kept, table[:k], centre[:-1], unit[:-1], *of_y)
+    return Regression(
+        design,
+        response,
+        leftover,
+        n=n,
+        degrees=degrees,
+        kept=kept,
+        kept_rows=table[:k],
+        x_centre=centre[:-1],
+        x_unit=unit[:-1],
+        y_centre=float(centre[-1]),
+        y_unit=float(unit[-1]),
+        y_sd=float(spread[-1]),
+    )

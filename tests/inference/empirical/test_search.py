@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
+from priorbench.core.observations import Observations
 from priorbench.core.posterior import Sampling
 from priorbench.inference.empirical import BOUNDS
 from priorbench.inference.empirical.search import maximise_marginal
@@ -75,7 +76,10 @@ def by_quadrature(prior, values, x, y):
 )
 def test_the_maximum_and_the_posterior_held_there(prior):
     x, y = data([2.0, 0.0])
-    regression, setting = reduce_regression(x, y, False), make_setting(prior, {}, N, 2, "aa")
+    regression, setting = (
+        reduce_regression(Observations.of(x, y), False),
+        make_setting(prior, {}, N, 2, "aa"),
+    )
     found = maximise_marginal(regression, setting, 1)
     line = np.geomspace(*BOUNDS, 25 if prior == "elastic_net" else 49)
     grid = [(a, b) for a in line[::6] for b in line] if prior == "elastic_net" else line[:, None]
@@ -101,7 +105,7 @@ def test_ridge_with_a_proper_prior_on_sigma():
         return special.logsumexp(log - np.log1p((sigma / 50) ** 2))
 
     setting = make_setting("ridge", {"sigma_scale": 50}, N, 2)
-    found = maximise_marginal(reduce_regression(x, y, False), setting, 1).values[0]
+    found = maximise_marginal(reduce_regression(Observations.of(x, y), False), setting, 1).values[0]
     assert log_marginal(found) > max(log_marginal(found * 1.04), log_marginal(found / 1.04))
 
 
@@ -109,6 +113,8 @@ def test_ridge_with_a_proper_prior_on_sigma():
 def test_a_response_that_no_predictor_explains_reaches_the_bound(prior):
     x, y = data([0.0, 0.0, 0.0])
     y = y - x @ np.linalg.lstsq(x - x.mean(axis=0), y)[0]
-    found = maximise_marginal(reduce_regression(x, y, False), make_setting(prior, {}, N, 3), 1)
+    found = maximise_marginal(
+        reduce_regression(Observations.of(x, y), False), make_setting(prior, {}, N, 3), 1
+    )
     assert found.at_bound
     assert found.values[0] == pytest.approx(BOUNDS[prior != "horseshoe"])

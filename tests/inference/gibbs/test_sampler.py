@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import priorbench
+from priorbench.core.observations import Observations
 from priorbench.inference.gibbs import gaussian
 from priorbench.inference.running import Run
 from priorbench.numerics.regression import reduce_regression
@@ -13,7 +14,7 @@ from priorbench.numerics.regression import reduce_regression
 @given(st.integers(3, 30), st.integers(1, 30), st.booleans(), st.integers(0, 99))
 def test_reduction_keeps_every_residual_sum_of_squares(n, p, standardize, seed):
     x, y = simulated(n, np.ones(p), seed=seed)
-    reduced = reduce_regression(x + 5, y - 3, standardize)
+    reduced = reduce_regression(Observations.of(x + 5, y - 3), standardize)
     beta = np.random.default_rng(seed).standard_normal(p)
     residuals = y - x @ (beta * reduced.y_unit / reduced.x_unit)
     found = np.sum((reduced.response - reduced.design @ beta) ** 2) + reduced.leftover
@@ -21,7 +22,7 @@ def test_reduction_keeps_every_residual_sum_of_squares(n, p, standardize, seed):
 
 
 def test_wide_data_use_the_form_that_is_linear_in_p():
-    assert gaussian.is_wide(reduce_regression(*simulated(20, np.ones(40)), True))
+    assert gaussian.is_wide(reduce_regression(Observations.of(*simulated(20, np.ones(40))), True))
 
 
 def test_cores_change_nothing_and_the_seed_does():

@@ -11,7 +11,7 @@ from priorbench.api.results import storage, validation
 from priorbench.api.results.fit_parts import FitParts, Record
 from priorbench.api.results.row_facts import RowFacts
 from priorbench.core.clusters import Intercepts
-from priorbench.core.fitted import Fitted
+from priorbench.core.fitted import Fitted, Predictability
 from priorbench.core.posterior import Caution, Posterior
 from priorbench.families.parts.family import Family
 from priorbench.imputation.imputer import Imputer
@@ -73,6 +73,7 @@ def _to_stored(parts: FitParts, rows: bool) -> storage.Stored:
         "family": asdict(parts.family),
         "prior": list(fitted.statement),
         "learnt": fitted.learnt,
+        "predictability": dict(fitted.predictability),
         "record": parts.record.as_facts(),
         "sampler": {},
     }
@@ -155,7 +156,8 @@ def parts_of(stored: storage.Stored) -> FitParts:
     }
     exact = ExactPosterior(**closed_form) if closed_form else None
     fitted = Fitted(
-        arrays["coefficients"], facts["prior"], posterior, exact, learnt=facts.get("learnt", "")
+        arrays["coefficients"], facts["prior"], posterior, exact, learnt=facts.get("learnt", ""),
+        predictability={name: Predictability(*found) for name, found in facts.get("predictability", {}).items()},
     )
     record = Record.from_facts(facts.get("record", {}))
     fills = {name: arrays[f"fills_{j}"] for j, name in enumerate(facts.get("filled", []))}

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 RATIOS = {"logit": "odds ratio", "log": "rate ratio", "cloglog": "hazard ratio"}
 _LIKELY_OUTLIER = 0.5
 _MOST_SLOPES, _STRONGEST = 40, 20
+_NOTABLE_SHARE, _MOST_PREDICTED = 0.02, 5
 
 
 def ratio_name(family: Family) -> str | None:
@@ -80,6 +81,26 @@ def gap_lines(fit: "Fit") -> list[str]:
     return [missingness.sentence() if missingness else "Only the full fit's terms have gaps.", how]
 
 
+def interval_lines(fit: "Fit") -> list[str]:
+    """Which intervals can be reported."""
+    lines, found = [], fit.parts.fitted.predictability
+    clear = [name for name, share in found.items() if share.lower >= _NOTABLE_SHARE]
+    for name in sorted(clear, key=lambda name: -found[name].r2)[:_MOST_PREDICTED]:
+        r2, lower, upper = found[name]
+        lines.append(
+            f"The shrunk columns predict {r2:.0%} of the variance of {name} (90% interval "
+            f"{lower:.0%} to {upper:.0%}), so they may confound it. Its interval allows for that."
+        )
+    if len(clear) > _MOST_PREDICTED:
+        lines.append(f"They predict {counted(len(clear) - _MOST_PREDICTED, 'more kept column')}.")
+    if fit.parts.record.has_shrunk_slopes:
+        lines.append(
+            "A shrunk slope's interval often misses a true effect; for one to report, name its "
+            "term in --keep."
+        )
+    return lines
+
+
 def performance_text(found: dict[str, Any]) -> str:
     return f"Performance on new rows, by {found['method']}\n{text_table(as_frame(found))}"
 
@@ -134,6 +155,7 @@ def fit_dict(
         "event": fit.event,
         "prior": fit.prior,
         "learnt": fit.learnt or None,
+        "predictability": {name: share._asdict() for name, share in fit.parts.fitted.predictability.items()} or None,
         "level": level,
         "selected": fit.selected(rule, level, threshold),
         "log_marginal_likelihood": fit.log_marginal_likelihood,
@@ -183,6 +205,7 @@ def fit_text(
         bounds,
         f"Selected by {how}: {', '.join(fit.selected(rule, level, threshold)) or 'none'}",
     ]
+    lines += interval_lines(fit)
     if fit.learnt:
         lines.append(fit.learnt)
     if fit.parts.fitted.exact and fit.parts.design.has_rows:

@@ -38,6 +38,7 @@ class Record:
     command: str = ""
     is_projection: bool = False
     kept: list[str] = field(default_factory=list)  # terms
+    has_shrunk_slopes: bool = False  # with intervals
     pooling: Pooling | None = None  # if several completed tables were fitted
     # These come from the rows, and outlive them.
     event: str | None = None

@@ -22,7 +22,7 @@ from priorbench.files.writing import Location as Location
 from priorbench.files.writing import Record, Target, checksums, write_json
 from priorbench.report.text_table import json_ready
 
-FORMAT = 3  # format 1 has no checksums
+FORMAT = 4  # format 1 has no checksums
 _INDEX = "result.json"
 _NO_FONT = (
     "The plots have boxes for letters that their fonts lack; the tables have the names in full. "

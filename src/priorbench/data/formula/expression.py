@@ -23,6 +23,7 @@ _WORD = re.compile(
     rf"{QUOTED}|(?<![\w.])(?:(?P<number>(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)(?![\w.])"
     r"|[\w.]++(?!\s*=(?!=)))"
 )
+_MOST_DEGREE = 12  # of a product that is taken apart
 _PYTHON_WORDS = {"and", "or", "not", "in", "is", "if", "else", "for", "lambda"}
 _OPERATORS: dict[type, Any] = {
     ast.Add: operator.add,
@@ -99,6 +100,26 @@ class Expression:
             case _Call(args=[_Column(), *_]):
                 return self.tree.name.removeprefix("np.")
         return None
+
+    def monomial(self) -> tuple[float, list["Expression"]]:
+        """This as a constant times a product, in which a power repeats its base."""
+        constant, bases = _monomial(self.tree)
+        if bases == [self.tree] or not 0 < len(bases) <= _MOST_DEGREE or not constant:
+            return 1.0, [self]
+        return constant, [self._part(base) for base in bases]
+
+    def raw_polynomial_base(self) -> "Expression | None":
+        """The x of poly(x, degree, raw=True), whose columns are its powers."""
+        if isinstance(self.tree, _Call) and self.tree.name == "poly" and self.tree.args:
+            given = dict(zip(("x", "degree", "raw"), self.tree.args, strict=False))
+            given |= {str(keyword.arg): keyword.value for keyword in self.tree.keywords}
+            if getattr(given.get("raw"), "value", False):
+                return self._part(given["x"])
+        return None
+
+    def _part(self, tree: ast.expr) -> "Expression":
+        label = tree.name if isinstance(tree, _Column) else self.label
+        return Expression(ast.dump(tree), label, label, tree)
 
     def uses(self) -> list[tuple[str, bool]]:
         """Each use of a column from left to right, and whether it is as the factor in C()."""
@@ -241,6 +262,30 @@ class _Reader(ast.NodeTransformer):
         keywords = {str(keyword.arg): self._spell(keyword.value) for keyword in node.keywords}
         functions.check_call(name, [self._spell(item) for item in node.args], keywords)
         return _Call(name, [*map(self.visit, node.args)], [*map(self.visit, node.keywords)])
+
+
+def _monomial(node: ast.expr) -> tuple[float, list[ast.expr]]:
+    match node:
+        case ast.Constant(value=int() | float() as number):
+            return float(number), []
+        case _Call(name="I", args=[inner]):
+            return _monomial(inner)
+        case _Call(name="square" | "np.square", args=[base]):
+            return _monomial(ast.BinOp(base, ast.Mult(), base))
+        case _Call(name="power" | "np.power", args=[base, exponent]):
+            found = _monomial(power := ast.BinOp(base, ast.Pow(), exponent))
+            return (1.0, [node]) if found[1] == [power] else found
+        case ast.BinOp(op=ast.Mult()):
+            (one, left), (other, right) = _monomial(node.left), _monomial(node.right)
+            return one * other, left + right
+        case ast.BinOp(op=ast.Div(), right=ast.Constant(value=int() | float() as by)) if by:
+            constant, bases = _monomial(node.left)
+            return constant / by, bases
+        case ast.BinOp(op=ast.Pow(), right=ast.Constant(value=int() | float() as times)):
+            if times in range(1, _MOST_DEGREE + 1):
+                constant, bases = _monomial(node.left)
+                return float(np.power(constant, times)), bases * int(times)
+    return 1.0, [node]
 
 
 def _is_power(node: ast.AST) -> bool:

@@ -14,6 +14,8 @@ from formulaic.transforms import C
 
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
+from priorbench.data.coding import TermAlgebra, Variable
+from priorbench.data.formula.algebra import Algebra
 from priorbench.data.formula.expression import Expression
 from priorbench.data.formula.functions import Coded, Transforms
 from priorbench.data.formula.syntax import plain_errors
@@ -31,7 +33,7 @@ class TermMatrix:
     def __init__(
         self, terms: Sequence[Product], frame: pd.DataFrame, transforms: Transforms
     ) -> None:
-        self._transforms = transforms
+        self._terms, self._transforms = terms, transforms
         parts = list(dict.fromkeys(chain(*map(variables, terms))))
         self._aliases = {part: _ALIAS.format(index) for index, part in enumerate(parts)}
         values = self._evaluate(frame)
@@ -43,11 +45,25 @@ class TermMatrix:
         self.x, self._spec = self._build(values, len(frame))
         self.names = [
             [re.sub(_ALIAS.format(r"(\d+)"), lambda m: parts[int(m[1])].label, c) for c in columns]
-            for _, _, columns in (self._spec.structure or [])[1:]
+            for _, _, columns in self._structure
         ]
 
     def encode(self, frame: pd.DataFrame) -> Floats:
         return self._build(self._evaluate(frame), len(frame))[0]
+
+    def algebra(self, frame: pd.DataFrame) -> tuple[list[Variable], list[TermAlgebra]]:
+        """Of the terms that have columns, on the rows that it learnt from."""
+        algebra = Algebra(lambda part: part.evaluate(frame, self._transforms))
+        parts, found = {alias: part for part, alias in self._aliases.items()}, []
+        for term, (_, scoped, names) in zip(self._terms, self._structure, strict=True):
+            blocks = [[(parts[f.factor.expr], f.reduced) for f in own.factors] for own in scoped]
+            if names:
+                found.append(algebra.of_term(term, blocks))
+        return algebra.variables, found
+
+    @property
+    def _structure(self) -> list[Any]:
+        return (self._spec.structure or [])[1:]
 
     def empty_cell(self, term: Product) -> dict[Expression, Any]:
         """A combination of the levels of the term's factors that no row has, if there is one."""

@@ -16,12 +16,12 @@ from priorbench.numerics.scaling import (
     centre_and_spread,
     check_representable,
     check_unscaled,
-    fences,
+    half_gaps,
+    standardised,
 )
 
 KEPT_SCALE, INTERCEPT_SCALE = 2.5, 10.0
 _CLUSTER_SCALE = 2.5
-_WILD = 20.0  # interquartile ranges beyond a quartile
 
 
 class Guess(NamedTuple):
@@ -117,13 +117,14 @@ def make_problem(
     """`sigma_scale` and `mean_rate` are in the units of y, and by default come from the data.
     By default a linear family's intercept is flat."""
     weights = data.frequencies
-    x, x_centre, x_unit = _standardised(data, family)
+    x, x_centre, x_unit = standardised(data.x, data.weights, data.units)
     if not standardize:
         check_unscaled(np.append(x_unit, 1.0))
         x, x_unit = x * x_unit if centre else data.x, np.ones(len(x_unit))
     elif not family.is_linear:
-        half_gaps = _half_gaps(x)
-        x, x_unit = x / half_gaps, x_unit * half_gaps
+        # Divided by its sd, a rare level would get a huge prior.
+        gaps = np.nan_to_num(half_gaps(x), nan=1.0)
+        x, x_unit = x / gaps, x_unit * gaps
     y, origin, unit, y_sd = data.y, 0.0, 1.0, 1.0
     if family.is_linear:
         scaled, mean, spread = centre_and_spread(y, data.weights)
@@ -138,29 +139,13 @@ def make_problem(
     columns[0], columns[1:] = 1.0, x.T[order]
     intercept_scale = intercept_scale or (np.inf if family.is_linear else INTERCEPT_SCALE)
     kept_scale = np.inf if family.name == "normal" else KEPT_SCALE
-    precisions = np.array([intercept_scale, *[kept_scale] * kept]) ** -2.0
+    scales = np.full(len(order), kept_scale)
+    if data.guard_sds is not None:
+        of_guards = data.guard_sds * x_unit * (y_sd / unit if family.is_linear else 1.0)
+        scales = np.where(data.guards, of_guards, scales)
+    precisions = np.append(intercept_scale, scales[order[:kept]]) ** -2.0
     rate = mean_rate * unit if mean_rate else (weights @ y) / (weights @ data.scale)
     location = float(family.linear_predictor(rate)) if centre else 0.0
     of_sigma = (sigma_scale or y_sd * family.needs_proper_sigma) / unit
     given = (family, columns, y, data.scale, weights, location, precisions, float(of_sigma))
     return Problem(*given, order, x_centre * centre, x_unit, origin, unit, clusters=data.clusters)
-
-
-def _standardised(data: Observations, family: Family) -> tuple[Floats, Floats, Floats]:
-    """The columns, their centres and their units. A family that discounts outliers leaves wild
-    values out of both: one of them would inflate the sd until the prior forbade the true slope."""
-    x, centre, unit = centre_and_spread(data.x, data.weights)
-    if family.discounts_outliers and x.size:
-        low, high = fences(data.x, data.frequencies, _WILD)
-        usual = (low <= data.x) & (data.x <= high)
-        for j in np.flatnonzero(~usual.all(axis=0)):
-            rows = usual[:, j]
-            _, centre[j], unit[j] = centre_and_spread(data.x[rows, j], data.frequencies[rows])
-            x[:, j] = (data.x[:, j] - centre[j]) / unit[j]
-    return x, centre, unit
-
-
-def _half_gaps(x: Floats) -> Floats:
-    """Of two-valued columns, and else 1. By its sd, a rare level would get a huge prior."""
-    low, high = x.min(axis=0), x.max(axis=0)
-    return np.where(((x == low) | (x == high)).all(axis=0) & (low < high), (high - low) / 2, 1.0)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.numerics.scaling import centre_and_spread
 
 _DEPENDENT = 1e-20  # a column's squared norm outside the model, over its own
 
@@ -46,5 +47,6 @@ def select_forward(x: Floats, y: Floats, criterion: str) -> list[int]:
         scores = sums / (n - sizes - 1)
     else:
         full = least_squares(x, y, range(p))
-        scores = sums / (np.sum((y - full[0] - x @ full[1:]) ** 2) / (n - p - 1)) + 2 * sizes
+        degrees = n - 1 - np.linalg.matrix_rank(centre_and_spread(x)[0])
+        scores = sums / (np.sum((y - full[0] - x @ full[1:]) ** 2) / degrees) + 2 * sizes
     return order[: scores.argmin()]
