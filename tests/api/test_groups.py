@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import cli
+from sklearn.metrics import r2_score, roc_auc_score
 
 import priorbench
 from priorbench.api.recipe import assign_folds
@@ -117,3 +118,29 @@ def test_more_predictors_than_rows_can_have_groups(table):
     wide = table[:40].join(pd.DataFrame(noise).add_prefix("z"))
     fit = priorbench.fit(wide, formula=FORMULA)
     assert fit.converged and fit.selected() == ["x"]
+
+
+@pytest.mark.parametrize("family", ["binomial", "normal"])
+def test_performance_is_that_of_fitting_without_each_group_and_predicting_it(family):
+    rng, centre = np.random.default_rng(0), np.arange(600) % 4
+    x = rng.normal(size=600)
+    eta = 0.8 * x + np.array([-2.0, -1.0, 0.0, 1.0])[centre]
+    y = eta > rng.logistic(size=600) if family == "binomial" else eta + rng.normal(size=600)
+    table = pd.DataFrame({"y": 1.0 * y, "x": x, "centre": centre})
+    formula, predicted = "y ~ x + (1 | centre)", np.zeros(600)
+    for held in (centre == k for k in range(4)):
+        fit = priorbench.fit(table[~held], formula=formula, ess=4000)
+        predicted[held] = fit.predict(table[held])["mean"]
+    found = priorbench.fit(table, formula=formula, ess=4000).performance()
+    if family == "binomial":
+        pairs = np.bincount(centre, y) * np.bincount(centre, ~y)
+        within = [roc_auc_score(y[centre == k], predicted[centre == k]) for k in range(4)]
+        expected = {
+            "auc": roc_auc_score(y, predicted),
+            "auc_within_groups": np.average(within, weights=pairs),
+        }
+    else:
+        centred = [v - (np.bincount(centre, v) / 150)[centre] for v in (y, predicted)]
+        expected = {"r2": r2_score(y, predicted), "r2_within_groups": r2_score(*centred)}
+    for name, value in expected.items():
+        assert abs(found.loc[name, "estimate"] - value) < found.loc[name, "se"] / 4

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, reference_table, simulated
+from helpers import ROOT, cli, reference_table, simulated
 
 import priorbench
 from priorbench import InputError
@@ -145,3 +145,15 @@ def test_selection_rules_and_arviz(prior):
     draws = fit.to_arviz(log_likelihood=True)
     assert list(draws["posterior"]["coefficient"]) == fit.names
     assert float(arviz.loo(draws).se) == pytest.approx(fit.loo()["elpd_loo_se"], rel=0.01)
+
+
+def test_an_unconverged_fit_says_so_when_it_predicts(tmp_path):
+    x, y = simulated(30, [1, 0])
+    table = pd.DataFrame(x, columns=["a", "b"]).assign(y=y)
+    with pytest.warns(priorbench.SamplingWarning):
+        priorbench.fit(table, "y", max_iterations=20).save(tmp_path / "fit")
+    with pytest.warns(priorbench.SamplingWarning, match="not converged"):
+        priorbench.load(tmp_path / "fit").predict(table)
+    table.to_csv(tmp_path / "new.csv", index=False)
+    done = cli("predict", tmp_path / "fit", tmp_path / "new.csv", code=3)
+    assert len(done.stdout.splitlines()) == 31 and "Warning" in done.stderr

@@ -13,7 +13,7 @@ from priorbench.api.arguments import check_types
 from priorbench.api.results import fit_files, fit_output, storage, validation
 from priorbench.api.results.display import Displayable
 from priorbench.api.results.fit_parts import FitParts
-from priorbench.api.results.prediction import COLUMNS, predict_from_draws, predict_from_estimate
+from priorbench.api.results.prediction import COLUMNS, predict_from_draws, predict_from_estimate, warn_unless_converged
 from priorbench.assess.criteria import Likelihood, dic
 from priorbench.assess.loo import loo
 from priorbench.assess.residuals import residual_table
@@ -183,6 +183,7 @@ class Fit(Displayable):
             whether the row's group is "known", with its own intercept, or "new".
         """
         check_types(locals())
+        warn_unless_converged(self.converged)
         new, fitted = self.parts.new_rows(data, drop_missing), self.parts.fitted
         if fitted.posterior is None:
             return predict_from_estimate(self.parts.family, fitted.coefficients, new)

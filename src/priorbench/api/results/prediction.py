@@ -1,5 +1,6 @@
 """Predictions for new rows, from posterior draws."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ import pandas as pd
 from priorbench.api.response import scale_of
 from priorbench.core.arrays import Floats, Integers
 from priorbench.core.clusters import Clustering, shifts_of
-from priorbench.core.errors import InputError
+from priorbench.core.errors import InputError, SamplingWarning
 from priorbench.core.posterior import Posterior
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
@@ -46,6 +47,13 @@ class NewRows(NamedTuple):
             for x, (first, last) in zip(completions, pairwise(ends), strict=True):
                 products[some, first:last] = x @ slopes[:, first:last]
         return products
+
+
+def warn_unless_converged(converged: bool) -> None:
+    """Whoever predicts from a saved result may not have seen it fitted."""
+    if not converged:
+        message = "The fit has not converged, so do not rely on these predictions."
+        warnings.warn(message, SamplingWarning, stacklevel=3)
 
 
 def new_rows_of(design: Design, imputer: Imputer | None, data: Any, drop_missing: bool) -> NewRows:
