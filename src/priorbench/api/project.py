@@ -13,7 +13,6 @@ from priorbench.api.fit import fit
 from priorbench.api.folds import Fold
 from priorbench.api.results.fit import Fit
 from priorbench.api.results.projection import Projection
-from priorbench.api.selection_problem import heredity_of
 from priorbench.assess.held_out import HeldOut, on_new_rows
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, SamplingWarning, unknown
@@ -25,6 +24,7 @@ from priorbench.families.parts.family import Family
 from priorbench.imputation.pooling import of_table
 from priorbench.inference.projection import draws
 from priorbench.inference.projection.search import search_forward
+from priorbench.inference.search.heredity import Heredity
 from priorbench.inference.search.names import HEREDITIES
 from priorbench.numerics.threads import workers
 
@@ -58,7 +58,8 @@ def project(
         The most terms in a model, counting the kept ones. By default the search adds up to 20 terms
         to those, and stops at half the number of rows.
     heredity : {"strong", "none"}
-        Under "strong", an interaction brings its main effects. Under "none" it enters alone.
+        Under "strong", an interaction or a power brings its lower-order terms. Under "none" it
+        enters alone.
     **settings
         Other arguments of `fit`, unless `data` is a `Fit`.
 
@@ -89,7 +90,10 @@ def project(
     )
     if recipe is None:
         raise InputError("This fit does not say how it was made. Give `project` the data instead.")
-    names, rules = [term.name for term in design.terms], heredity_of(design.terms, heredity)
+    names = [term.name for term in design.terms]
+    rules = (
+        Heredity.strong(design.products()) if heredity == "strong" else Heredity.none(len(names))
+    )
     named = np.isin(names, design.find_terms(recipe.keep))
     kept = np.flatnonzero(named | rules.missing(named)).tolist()
     size = (

@@ -244,6 +244,16 @@ class Design:
             return self._formula.uses()
         return [ColumnUse(name, name) for name in self.dataset.predictors]
 
+    def products(self) -> list[frozenset[tuple[str, int]]]:
+        """What each term multiplies, with x² as (x, 1) and (x, 2). So a term of lower order has a
+        subset."""
+        named = self._formula.products() if self._formula else {}
+        variables = (named.get(term.name, [term.name]) for term in self.terms)
+        return [
+            frozenset((name, own[: place + 1].count(name)) for place, name in enumerate(own))
+            for own in variables
+        ]
+
     def term_of(self, column: int) -> Term:
         return next(term for term in self.terms if column in term.columns)
 

@@ -58,7 +58,10 @@ class Recoded:
             return self
         check_kept(self.given.with_columns(np.ptp(self.given.x, axis=0) > 0))
         kept, wanted = ~self.data.shrunk & ~self.data.guards, np.ones(len(self.terms), bool)
-        wanted[kept] = independent_columns(centre_and_spread(self.data.x[:, kept])[0])
+        # Backwards, so that a level which a fold lacks is taken for the first one that it has.
+        wanted[kept] = independent_columns(centre_and_spread(self.data.x[:, kept])[0][:, ::-1])[
+            ::-1
+        ]
         return self.with_columns(wanted)
 
     def to_user(self, fitted: Fitted) -> Fitted:

@@ -10,18 +10,26 @@ from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 from priorbench.data.column_use import ColumnUse
 from priorbench.data.dataset import Dataset
-from priorbench.data.formula.functions import Transforms
+from priorbench.data.formula.expression import Expression
+from priorbench.data.formula.functions import FACTOR, Transforms
 from priorbench.data.formula.matrix import TermMatrix
 from priorbench.data.formula.parsed import ParsedFormula
 from priorbench.data.formula.random_terms import spell_random_terms
-from priorbench.data.formula.terms import label, spelling
+from priorbench.data.formula.terms import label, spelling, variables
 
 
 def _parse(dataset: Dataset) -> ParsedFormula:
     roles = dataset.roles
     columns = [*dataset.predictors, *dataset.frame.columns.difference(dataset.predictors)]
-    available = [c for c in columns if c not in (roles.exposure, roles.trials, roles.weights)]
+    others = (roles.exposure, roles.trials, roles.weights, *roles.impute_with)
+    available = [name for name in columns if name not in others]
     return ParsedFormula(str(roles.formula), available, accepted=True, groups=roles.cluster_columns)
+
+
+def _function_of(part: Expression) -> str | None:
+    """A product of powers of columns is a polynomial, however it is spelt."""
+    is_polynomial = not part.column and all(base.column for base in part.monomial()[1])
+    return "poly" if is_polynomial else part.function
 
 
 def encode_as_learnt(dataset: Dataset, learnt: list[Any], frame: pd.DataFrame) -> Floats:
@@ -52,9 +60,20 @@ class FormulaModel:
             if names or len(term) == 1:
                 yield [part.label for part in term], names
 
+    def products(self) -> dict[str, list[str]]:
+        """The variables that each term multiplies. A power repeats its base."""
+
+        def variable(base: Expression) -> str:
+            return base.uses()[0][0] if base.function in ("", *FACTOR) else base.key
+
+        return {
+            label(term): [variable(base) for part in variables(term) for base in part.monomial()[1]]
+            for term in self._parsed.terms
+        }
+
     def uses(self) -> list[ColumnUse]:
         return [
-            ColumnUse(name, label(term), part.function, as_factor, interacts=len(term) > 1)
+            ColumnUse(name, label(term), _function_of(part), as_factor, interacts=len(term) > 1)
             for term in self._parsed.terms
             for part in term
             for name, as_factor in part.uses()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import gammaln, logsumexp
@@ -13,7 +14,8 @@ _MOST_PRIOR_CELLS = 2**24
 
 @dataclass(frozen=True)
 class Heredity:
-    """For each term, all the terms that it cannot enter without. They come before it."""
+    """For each term, all the terms that it cannot enter without, the lowest in degree first. For
+    `select` they must come before it."""
 
     parents: tuple[tuple[int, ...], ...]
 
@@ -22,12 +24,13 @@ class Heredity:
         return cls(((),) * terms)
 
     @classmethod
-    def strong(cls, factors: Sequence[frozenset[str]]) -> "Heredity":
-        """From what each term is the product of, for terms in order of degree."""
+    def strong(cls, factors: Sequence[frozenset[Any]]) -> "Heredity":
+        """From what each term is the product of."""
+        by_degree = sorted(range(len(factors)), key=lambda term: len(factors[term]))
         return cls(
             tuple(
-                tuple(s for s in range(t) if factors[s] < own) if len(own) > 1 else ()
-                for t, own in enumerate(factors)
+                tuple(s for s in by_degree if factors[s] < own) if len(own) > 1 else ()
+                for own in factors
             )
         )
 
