@@ -9,10 +9,13 @@ from scipy.special import expit
 
 import priorbench
 from priorbench.api.folds import assign_folds, each_fold
+from priorbench.api.imputing import drawn_by
 from priorbench.api.response import prepare
-from priorbench.core.errors import InputError, SamplingWarning
+from priorbench.core.errors import InputError
 from priorbench.data.dataset import Roles
+from priorbench.imputation.pooling import error_over_tables
 from priorbench.imputation.tables import impute
+from priorbench.methods.registry import make_method
 
 
 def complete_table(rows=120, seed=0):
@@ -101,9 +104,17 @@ def test_pooling_agrees_with_rubins_rules(fit):
     assert found["due_to_gaps"].to_numpy() == pytest.approx(
         (1 + 1 / count) * between / total, abs=0.02
     )
-    # The tables' means come from 400 draws each.
-    expected = np.sqrt((between + np.mean(variances, axis=0) / 400) / count)
-    assert found["mcse"].to_numpy() == pytest.approx(expected, rel=0.15)
+    # The tables' means come from 400 draws each. Any correlation between tables adds to this.
+    independent = np.sqrt((between + np.mean(variances, axis=0) / 400) / count)
+    assert (found["mcse"] > 0.85 * independent).all()
+
+
+def test_the_error_over_tables_allows_for_their_correlation():
+    rng, series = np.random.default_rng(0), np.zeros((60, 2000))
+    for step in range(60):
+        series[step] = 0.5 * series[step - 1] + rng.normal(size=2000)
+    found = np.sqrt(np.mean(error_over_tables(series[10:]) ** 2))
+    assert found == pytest.approx(series[10:].mean(axis=0).std(), rel=0.1)
 
 
 def test_the_seed_decides_the_result():
@@ -164,7 +175,7 @@ def test_nothing_about_a_held_out_row_reaches_the_imputation():
         roles = Roles(formula="y ~ scale(a) + b + g", impute=True)
         design, family, whole = prepare(table, None, None, None, roles, None, ())
         counts = assign_folds(whole, family, 3, 0)
-        return next(each_fold(design, family, whole, counts, 0)), counts[0] > 0
+        return next(each_fold(design, make_method("flat"), whole, counts, 0)), counts[0] > 0
 
     table = with_gaps(complete_table(60), 0.3)
     fold, held = first_fold(table)
@@ -221,8 +232,7 @@ def test_imputed_values_suit_the_formula():
     table = complete_table(80)
     table = table.assign(a=np.exp(2 * table["a"]), b=table["b"] ** 2, k=np.arange(80) % 2 * 5.0)
     table = with_gaps(table.assign(c=np.arange(80.0) % 17), 0.1, ("a", "b", "c", "k"))
-    with pytest.warns(SamplingWarning, match="without the curve"):
-        fit = imputed(table, "y ~ log(a) + sqrt(b) + bs(c, df=4) + k")
+    fit = imputed(table, "y ~ log(a) + sqrt(b) + bs(c, df=4) + k")
     assert set(fit.parts.completed.fills["k"].ravel()) == {0, 5}
     assert np.isfinite(fit.predict(table).to_numpy()).all()
 
@@ -287,5 +297,6 @@ def test_counts_inform_the_imputation_through_their_rate(family):
     design, model, observed = prepare(
         table, None, family, None, Roles("y", impute=True, **role), None, ()
     )
-    fills = impute(design, model, observed, 0).fills["a"]
+    draw = drawn_by(make_method("flat", family=model), observed)
+    fills = impute(design, model, observed, draw, 0).fills["a"]
     assert np.std(fills.mean(axis=0) - a[table["a"].isna()]) < 0.35

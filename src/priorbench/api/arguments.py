@@ -62,7 +62,7 @@ _OPTIONS = _or_none(_Kind(_is_options, "a dict of names and values, such as {'nu
 # An argument's name means one thing wherever it is used. The rest are checked where they are used.
 _KINDS = {
     **dict.fromkeys(("response", "exposure", "trials", "weights"), _COLUMN),
-    **dict.fromkeys(("keep", "drop", "factors"), _NAMES),
+    **dict.fromkeys(("keep", "drop", "factors", "impute_with"), _NAMES),
     **dict.fromkeys(("model", "against"), _Kind(_is_names, "a name or a list of names")),
     **dict.fromkeys(("formula", "family", "link", "engine", "search"), _or_none(_TEXT)),
     **dict.fromkeys(("by", "heredity", "model_prior", "rule", "kind", "units"), _TEXT),

@@ -9,6 +9,7 @@ import pandas as pd
 
 from priorbench.api.arguments import check_types, names_of
 from priorbench.api.folds import assign_folds, each_fold
+from priorbench.api.imputing import default_like
 from priorbench.api.response import check_suits, prepare, roles_of
 from priorbench.api.results.comparison import Comparison
 from priorbench.core.errors import InputError, SamplingWarning, errors_at, unknown
@@ -46,6 +47,7 @@ def compare(
     factors: Sequence[str] = (),
     drop_missing: bool = False,
     impute: bool = False,
+    impute_with: Sequence[str] = (),
     seed: int = 0,
     ess: int = 400,
     max_iterations: int | None = None,
@@ -60,7 +62,9 @@ def compare(
     ----------
     data, y, response, formula, groups, family, link, exposure, trials, weights, event
         As for `fit`.
-    keep, guard, drop, factors, drop_missing, impute, seed, ess, max_iterations, cores, progress
+    keep, guard, drop, factors, drop_missing, impute, impute_with
+        As for `fit`.
+    seed, ess, max_iterations, cores, progress
         As for `fit`.
     priors : sequence, optional
         Two or more of the methods that `fit` takes as `prior`. By default the built-in shrinkage
@@ -130,7 +134,9 @@ def cross_validate(
     errors, scores = (pd.DataFrame(0.0, labels, list(named)) for _ in range(2))
     unconverged, constants = dict.fromkeys(named, 0), 0
     notes: dict[str, str] = {}  # the first warning of each kind
-    for number, fold in enumerate(each_fold(design, family, whole, counts, int(seed))):
+    # All the methods share a fold's tables, which agree with the default prior.
+    shared = default_like(next(iter(named.values())), whole)
+    for number, fold in enumerate(each_fold(design, shared, whole, counts, int(seed), progress)):
         for index, (name, method) in enumerate(named.items()):
             place = f"{name}, in fold {number + 1}"
             if progress and number == 0:

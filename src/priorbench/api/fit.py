@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from priorbench.api.arguments import check_types, names_of
+from priorbench.api.imputing import drawn_by
 from priorbench.api.recipe import Recipe
 from priorbench.api.response import check_suits, prepare, roles_of
 from priorbench.api.results.fit import Fit
@@ -44,6 +45,7 @@ def fit(
     factors: Sequence[str] = (),
     drop_missing: bool = False,
     impute: bool = False,
+    impute_with: Sequence[str] = (),
     seed: int = 0,
     ess: int = 400,
     chains: int = 4,
@@ -107,6 +109,8 @@ def fit(
     impute : bool
         Whether to fill in missing predictors by multiple imputation, here and in new rows. Then
         `drop_missing` leaves out only the rows that lack something else. See docs/gaps.md.
+    impute_with : sequence of str
+        Further columns that help the imputation, and are not in the model.
     seed : int
         The seed of all random draws.
     ess : int
@@ -164,7 +168,9 @@ def fit(
     method = recipe.method(design, model)
     if groups is not None and not method.grouped:
         raise InputError(f"Groups conflict with the {method.name} prior, which would ignore them.")
-    completed = tables.impute(design, model, observed, int(seed))
+    completed = tables.impute(
+        design, method.family, observed, drawn_by(method, observed), int(seed), progress=progress
+    )
     found, pooling = recipe.fit(completed, model, observed, progress)
     if keep:
         names = ", ".join(design.find_terms(keep))
@@ -172,7 +178,6 @@ def fit(
     with workers(1):
         first = next(completed.observations(observed))
         doubts = doubts_about(method.family, first, first_table_of(found, completed.count))
-    doubts += completed.doubts
     for message in [*found.warnings, *doubts]:
         warnings.warn(message, SamplingWarning, stacklevel=2)
     chosen: dict[str, Any] = {
@@ -183,6 +188,7 @@ def fit(
     }
     chosen |= {"response": design.response_name if formula is None else None}
     chosen |= {"event": roles.event, "drop": roles.drop, "factors": roles.factors}
+    chosen |= {"impute_with": roles.impute_with}
     record = Record(recipe, doubts, _call(arguments | chosen), pooling=pooling)
     record.has_shrunk_slopes = method.shrinks
     return Fit(FitParts(design, method.family, found, record, completed))

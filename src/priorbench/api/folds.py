@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from priorbench.api.imputing import drawn_by
 from priorbench.assess.held_out import HeldOut, deal_clusters, deal_into_folds, on_new_rows
 from priorbench.core.arrays import Flags, Floats, Integers
 from priorbench.core.clusters import fold_units
 from priorbench.core.errors import InputError, errors_at
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
-from priorbench.core.posterior import check_whole
+from priorbench.core.posterior import Progress, check_whole
 from priorbench.core.seeds import named_rng, named_seed
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
@@ -84,19 +85,27 @@ def assign_folds(whole: Observations, family: Family, folds: int, seed: int) -> 
 
 
 def each_fold(
-    design: Design, family: Family, whole: Observations, counts: Integers, seed: int
+    design: Design,
+    method: Method,
+    whole: Observations,
+    counts: Integers,
+    seed: int,
+    progress: Progress | None = None,
 ) -> Iterator[Fold]:
+    """Missing values are imputed to agree with the `method`."""
     unshrunk = _unshrunk(design, ~whole.shrunk)
     for number, held in enumerate(counts):
+        if progress and not number:
+            progress("Cross-validating", 0.0)
         with errors_at(f"In fold {number + 1}"):
             rest, own_seed = counts.sum(axis=0) - held, named_seed(seed, "imputation", number)
-            fold = _fold(design, family, whole, rest, held, unshrunk, own_seed)
+            fold = _fold(design, method, whole, rest, held, unshrunk, own_seed)
         yield fold
 
 
 def _fold(
     design: Design,
-    family: Family,
+    method: Method,
     whole: Observations,
     rest: Integers,
     held: Integers,
@@ -109,7 +118,7 @@ def _fold(
     training = frame[seen].assign(**{weights: rest[seen].astype(float)}) if weights else frame[seen]
     own = Design(replace(design.dataset, frame=training), whole=design)
     # A class must mean the same in every fold, even where only one is left.
-    has_classes = family.scale_role == "trials"
+    has_classes = method.family.scale_role == "trials"
     train = replace(
         whole,
         x=own.x,
@@ -119,7 +128,15 @@ def _fold(
         clusters=own.clusters_of(training),
         coding=own.coding,
     )
-    completed = impute(own, family, train, seed, _TABLES)
+    draw = drawn_by(method, train)
+    completed = impute(
+        own,
+        method.family,
+        train,
+        lambda data, seed: draw(_identified(design, data, unshrunk), seed),
+        seed,
+        _TABLES,
+    )
     origin, test_frames = _completed_without_response(completed, frame[held > 0])
     rows = np.flatnonzero(held)[origin]
     test = replace(
@@ -143,11 +160,11 @@ def _completed_without_response(
     completed: CompletedTables, test: pd.DataFrame
 ) -> tuple[Integers, list[pd.DataFrame]]:
     """Where each row comes from, and the test rows for each of the tables."""
-    gaps = test.isna()
+    gaps = test[completed.design.dataset.imputed_columns].isna()
     incomplete = gaps.to_numpy().any(axis=1)
     if not incomplete.any():
         return np.arange(len(test)), [test] * completed.count
-    imputer = completed.imputer_of(test.columns[gaps.any()])
+    imputer = completed.imputer_of(gaps.columns[gaps.any()])
     copies = imputer.complete(test[incomplete], _COMPLETIONS)
     shares = np.split(np.arange(len(copies)), completed.count)
     repeated = np.resize(np.flatnonzero(incomplete), len(shares[0]))

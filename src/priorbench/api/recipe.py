@@ -72,7 +72,9 @@ class Recipe:
     ) -> Iterator[tuple[Fold, list[Fitted]]]:
         whole = observations_of(design, family, self.groups, self.keep)
         counts, method = assign_folds(whole, family, folds, self.seed), self.method(design, family)
-        for number, fold in enumerate(each_fold(design, family, whole, counts, self.seed)):
+        for number, fold in enumerate(
+            each_fold(design, method, whole, counts, self.seed, progress)
+        ):
             with errors_at(f"In fold {number + 1}"):
                 fits = fold.fit(method, named_seed(self.seed, "fold", number))
             yield fold, fits

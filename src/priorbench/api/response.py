@@ -25,7 +25,7 @@ def roles_of(arguments: Mapping[str, Any], full_rank: bool) -> Roles:
     given = {role.name: arguments[role.name] for role in fields(Roles) if role.name in arguments}
     for role in ("response", "exposure", "trials", "weights"):
         given[role] = name_of(given.get(role))
-    for role in ("drop", "factors"):
+    for role in ("drop", "factors", "impute_with"):
         given[role] = names_of(given.get(role))
     if given.get("event") is not None:
         given["event"] = label_of(given["event"])

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from priorbench.api.arguments import check_types, names_of
+from priorbench.api.imputing import ModelAverage
 from priorbench.api.response import event_of, prepare, roles_of
 from priorbench.api.results.selection import Selection
 from priorbench.api.results.selection_parts import Gaps
@@ -14,7 +15,7 @@ from priorbench.api.selection_checks import refuse_duplicates
 from priorbench.api.selection_problem import heredity_of, problems_of
 from priorbench.api.selection_search import Searcher
 from priorbench.core.errors import InputError, SamplingWarning, listing, unknown
-from priorbench.core.posterior import Caution, Progress, check_whole
+from priorbench.core.posterior import Progress, check_whole
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
 from priorbench.imputation import tables
@@ -47,6 +48,7 @@ def select(
     factors: Sequence[str] = (),
     drop_missing: bool = False,
     impute: bool = False,
+    impute_with: Sequence[str] = (),
     seed: int = 0,
     max_iterations: int | None = None,
     cores: int | None = None,
@@ -58,7 +60,9 @@ def select(
 
     Parameters
     ----------
-    data, y, response, formula, drop, factors, drop_missing, impute, seed, cores, progress
+    data, y, response, formula, drop, factors, drop_missing, impute, impute_with
+        As for `fit`.
+    seed, cores, progress
         As for `fit`.
     family : {"normal", "binomial", "poisson"}, optional
         The default is binomial if the response has two values, and else normal.
@@ -137,7 +141,8 @@ def select(
         "link": model.link,
         "event": event_of(design, model),
     }
-    completed = tables.impute(design, model, observed, int(seed))
+    average = ModelAverage(design, settings)
+    completed = tables.impute(design, model, observed, average, int(seed), progress=progress)
     with workers(1):
         refuse_duplicates(design, completed.x(0))
         first = next(problems_of(completed, settings, observed))
@@ -145,12 +150,11 @@ def select(
         settings["search"] = search or ("exact" if is_quick else "mcmc")
         searcher = Searcher(completed, settings, max_iterations, cores, progress)
         found, averages, cautions = searcher.solve(observed, first)
-    cautions += [Caution("imputation", doubt) for doubt in completed.doubts]
     for caution in cautions:
         if caution.kind != "rank":
             warnings.warn(caution.message, SamplingWarning, stacklevel=2)
     found = found._replace(warnings=[caution.message for caution in cautions])
-    return Selection(design, settings, found, averages, Gaps.of(completed))
+    return Selection(design, settings, found, averages, Gaps.of(completed), completed)
 
 
 def _kept_terms(design: Design, keep: Sequence[str], heredity: str) -> list[str]:

@@ -10,7 +10,7 @@ from priorbench.api.results.selection_parts import Averages
 from priorbench.core.arrays import Flags, Floats
 from priorbench.core.fitted import Fitted
 from priorbench.core.posterior import Caution, Posterior
-from priorbench.imputation.pooling import pool
+from priorbench.imputation.pooling import error_over_tables, pool
 from priorbench.inference.search.problem import BEST_MODELS, Problem, Search
 
 DRAWS_OF_A_TABLE = 400
@@ -43,8 +43,8 @@ def pooled(tables: Sequence[Solved], problems: Iterable[Problem], log_prior: Flo
     draws = fitted.posterior.values
     found = Search(
         joint=joints.mean(axis=0),
-        # The tables are independent, so their spread holds the chains' errors too.
-        errors=np.diagonal(joints, axis1=1, axis2=2).std(axis=0, ddof=1) / np.sqrt(count),
+        # The tables' spread holds the errors of their searches too.
+        errors=error_over_tables(np.diagonal(joints, axis1=1, axis2=2)),
         sizes=np.mean([found.sizes for found in searches], axis=0),
         means=np.zeros(0),  # each table has its own units
         best=models[best],

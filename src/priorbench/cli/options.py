@@ -78,6 +78,9 @@ class Model:
     impute: Annotated[
         bool, Option("--impute", help="Multiple imputation of missing predictors.")
     ] = False
+    impute_with: Annotated[
+        list[str] | None, Option(help="Further columns for the imputation, and not for the model.")
+    ] = None
 
     def __post_init__(self) -> None:
         if (self.response is None) == (self.formula is None):
@@ -85,6 +88,7 @@ class Model:
         if self.family is not None:
             check_family_name(self.family)
         self.keep, self.drop, self.factors = names(self.keep), names(self.drop), names(self.factors)
+        self.impute_with = names(self.impute_with)
 
 
 @dataclass

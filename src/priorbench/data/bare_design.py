@@ -33,11 +33,11 @@ class BareDesign(Design):
 
 
 def strip(design: Design) -> tuple[Dataset, dict[str, Any]]:
-    frame = design.dataset.frame
     if isinstance(design, BareDesign):
         return design.dataset, design.facts
     # Groups are often people, whose labels are no part of a result.
-    labels = design.dataset.group_labels
+    labels = [*design.dataset.group_labels, *design.dataset.roles.impute_with]
+    frame = design.dataset.frame
     factors = frame.drop(columns=labels).select_dtypes("category")
     books = {name: book for name, book in design.dataset.codebooks.items() if name not in labels}
     facts = {

@@ -51,6 +51,7 @@ class Roles:
     event: str | None = None  # of a response with two values; by default the second
     clusters: Sequence[Sequence[str]] = ()  # the columns of each (1 | g), taken out of the formula
     impute: bool = False  # whether predictors may have gaps, here and in new rows
+    impute_with: Sequence[str] = ()  # columns that serve the imputation alone
 
     def imputable(self, predictors: Sequence[str]) -> list[str]:
         """A group's label is never imputed, even if it is a predictor too."""
@@ -117,8 +118,14 @@ def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -
         raise InputError(
             "One column cannot be two of response, exposure, trials, weights and dropped."
         )
-    roles = replace(roles, drop=(), factors=(), missing=table.missing, **found)
-    predictors = [name for name in table.columns if name not in {*dropped, *found.values()}]
+    auxiliary = list(dict.fromkeys(table.find(name) for name in roles.impute_with))
+    if auxiliary and not roles.impute:
+        raise InputError("--impute-with names columns for the imputation, so it needs --impute.")
+    roles = replace(
+        roles, drop=(), factors=(), missing=table.missing, impute_with=auxiliary, **found
+    )
+    taken_out = {*dropped, *found.values(), *auxiliary}
+    predictors = [name for name in table.columns if name not in taken_out]
     others, responses = list(found.values()), [roles.response] if roles.response else []
     if roles.formula is not None:
         from priorbench.data.formula.parsed import ParsedFormula
@@ -141,11 +148,16 @@ def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -
         if taken := {*labels} & {*others, *dropped}:
             raise InputError(f"{listing(taken)} names groups, but is dropped or has another role.")
         others, factors = [*others, *labels], factors | {*labels}
+    if taken := {*auxiliary} & {*predictors, *others}:
+        raise InputError(f"{listing(taken)} is in the model, so it cannot be in --impute-with.")
     table.refuse_other_sheets_with(responses or predictors)
     refuse_summaries(table, [*others, *predictors])
     columns = Columns(table)
-    typed = _typed(columns, [*others, *predictors], {*predictors}, factors, roles)
-    frame = complete_rows(columns, typed, roles.imputable(predictors) if roles.impute else ())
+    typed = _typed(
+        columns, [*others, *predictors, *auxiliary], {*predictors, *auxiliary}, factors, roles
+    )
+    imputed = [*roles.imputable(predictors), *auxiliary] if roles.impute else []
+    frame = complete_rows(columns, typed, imputed)
     notes = [*table.notes, *columns.notes]
     if roles.weights:
         frame = _seen_rows(frame, roles.weights, table.row_word)
@@ -198,6 +210,8 @@ def _typed(
         leave_out = "take it out of the formula"
         if roles.formula is None:
             leave_out = f"use {flag('--drop ', [name])}"
+        if name in roles.impute_with:
+            leave_out = "take it out of --impute-with"
         try:
             is_count = name in (roles.exposure, roles.trials, roles.weights)
             if is_count and name in columns.table.labels:

@@ -3,9 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
+from priorbench.core.errors import InputError
 from priorbench.data.dataset import Dataset
 
 _MOST_NAMED = 8
+_FEWEST_VALUES = 3
 
 
 @dataclass(frozen=True)
@@ -35,3 +39,22 @@ class Missingness:
             named[_MOST_NAMED - 1 :] = [f"and {len(named) - _MOST_NAMED + 1:,} more columns"]
         verb = "has" if self.incomplete_rows == 1 else "have"
         return f"{self.incomplete_rows:,} of {self.rows:,} rows {verb} gaps: {', '.join(named)}."
+
+
+def check_imputable(dataset: Dataset) -> None:
+    """Refuse where the prior alone would decide what is imputed."""
+    seen = dataset.frame[dataset.imputed_columns].notna()
+    seen = seen.loc[:, ~seen.all()]
+    counts = seen.sum()
+    if counts.min() < _FEWEST_VALUES and not dataset.roles.weights:
+        raise InputError(
+            f"Column {counts.idxmin()!r} has only {counts.min()} values, too few to impute the "
+            "rest from. Leave it out."
+        )
+    flags = seen.to_numpy(np.float32)
+    if len(apart := np.argwhere(flags.T @ flags == 0)):
+        one, other = seen.columns[apart[0]]
+        raise InputError(
+            f"Columns {one!r} and {other!r} are never recorded together, so the data say nothing "
+            "of how they relate. Leave one out or, if they measure one thing, merge them."
+        )

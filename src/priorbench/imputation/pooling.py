@@ -16,6 +16,7 @@ from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.summary import mean_and_sd, summarise_draws
 
 _USUAL_DRAWS = 400  # that are kept of each table
+_MOST_CORRELATION = 0.9
 
 
 @dataclass(frozen=True)
@@ -27,17 +28,32 @@ class Pooling:
     shares: Sequence[float] = ()  # of the variance, that which lies between the tables
     ess: Sequence[float] = ()  # the least in any table
     rhat: Sequence[float] = ()  # the largest
+    is_chain: bool = False  # whether the tables are successive, and not independent
 
     def mean_error(self, draws: Floats) -> Floats:
-        """The tables are independent, so the spread of their means holds all Monte Carlo error."""
+        """The spread of the tables' means holds all Monte Carlo error."""
         means = draws.reshape(len(draws), self.tables, -1).mean(axis=2)
-        return np.asarray(mean_and_sd(means)[1] / np.sqrt(self.tables))
+        return (
+            error_over_tables(means.T)
+            if self.is_chain
+            else np.asarray(mean_and_sd(means)[1] / np.sqrt(self.tables))
+        )
 
     def summary(self, posterior: Posterior, level: float) -> pd.DataFrame:
         draws = parameters_of(posterior)
         diagnostics = {"ess": self.ess, "rhat": self.rhat, "due_to_gaps": self.shares}
         columns = {name: np.array(v, float) if v else np.nan for name, v in diagnostics.items()}
         return summarise_draws(draws, level).assign(mcse=self.mean_error(draws), **columns)
+
+
+def error_over_tables(values: Floats) -> Floats:
+    """Of each column's mean, where successive tables may be correlated as in an autoregression."""
+    scaled, _, spread = centre_and_spread(values)
+    count = len(values)
+    # The sample's correlation is too low by about 1/count.
+    correlation = (np.sum(scaled[1:] * scaled[:-1], axis=0) + 1) / (count - 1)
+    correlation = correlation.clip(0, _MOST_CORRELATION)
+    return np.asarray(spread * np.sqrt((1 + correlation) / (1 - correlation) / count))
 
 
 def pool(
@@ -60,7 +76,7 @@ def pool(
     if first.posterior is None:
         return Fitted(coefficients, first.statement, warned=cautions), Pooling(len(kept))
     posterior = replace(_joined([f.posterior for f in kept if f.posterior]), cautions=cautions)
-    pooling = Pooling(len(kept), _shares(*np.swapaxes(moments, 0, 1)).tolist())
+    pooling = Pooling(len(kept), _shares(*np.swapaxes(moments, 0, 1)).tolist(), is_chain=True)
     if diagnostics:
         rhat, ess, _ = np.swapaxes(diagnostics, 0, 1)
         pooling = replace(pooling, ess=ess.min(axis=0).tolist(), rhat=rhat.max(axis=0).tolist())

@@ -31,7 +31,7 @@ def draw_regression(
 ) -> Regression:
     scaled, centre, spread = centre_and_spread(x, weights)
     if variable.levels:
-        drawn = _draw_multinomial(scaled, scores.astype(int), len(variable.levels), weights, rng)
+        drawn = draw_multinomial(scaled, scores.astype(int), len(variable.levels), weights, rng)
     else:
         drawn = _draw_linear(scaled, scores, weights, rng)
     slopes = drawn.coefficients[1:] / np.where(spread > 0, spread, np.inf)[:, None]
@@ -50,7 +50,7 @@ def _draw_linear(x: Floats, y: Floats, weights: Floats, rng: np.random.Generator
     return Regression((mean + sd * noise)[:, None], float(sd))
 
 
-def _draw_multinomial(
+def draw_multinomial(
     x: Floats, codes: Integers, levels: int, weights: Floats, rng: np.random.Generator
 ) -> Regression:
     """By the Bayesian bootstrap, which needs no Hessian, and so suits any number of levels."""

@@ -3,25 +3,26 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
 from priorbench.core.arrays import Floats
-from priorbench.core.errors import listing
 from priorbench.core.observations import Observations
+from priorbench.core.posterior import Progress
 from priorbench.core.seeds import named_rng
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
-from priorbench.imputation.chained import ChainedEquations
+from priorbench.imputation.chain import Chain, DrawParameters
 from priorbench.imputation.imputer import DRAWS, Imputer
-from priorbench.imputation.missingness import Missingness
-from priorbench.imputation.variables import LINEAR, LOGARITHMS, filled, variables_of
+from priorbench.imputation.missingness import Missingness, check_imputable
+from priorbench.imputation.variables import filled, variables_of
 from priorbench.numerics.threads import workers
 
 _FEWEST_TABLES = 20
-_NOTABLE_SHARE = 0.05
+_CORRELATION, _WIDEST_SPACING = 0.12, 12
+_WARM_UP, _SPACINGS_IN_WARM_UP = 15, 5
 
 
 @dataclass(frozen=True)
@@ -69,44 +70,37 @@ class CompletedTables:
                 rng=named_rng(self.seed, "imputer"),
             )
 
-    @property
-    def doubts(self) -> list[str]:
-        """The imputations are linear in each column, or in its log, and have no interactions."""
-        rows, terms = len(self.design.dataset.frame), []
-        for use in self.design.uses():
-            if use.column in self.fills and self.fills[use.column].shape[1] > _NOTABLE_SHARE * rows:
-                is_straight = use.as_factor or use.function in (*LINEAR, *LOGARITHMS)
-                if use.interacts or not is_straight:
-                    terms.append(use.term)
-        if not terms:
-            return []
-        names = listing(dict.fromkeys(terms))
-        return [
-            f"Gaps were imputed without the curve or interaction in {names}, which draws "
-            "its estimate towards none. Compare with --drop-missing in place of --impute"
-        ]
-
 
 def impute(
     design: Design,
     family: Family,
     observed: Observations,
+    draw_parameters: DrawParameters,
     seed: int,
     count: int | None = None,
+    progress: Progress | None = None,
 ) -> CompletedTables:
     """By default there is a table for each 1% of rows that are incomplete (White, Royston and Wood
-    2011), and at least 20."""
-    missingness, frame = Missingness.of(design.dataset), design.dataset.frame
+    2011), and at least 20. They come from one chain, far enough apart to be nearly independent."""
+    missingness = Missingness.of(design.dataset)
     if missingness is None:
         return CompletedTables(design, {}, seed)
+    check_imputable(design.dataset)
     percent = math.ceil(100 * missingness.incomplete_rows / missingness.rows)
-    count, variables = count or max(percent, _FEWEST_TABLES), variables_of(design)
+    count, fills = count or max(percent, _FEWEST_TABLES), []
+    # Successive tables are correlated by about the share of a column that is missing.
+    share = max(missingness.missing.values()) / missingness.rows
+    spacing = min(math.ceil(math.log(_CORRELATION) / math.log(share)), _WIDEST_SPACING)
+    warm_up = max(_WARM_UP, _SPACINGS_IN_WARM_UP * spacing)
+    sweeps = warm_up + count * spacing
+    tell = partial(progress, "Imputing") if progress else lambda _: None
+    tell(0.0)
     with workers(1):
-        equations = ChainedEquations(variables, frame, family, observed)
-        drawn = [equations.complete(named_rng(seed, "impute", table)) for table in range(count)]
-    fills = {
-        variable.name: variable.values(np.array([table[variable.name] for table in drawn]))
-        for variable in variables
-        if variable.name in missingness.missing
-    }
-    return CompletedTables(design, fills, seed, count)
+        chain = Chain(design, family, observed, draw_parameters, named_rng(seed, "impute"))
+        for sweep in range(1, sweeps + 1):
+            chain.sweep(is_warm_up=sweep <= warm_up)
+            if sweep > warm_up and (sweep - warm_up) % spacing == 0:
+                fills.append(chain.fills())
+            tell(sweep / sweeps)
+    by_column = {name: np.array([table[name] for table in fills]) for name in fills[0]}
+    return CompletedTables(design, by_column, seed, count)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import priorbench
+from priorbench.imputation.pooling import error_over_tables
 
 
 def holed(family):
@@ -24,7 +25,9 @@ def test_the_posterior_is_the_mean_of_the_tables(family):
     each = [priorbench.select(completed.frame(table), "y") for table in range(completed.count)]
     inclusion = pd.DataFrame([own.inclusion for own in each])
     assert found.inclusion.to_numpy() == pytest.approx(inclusion.mean().to_numpy())
-    assert found.inclusion_mcse.to_numpy() == pytest.approx(inclusion.sem().to_numpy())
+    assert found.inclusion_mcse.to_numpy() == pytest.approx(
+        error_over_tables(inclusion.to_numpy()), abs=1e-12
+    )
     models = pd.concat([own.models for own in each])
     chances = models.groupby(models["variables"].map(" ".join))["probability"].mean()
     ours = found.models.set_index(found.models["variables"].map(" ".join))["probability"]

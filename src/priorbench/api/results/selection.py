@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 
 from priorbench.api.arguments import check_types
+from priorbench.api.imputing import ModelAverage
+from priorbench.api.selection_search import Searcher
 from priorbench.api.response import observations_of
 from priorbench.api.results import storage
 from priorbench.api.results.display import Displayable
 from priorbench.api.results.fit_output import RATIOS, family_line, response_line
-from priorbench.api.results.prediction import new_rows_of, predict_from_draws
+from priorbench.api.results.prediction import new_rows_of, predict_from_draws, warn_unless_converged
 from priorbench.api.results.selection_parts import Averages, Gaps
 from priorbench.api.selection_pooling import log_gains
 from priorbench.api.selection_problem import (
@@ -24,7 +26,7 @@ from priorbench.api.selection_problem import (
     problem_of,
     problems_of,
 )
-from priorbench.core.arrays import Flags
+from priorbench.core.arrays import Flags, Floats
 from priorbench.core.errors import InputError
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior
@@ -33,6 +35,7 @@ from priorbench.imputation.tables import CompletedTables, impute
 from priorbench.inference.search.model_priors import ModelPrior
 from priorbench.inference.search.problem import Search
 from priorbench.numerics.summary import mean_and_sd, tails
+from priorbench.numerics.threads import workers
 from priorbench.report.text_table import json_ready, text_table
 
 _MOST_JOINT_TERMS_IN_JSON = 100
@@ -80,8 +83,9 @@ class Selection(Displayable):
     """
 
     def __init__(
-        self, design: Design, settings: Settings, found: Search, averages: Averages, gaps: Gaps
+        self, design: Design, settings: Settings, found: Search, averages: Averages, gaps: Gaps, completed: CompletedTables | None = None
     ) -> None:
+        self._completed = completed
         self._design, self._settings, self._found = design, settings, found
         self._averages, self._family = averages, family_of(settings)
         self._posterior = Posterior(averages.draws[:, None], dispersion=self._family.dispersion)
@@ -124,11 +128,20 @@ class Selection(Displayable):
         return pd.Series(chances, self._terms, float, name="prior")
 
     @cached_property
-    def _rows(self) -> tuple[CompletedTables, Observations]:
-        """The seed gives the same completed tables again."""
-        self._design.require_rows()
-        observed, seed = observations_of(self._design, self._family), self._settings["seed"]
-        return impute(self._design, self._family, observed, seed, self._tables), observed
+    def _rows(self) -> tuple[CompletedTables, Observations, Floats]:
+        """With each table's evidence. A reopened selection completes and searches them again."""
+        design, settings = self._design, self._settings
+        design.require_rows()
+        observed, average = observations_of(design, self._family), ModelAverage(design, settings)
+        completed = self._completed or impute(
+            design, self._family, observed, average, settings["seed"], self._tables
+        )
+        if self._completed or self._tables == 1:
+            return completed, observed, self._averages.log_evidences
+        with workers(1):
+            first = next(problems_of(completed, settings, observed))
+            solved = Searcher(completed, settings, None, None, None).solve(observed, first)
+        return completed, observed, solved.averages.log_evidences
 
     def log_bayes_factor(self, model: Sequence[str], against: Sequence[str] = ()) -> float:
         """Compare any two models. Kept variables are in both.
@@ -146,9 +159,9 @@ class Selection(Displayable):
             The log Bayes factor, which is positive if the data favour `model`.
         """
         pair = [self._allowed_model(names) for names in (model, against)]
-        completed, observed = self._rows
+        completed, observed, log_evidences = self._rows
         problems = problems_of(completed, self._settings, observed)
-        gains = log_gains(problems, self._averages.log_evidences, np.array(pair))
+        gains = log_gains(problems, log_evidences, np.array(pair))
         for names, gain in zip((model, against), gains, strict=True):
             if gain == -np.inf:
                 chosen = self._design.find_terms(names)
@@ -219,6 +232,7 @@ class Selection(Displayable):
             one for a new observation (`new_lower`, `new_upper`).
         """
         rows = new_rows_of(self._design, self._gaps.imputer, data, drop_missing)
+        warn_unless_converged(self.converged)
         table = predict_from_draws(self._family, self._posterior, rows, level)
         if not self._family.is_linear:
             return table
