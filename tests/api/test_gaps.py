@@ -56,7 +56,7 @@ def test_the_refusal_names_both_ways_out(table):
 
 @pytest.mark.parametrize("column", ["y", "w", "site"])
 def test_only_predictors_are_imputed(column):
-    table = with_gaps(complete_table(40)).assign(w=1.0, site=list("pqrst") * 8)
+    table = with_gaps(complete_table(40)).assign(w=1.0, site=[1.5, 2, 4, 8, 9] * 8)
     table.loc[3, column] = None
     roles = {"formula": "y ~ a + site + (1 | site)", "weights": "w", "impute": True}
     with pytest.raises(InputError, match=f"predictors alone, and not '{column}'"):

@@ -285,7 +285,8 @@ def test_a_fold_extends_its_spline_to_the_held_out_rows():
     found = priorbench.compare(data, formula="y ~ bs(x, df=4)", priors=["flat", "ridge"])
     for fold in range(5):
         train, test = data[found._fold_of != fold], data[found._fold_of == fold]
-        knots = [train.x.min()] * 4 + [train.x.median()] + [train.x.max()] * 4
+        middle = round(train.x.median())  # knots are round
+        knots = [train.x.min()] * 4 + [middle] + [train.x.max()] * 4
         errors = (test.y - make_lsq_spline(train.x, train.y, knots)(test.x)) ** 2
         assert found.errors["flat"][test.index].tolist() == pytest.approx(errors.tolist())
 

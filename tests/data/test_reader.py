@@ -132,4 +132,5 @@ def test_numbers_survive_any_dialect(tmp_path_factory, values, dialect):
     frame = pd.DataFrame({"y": [0.5, *values], "a b": [*values, 0.25]})
     path = tmp_path_factory.mktemp("dialect") / "d.csv"
     frame.to_csv(path, sep=dialect[0], decimal=dialect[1], index=False)
-    assert numbers(Design(make_dataset(path, "y", Roles()))) == frame.to_numpy().tolist()
+    table = read_table(path, missing=[f"not {value}" for value in values])  # none is a code
+    assert numbers(Design(make_dataset(table, "y", Roles()))) == frame.to_numpy().tolist()

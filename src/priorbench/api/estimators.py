@@ -73,6 +73,11 @@ class _Estimator(BaseEstimator):
         self.n_constant_ = int(np.sum(np.ptp(data.x, axis=0) == 0))
         return fitted
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
     def _rows(self, X: Any) -> Floats:
         check_is_fitted(self)
         return np.asarray(validate_data(self, as_pandas(X), dtype=np.float64, reset=False))

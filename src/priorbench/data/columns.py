@@ -17,7 +17,15 @@ from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, errors_at, listing
 from priorbench.data import missing
 from priorbench.data.codebook import Codebook, in_order
-from priorbench.data.numbers import TRUTH, label_of, looks_numeric, parse, proven_marks
+from priorbench.data.numbers import (
+    TRUTH,
+    as_group_label,
+    label_of,
+    looks_numeric,
+    parse,
+    proven_marks,
+    without_midnight,
+)
 from priorbench.data.table import Table
 
 _DATE = re.compile(r"\d{1,4}([-/.])(\d{1,2}|[A-Za-z]{3})\1\d{1,4}\b.*|\d{1,2}:\d\d.*")
@@ -118,27 +126,24 @@ class Columns:
             raise InputError(f"{place}: the value is infinite.")
         return values
 
-    def refuse_sentinels(self, name: str, values: Floats) -> None:
+    def refuse_codes(self, name: str, values: Floats) -> None:
         """Refuse what looks like a code for a missing value, until the user says which it is."""
-        found = missing.sentinels(values)
-        for value in self.declared.real:
-            found.pop(parse(value, ".") or 0.0, None)
+        labelled = self.table.labels.get(name, {})
+        labels = {
+            float(code): text for code, text in labelled.items() if parse(code, ".") is not None
+        }
+        real = {parse(value, ".") for value in self.declared.real}
+        found = sorted(
+            {*missing.suspected_codes(values), *missing.labelled_codes(values, labels)} - real
+        )
         if not found:
             return
-        count = sum(found.values())
-        if count == 1 and min(found) > 0:
-            # One large value is as likely to be an outlier. A saved note must not quote it.
-            self.notes.append(
-                f"The largest value in column {name!r} is far from the others, and looks like a "
-                "code. If it marks a missing value, give it to --missing."
-            )
-            return
-        codes, given = [*map(label_of, found)], self.declared.entries
-        first = int(np.isin(values, list(found)).argmax())
-        cells = "1 cell" if count == 1 else f"{count} cells"
+        codes, given, cells = [*map(label_of, found)], self.declared.entries, np.isin(values, found)
+        shown = (f"{label_of(v)} ({labels[v]!r})" if v in labels else label_of(v) for v in found)
         lines = [
-            f"{self.table.place(name, first)}: {' or '.join(codes)}, in {cells}, lies apart from "
-            "the other values, and looks like a code.",
+            f"{self.table.place(name, int(cells.argmax()))}: {' or '.join(shown)}, in "
+            f"{cells.sum()} cell{'s' if cells.sum() > 1 else ''}, lies apart from the other "
+            "values, and looks like a code.",
             f"If it marks a missing value, use {flag('--missing=', [*given, *codes])}",
             f"If it is real, use {flag('--missing=', [*given, *map(missing.denial, codes)])}",
         ]
@@ -174,8 +179,21 @@ class Columns:
         codes = pd.Index(levels).get_indexer([level_of.get(label) for label in labels])
         return pd.Categorical.from_codes(codes, levels)
 
+    def group_labels(self, name: str) -> pd.Categorical:
+        """A factor whose levels are text, so that 1.1 and 1.10 are two. No note quotes one."""
+        if name in self.table.labels:
+            return pd.Categorical(self.infer(name, is_factor=True))
+        cells = self.cells(name)
+        labels = [as_group_label(label_of(cell)) for cell in cells]
+        levels = {label for label in labels if label and not self._is_code(label)}
+        if not isinstance(cells, pd.Categorical):
+            levels = set(self._not_missing(name, levels))
+        ordered = in_order(levels)
+        return pd.Categorical.from_codes(pd.Index(ordered).get_indexer(pd.Index(labels)), ordered)
+
     def _meaning(self, label: str) -> str | float:
         """What 1, 1.0 and TRUE have in common. A long code would lose digits as a number."""
+        label = without_midnight(label)
         if len(label) > 15:
             return label
         marks = (self.table.decimal or ",", ".", ",")
@@ -271,6 +289,9 @@ class Columns:
                     f"Column {name!r} holds {kind}, such as {found[0]!r}. Turn them into plain "
                     "numbers."
                 )
+        self.refuse_lookalikes(name, levels)
+
+    def refuse_lookalikes(self, name: str, levels: Sequence[str]) -> None:
         folded = pd.Index(
             [_STRAY_MARKS.sub("", normalize("NFKC", level).casefold()) for level in levels]
         )
@@ -302,7 +323,8 @@ def _quantities(levels: list[str]) -> list[str]:
     units = {}
     for level in (level for level in levels if len(level) < 60 and any(map(str.isdigit, level))):
         plain = "".join("¤" if category(c) == "Sc" else c for c in normalize("NFKC", level))
-        if match := _QUANTITY.fullmatch(plain):
+        # A bound, such as <6m, names a class.
+        if not plain.startswith(tuple("<>≤≥")) and (match := _QUANTITY.fullmatch(plain)):
             units[level] = match["unit"].strip().casefold()
     repeat = len({unit.removesuffix("s") for unit in units.values()}) < len(units)
     plain_unit = {unit: len(unit) <= 5 or _TIME_UNIT.fullmatch(unit) for unit in units.values()}

@@ -52,6 +52,7 @@ class Roles:
     clusters: Sequence[Sequence[str]] = ()  # the columns of each (1 | g), taken out of the formula
     impute: bool = False  # whether predictors may have gaps, here and in new rows
     impute_with: Sequence[str] = ()  # columns that serve the imputation alone
+    rounds_knots: bool = False  # so that a saved spline holds no one's value
 
     def imputable(self, predictors: Sequence[str]) -> list[str]:
         """A group's label is never imputed, even if it is a predictor too."""
@@ -147,7 +148,7 @@ def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -
         labels = [name for name in roles.cluster_columns if name not in predictors]
         if taken := {*labels} & {*others, *dropped}:
             raise InputError(f"{listing(taken)} names groups, but is dropped or has another role.")
-        others, factors = [*others, *labels], factors | {*labels}
+        others = [*others, *labels]
     if taken := {*auxiliary} & {*predictors, *others}:
         raise InputError(f"{listing(taken)} is in the model, so it cannot be in --impute-with.")
     table.refuse_other_sheets_with(responses or predictors)
@@ -217,6 +218,8 @@ def _typed(
             if is_count and name in columns.table.labels:
                 columns.codebooks[name] = Codebook.of(columns.table.labels[name])
                 values = columns.numbers(name)
+            elif name in roles.cluster_columns and name not in predictors:
+                values = _group_labels(columns, name, are_distinct=name in factors)
             else:
                 values = _inferred(columns, name, name in factors, name not in predictors)
             if len(values) > 1 and pd.isna(values).all():
@@ -228,7 +231,7 @@ def _typed(
             ):
                 raise identifier_error(name, values)
             if not is_count and not isinstance(values, pd.Categorical):
-                columns.refuse_sentinels(name, values)
+                columns.refuse_codes(name, values)
             typed[name] = values
         except InputError as error:
             lines = [str(error)]
@@ -247,6 +250,17 @@ def _typed(
             problems.append(f"Constant column {listing(constant)}. To leave it out, use {advice}")
         raise all_of([*problems, *gaps])
     return typed
+
+
+def _group_labels(columns: Columns, name: str, are_distinct: bool) -> pd.Categorical:
+    labels = columns.group_labels(name)
+    if not (are_distinct or isinstance(columns.table.columns[name], pd.Categorical)):
+        try:
+            columns.refuse_lookalikes(name, list(labels.categories))
+        except InputError as error:
+            advice = f"If they are different groups, use {flag('--factors ', [name])}"
+            raise InputError(f"{error}\n  {advice}") from error
+    return labels
 
 
 def _inferred(columns: Columns, name: str, is_factor: bool, is_response: bool) -> Any:

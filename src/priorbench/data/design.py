@@ -200,8 +200,9 @@ class Design:
         """Refuse data that say nothing about some coefficient."""
         if y.min() == y.max():
             raise InputError(f"The response {self.response_name!r} is constant.")
-        if single := [levels.name for levels in self.clusters if len(levels.exact) < 2]:
+        if single := [levels.name for levels in self.clusters if levels.count < 2]:
             raise InputError(f"All the rows have one {single[0]}. Leave out its random intercept.")
+        self._refuse_groups_as_terms()
         varies = self.x.min(axis=0) < self.x.max(axis=0)
         # A factor with one level has no columns.
         constant = [t for t in self.terms if not (t.columns and varies[t.columns].all())]
@@ -215,6 +216,17 @@ class Design:
                 f"Constant {noun} {listing(names)}: the data say nothing "
                 f"about such a coefficient. Leave it out with {self.option_without(constant)}"
             )
+
+    def _refuse_groups_as_terms(self) -> None:
+        for groups in self.clusters_of(self.dataset.frame):
+            first_rows = np.unique(groups.levels, return_index=True)[1][groups.levels]
+            for term in self.terms:
+                own = self.x[:, term.columns]
+                if own.shape[1] >= max(groups.known - 1, 2) and (own == own[first_rows]).all():
+                    raise InputError(
+                        f"The term {term.name} gives each {groups.name} its own level already, so "
+                        f"(1 | {groups.name}) has nothing left to explain. Leave one of them out."
+                    )
 
     def option_without(self, terms: Sequence[Term]) -> str:
         """The option that leaves these terms out, ready to paste into a shell."""

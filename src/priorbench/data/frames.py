@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow
+from scipy import sparse
 
 from priorbench.core.errors import InputError
 from priorbench.data.codebook import in_order
 from priorbench.data.numbers import as_cell, label_of
 from priorbench.data.table import Table, check_shape, duplicate_names, named_columns
 
+_MOST_EXACT = 2**53
 _TRUTH_LABELS = {"0": "False", "1": "True"}
 
 
@@ -26,6 +28,9 @@ def as_pandas(data: Any) -> Any:
     """Any library's frame or series as pandas has it, and masked values as missing ones."""
     if isinstance(data, np.ma.MaskedArray):
         return np.ma.filled(data.astype(float if data.dtype.kind in "biuf" else object), np.nan)
+    if sparse.issparse(data):
+        check_shape(data.shape[-1], data.shape[0])
+        return data.toarray()
     if data is None or isinstance(data, pd.DataFrame | pd.Series | np.ndarray | list | str):
         return data
     if isinstance(data, pyarrow.Array):
@@ -82,7 +87,9 @@ def _cells_of(series: pd.Series) -> Any:
         series = from_arrow(pyarrow.table({"values": pyarrow.array(series)}))["values"]
     if isinstance(series.dtype, pd.CategoricalDtype):
         return series.array
-    if kind.kind in "biuf":
+    # As a float, a long number that names someone would lose its last digits.
+    is_long = kind.kind in "iu" and bool((series.dropna().abs() > _MOST_EXACT).any())
+    if kind.kind in "biuf" and not is_long:
         is_single = kind.kind == "f" and kind.itemsize == 4
         return series.to_numpy(np.float32 if is_single else float, na_value=np.nan)
     return np.where(series.isna(), "", np.array([*map(as_cell, series)], object))

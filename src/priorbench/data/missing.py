@@ -1,11 +1,11 @@
 """What stands for a missing value: the usual words, the user's codes, and codes left undeclared."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from priorbench.core.arrays import Floats
+from priorbench.core.arrays import Floats, Integers
 from priorbench.data.numbers import looks_numeric
 
 USUAL_WORDS = {"na", "n/a", "nan", "null", "<na>", "?", "."}
@@ -13,15 +13,15 @@ USUAL_AMONG_NUMBERS = USUAL_WORDS | {"-", "–", "—", "none"}
 # A spreadsheet's errors in any language, such as #DIV/0!, #NAME?, #N/A and #WERT!
 ERROR_VALUE = re.compile(r"#\S+[!?]|#\w/\w|#(?:nv|nb|getting_data)|#{3,}|err:\d{3}", re.IGNORECASE)
 
-_WIDTHS = range(2, 11)
-_NINES = {float("9" * width + tail) for width in _WIDTHS for tail in ("", ".9", ".99", ".999")}
-# Surveys tell "refused" from "don't know" by 97 and 98, or by 77 and 88.
-_NEIGHBOURS = {float("9" * (width - 1) + last) for width in _WIDTHS for last in "678"}
-_NEIGHBOURS |= {float(digit * width) for width in _WIDTHS for digit in "78"}
-_SENTINELS = {sign * size for size in _NINES | _NEIGHBOURS for sign in (1, -1)}
-_SENTINELS |= {-7.0, -8.0, -9.0, -9.9, -9.99, -32767.0, -32768.0}
-_FEWEST_OTHERS = 5
-_MANY_VALUES = 20
+# A label that says so, in a column of numbers.
+_NO_ANSWER = re.compile(
+    r"know|refus|missing|applica|answer|respon|declin|not (asked|sure|stated)|skip|\b(n/?a|dk)\b",
+    re.IGNORECASE,
+)
+_MOST_CODES, _FEWEST_OTHERS, _REPEATED, _MANY_VALUES = 4, 5, 3, 20
+# The gap that sets codes apart, over the range of the rest.
+_GAP_OF_ANY, _GAP_OF_REPEATED, _GAP_AMONG_MANY = 10.0, 3.0, 0.5
+_LONE_NEGATIVE = 50  # how far below a column with no other negative value
 
 
 class Declared:
@@ -48,25 +48,50 @@ def _is_denial(entry: str) -> bool:
     return value != entry and (looks_numeric(value) or value.casefold() in USUAL_WORDS)
 
 
-def sentinels(column: Floats) -> dict[float, int]:
-    """The customary codes, such as -999, that lie apart from the other values, and their counts.
+def suspected_codes(column: Floats) -> list[float]:
+    """A few whole values that lie far from the rest. docs/files.md has the rule."""
+    values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
+    found: list[float] = []
+    for sign in (1, -1):
+        inwards, cells = values[::sign], counts[::sign]
+        # The most first, so that 98 does not pass as one of the rest beside 99.
+        for size in range(min(_MOST_CODES, len(values) - 2), 0, -1):
+            if _lie_apart(inwards[:size], cells[:size], inwards[size:], cells[size:]):
+                found += inwards[:size].tolist()
+                values, counts = inwards[size:][::sign], cells[size:][::sign]
+                break
+    return sorted(found)
 
-    Heavy tails pass: an honest extreme is seldom exactly such a code, let alone several times.
-    """
-    values = column[~np.isnan(column)]
-    if not len(values) or not {values.min(), values.max()} & _SENTINELS:
-        return {}
-    is_code = np.isin(values, list(_SENTINELS))
-    others = values[~is_code]
-    if len(others) < _FEWEST_OTHERS or others.min() == others.max():
-        return {}
-    low, high, distinct = others.min(), others.max(), len(np.unique(others))
-    found = {}
-    for code, count in zip(*np.unique(values[is_code], return_counts=True), strict=True):
-        gap = max(low - code, code - high) / (high - low)
-        far = gap > 3
-        piled_up = abs(code) in _NINES and count >= 3 and distinct >= _MANY_VALUES and gap > 0.5
-        wrong_sign = code < 0 <= low and distinct >= 3 and (count >= 3 or code <= -99)
-        if far or piled_up or wrong_sign:
-            found[float(code)] = int(count)
-    return found
+
+def _lie_apart(codes: Floats, counts: Integers, rest: Floats, of_rest: Integers) -> bool:
+    """Both are in order, from the column's end inwards."""
+    if (codes % 1).any() or np.isin(codes, range(6)).any():
+        return False
+    if of_rest.sum() < max(counts.sum(), _FEWEST_OTHERS):
+        return False
+    distance = abs(rest[0] - codes[-1])
+    gap = distance / abs(rest[-1] - rest[0])
+    is_repeated = counts.max() >= _REPEATED
+    if codes.max() < 0 <= rest.min() and distance > (1 if is_repeated else _LONE_NEGATIVE):
+        return True
+    if is_repeated and len(rest) >= _MANY_VALUES:
+        return bool(gap > _GAP_AMONG_MANY)
+    # Among a few values, such as doses, one that has its fair share of the rows is no code.
+    is_minor = is_repeated and 4 * counts.sum() <= of_rest.sum()
+    return bool(gap > (_GAP_OF_REPEATED if is_minor else _GAP_OF_ANY))
+
+
+def labelled_codes(column: Floats, labels: Mapping[float, str]) -> list[float]:
+    """Labelled values that are no part of a scale: they lie beyond its labelled ends, or say that
+    there was no answer. A label with a number in it, such as "90 or older", is an amount."""
+    present = np.unique(column[~np.isnan(column)]).tolist()
+    if not (plain := [value for value in present if value not in labels]):
+        return []
+    in_words = [v for v in labels if v and not any(map(str.isdigit, labels[v]))]
+    below, above = [v for v in labels if v < min(plain)], [v for v in labels if v > max(plain)]
+    beyond = {*sorted(below)[:-1], *sorted(above)[1:]}
+    if not (below and above):
+        beyond = {*below, *above}
+    elif all(value in labels for value in (max(below) - 1, min(above) + 1)):
+        beyond = set()  # both ends have several labels, as a scale with a bare middle has
+    return [v for v in present if v in in_words and (v in beyond or _NO_ANSWER.search(labels[v]))]

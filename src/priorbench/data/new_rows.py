@@ -53,7 +53,7 @@ def _group_labels(columns: Columns, name: str) -> pd.Categorical:
     except InputError:
         columns.notes.append(f"The new data lack the column {name!r}, so each row is a new group.")
         return pd.Categorical([None] * len(columns.table.rows))
-    return pd.Categorical(columns.infer(given, True))
+    return columns.group_labels(given)
 
 
 def _find_columns(table: Table, wanted: list[str], by_position: bool) -> dict[str, str]:
@@ -84,7 +84,7 @@ def _column_like(training: Dataset, name: str, columns: Columns, given: str) -> 
     if not levels:
         values = columns.numbers(given)
         if name in training.predictors and not training.labels_are_values:
-            columns.refuse_sentinels(given, values)
+            columns.refuse_codes(given, values)
         return values
     factor = columns.factor(given, levels)
     unseen = ~factor.isna() & ~factor.isin(levels)

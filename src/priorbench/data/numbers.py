@@ -17,6 +17,8 @@ def _pattern(decimal: str, grouping: str) -> re.Pattern[str]:
 
 _NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 TRUTH = {"true": 1.0, "false": 0.0}
+_AT_MIDNIGHT = re.compile(r"\d{4}-\d\d-\d\d[ T]00:00(?::00(?:\.0+)?)?")
+_WITH_POINT_ZERO = re.compile(r"-?\d+[.,]0")
 _INFINITY = re.compile(r"[+-]?(?:inf|infinity|∞)", re.IGNORECASE)
 
 
@@ -31,6 +33,18 @@ def label_of(cell: object) -> str:
     if isinstance(cell, float):
         return "" if np.isnan(cell) else repr(float(cell)).removesuffix(".0")
     return normalize("NFC", str(cell))
+
+
+def without_midnight(label: str) -> str:
+    """A date is stored as a time of day in some files, and not in others."""
+    return label[:10] if _AT_MIDNIGHT.fullmatch(label) else label
+
+
+def as_group_label(label: str) -> str:
+    """Without what a program adds in saving it, as when 7 becomes 7.0."""
+    if label.casefold() in TRUTH:
+        return label.capitalize()
+    return label[:-2] if _WITH_POINT_ZERO.fullmatch(label) else without_midnight(label)
 
 
 def parse(cell: str, decimal: str) -> float | None:

@@ -96,7 +96,9 @@ def _as_column(values: Any, rows: int) -> Any:
     absent = np.ma.getmaskarray(values).ravel() if np.ma.isMaskedArray(values) else False
     if plain.dtype.kind == "b":
         return pd.arrays.BooleanArray(plain, np.zeros(rows, bool) | absent)
-    return np.where(absent, np.nan, plain) if plain.dtype.kind == "i" else plain
+    if plain.dtype.kind == "f":
+        absent = np.isnan(plain)  # R's NA is a signalling NaN, on which arithmetic would warn
+    return np.where(absent, np.nan, plain) if plain.dtype.kind in "if" else plain
 
 
 def _refuse_bytes(texts: Any) -> None:

@@ -1,6 +1,7 @@
 """Files whose columns have types: Parquet, SPSS, Stata and SAS."""
 
 import codecs
+import re
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,9 @@ _READSTAT = {
     ".xpt": "read_xport",
 }
 SUFFIXES = (".parquet", ".pq", *_READSTAT)
+_STATA_DATE = re.compile(r"%-?(?:t([cCdwmqh])|d)")
+_PERIODS_A_YEAR = {"w": 52, "m": 12, "q": 4, "h": 2}
+_SPSS_DATES, _SPSS_SECONDS_TO_1970 = ("QYR", "MOYR", "WKYR"), 12_219_379_200
 
 
 def read(file: Path, encoding: str | None) -> Table:
@@ -58,8 +62,36 @@ def _read_labelled(
     if facts.number_rows:  # not every file states it
         check_shape(facts.number_columns, facts.number_rows)
     frame, facts = reader(file, encoding=encoding)
-    single = [name for name, kind in facts.readstat_variable_types.items() if kind == "float"]
+    for name, form in facts.original_variable_types.items():
+        # pyreadstat knows a date only by the commonest ways of displaying one.
+        if (
+            frame[name].dtype.kind in "if"
+            and (dates := _as_dates(frame[name], form or "")) is not None
+        ):
+            frame[name] = dates
+    single = [
+        name
+        for name, kind in facts.readstat_variable_types.items()
+        if kind == "float" and frame[name].dtype.kind == "f"
+    ]
     return frame.astype(dict.fromkeys(single, "float32")), facts.variable_value_labels
+
+
+def _as_dates(counts: pd.Series, form: str) -> pd.Series | None:
+    """Stata counts its own unit from 1960, and SPSS seconds from 1582."""
+    if form.startswith(_SPSS_DATES):
+        return pd.to_datetime(counts - _SPSS_SECONDS_TO_1970, unit="s", errors="coerce")
+    if not (match := _STATA_DATE.match(form)):
+        return None
+    unit = match[1] or "d"
+    if unit in "dcC":
+        return pd.to_datetime(
+            counts, unit="D" if unit == "d" else "ms", origin="1960-01-01", errors="coerce"
+        )
+    years, periods = divmod(counts, _PERIODS_A_YEAR[unit])
+    months, days = (0, 7 * periods) if unit == "w" else (periods * 12 // _PERIODS_A_YEAR[unit], 0)
+    firsts = pd.DataFrame({"year": 1960 + years, "month": 1 + months, "day": 1})
+    return pd.Series(pd.to_datetime(firsts, errors="coerce") + pd.to_timedelta(days, unit="D"))
 
 
 def _iconv_name(encoding: str) -> str:
