@@ -74,7 +74,7 @@ def test_known_groups_get_their_own_intercept_and_new_ones_the_spread(table, fit
 
 
 def test_a_saved_fit_knows_its_groups_and_does_not_name_them(table, fit, tmp_path):
-    fit.save(tmp_path / "fit")
+    fit.save(tmp_path / "fit", intercepts=True)
     assert not any(b"Infirmary" in file.read_bytes() for file in (tmp_path / "fit").iterdir())
     loaded = priorbench.load(tmp_path / "fit")
     pd.testing.assert_frame_equal(loaded.predict(table[::7]), fit.predict(table[::7]))

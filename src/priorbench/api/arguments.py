@@ -67,7 +67,7 @@ _KINDS = {
     **dict.fromkeys(("formula", "family", "link", "engine", "search"), _or_none(_TEXT)),
     **dict.fromkeys(("by", "heredity", "model_prior", "rule", "kind", "units"), _TEXT),
     **dict.fromkeys(("standardize", "guard", "drop_missing", "impute"), _FLAG),
-    **dict.fromkeys(("exponentiate", "rows"), _FLAG),
+    **dict.fromkeys(("exponentiate", "rows", "intercepts"), _FLAG),
     **dict.fromkeys(("cores", "max_iterations", "max_size", "folds"), _or_none(_WHOLE)),
     **dict.fromkeys(("level", "threshold", "k"), _NUMBER),
     "seed": _WHOLE,

@@ -29,7 +29,7 @@ def roles_of(arguments: Mapping[str, Any], full_rank: bool) -> Roles:
         given[role] = names_of(given.get(role))
     if given.get("event") is not None:
         given["event"] = label_of(given["event"])
-    return Roles(**given, full_rank=full_rank)
+    return Roles(**given, full_rank=full_rank, rounds_knots=True)
 
 
 def check_roles(family: Family, roles: Roles) -> None:

@@ -66,7 +66,8 @@ def fit(
     performance: Annotated[bool, Option("--performance", help="Say how well it predicts.")] = False,
     every_term: Annotated[bool, Option("--all", help="Print every slope of a wide fit.")] = False,
     intercepts: Annotated[
-        bool, Option("--intercepts", help="Print the intercept of each group in (1 | g).")
+        bool,
+        Option("--intercepts", help="Print, and save, the intercept of each group in (1 | g)."),
     ] = False,
 ) -> None:
     """Fit a Bayesian regression to a table."""
@@ -93,7 +94,7 @@ def fit(
     elif intercepts:
         warn(["--intercepts has none to print, as the formula has no term such as (1 | g)."])
     show(result, output.json, extra, level=level, **shown)
-    _finish(result, output, level=level)
+    _finish(result, output, level=level, intercepts=intercepts)
 
 
 @with_option_groups
@@ -113,6 +114,9 @@ def project(
     heredity: Heredity = "strong",
     level: Level = 0.95,
     exponentiate: Exponentiate = False,
+    intercepts: Annotated[
+        bool, Option("--intercepts", help="Save the intercept of each group in (1 | g).")
+    ] = False,
 ) -> None:
     """Find the few variables that predict as well as them all."""
     settings = arguments_of(model, outcome, one_prior, shrinking, computing)
@@ -127,7 +131,7 @@ def project(
         )
     result.command = command_line()
     show(result, output.json, level=level, exponentiate=exponentiate)
-    _finish(result, output, level=level)
+    _finish(result, output, level=level, intercepts=intercepts)
 
 
 @with_option_groups

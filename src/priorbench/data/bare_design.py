@@ -32,9 +32,13 @@ class BareDesign(Design):
         return self._finite(x, self.names, frame)
 
 
-def strip(design: Design) -> tuple[Dataset, dict[str, Any]]:
+def strip(design: Design, with_groups: bool) -> tuple[Dataset, dict[str, Any]]:
+    """Only `with_groups` can it tell a group that it is given."""
+    clusters = [
+        asdict(levels if with_groups else levels.without_labels()) for levels in design.clusters
+    ]
     if isinstance(design, BareDesign):
-        return design.dataset, design.facts
+        return design.dataset, design.facts | {"clusters": clusters}
     # Groups are often people, whose labels are no part of a result.
     labels = [*design.dataset.group_labels, *design.dataset.roles.impute_with]
     frame = design.dataset.frame
@@ -46,7 +50,7 @@ def strip(design: Design) -> tuple[Dataset, dict[str, Any]]:
         "response": design.response_name,
         "levels": {name: list(column.cat.categories) for name, column in factors.items()},
         "learnt": _pack(design._formula.learnt if design._formula else []),
-        "clusters": [asdict(levels) for levels in design.clusters],
+        "clusters": clusters,
     }
     return replace(design.dataset, frame=frame[:0].reset_index(drop=True), codebooks=books), facts
 

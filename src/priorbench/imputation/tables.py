@@ -63,7 +63,7 @@ class CompletedTables:
         frame, weights = self.design.dataset.frame, self.design.dataset.roles.weights
         with workers(1):
             return Imputer.learn(
-                variables_of(self.design),
+                [variable.with_round_bounds() for variable in variables_of(self.design)],
                 tables=(self.frame(draw * self.count // DRAWS) for draw in range(DRAWS)),
                 weights=frame[weights].to_numpy(float) if weights else np.ones(len(frame)),
                 wanted=columns,

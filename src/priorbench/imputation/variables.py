@@ -1,8 +1,9 @@
 """Each predictor's column, on the scale on which it is imputed."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from scipy.special import ndtr, ndtri, softmax
 from priorbench.core.arrays import Floats
 from priorbench.data.column_use import ColumnUse
 from priorbench.data.design import Design
+from priorbench.numerics.rounding import multiple, round_step
 from priorbench.numerics.scaling import centre_and_spread
 
 LOGARITHMS = ("log", "log2", "log10")
@@ -48,6 +50,17 @@ class Variable:
         bounds = [] if is_free else distinct[[0, -1]].tolist()
         return cls(
             name, is_logged=is_logged, centre=float(centre), spread=float(spread), bounds=bounds
+        )
+
+    def with_round_bounds(self) -> "Variable":
+        """For saving, as the least and the greatest value are each one person's. They are rounded
+        inwards, where the formula is still defined."""
+        if not self.bounds:
+            return self
+        low, high = self.bounds
+        step = round_step((high - low) / 20)
+        return replace(
+            self, bounds=[multiple(low, step, math.ceil), multiple(high, step, math.floor)]
         )
 
     @property

@@ -93,7 +93,7 @@ class Comparison(Displayable):
                 f"A column was constant in the training rows {times}, and got coefficient 0 there."
             )
         # Any of the priors might have come first, so the 5% is shared among all that did not.
-        independent = min((len(term.exact) for term in design.clusters), default=weights.sum())
+        independent = min((term.count for term in design.clusters), default=weights.sum())
         self._margin = float(stdtrit(independent - 1, 1 - 0.025 / (errors.shape[1] - 1)))
         table = pd.DataFrame(index=order)
         for name, prefix, values in (

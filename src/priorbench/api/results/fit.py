@@ -522,7 +522,7 @@ class Fit(Displayable):
     def _overview(self) -> tuple[pd.DataFrame, list[str]]:
         return fit_output.strongest_first(self, self.summary()), self.warnings
 
-    def save(self, folder: storage.Location, level: float = 0.95, rows: bool = False) -> None:
+    def save(self, folder: storage.Location, level: float = 0.95, rows: bool = False, intercepts: bool = False) -> None:
         """Write a folder that `priorbench.load` reopens, with `report.html` to send.
 
         The saved fit can predict. By default it holds no row of the data.
@@ -535,6 +535,9 @@ class Fit(Displayable):
             The probability of each central interval.
         rows : bool
             Whether to add the columns that were used, which residuals, LOO and refits need.
+        intercepts : bool
+            Whether to add each group's intercept, as `rows` does, so that known groups can be
+            predicted. Whoever can guess a group's label can then look it up.
         """
         check_types(locals())
-        fit_files.save_fit(self, folder, level, rows)
+        fit_files.save_fit(self, folder, level, rows, intercepts)

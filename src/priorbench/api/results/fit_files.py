@@ -5,6 +5,7 @@ from dataclasses import asdict
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from priorbench.api.results import storage, validation
@@ -30,6 +31,7 @@ def save_fit(
     folder: storage.Location,
     level: float,
     rows: bool,
+    intercepts: bool,
     more_tables: Mapping[str, pd.DataFrame] | None = None,
     more_plots: Mapping[str, Callable[[], Any]] | None = None,
     template: str = "fit.html",
@@ -41,7 +43,7 @@ def save_fit(
     why_not = _measure_performance_if_quick(parts)
     if parts.design.has_rows:
         parts.record.row_facts = RowFacts.of(parts.design, parts.family, parts.observations)
-    stored = _to_stored(parts, rows)
+    stored = _to_stored(parts, rows, intercepts or rows)
     tables = {**(more_tables or {}), **_tables(fit, level, rows)}
     plots = {**_plots(fit, level, rows), **(more_plots or {})}
     page = partial(page_of, fit, level, template, why_no_performance=why_not, **more_values)
@@ -66,7 +68,7 @@ def _measure_performance_if_quick(parts: FitParts) -> str:
     return ""
 
 
-def _to_stored(parts: FitParts, rows: bool) -> storage.Stored:
+def _to_stored(parts: FitParts, rows: bool, intercepts: bool) -> storage.Stored:
     fitted = parts.fitted
     arrays = {"coefficients": fitted.coefficients}
     facts = {
@@ -81,7 +83,9 @@ def _to_stored(parts: FitParts, rows: bool) -> storage.Stored:
         facts["sampler"] = {name: getattr(fitted.posterior, name) for name in _DIAGNOSTICS}
         arrays["draws"] = fitted.posterior.values
         for term, (_, sd, values) in enumerate(fitted.posterior.intercepts):
-            arrays |= {f"sd_{term}": sd, f"intercepts_{term}": values}
+            arrays[f"sd_{term}"] = sd
+            if intercepts:
+                arrays[f"intercepts_{term}"] = values
     # With no more rows than coefficients, the closed form spans the rows, and so tells of any
     # person whether they were among them.
     if fitted.exact and (rows or parts.record.rows > len(fitted.coefficients)):
@@ -92,7 +96,7 @@ def _to_stored(parts: FitParts, rows: bool) -> storage.Stored:
     if rows and parts.completed.fills:
         facts["filled"] = list(parts.completed.fills)
         arrays |= {f"fills_{j}": fills for j, fills in enumerate(parts.completed.fills.values())}
-    return storage.Stored.of("fit", facts, arrays, parts.design, rows)
+    return storage.Stored.of("fit", facts, arrays, parts.design, rows, intercepts)
 
 
 def _tables(fit: "Fit", level: float, rows: bool) -> dict[str, pd.DataFrame]:
@@ -136,10 +140,12 @@ def parts_of(stored: storage.Stored) -> FitParts:
     if "draws" in arrays:
         diagnostics = dict(facts["sampler"])
         cautions = [Caution("saved", message) for message in diagnostics.pop("warnings")]
-        intercepts = [
-            Intercepts(levels.name, arrays[f"sd_{term}"], arrays[f"intercepts_{term}"])
-            for term, levels in enumerate(design.clusters)
-        ]
+        intercepts = []
+        for term, levels in enumerate(design.clusters):
+            sd = arrays[f"sd_{term}"]
+            # Where they were withheld, no row is ever in a known group.
+            values = np.zeros((1, *sd.shape)) if levels.withheld else arrays[f"intercepts_{term}"]
+            intercepts.append(Intercepts(levels.name, sd, values))
         posterior = Posterior(
             arrays["draws"],
             **diagnostics,

@@ -61,7 +61,7 @@ def family_line(family: Family, roles: Roles) -> str:
 
 def group_lines(fit: "Fit") -> list[str]:
     return [
-        f"{len(term.exact):,} of {term.name}, whose intercepts have an sd of about "
+        f"{term.count:,} of {term.name}, whose intercepts have an sd of about "
         f"{np.median(fit.parts.posterior.intercepts[place].sd):.3g}"
         for place, term in enumerate(fit.parts.design.clusters)
     ]
@@ -140,7 +140,7 @@ def fit_dict(
         content[family.dispersion] = rows[len(fit.names)]
     if terms := fit.parts.design.clusters:
         content["random_intercepts"] = {
-            term.name: {"groups": len(term.exact), "sd": row}
+            term.name: {"groups": term.count, "sd": row}
             for term, row in zip(terms, rows[-len(terms) :], strict=True)
         }
     if pooling := fit.parts.record.pooling:

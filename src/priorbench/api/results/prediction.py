@@ -13,6 +13,7 @@ from priorbench.core.arrays import Floats, Integers
 from priorbench.core.clusters import Clustering, shifts_of
 from priorbench.core.errors import InputError, SamplingWarning
 from priorbench.core.posterior import Posterior
+from priorbench.data.dataset import warn_of
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
 from priorbench.families.parts.predictive import sorted_quantiles
@@ -61,6 +62,14 @@ def new_rows_of(design: Design, imputer: Imputer | None, data: Any, drop_missing
     extras = [name for name in (roles.exposure, roles.trials) if name]
     frame = design.new_rows(data, extras, drop_missing)
     scale, clusters = scale_of(design, frame), design.clusters_of(frame)
+    warn_of(
+        [
+            f"This fit was saved without the intercept of each {levels.name}, so every row is "
+            "predicted as in a new group. To keep them, save with --intercepts, or intercepts=True."
+            for levels in design.clusters
+            if levels.withheld and frame[list(levels.columns)].notna().any(axis=None)
+        ]
+    )
     complete = frame[design.dataset.imputed_columns].notna().to_numpy().all(axis=1)
     if imputer is None or complete.all():
         return NewRows(frame.index, design.encode(frame), scale, clusters)

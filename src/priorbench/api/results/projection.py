@@ -279,7 +279,7 @@ class Projection(Displayable):
     def _overview(self) -> tuple[pd.DataFrame, list[str]]:
         return self.table, self.warnings
 
-    def save(self, folder: storage.Location, level: float = 0.95, rows: bool = False) -> None:
+    def save(self, folder: storage.Location, level: float = 0.95, rows: bool = False, intercepts: bool = False) -> None:
         """Save the suggested model as any fit is saved, with the search in its tables and page.
 
         Parameters
@@ -290,6 +290,9 @@ class Projection(Displayable):
             The probability of each central interval.
         rows : bool
             Whether to add the columns that were used, which residuals, LOO and refits need.
+        intercepts : bool
+            Whether to add each group's intercept, as `rows` does, so that known groups can be
+            predicted. Whoever can guess a group's label can then look it up.
         """
         check_types(locals())
         tables = {"sizes": self.table.reset_index(), "frequencies": self.frequencies.reset_index()}
@@ -300,6 +303,7 @@ class Projection(Displayable):
             folder,
             level,
             rows,
+            intercepts,
             tables,
             {"projection": self.plot},
             "projection.html",

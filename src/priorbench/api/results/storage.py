@@ -39,13 +39,13 @@ class Stored(NamedTuple):
 
     @classmethod
     def of(
-        cls, kind: str, facts: dict[str, Any], arrays: dict[str, Any], design: Design, rows: bool
+        cls, kind: str, facts: dict[str, Any], arrays: dict[str, Any], design: Design, rows: bool, groups: bool = False
     ) -> "Stored":
         """Without `rows`, only what encodes new rows is kept of the design."""
         if rows:
             design.require_rows()
             return cls(kind, facts, arrays, design.dataset)
-        dataset, encoding = strip(design)
+        dataset, encoding = strip(design, groups)
         return cls(kind, facts | {"design": encoding}, arrays, dataset)
 
     def design(self) -> Design:

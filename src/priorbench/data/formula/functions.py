@@ -14,6 +14,7 @@ from formulaic.transforms.contrasts import UNSET, TreatmentContrasts
 
 from priorbench.core.errors import InputError, listing, unknown
 from priorbench.data.codebook import Codebook
+from priorbench.data.formula.knots import with_round_knots
 from priorbench.data.table import MOST_CELLS
 
 _SPLINES = ("bs", "cr", "cc")
@@ -124,8 +125,9 @@ class Transforms:
         full_rank: bool = False,
         whole: "Transforms | None" = None,
         learnt: Sequence[Any] = (),
+        rounds_knots: bool = False,
     ) -> None:
-        self.codebooks = codebooks
+        self.codebooks, self._rounds_knots = codebooks, rounds_knots
         self._full_rank, self._whole, self._recalled = full_rank, whole, list(learnt)
         self._states: dict[str, dict[str, Any]] = {}
         self.doubts: list[str] = []
@@ -183,6 +185,8 @@ class Transforms:
             _check_size(name, x, given)
         if key not in self._states:
             self._states[key] = self._begin(name, key, x, given)
+            if name in _SPLINES and self._rounds_knots:
+                given = with_round_knots(function, x, given, self._states[key], name == "cc")
         state = self._states[key]
         if name == "bs" and "extrapolation" not in given:
             if self._whole:

@@ -43,7 +43,10 @@ class FormulaModel:
         frame, self._roles = dataset.frame, dataset.roles
         self._parsed = _parse(dataset)
         self._transforms: Transforms = Transforms(
-            dataset.codebooks, self._roles.full_rank, whole._transforms if whole else None
+            dataset.codebooks,
+            self._roles.full_rank,
+            whole._transforms if whole else None,
+            rounds_knots=self._roles.rounds_knots,
         )
         self.predictors = TermMatrix(self._parsed.terms, frame, self._transforms)
         left = self._parsed.response
