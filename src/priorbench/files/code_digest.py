@@ -21,8 +21,9 @@ from priorbench.files.writing import write_text
 
 PACKAGE = Path(__file__).parents[1]
 _OWN_CHECKSUM = file_digest(Path(__file__))
-# These two import everything, to look it up by name. What is looked up is named by its user.
-_DIRECTORIES = ("priorbench", "priorbench.methods.registry")
+# This and the package itself import everything, to look it up by name. What is looked up is named
+# by its user. The registry's own code counts, since it hands out the options.
+_REGISTRY = "priorbench.methods.registry"
 
 
 def code_digest(references: Iterable[str], wording: bool = False) -> str:
@@ -41,9 +42,12 @@ def imported_by(references: Iterable[str]) -> set[str]:
     waiting = [reference.partition(":")[0] for reference in references]
     while waiting:
         module = waiting.pop()
-        if module not in found and module not in _DIRECTORIES:
+        if module not in found and module != "priorbench":
             found.add(module)
-            waiting += [module.rpartition(".")[0], *_imports(module)]
+            waiting += [
+                module.rpartition(".")[0],
+                *([] if module == _REGISTRY else _imports(module)),
+            ]
     return found
 
 

@@ -1,11 +1,12 @@
-"""What a user's Python really loads and opens. A result is reused only while all of it stays the
-same: files by their content, and packages by their version and their modules' content."""
+"""What a user's Python really loads, opens, looks for and runs. A result is reused only while all
+of it stays the same: files by their content, and packages by their version and their modules'."""
 
-import builtins
 import hashlib
 import importlib.metadata
 import importlib.util
 import os
+import re
+import shutil
 import site
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -21,9 +22,14 @@ import platformdirs
 from priorbench.files.cache_folder import cache_folder
 from priorbench.files.code_digest import PACKAGE, syntax_digest
 from priorbench.files.digests import file_digest, value_digest
-from priorbench.user_code.workspace import name_in_study, original, workspace_of
+from priorbench.user_code import hooks
+from priorbench.user_code.workspace import CODE, name_in_study, original, origins_of, workspace_of
 
-Record = dict[str, dict[str, Any]]  # "files" and "packages", as stored with a result
+Record = dict[str, dict[str, Any]]  # the fields of a `Usage`, as stored with a result
+# What such a program opens is up to the code that it is given.
+_INTERPRETER = re.compile(
+    r"(python|pypy|perl|ruby|node|java|julia|octave|matlab|stata)[\w.-]*|R(script)?|make|(ba|da|z)?sh"
+)
 
 
 @dataclass
@@ -31,10 +37,13 @@ class Usage:
     files: dict[str, str] = field(default_factory=dict)  # a digest for each name in the study
     packages: dict[str, str] = field(default_factory=dict)  # where each was loaded from
     written: set[str] = field(default_factory=set)  # the code's own output is no input
+    sought: dict[str, bool] = field(default_factory=dict)  # whether each name that it tried exists
+    # Why the above may not be all, so that the result is not to be reused.
+    untold: dict[str, str] = field(default_factory=dict)
 
 
 USAGES: dict[tuple[str, Path], Usage] = {}  # in this process, by reference and home
-_watched: list[tuple[Usage, Path]] = []  # the usage being noted, and its home
+_watched: list["_Watch"] = []
 
 
 def usage_of(reference: str, home: Path) -> Usage:
@@ -48,51 +57,23 @@ def is_in_own_code() -> bool:
 @contextmanager
 def watching(reference: str, home: Path) -> Iterator[None]:
     _install_hooks()
-    usage, home = usage_of(reference, home), home.absolute()
+    watch = _Watch(usage_of(reference, home), home.absolute())
     # The data arrive as NumPy's arrays.
-    usage.packages.setdefault("numpy", _location_of("numpy"))
+    watch.usage.packages.setdefault("numpy", _location_of("numpy"))
     count = len(sys.modules)
-    _watched.append((usage, home))
+    _watched.append(watch)
     try:
         yield
     finally:
         _watched.pop()
-        if len(sys.modules) > count:
-            for module in list(sys.modules)[count:]:
-                _note_module(module, usage, home)
+        for module in list(sys.modules)[count:] if len(sys.modules) > count else ():
+            watch.imports(module)
+        watch.note_changes()
 
 
 @cache
 def _install_hooks() -> None:
-    usual_import, usual_expanduser = builtins.__import__, os.path.expanduser
-
-    def noting_import(name: str, *more: Any, **named: Any) -> Any:
-        # A package that priorbench has loaded already leaves no other trace.
-        module = usual_import(name, *more, **named)
-        if _watched:
-            _note_module(getattr(module, "__name__", name), *_watched[-1])
-        return module
-
-    def noting_expanduser(path: Any) -> Any:
-        # Arrow, Polars and ReadStat open files in compiled code, but pass the path here first.
-        expanded = usual_expanduser(path)
-        if _watched and os.path.isfile(expanded):  # noqa: PTH113
-            _audit("open", (expanded, "r", os.O_RDONLY))
-        return expanded
-
-    builtins.__import__, os.path.expanduser = noting_import, noting_expanduser
-    sys.addaudithook(_audit)
-
-
-def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if not _watched or event not in ("open", "os.listdir", "os.scandir", "sqlite3.connect"):
-        return
-    if not isinstance(arguments[0], str | bytes | os.PathLike):
-        return
-    usage, home = _watched[-1]
-    path = os.path.abspath(os.fsdecode(arguments[0]))  # noqa: PTH100
-    writes = event == "open" and bool(arguments[2] & (os.O_WRONLY | os.O_RDWR))
-    _note_file(path, usage, home, writes)
+    hooks.install(lambda: _watched[-1] if _watched else None)
 
 
 @contextmanager
@@ -107,8 +88,8 @@ def _unwatched() -> Iterator[None]:
 
 
 def _may_be_input(path: str) -> bool:
-    """Not the machine's own state, a cache, or what Python looks through to import."""
-    if path.startswith(_machine_folders()) or path in sys.path:
+    """Not the machine's own state, our cache, or what Python looks through to import."""
+    if path.startswith(_machine_folders()) and not path.startswith("/dev/shm/"):
         return False
     if any(part in path for part in ("__pycache__", ".dist-info", ".egg-info")):
         return False
@@ -124,36 +105,116 @@ def _libraries() -> tuple[str, ...]:
 
 @cache
 def _machine_folders() -> tuple[str, ...]:
-    folders = ("/proc", "/sys", "/dev", "/etc", platformdirs.user_cache_path(), cache_folder())
+    caches = (platformdirs.user_cache_path(name) for name in ("matplotlib", "fontconfig"))
+    folders = ("/proc", "/sys", "/dev", "/etc", cache_folder(), *caches)
     return tuple(f"{folder}/" for folder in folders)
 
 
-@_unwatched()
-def _note_file(path: str, usage: Usage, home: Path, writes: bool = False) -> None:
-    if not _may_be_input(path):
-        return
-    # An environment often lies beside the config, and is no part of the study.
-    name = path if path.startswith(_libraries()) else name_in_study(path, home)
-    if writes:
-        usage.written.add(name)
-        usage.files.pop(name, None)
-    # The config's folder may hold the results, and so change with every run.
-    elif name not in {*usage.files, *usage.written, "."} and (digest := content_digest(Path(path))):
-        usage.files[name] = digest
+@dataclass
+class _Watch:
+    """Takes note of one call of the user's code."""
+
+    usage: Usage
+    home: Path
+    _stamps: dict[str, tuple[int, int]] = field(default_factory=dict)  # of files opened to change
+
+    def _name_of(self, path: str) -> str | None:
+        if not _may_be_input(path):
+            return None
+        # An environment often lies beside the config, and is no part of the study.
+        name = path if path.startswith(_libraries()) else name_in_study(path, self.home)
+        places = map(str, (name, *Path(name).parents))
+        return name if self.usage.written.isdisjoint(places) else None
+
+    @_unwatched()
+    def reads(self, path: str, may_change: bool = False) -> None:
+        if not (name := self._name_of(path)):
+            return None
+        if not os.path.exists(path):  # noqa: PTH110 - any text may be tried
+            note = self.writes if may_change else self.looks_for
+            note(path)
+            return
+        if may_change:
+            self._stamps.setdefault(path, _stamp(path))
+        if name not in self.usage.files:
+            digest = (
+                digest_in(name, origins_of(self.home))
+                if name == "."
+                else content_digest(Path(path))
+            )
+            if digest:
+                self.usage.files[name] = digest
+
+    @_unwatched()
+    def writes(self, path: str) -> None:
+        # Code often makes sure of a folder that is there already.
+        if (name := self._name_of(path)) and not Path(path).is_dir():
+            self.usage.written.add(name)
+            self.usage.sought.pop(name, None)
+            if self.usage.files.pop(name, None):
+                self.usage.untold[name] = "it was read and then changed"
+
+    @_unwatched()
+    def looks_for(self, path: str) -> None:
+        if not path.startswith(_libraries()) and (name := self._name_of(path)):
+            self.usage.sought.setdefault(name, _exists(name, origins_of(self.home)))
+
+    @_unwatched()
+    def runs(self, words: list[str], folder: str) -> None:
+        program, named = Path(words[0]), [*words[1:], *hooks.WORDS.findall(" ".join(words[1:]))]
+        file = Path(folder, program) if os.sep in words[0] else Path(shutil.which(program) or "")
+        for word in named:
+            if os.path.isfile(path := os.path.join(folder, word)):  # noqa: PTH113, PTH118
+                self.reads(os.path.normpath(path), may_change=True)
+        is_own = not name_in_study(str(file), self.home).startswith("/") and file.is_file()
+        if is_own and not file.is_symlink():
+            self.reads(str(file))
+        if is_own or _INTERPRETER.fullmatch(program.name) or program.suffix.lower() in CODE:
+            self.usage.untold[program.name] = "it runs code whose files cannot be seen"
+
+    def note_changes(self) -> None:
+        for path, stamp in self._stamps.items():
+            if _stamp(path) != stamp:
+                self.writes(path)
+
+    def imports(self, module: str) -> None:
+        top = module.partition(".")[0]
+        if top in self.usage.packages:
+            return
+        # Asking a lazy module for an attribute could load it.
+        file = getattr(sys.modules.get(module), "__dict__", {}).get("__file__")
+        if not isinstance(file, str):
+            return
+        if Path(file).is_relative_to(workspace_of(self.home)):
+            self.reads(file)
+        elif not _is_standard(top, file) and (location := _location_of(top)):
+            self.usage.packages[top] = location
+
+    def fails_to_import(self, module: str) -> None:
+        for folder in sys.path:
+            if Path(folder).is_relative_to(workspace_of(self.home)):
+                stem = Path(folder, *module.split("."))
+                self.looks_for(str(stem))
+                self.looks_for(f"{stem}.py")
 
 
-def _note_module(name: str, usage: Usage, home: Path) -> None:
-    top = name.partition(".")[0]
-    if top in usage.packages:
-        return
-    # Asking a lazy module for an attribute could load it.
-    file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
-    if not isinstance(file, str):
-        return
-    if Path(file).is_relative_to(workspace_of(home)):
-        _note_file(file, usage, home)
-    elif not _is_standard(top, file) and (location := _location_of(top)):
-        usage.packages[top] = location
+def _stamp(path: str) -> tuple[int, int]:
+    with suppress(OSError):
+        status = Path(path).stat()
+        return status.st_mtime_ns, status.st_size
+    return 0, 0
+
+
+def _exists(name: str, origins: Mapping[str, Path]) -> bool:
+    return os.path.exists(original(name, origins))  # noqa: PTH110 - any text may be tried
+
+
+def digest_in(name: str, origins: Mapping[str, Path]) -> str | None:
+    """The config's own folder counts by its files alone, as it may hold the results."""
+    path = original(name, origins)
+    if name != ".":
+        return content_digest(path)
+    return value_digest(sorted(file.name for file in path.glob("[!.]*") if file.is_file()))
 
 
 def _is_standard(top: str, file: str) -> bool:
@@ -209,10 +270,12 @@ def record_of(
     home: Path, references: Collection[str] | None = None, earlier: Iterable[Record] = ()
 ) -> Record:
     """What these references, or else all, have used in this process, and the earlier records."""
-    record: Record = {"files": {}, "packages": {}}
+    record: Record = {"files": {}, "packages": {}, "sought": {}, "untold": {}}
     for (reference, place), usage in USAGES.items():
         if place == home.absolute() and (references is None or reference in references):
             record["files"] |= usage.files
+            record["sought"] |= usage.sought
+            record["untold"] |= usage.untold
             for package, location in usage.packages.items():
                 record["packages"][package] = package_state(package, location)
     for other in earlier:
@@ -225,11 +288,14 @@ class Changes:
     """Tells which of the things in a record are no longer as they were. Each is read once."""
 
     def __init__(self, origins: Mapping[str, Path]) -> None:
-        self._digest = cache(lambda name: content_digest(original(name, origins)))
+        self._digest = cache(lambda name: digest_in(name, origins))
+        self._exists = cache(lambda name: _exists(name, origins))
 
     def since(self, record: Record) -> list[str]:
         files = record.get("files", {})
         changed = [name for name, digest in files.items() if self._digest(name) != digest]
+        sought = record.get("sought", {})
+        changed += [name for name, exists in sought.items() if self._exists(name) != exists]
         for package, then in record.get("packages", {}).items():
             # The user's code may have put it on the path itself.
             now = package_state(package, _location_of(package) or then["location"])

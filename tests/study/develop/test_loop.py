@@ -280,7 +280,8 @@ def test_a_script_that_would_start_itself_again_is_told_why(tmp_path):
     assert "if __name__ == '__main__'" in error
 
 
-def test_an_interrupted_call_stops_its_jobs_and_resumes(tmp_path):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_call_stops_its_jobs_and_resumes(stop, tmp_path):
     (tmp_path / "waits.py").write_text(
         "import os, time\n"
         "def waits(x, y, rng, calls=[]):\n"
@@ -301,8 +302,9 @@ def test_an_interrupted_call_stops_its_jobs_and_resumes(tmp_path):
     ) as run:
         while run.poll() is None and not (tmp_path / "waiting").exists():
             time.sleep(0.1)
-        run.send_signal(signal.SIGINT)
-        assert b"KeyboardInterrupt" in run.communicate(timeout=120)[1]
+        run.send_signal(stop)
+        assert b"Finished work is kept" in run.communicate(timeout=120)[1] and run.returncode
+    # A run that went on would still hold the folder's lock.
     (tmp_path / "go").touch()
     assert list(priorbench.run_study(path, tmp_path / "out", 1).fits["status"]) == ["ok"] * 4
 

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, cli, contents, run_study, small_study
+from helpers import ROOT, cli, contents, fits_computed, run_study, small_study
 
 import priorbench
 
@@ -140,3 +140,44 @@ def test_a_folder_of_format_2_grows_on_its_data_sets_and_keeps_its_tables(tmp_pa
     before, after = priorbench.load_study(kept).fits, pd.read_csv(tmp_path / "out/tables/fits.csv")
     both = before.merge(after, on=["condition", "method", "replicate"])
     assert len(both) == 36 and both["fingerprint_x"].equals(both["fingerprint_y"])
+
+
+HIDDEN = {
+    "mapped": "import numpy; VALUE = numpy.memmap('mapped.bin', dtype='u1')[0] - 48",
+    "cached": "import platformdirs as p; VALUE = int(open(p.user_cache_path('mine/v')).read())",
+    "child": "import subprocess; VALUE = int(subprocess.check_output(['cat', 'child.txt']))",
+    "sought": "import os; VALUE = 1 + os.path.exists('flag')",
+    "listed": "import glob; VALUE = 1 + len(glob.glob('*.extra'))",
+    "optional": "try:\n    from plugin import VALUE\nexcept ImportError:\n    VALUE = 1",
+    "scripted": "import subprocess; VALUE = int(subprocess.check_output(['sh', 'outer.sh']))",
+    "untouched": "VALUE = 1",
+}
+
+
+def test_what_a_fit_maps_looks_for_or_hands_to_a_child_counts_too(tmp_path):
+    study, env = tmp_path / "study", {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    files = ["study/mapped.bin", "cache/mine/v", "study/child.txt", "study/inner.txt"]
+    for name in files:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("1")
+    (study / "outer.sh").write_text("cat inner.txt")
+    (study / "measures.py").write_text(MEASURES)
+    for name, line in HIDDEN.items():
+        (study / f"{name}.py").write_text(f"{line}\ndef fit(x, y, rng): return [VALUE, 0, 0, 0]")
+    methods = [{"name": name, "function": f"{name}.py:fit"} for name in HIDDEN]
+    measures = ["pmse", "measures.py:value"]
+    config = small_study(replicates=2, methods=methods, measures=measures)
+
+    def run():
+        run_study(config, study, env=env)
+        return priorbench.load_study(study / "out").fits.groupby("method")["value"].mean()
+
+    assert (run() == 1).all() and fits_computed(study) == 2 * len(HIDDEN)
+    # What a script opens cannot be seen, so it alone is fitted again.
+    assert (run() == 1).all() and fits_computed(study) == 2
+    for name in [*files, "study/flag", "study/one.extra"]:
+        (tmp_path / name).write_text("2")
+    (study / "plugin.py").write_text("VALUE = 2")
+    assert run().to_dict() == dict.fromkeys(HIDDEN, 2) | {"untouched": 1}
+    assert fits_computed(study) == 2 * (len(HIDDEN) - 1)
+    assert {"mapped.bin", "child.txt"} <= {file.name for file in (study / "out/own").iterdir()}

@@ -6,6 +6,12 @@ from typing import Any
 from priorbench.study.config.yaml_file import as_yaml
 
 CITATION = "CITATION.cff"
+# The format takes only the identifiers of 2021 by name, and any licence by its address.
+_KNOWN_TO_CFF = {
+    *("CC0-1.0", "CC-BY-4.0", "CC-BY-SA-4.0", "CC-BY-NC-4.0", "CC-BY-NC-SA-4.0", "CC-BY-ND-4.0"),
+    *("MIT", "Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "MPL-2.0", "ODbL-1.0", "PDDL-1.0"),
+    *("GPL-2.0-only", "GPL-2.0-or-later", "GPL-3.0-only", "GPL-3.0-or-later"),
+}
 
 
 def title_of(config: Mapping[str, Any]) -> str:
@@ -28,8 +34,9 @@ def citation_text(config: Mapping[str, Any]) -> str:
         # The format requires an author, and has this word for none.
         "authors": authors or [{"name": "anonymous"}],
     }
-    if "licence" in config:
-        citation["license"] = config["licence"]
+    if licence := config.get("licence"):
+        address = f"https://spdx.org/licenses/{licence}.html"
+        citation |= {"license": licence} if licence in _KNOWN_TO_CFF else {"license-url": address}
     return as_yaml(citation)
 
 

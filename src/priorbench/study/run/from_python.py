@@ -7,7 +7,8 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -73,6 +74,21 @@ def run_study(
     return load_study(folder, trust=True)
 
 
+@contextlib.contextmanager
+def _exiting_on_signals() -> Iterator[None]:
+    """By default these signals end Python at once, which would leave the run going."""
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGTERM, signal.SIGHUP) if is_main else ()
+    usual = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
+    for number in usual:
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        for number in usual:
+            signal.signal(number, signal.SIG_DFL)
+
+
 def _run_command(words: list[str], given: str) -> None:
     """A notebook shows only what passes through `sys.stderr`, so the output is relayed."""
     said = []
@@ -88,7 +104,7 @@ def _run_command(words: list[str], given: str) -> None:
             # It is then interrupted once, by us, whether or not the caller has a terminal.
             start_new_session=True,
         )
-    with child:
+    with child, _exiting_on_signals():
         try:
             for line in child.stdout or ():
                 said.append(line.removeprefix("Error: "))

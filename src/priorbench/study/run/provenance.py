@@ -31,6 +31,8 @@ def recorded_file(
     with atomic_file(Path(output)) as file:
         yield file
         facts = {"sha256": file_digest(file), "rule": rule, "inputs": list(inputs), "code": code}
+        if more.get("used", {}).get("untold"):
+            more["retry"] = True  # the next run makes it again
         more = {name: value for name, value in more.items() if value}
         environment = {"environment": describe_environment()}
         write_text(record_path(output), json.dumps({**facts, **environment, **more}))

@@ -42,7 +42,11 @@ class Session:
         grown = (block for pack in study.pack_files for block in recorded(pack).get("kept", []))
         files = list(dict.fromkeys([*study.outputs, *study.kept_files, *grown]))
         yield from folder.set_aside_old_results(dry_run=not self.is_running)
-        used = (recorded(name).get("used", {}) for name in files if Path(name).exists())
+        used = [recorded(name).get("used", {}) for name in files if Path(name).exists()]
+        for thing, why in dict(
+            pair for own in used for pair in own.get("untold", {}).items()
+        ).items():
+            yield f"Your code uses {thing!r}, and {why}. What used it is redone."
         if changed := sorted({thing for record in used for thing in study.changes.since(record)}):
             yield f"Your code uses {listing(changed, 4)}, which changed. What used it is redone."
         if self.is_running:

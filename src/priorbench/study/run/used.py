@@ -35,7 +35,7 @@ def keep_used_files(records: Sequence[Record], named: Collection[str]) -> dict[s
     """Copy into the study the files that only its fits opened. Returns their checksums."""
     checksums = {}
     for name, digest in _one_version(records, "files").items():
-        if name in named or not is_inward(name):
+        if name in named or name == "." or not is_inward(name):
             continue
         source = OWN / name if (OWN / name).exists() else original(name, origins_of(OWN))
         if source.is_dir():

@@ -35,7 +35,7 @@ def overlapping(block: str, changes: Changes) -> Iterator[Path]:
     for other in blocks_in(Path(block).parent):
         if wanted.isdisjoint(replicates_of(other)):
             continue
-        if provenance.is_usable(other, changes):
+        if provenance.is_usable(other, changes) and not provenance.recorded(other).get("retry"):
             yield other
 
 
