@@ -4,6 +4,7 @@ from priorbench.study.run.code import PRIORS
 from priorbench.study.simulation.design.choices import precision_of
 from priorbench.study.simulation.fitting import cost
 from priorbench.study.simulation.fitting.plan import measuring
+from priorbench.study.simulation.summaries.details import DETAILS
 from priorbench.study.stages.logistic.designs import code_of_logistic
 
 SHAPED_PRIORS = listed_methods(STUDY.config, STUDY.config.get("prior_shapes", {}).get("priors", []))
@@ -69,6 +70,7 @@ rule summarise_simulation:
         packs=[f"{FOLDER}{pack}" for pack in STUDY.pack_files],
     output:
         **new_tables(*Stage("simulation", STUDY.config).tables),
+        details=f"{FOLDER}{DETAILS}",
     log:
         f"{FOLDER}logs/summarise_simulation.log",
     conda:

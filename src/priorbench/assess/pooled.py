@@ -5,9 +5,10 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from priorbench.assess.ranking import FEWEST_RANKED
 from priorbench.assess.summaries import ROUNDING
 
-COLUMNS = ["method", "conditions", "excess", "se", "failed"]
+COLUMNS = ["method", "conditions", "excess", "se", "failed", "replicates"]
 _REPLICATE = ["condition", "replicate"]
 
 
@@ -18,8 +19,9 @@ def failures_by_method(fits: pd.DataFrame) -> pd.Series:
 
 def best_of(losses: pd.Series, fits: pd.DataFrame, oracles: Collection[str] = ()) -> str:
     """The method with the least loss. One that failed may have been spared the hardest data sets,
-    so it comes after all that did not. Oracles come last."""
-    keys = losses, failures_by_method(fits)[losses.index], losses.index.isin(oracles)
+    so it comes after all that did not. So does one with too few replicates. Oracles come last."""
+    too_few = fits["method"].value_counts()[losses.index] < FEWEST_RANKED
+    keys = losses, too_few, failures_by_method(fits)[losses.index], losses.index.isin(oracles)
     return str(losses.index[np.lexsort(keys)[0]])
 
 
@@ -69,7 +71,14 @@ def excess_over_best(
 
     gaps = effects - effects[best]
     ratios = np.exp(np.where(np.abs(gaps) < ROUNDING, 0.0, gaps))
-    columns = logs.columns, ran.sum().to_numpy(int), ratios - 1, ratios * errors, failed
+    columns = (
+        logs.columns,
+        ran.sum().to_numpy(int),
+        ratios - 1,
+        ratios * errors,
+        failed,
+        counts.groupby("method").sum()[logs.columns].to_numpy(),
+    )
     table = pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))
     return table.iloc[np.lexsort((ratios, table.index != best))].reset_index(drop=True)
 

@@ -129,7 +129,7 @@ class _Watch:
     @_unwatched()
     def reads(self, path: str, may_change: bool = False) -> None:
         if not (name := self._name_of(path)):
-            return None
+            return
         if not os.path.exists(path):  # noqa: PTH110 - any text may be tried
             note = self.writes if may_change else self.looks_for
             note(path)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from priorbench.assess.summaries import CELL
-from priorbench.study.run.manifest import FORMAT, Manifest
+from priorbench.study.run.manifest import FIRST_WITH_SOURCE, FORMAT, Manifest
 from priorbench.study.simulation.design.choices import (
     Pairing,
     growing_pairings,
@@ -15,6 +15,7 @@ from priorbench.study.simulation.design.choices import (
     precision_of,
 )
 from priorbench.study.simulation.fitting.growth import deciding_measures, is_precise
+from priorbench.study.simulation.summaries.details import DETAILS
 from priorbench.study.stage import Config, stages_of
 
 # An earlier format had fewer tables. These it always had, with their stage.
@@ -29,10 +30,15 @@ def missing_files(folder: Path, manifest: Manifest, config: Config) -> Iterator[
     for stage in stages_of(config):
         for name, table in stage.tables.items():
             files = [f"tables/{name}.csv", *([f"tables/{name}.tex"] if table.layout else [])]
-            if version == FORMAT:
+            if version == FORMAT or (version == 3 and name != "cell_losses"):
                 wanted += files
             elif name in _ALWAYS.get(version, ()) or (folder / files[0]).exists():
                 wanted.append(files[0])
+        if version == FORMAT:
+            wanted += [
+                f"figures/{name}.{kind}" for name in stage.figures for kind in ("png", "pdf")
+            ]
+            wanted += [DETAILS] if stage.name == "simulation" else []
     for name in wanted:
         if name not in manifest["outputs"]:
             yield f"the config asks for {name}, which the manifest does not list"
@@ -46,7 +52,7 @@ def missing_fits(tables: Mapping[str, pd.DataFrame], config: Config, version: in
         for pairing in pairings(config)
         if not pairing.reason
     }
-    if version < FORMAT and "not_applicable" in tables:
+    if version < FIRST_WITH_SOURCE and "not_applicable" in tables:
         # Some methods have since come to fit more families.
         for place in tables["not_applicable"][CELL].itertuples(index=False, name=None):
             wanted.pop(place, None)

@@ -13,7 +13,7 @@ from priorbench.study.audit.checks import Finding, config_of, stored_tables
 from priorbench.study.audit.monte_carlo import allowed_gap
 from priorbench.study.audit.table_match import as_stored, match
 from priorbench.study.config.locations import STUDY_DATA
-from priorbench.study.run.manifest import FORMAT, Manifest
+from priorbench.study.run.manifest import FIRST_WITH_SOURCE, Manifest
 from priorbench.study.stages.aircraft.compute import analyse
 from priorbench.study.stages.consistency.compute import check_consistency
 from priorbench.study.stages.criteria.compute import check_criteria
@@ -46,7 +46,7 @@ def stages_to_redo(manifest: Manifest) -> list[str]:
 
 def redo_stages(folder: Path, manifest: Manifest) -> Iterator[Finding]:
     config, stored = config_of(manifest), stored_tables(folder, manifest)
-    is_old = manifest["format_version"] < FORMAT
+    is_old = manifest["format_version"] < FIRST_WITH_SOURCE
     for stage in stages_to_redo(manifest):
         settings = config[stage] | {"seed": config["seed"]}
         runs = [_run(stage, settings)]

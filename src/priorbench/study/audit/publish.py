@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from priorbench.core.errors import InputError, listing
+from priorbench.files.code_digest import code_digest
 from priorbench.files.digests import file_digest
 from priorbench.files.writing import Record, Target, is_intact, writable_folder, write_json
 from priorbench.study.audit.carried_source import carried_source
@@ -25,7 +26,7 @@ from priorbench.study.run.manifest import MANIFEST, Manifest, is_published, own_
 from priorbench.user_code.workspace import CODE
 
 _KEPT = ("tables/", "figures/", "report.html")
-_CONFIG = "config.yaml"
+CONFIG = "config.yaml"
 _RULE = "publish"  # in the records of the files that are written here, and not copied
 
 
@@ -44,11 +45,9 @@ def publish(source: Path, target: Path, with_data: bool = False) -> list[str]:
     origins = _origins(manifest, shared, carried)
     results = [name for name in origins if name not in own]
 
-    texts = {README: readme_text(manifest, left_out), CITATION: citation_text(manifest["config"])}
-    owners = [name for name in texts if name in own or _is_owners(place, name)]
-    texts = {name: text for name, text in texts.items() if name not in owners}
-    texts[CRATE] = crate_text(manifest, [_CONFIG, *shared], results, [*carried, *texts])
-    texts[_CONFIG] = as_yaml(as_typed(manifest["config"]))
+    owners = [name for name in (README, CITATION) if name in own or _is_owners(place, name)]
+    texts = descriptions(manifest, shared, results, list(carried), owners)
+    texts[CONFIG] = as_yaml(as_typed(manifest["config"]))
     written = carried | {name: text.encode() for name, text in texts.items()}
     _write_copy(source, target, manifest, origins, written)
 
@@ -57,9 +56,9 @@ def publish(source: Path, target: Path, with_data: bool = False) -> list[str]:
         f"{name}/ ({count} files)" if name != "report.html" else name
         for name, count in counts.items()
     ]
-    lines = [f"Copied: {', '.join([*folders, MANIFEST, _CONFIG])}"]
+    lines = [f"Copied: {', '.join([*folders, MANIFEST, CONFIG])}"]
     added = [f"{SOURCE}/ (priorbench and the lock)"] if carried else []
-    lines.append(f"Added: {', '.join([*added, *(name for name in texts if name != _CONFIG)])}")
+    lines.append(f"Added: {', '.join([*added, *(name for name in texts if name != CONFIG)])}")
     lines += [f"Your own {name} stands in place of ours." for name in owners]
     lines += [f"Copied your file {name}" for name in shared]
     lines += [f"Left out, but for its checksum: {name}" for name in left_out]
@@ -67,7 +66,21 @@ def publish(source: Path, target: Path, with_data: bool = False) -> list[str]:
         lines.append("To copy those data too, add --with-data.")
     if missing := [key for key in ("authors", "licence") if key not in manifest["config"]]:
         lines.append(f"The config gives no {' and no '.join(missing)}, so the copy names none.")
-    return [*lines, *shortcomings(manifest), *_paths_found(place, [*origins, _CONFIG])]
+    return [*lines, *shortcomings(manifest), *_paths_found(place, [*origins, CONFIG])]
+
+
+def descriptions(
+    manifest: Manifest, shared: list[str], results: list[str], carried: list[str], owners: list[str]
+) -> dict[str, str]:
+    """The README, the citation and the crate, but for those that the owner has written."""
+    left_out = [name for name in own_facts(manifest["config"], "files") if name not in shared]
+    texts = {README: readme_text(manifest, left_out), CITATION: citation_text(manifest["config"])}
+    texts = {name: text for name, text in texts.items() if name not in owners}
+    return texts | {CRATE: crate_text(manifest, [CONFIG, *shared], results, [*carried, *texts])}
+
+
+def code_of_publishing() -> str:
+    return code_digest([__name__], wording=True)
 
 
 def _write_copy(
@@ -79,7 +92,7 @@ def _write_copy(
 ) -> None:
     everything = manifest.get("omitted", {}) | manifest["outputs"]
     kept = {name: everything[origin] for name, origin in origins.items()}
-    copied = {*origins.values(), _CONFIG}
+    copied = {*origins.values(), CONFIG}
     omitted = {
         name: facts
         for name, facts in everything.items()
@@ -94,7 +107,11 @@ def _write_copy(
             shutil.copy(source / origin, folder / name)
         for name, content in written.items():
             (folder / name).write_bytes(content)
-            kept[name] = {"sha256": file_digest(folder / name), "rule": _RULE}
+            kept[name] = {
+                "sha256": file_digest(folder / name),
+                "rule": _RULE,
+                "code": code_of_publishing(),
+            }
         published = manifest | {"published": True, "outputs": kept, "omitted": omitted}
         write_json(published, folder / MANIFEST)
 
@@ -144,7 +161,7 @@ def _origins(manifest: Manifest, own: list[str], carried: Iterable[str]) -> dict
     home = own_home(manifest)
     results = [name for name, facts in manifest["outputs"].items() if facts.get("rule") != "own"]
     origins = {name: name for name in results if name.startswith(_KEPT)}
-    if clashes := sorted({*own} & {*origins, *carried, MANIFEST, CRATE, SOURCE, _CONFIG}):
+    if clashes := sorted({*own} & {*origins, *carried, MANIFEST, CRATE, SOURCE, CONFIG}):
         raise InputError(f"Your file {clashes[0]} has the name of one of the copy's. Rename it.")
     return origins | {name: (home / name).as_posix() for name in own}
 

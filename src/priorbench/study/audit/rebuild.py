@@ -9,15 +9,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.assess.ranking import FEWEST_RANKED
 from priorbench.assess.summaries import CELL, with_replicates_needed
-from priorbench.report.latex import to_latex
 from priorbench.study.audit.checks import Finding
 from priorbench.study.audit.table_match import Match, as_stored, match
 from priorbench.study.run.code import PRIORS, digest_of_script, modules_of
-from priorbench.study.run.manifest import FORMAT, Manifest
+from priorbench.study.run.manifest import FIRST_WITH_SOURCE, FORMAT, Manifest
 from priorbench.study.simulation.design.as_tables import with_levels
 from priorbench.study.simulation.design.choices import precision_of
 from priorbench.study.simulation.summaries.derived import DerivedTables
+from priorbench.study.simulation.summaries.details import DETAILS, KEYS, tables_of_details
+from priorbench.study.simulation.summaries.inference import selection
 from priorbench.study.simulation.summaries.summarise import columns_of_fits
 from priorbench.study.stage import Config, stages_of
 from priorbench.study.stages.calibration.compute import uniformity_tests
@@ -57,6 +59,10 @@ class Rebuilder:
     def findings(self) -> Iterator[Finding]:
         if "simulation" in self.config:
             yield from self._simulation()
+            if DETAILS in self.manifest["outputs"]:
+                yield from self._details()
+            elif "selection_levels" in self.tables and not self._is_old:
+                yield self._selection()
         if {"criteria", "criteria_evidence"} <= self.tables.keys():
             yield self._compare(
                 "criteria", self.tables["criteria_evidence"].drop(columns="evidence")
@@ -66,12 +72,10 @@ class Rebuilder:
             yield self._compare("calibration", tests)._replace(unchecked=_OF_CALIBRATION)
         if "claims" in self.config:
             yield from self._claims()
-        if not self._is_old:
-            yield from self._latex()
 
     @property
     def _is_old(self) -> bool:
-        return bool(self.manifest["format_version"] < FORMAT)
+        return bool(self.manifest["format_version"] < FIRST_WITH_SOURCE)
 
     @cached_property
     def _levels(self) -> pd.DataFrame:
@@ -108,9 +112,18 @@ class Rebuilder:
         for name, make in self._derived.items():
             if name == "losses" and self._is_old and is_unequal:
                 continue  # earlier formats did not pair methods with fewer replicates
-            if name in self.tables and _TABLE_NEEDS.get(name) not in absent:
+            if (
+                f"tables/{name}.csv" in self.manifest["outputs"]
+                and _TABLE_NEEDS.get(name) not in absent
+            ):
                 lacking = [column for column, need in _COLUMN_NEEDS.items() if need in absent]
-                yield self._compare(name, make(), lacking)
+                made = (
+                    make()
+                    if self.manifest["format_version"] == FORMAT
+                    else _as_before_4(name, make())
+                )
+                if made is not None:
+                    yield self._compare(name, made, lacking)
 
     def _claims(self) -> Iterator[Finding]:
         evidence = dict(self.tables)
@@ -127,16 +140,24 @@ class Rebuilder:
             if name in self.tables:
                 yield self._compare(name, table)
 
-    def _latex(self) -> Iterator[Finding]:
-        for stage in stages_of(self.config):
-            for name, table in stage.tables.items():
-                if table.layout:
-                    file = f"tables/{name}.tex"
-                    text = to_latex(table.layout(self.tables).astype(str), name, table.caption)
-                    if (self.folder / file).read_bytes() == text.encode():
-                        yield Finding(True, "", (file,))
-                    elif self._has_todays_code(file):
-                        yield Finding(False, f"{file}: it is not what its CSV files give")
+    def _details(self) -> Iterator[Finding]:
+        details = pd.read_parquet(self.folder / DETAILS)
+        found = match(self.tables["fits"][KEYS], as_stored(details[KEYS]), lambda *_: 0)
+        if found.faults:
+            yield Finding(False, f"{DETAILS}: {found.faults[0]}")
+            return
+        yield Finding(True, "", (DETAILS,))
+        for name, table in tables_of_details(details, self.config).items():
+            yield self._compare(name, table)
+
+    def _selection(self) -> Finding:
+        """Format 3 let rounding choose among levels that tie, so its choices are put first."""
+        levels, keys = self.tables["selection_levels"], [*CELL, "rule", "level"]
+        chosen = self.tables["selection"].query("choice == 'best'")
+        is_chosen = levels.set_index(keys).index.isin(chosen.set_index(keys).index)
+        return self._compare(
+            "selection", selection(pd.concat([levels[is_chosen], levels[~is_chosen]]))
+        )
 
     def _compare(self, name: str, made: pd.DataFrame, lacking: list[str] | None = None) -> Finding:
         stored, made, file = self.tables[name], as_stored(made), f"tables/{name}.csv"
@@ -173,7 +194,6 @@ class Rebuilder:
         loaded_by_name = {
             "summarise_simulation.py": PRIORS,
             "judge_claims.py": modules_of(stages, "claims"),
-            "typeset_tables.py": [*PRIORS, *modules_of(stages, "tables")],
         }
         return any(
             self.manifest["outputs"][file].get("code") == digest_of_script(script, also, True)
@@ -212,6 +232,16 @@ class Rebuilder:
             for side in ("method", "reference")
             if side in made
         )
+
+
+def _as_before_4(name: str, made: pd.DataFrame) -> pd.DataFrame | None:
+    """As earlier formats made this table; None where that was by a rule that is gone."""
+    if name == "losses":
+        too_few = (made["replicates"] < FEWEST_RANKED).groupby([made["grid"], made["levels"]])
+        return None if (too_few.nunique() > 1).any() else made.drop(columns="replicates")
+    if name in ("published_means", "published_medians"):
+        return made[made["our_se"] + made["their_se"] > 0]
+    return None if name == "replicates" else made
 
 
 def _between_bootstraps(made: pd.DataFrame, column: str) -> Any:

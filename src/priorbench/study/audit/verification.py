@@ -1,14 +1,18 @@
 """`priorbench verify`: the checks in their order, and an account of what they covered."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
 from priorbench.core.errors import InputError
 from priorbench.study.audit.checks import FITS, Finding, check_files, config_of, stored_tables
 from priorbench.study.audit.completeness import missing_files, missing_fits
+from priorbench.study.audit.copy_files import check_copy, check_own_files
+from priorbench.study.audit.presentation import REPORT, Presentation
 from priorbench.study.audit.rebuild import Rebuilder
-from priorbench.study.run.manifest import FORMAT, Manifest
+from priorbench.study.earlier_tables import brought_up_to_date
+from priorbench.study.run.manifest import FIRST_WITH_SOURCE, Manifest
 
 _MOST_NAMED = 10
 
@@ -31,8 +35,15 @@ def check_study(folder: Path, manifest: Manifest) -> Iterator[Finding]:
                 )
             ]
         yield from (Finding(False, fault) for fault in faults)
-        if not faults:
-            yield from Rebuilder(folder, manifest, config, tables).findings()
+        if faults:
+            return
+        tables = brought_up_to_date(tables, config)
+        found = [*check_own_files(folder, manifest)]
+        found += check_copy(folder, manifest) if manifest.get("published") else []
+        found += Rebuilder(folder, manifest, config, tables).findings()
+        yield from found
+        if all(finding.passed for finding in found):
+            yield from Presentation(folder, manifest, config, tables).findings()
     except (
         InputError,
         LookupError,
@@ -42,7 +53,7 @@ def check_study(folder: Path, manifest: Manifest) -> Iterator[Finding]:
         NotImplementedError,
     ) as error:
         # The tables are a stranger's, and may hold anything.
-        yield Finding(False, f"The tables are not as a study writes them: {error!r:.300}")
+        yield Finding(False, f"The files are not as a study writes them: {error!r:.300}")
 
 
 def last_line(
@@ -68,7 +79,17 @@ def last_line(
     made += f" and {len(checked.intersection(tex))} of {len(tex)} LaTeX tables, made again"
     if "tables/claims.csv" in checked:
         made += ", with the verdicts"
-    done += [made, *further]
+    figures = [name for name in manifest["outputs"] if name.startswith("figures/")]
+    done += [
+        made,
+        f"{len(checked.intersection(figures))} of {len(figures)} files of figures, drawn again",
+    ]
+    done += [REPORT] if REPORT in checked else []
+    # Whatever else a reader is given is named on one side or the other, so that none slips past.
+    others = [name for name in _for_readers(manifest) if name not in {*csv, *tex, *figures, REPORT}]
+    if agreeing := _by_folder(name for name in others if name in checked):
+        done.append(f"{agreeing}, against the rest")
+    done += further
 
     left = []
     if FITS in listed and FITS not in checked:
@@ -76,10 +97,25 @@ def last_line(
     if names := [Path(name).stem for name in csv if name not in {*checked, FITS}]:
         left.append(f"the tables {', '.join(names)}")
     left += dict.fromkeys(part for finding in findings for part in finding.unchecked)
-    if manifest["format_version"] < FORMAT:
+    if manifest["format_version"] < FIRST_WITH_SOURCE:
         left.append(f"the last digits of format {manifest['format_version']}'s bootstrap errors")
-    if unlike := [Path(name).name for name in tex if name not in checked]:
-        which = "the LaTeX tables" if len(unlike) == len(tex) else ", ".join(unlike)
-        left.append(f"{which}, which other code set")
-    left.append("what report.html and the figures show")
+    if not checked.issuperset(figures):
+        left.append("the figures that other code, or another environment, drew")
+    if rest := _by_folder(name for name in [*tex, *others] if name not in checked):
+        left.append(rest)
     return f"Verified. Checked: {'; '.join(done)}. Not checked: {'; '.join(left)}."
+
+
+def _for_readers(manifest: Manifest) -> list[str]:
+    """All the files of a copy. A study's own folder also has those that its rules pass on."""
+    inner = ("fits/", "packs/", "growth/", "calibration/", "inputs.json")
+    return [
+        name
+        for name in manifest["outputs"]
+        if manifest.get("published") or not name.startswith(inner)
+    ]
+
+
+def _by_folder(names: Iterable[str]) -> str:
+    shown = (name if name.startswith("tables/") else re.sub("/.*", "/", name) for name in names)
+    return ", ".join(dict.fromkeys(shown))

@@ -5,8 +5,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from priorbench.methods.defaults import DEFAULT_PRIOR
+from priorbench.study.earlier_tables import brought_up_to_date
 from priorbench.study.results import StudyResults
 from priorbench.study.simulation.report import overview
+from priorbench.study.simulation.report.worst_cases import Worst, worst_cases
 
 
 class Setting(NamedTuple):
@@ -22,22 +24,23 @@ class Standing(NamedTuple):
     default: overview.Record
     rival: overview.Record  # of the others that are ranked everywhere, the least mean loss
     safest: overview.Record  # and the least worst loss
+    worst: dict[str, Worst]  # by method, in any one condition
     settings: list[Setting]
 
 
 def standing_in(study: StudyResults) -> Standing:
-    tables = study.tables
-    return standing(
-        overview.losses_by_setting(tables["losses"], tables["design"], tables["methods"])
-    )
+    tables = brought_up_to_date(study.tables, study.config)
+    rows = overview.losses_by_setting(tables["losses"], tables["design"], tables["methods"])
+    return standing(rows, worst_cases(tables))
 
 
-def standing(rows: pd.DataFrame) -> Standing:
+def standing(rows: pd.DataFrame, worst: dict[str, Worst]) -> Standing:
     settings = [_setting(own) for _, own in rows.groupby("setting")]
     records = {record.method: record for record in overview.records(rows)}
     default = records.pop(DEFAULT_PRIOR)
     rivals = overview.ranked_everywhere(records.values(), len(settings))
-    return Standing(default, rivals[0], min(rivals, key=lambda record: record.worst), settings)
+    safest = min(rivals, key=lambda record: worst[record.method].excess)
+    return Standing(default, rivals[0], safest, worst, settings)
 
 
 def _setting(rows: pd.DataFrame) -> Setting:

@@ -1,7 +1,7 @@
 """What the guide says of selection and of intervals, from the fits of the sparsity study."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -53,17 +53,17 @@ def selection(fits: pd.DataFrame) -> list[Selecting]:
     return found
 
 
-def coverage(fits: pd.DataFrame) -> dict[str, dict[str, Pooled]]:
-    """For normal outcomes, of each method that gives intervals in all their conditions."""
+def coverage(fits: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    """For normal outcomes, of each method that gives intervals, and in how many conditions."""
     fits = fits[fits["family"] == "normal"]
     found = {}
     for label, own in fits.dropna(subset="coverage").groupby("label", sort=False):
-        if own["condition"].nunique() == fits["condition"].nunique():
-            own = own.set_index("condition")
-            found[str(label)] = {
-                "sparse": pooled(own.loc[own["sparse"], "signal_coverage"]),
-                "dense": pooled(own.loc[~own["sparse"], "signal_coverage"]),
-                "all": pooled(own["coverage"]),
-                "prediction": pooled(own["prediction_coverage"]),
-            }
+        own = own.set_index("condition")
+        found[str(label)] = {
+            "sparse": pooled(own.loc[own["sparse"], "signal_coverage"]),
+            "dense": pooled(own.loc[~own["sparse"], "signal_coverage"]),
+            "all": pooled(own["coverage"]),
+            "prediction": pooled(own["prediction_coverage"]),
+            "conditions": own.index.nunique(),
+        }
     return found

@@ -7,6 +7,7 @@ from typing import Any
 
 import jinja2
 
+from priorbench.assess.ranking import FEWEST_RANKED
 from priorbench.report import numbers
 from priorbench.study.guide import advice, beyond_prediction
 from priorbench.study.results import StudyResults, load_study
@@ -45,6 +46,7 @@ def _facts(studies: Mapping[str, StudyResults]) -> dict[str, Any]:
         "simulation": simulation,
         "consistency": consistency,
         "standings": {name: advice.standing_in(studies[name]) for name in _OF_THE_DEFAULT},
+        "fewest_ranked": FEWEST_RANKED,
         "sparse_share": beyond_prediction.SPARSE_SHARE,
         "selection": beyond_prediction.selection(fits),
         "coverage": beyond_prediction.coverage(fits),

@@ -18,7 +18,8 @@ from priorbench.study.run.source import keep_source
 from priorbench.study.run.used import keep_used_files, summarise_use
 from priorbench.user_code.workspace import CODE
 
-FORMAT = 3
+FORMAT = 4
+FIRST_WITH_SOURCE = 3  # the format from which a study has its source, and today's bootstrap
 MANIFEST = "manifest.json"
 Manifest = dict[str, Any]
 

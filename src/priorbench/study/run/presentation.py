@@ -1,8 +1,9 @@
 """What the last jobs of every study do: typeset its tables, and write its page."""
 
 import platform
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -18,12 +19,33 @@ from priorbench.study.stage import Config, stages_of
 Tables = Mapping[str, pd.DataFrame]
 
 
-def _printed(config: Config, tables: Tables) -> dict[str, PrintedTable]:
+class Origin(NamedTuple):
+    """What a page says of how it was made, and where its figures are."""
+
+    folder: Path
+    rule_of: Callable[[str], str]  # a file
+    source: Mapping[str, Any]
+    python: str
+    environments: str
+
+    @classmethod
+    def of_this_run(cls, tables: Tables) -> "Origin":
+        python, note = platform.python_version(), note_on_environments(tables)
+        return cls(Path(), _recorded_rule, source_state(), python, note)
+
+
+def _recorded_rule(file: str) -> str:
+    return str(recorded(file)["rule"])
+
+
+def _printed(
+    config: Config, tables: Tables, rule_of: Callable[[str], str]
+) -> dict[str, PrintedTable]:
     return {
         name: PrintedTable(
             caption=table.caption,
             cells=table.layout(tables).astype(str),
-            rule=recorded(f"tables/{name}.csv")["rule"],
+            rule=rule_of(f"tables/{name}.csv"),
             see=list(table.see(tables)) if table.see else [],
         )
         for stage in stages_of(config)
@@ -33,16 +55,21 @@ def _printed(config: Config, tables: Tables) -> dict[str, PrintedTable]:
 
 
 def typeset_tables(config: Config, tables: Tables) -> dict[str, str]:
-    printed = _printed(config, tables)
+    printed = _printed(config, tables, _recorded_rule)
     return {name: to_latex(table.cells, name, table.caption) for name, table in printed.items()}
 
 
-def write_report(config: Config, tables: Tables, plots: Mapping[str, tuple[str, list[str]]]) -> str:
+def write_report(
+    config: Config, tables: Tables, plots: Mapping[str, tuple[str, list[str]]], origin: Origin
+) -> str:
     """`plots` has each figure's caption and the names of its tables."""
     stages = stages_of(config)
     figures = {
         name: PrintedFigure(
-            caption, data, Path("figures", f"{name}.png"), recorded(f"figures/{name}.png")["rule"]
+            caption,
+            data,
+            origin.folder / f"figures/{name}.png",
+            origin.rule_of(f"figures/{name}.png"),
         )
         for name, (caption, data) in plots.items()
     }
@@ -54,11 +81,11 @@ def write_report(config: Config, tables: Tables, plots: Mapping[str, tuple[str, 
         templates,
         config=config,
         tables=tables,
-        printed=_printed(config, tables),
+        printed=_printed(config, tables, origin.rule_of),
         figures=figures,
         fit_counts=[found for count in counters if count for found in count(tables)],
-        source=source_state(),
-        from_copy=uv_command(config, platform.python_version()),
-        environments=note_on_environments(tables),
+        source=origin.source,
+        from_copy=uv_command(config, origin.python),
+        environments=origin.environments,
         trust="simulation" in config and study_needs_trust(config),
     )

@@ -16,6 +16,7 @@ from priorbench.study.config.yaml_file import read_values, read_yaml
 from priorbench.study.run.manifest import MANIFEST
 from priorbench.study.run.provenance import RECORDS, is_stale, revision_due
 from priorbench.study.simulation.fitting.plan import Block, Growth, plan_growth, plan_packs
+from priorbench.study.simulation.summaries.details import DETAILS
 from priorbench.study.stage import Config, Plot, Stage, stages_of
 from priorbench.study.stages.calibration.plan import calibrations
 from priorbench.user_code.usage import Changes
@@ -106,6 +107,7 @@ class Study:
             *self.pack_files,
             *(f"calibration/{name}.csv" for name in self.calibrations),
             *(f"tables/{name}.csv" for name in self.tables),
+            *([DETAILS] if "simulation" in self.config else []),
             *(f"tables/{name}.tex" for name in self.printed_tables),
             *(f"figures/{name}.{kind}" for name in self.figures for kind in ("png", "pdf")),
             "report.html",

@@ -68,9 +68,23 @@ def priors_when_wide(tables: Tables) -> dict[str, Any]:
     last = rows.loc[rows.groupby("condition", sort=False)["ratio"].idxmax()]
     return {
         "last": list(last.sort_values("ratio", ascending=False).itertuples()),
+        "tied": rows.drop(behind.index)
+        .query("method != reference")
+        .groupby("condition")["method"]
+        .agg(list)
+        .to_dict(),
+        "left_out": [
+            name for name in tables["guide"]["method"].unique() if name not in priors_of(tables)
+        ],
         "differ": len(behind) > 0,
         "reversed": behind["method"].isin(rows["reference"]).any() and not (led == len(last)).any(),
     }
+
+
+def is_told_the_truth(tables: Tables, row: Any) -> bool:
+    """Whether the best prior of this row was given the true number of signals."""
+    prior = tables["methods"].set_index("method").loc[row.reference, "prior"]
+    return bool(prior == "regularized_horseshoe" and row.p0 == row.signals)
 
 
 def prediction(tables: Tables) -> list[dict[str, Any]]:
@@ -111,31 +125,34 @@ def ranges(
     return [ordered[0], ordered[-1]] if ordered else []
 
 
-def clearly_behind(loss: Any) -> bool:
-    """Whether a row of losses is more than two errors above the best method. If not, they tie."""
-    return bool(loss.excess > 2 * loss.se)
-
-
 def leaders(tables: Tables) -> list[dict[str, Any]]:
     """For each condition of the config: the best method, and those within two errors of it.
     A grid also has them at the two ends of its factor with the most levels. No oracle is ranked."""
     grids, found = tables["design"].set_index("grid")["label"], []
-    rows = tables["losses"].assign(label=lambda t: t["method"].map(labels(tables, "method")))
-    rows = rows[~rows["method"].isin(tables["methods"].query("oracle")["method"])]
-    for grid, of_grid in rows.fillna({"levels": ""}).groupby("grid", sort=False):
+    rows = overview.every_standing(tables)
+    rows = rows.assign(label=rows["method"].map(labels(tables, "method")))
+    for grid, of_grid in rows.groupby("grid", sort=False):
         groups = dict(iter(of_grid.groupby("levels", sort=False)))
         longest = overview.levels_of_factor(groups)
         shown = {"", *longest[:1], *longest[-1:]}
         for level, own in groups.items():
-            if level not in shown or len(own) < 2:
+            if level not in shown or not own["best"].any():
                 continue
             best, *others = own.itertuples()
-            tied = [row.label for row in others if not clearly_behind(row) and not row.failed]
-            failing = [row for row in others if row.failed and not clearly_behind(row)]
-            worst = others[-1] if clearly_behind(others[-1]) else None
+            tied = [row.label for row in others if row.leading]
+            failing = [row for row in others if row.failed]
+            worst = next((row for row in reversed(others) if row.behind), None)
             place = f"{grids[grid]} at {level}" if level else grids[grid]
+            row = f"{grids[grid]}: {level}" if level else grids[grid]
             found.append(
-                {"place": place, "best": best, "tied": tied, "failing": failing, "worst": worst}
+                {
+                    "place": place,
+                    "row": row,
+                    "best": best,
+                    "tied": tied,
+                    "failing": failing,
+                    "worst": worst,
+                }
             )
     return found
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from priorbench.report.numbers import MISSING, decimals_for, fixed, with_error, with_interval
+from priorbench.report.numbers import MISSING, fixed, with_error, with_interval
 from priorbench.report.tables import (
     SIDE_BY_SIDE,
     Tables,
@@ -48,24 +48,13 @@ def _pmse(tables: Tables) -> pd.DataFrame:
     return medians(tables, tables["pmse"].rename(columns={"median_pmse": "median"}))
 
 
-def _paired(tables: Tables) -> pd.DataFrame:
-    decimals = tables["paired"].groupby("condition")["difference_se"].median().map(decimals_for)
-    return methods_by_conditions(
-        tables,
-        tables["paired"],
-        lambda row: with_interval(
-            row.difference, row.difference_lower, row.difference_upper, decimals[row.condition]
-        ),
-    )
-
-
 def _excess_risk(tables: Tables) -> pd.DataFrame:
     return medians(tables, tables["excess_risk"])
 
 
 def _ratios(name: str) -> Callable[[Tables], pd.DataFrame]:
     def cell(row: Any) -> str:
-        return with_interval(row.ratio, row.ratio_lower, row.ratio_upper, 2)
+        return with_interval(row.ratio, row.ratio_lower, row.ratio_upper, 3)
 
     return lambda tables: methods_by_conditions(tables, tables[name], cell)
 
@@ -123,9 +112,9 @@ TABLES = {
         _ratios("paired_risk"),
     ),
     "paired": Table(
-        "Median over replicates of a method's PMSE minus the reference method's on the same "
-        "data, with a 95% bootstrap interval. Negative is better.",
-        _paired,
+        "Median paired ratio of a method's PMSE to the reference method's, with a 95% bootstrap "
+        "interval. Below 1 is better. The CSV file has the differences too.",
+        _ratios("paired"),
     ),
     "empirical": Table(
         "Median paired ratio of PMSE under empirical Bayes to that under full Bayes, with its "

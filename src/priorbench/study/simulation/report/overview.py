@@ -7,7 +7,11 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from priorbench.assess.ranking import with_standings
+from priorbench.report.numbers import BEST
 from priorbench.report.tables import Tables
+from priorbench.study.simulation.report.winners import winners
+from priorbench.study.simulation.report.worst_cases import worst_cases
 
 MOST_SETTINGS = 30  # the columns that a heat map has room for
 # The rows of the printed table that sum up all settings.
@@ -26,10 +30,6 @@ class Record(NamedTuple):
     failed: int  # its fits that failed; in a setting with any, it is not best, tied or behind
     mean: float
     mean_se: float
-    worst: float
-    worst_se: float
-    worst_place: str
-    worst_against: str  # the label of the best method there
 
     @property
     def led(self) -> int:
@@ -52,9 +52,7 @@ def losses_by_setting(
     many, it is a whole grid. With `along`, it is a level of that key, in the grids that vary it.
 
     To the columns of `losses` it adds `setting`, a number; `place`, its name in the printed table;
-    `label`; and the one rule for winners. A method is `ranked` unless it is an oracle or failed
-    there. It is then `leading` if it is the `best` or within two Monte Carlo errors of it, and
-    `behind` if it is further off.
+    `label`; and the standings of `assess.ranking`.
     """
     rows = losses.fillna({"levels": ""})
     grids = rows.groupby("grid", sort=False)["levels"].unique()
@@ -73,15 +71,14 @@ def losses_by_setting(
         columns=["setting", "grid", "levels", "title", "place"],
     )
     rows = settings.merge(rows).merge(methods[["method", "label", "kind", "oracle"]])
-    # The table lists each setting's best method first.
-    best = ~rows["setting"].duplicated()
-    ranked = ~rows["oracle"].astype(bool) & (rows["failed"] == 0)
-    return rows.assign(
-        best=best,
-        ranked=ranked,
-        leading=ranked & (best | (rows["excess"] <= 2 * rows["se"])),
-        behind=ranked & (rows["excess"] > 2 * rows["se"]),
-    )
+    return with_standings(rows, rows["setting"], rows["oracle"].astype(bool))
+
+
+def every_standing(tables: Tables) -> pd.DataFrame:
+    """Of all the rows of the table of losses."""
+    rows, oracles = tables["losses"].fillna({"levels": ""}), tables["methods"].query("oracle")
+    places = rows.groupby(["grid", "levels"], sort=False).ngroup()
+    return with_standings(rows, places, rows["method"].isin(oracles["method"]))
 
 
 def record_of(rows: pd.DataFrame, method: str) -> Record | None:
@@ -93,11 +90,9 @@ def record_of(rows: pd.DataFrame, method: str) -> Record | None:
     own = rows[rows["method"] == method]
     if own.empty:
         return None
-    worst = own.iloc[own["excess"].argmax()]
-    there = rows[rows["setting"] == worst["setting"]]
     return Record(
         method=method,
-        label=worst["label"],
+        label=own["label"].iloc[0],
         settings=len(own),
         best=int((own["leading"] & own["best"]).sum()),
         tied=int((own["leading"] & ~own["best"]).sum()),
@@ -105,10 +100,6 @@ def record_of(rows: pd.DataFrame, method: str) -> Record | None:
         failed=int(own["failed"].sum()),
         mean=float(own["excess"].mean()),
         mean_se=math.hypot(*own["se"]) / len(own),
-        worst=float(worst["excess"]),
-        worst_se=float(worst["se"]),
-        worst_place=worst["place"],
-        worst_against=there["label"].iloc[0],
     )
 
 
@@ -132,7 +123,7 @@ def opening(tables: Tables, reference: str) -> dict[str, Any]:
     if not ranked["setting"].duplicated().any():
         return {}
     settings, everyone = rows["setting"].nunique(), records(rows)
-    complete = ranked_everywhere(everyone, settings)
+    complete, worst = ranked_everywhere(everyone, settings), worst_cases(tables)
     own = set(rows.loc[(rows["kind"] == "own") & rows["ranked"], "method"]) - {reference}
     behind = ranked[ranked["behind"]].sort_values("excess", ascending=False, kind="stable")
     return {
@@ -140,7 +131,8 @@ def opening(tables: Tables, reference: str) -> dict[str, Any]:
         "best": next(ranked.itertuples()),
         "tied": list(ranked.loc[ranked["leading"] & ~ranked["best"], "label"]),
         "by_mean": complete,
-        "by_worst": sorted(complete, key=lambda record: record.worst),
+        "worst": worst,
+        "by_worst": [worst[name] for name in worst if name in {r.method for r in complete}],
         "clear_lead": len(complete) > 1 and _is_clearly_less(*complete[:2]),
         "left_out": len(everyone) - len(complete),
         "reference": record_of(rows, reference),
@@ -159,10 +151,16 @@ def against_zero(tables: Tables) -> dict[str, Any]:
     if rows.empty:
         return {}
     beaten = (rows["upper"] < 1).groupby(rows["condition"]).any()
+    marks = winners(tables)
+    best = [
+        row
+        for row in rows.itertuples()
+        if marks.get(("slope_risk", row.condition, row.method)) == BEST
+    ]
     return {
         "conditions": len(beaten),
         "unbeaten": int((~beaten).sum()),
-        "hardest": list(rows.drop_duplicates("condition").itertuples())[-1],
+        "hardest": best[-1] if best else None,
     }
 
 

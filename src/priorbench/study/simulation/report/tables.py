@@ -6,8 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from priorbench.assess.bootstrap import FEWEST_FOR_INTERVAL
-from priorbench.report.numbers import BEST, MISSING, decimals_for, fixed, with_error, with_interval
+from priorbench.assess.ranking import FEWEST_RANKED
+from priorbench.report.numbers import (
+    BEST,
+    MISSING,
+    TIED,
+    decimals_for,
+    fixed,
+    with_error,
+    with_interval,
+)
 from priorbench.report.tables import (
     SIDE_BY_SIDE,
     Tables,
@@ -18,6 +26,7 @@ from priorbench.report.tables import (
 )
 from priorbench.study.simulation.report import median_tables, overview
 from priorbench.study.simulation.report.winners import winners
+from priorbench.study.simulation.report.worst_cases import worst_cases
 from priorbench.study.simulation.summaries.losses import MOST_GROUPS
 from priorbench.study.stage import Table
 
@@ -126,15 +135,13 @@ def _by_grid(tables: Tables, cells: Mapping[tuple[str, str, str], str]) -> pd.Da
 
 
 def _losses(tables: Tables) -> pd.DataFrame:
-    oracles = set(tables["methods"].query("oracle")["method"])
-
     def cell(row: Any) -> str:
         text = with_error(100 * row.excess, 100 * row.se, 1)
         if row.failed:
             return f"{text}, failed {row.failed:,}"
-        return text if row.excess or row.method in oracles else BEST
+        return BEST if row.best else f"{text}, {TIED}" if row.leading else text
 
-    rows = tables["losses"].itertuples()
+    rows = overview.every_standing(tables).itertuples()
     table = _by_grid(tables, {(row.grid, row.levels, row.method): cell(row) for row in rows})
     return pd.DataFrame([*_over_settings(tables), *table.to_numpy()], columns=table.columns)
 
@@ -154,6 +161,14 @@ def _over_settings(tables: Tables) -> list[list[str]]:
             means.append(MISSING)
         led.append(f"{record.led} of {record.settings}" if record else MISSING)
     return [means, led] if settings > 1 else []
+
+
+def _worst_cases(tables: Tables) -> pd.DataFrame:
+    rows = [
+        (own.label, own.place, with_error(100 * own.excess, 100 * own.se, 1), own.against)
+        for own in worst_cases(tables).values()
+    ]
+    return pd.DataFrame(rows, columns=["Method", "Worst condition", "Loss", "The best there"])
 
 
 def _timings(tables: Tables) -> pd.DataFrame:
@@ -285,19 +300,26 @@ _OF_ALL = {
         "Monte Carlo errors. The error is the risk without the noise where that is measured, and "
         "otherwise PMSE. A row of several conditions is their geometric mean, and leaves out a "
         "method with results in half of them or fewer. One that failed on some data sets is "
-        "compared on the rest, and is never the best; nor is an oracle. One with no error at "
+        "compared on the rest, and is never the best; nor is an oracle, or one with under "
+        f"{FEWEST_RANKED} replicates. A tie is within two errors. One with no error at "
         "all has no ratio, and is marked not applicable. "
         "A starred mean is over fewer settings than the others. "
         f"At most {MOST_GROUPS} rows are made.",
         _losses,
+    ),
+    "cell_losses": Table(
+        "Each method's greatest loss in any one condition in which it is ranked, in percent, with "
+        "its Monte Carlo error. The greatest of many noisy losses overstates the true worst case. "
+        "The CSV file has every condition.",
+        _worst_cases,
     ),
 }
 _RANKED = {
     "summary": Table(
         f"{_OF_ALL['summary'].caption} Where a measure has a better direction, the best method is "
         "marked, and those tied with it: within two errors of their paired difference, on the "
-        "replicates that both have. Oracles, and methods with failures or under "
-        f"{FEWEST_FOR_INTERVAL} replicates, are not ranked.",
+        "replicates that both have. A method is not ranked if it is an oracle, has failures, "
+        f"or has fewer than {FEWEST_RANKED} replicates.",
         partial(_summary, True),
     )
 }

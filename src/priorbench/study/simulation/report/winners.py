@@ -5,27 +5,38 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priorbench.assess.bootstrap import FEWEST_FOR_INTERVAL
+from priorbench.assess.ranking import is_behind, may_be_ranked
 from priorbench.assess.summaries import ROUNDING
 from priorbench.report.numbers import BEST, TIED
 from priorbench.report.tables import Tables
+from priorbench.study.simulation.report.worst_cases import standings_by_condition
 
 _SIGNS = {"lower": 1.0, "higher": -1.0}
 
 
 def winners(tables: Tables) -> dict[tuple[str, str, str], str]:
-    """BEST or TIED, by measure, condition and method. An oracle is neither."""
+    """BEST or TIED, by measure, condition and method. An oracle is neither.
+
+    For the measure that losses are of, these are the standings of the losses themselves.
+    """
     fits, measures = tables["fits"], tables["measures"]
     fits = fits[~fits["method"].isin(tables["methods"].query("oracle")["method"])]
     directed = measures[measures["better"].isin(_SIGNS)]
     signs = dict(zip(directed["measure"], directed["better"].map(_SIGNS), strict=True))
-    found = {}
+    standings = standings_by_condition(tables)
+    of_losses = set(zip(standings["measure"], standings["condition"], strict=True))
+    found = {
+        (row.measure, row.condition, row.method): BEST if row.best else TIED
+        for row in standings[standings["leading"]].itertuples()
+    }
     for condition, cell in fits.groupby("condition", sort=False):
         rows, replicates = pd.factorize(cell["replicate"])
         columns, methods = pd.factorize(cell["method"])
         ran = np.zeros((len(replicates), len(methods)), bool)
         ran[rows, columns] = True
         for measure, sign in signs.items():
+            if (measure, condition) in of_losses:
+                continue
             losses = np.full(ran.shape, np.nan)
             losses[rows, columns] = sign * cell[measure].to_numpy(float)
             for column, mark in _marks(losses, ran).items():
@@ -40,7 +51,7 @@ def _marks(losses: Any, ran: Any) -> dict[int, str]:
     # A method that lacks a result which another has may have been spared the hardest data.
     spared = (ran & ~usable & usable.any(axis=1, keepdims=True)).any(axis=0)
     counts = usable.sum(axis=0)
-    ranked = np.flatnonzero(~spared & (counts >= FEWEST_FOR_INTERVAL))
+    ranked = np.flatnonzero(may_be_ranked(counts, spared, np.False_))
     if len(ranked) < 2:
         return {}
     losses, counts = losses[:, ranked], counts[ranked]
@@ -49,5 +60,5 @@ def _marks(losses: Any, ran: Any) -> dict[int, str]:
     gaps = losses - losses[:, [best]]
     errors = np.nanstd(gaps, axis=0, ddof=1) / np.sqrt(np.isfinite(gaps).sum(axis=0))
     rounding = ROUNDING * np.nanmean(np.abs(losses[:, best]))
-    tied = np.nanmean(gaps, axis=0) <= 2 * errors + rounding
+    tied = ~is_behind(np.nanmean(gaps, axis=0) - rounding, errors)
     return dict.fromkeys(ranked[tied].tolist(), TIED) | {int(ranked[best]): BEST}

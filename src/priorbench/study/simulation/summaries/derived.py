@@ -13,9 +13,18 @@ from priorbench.study.simulation.design.as_tables import design_tables, with_lev
 from priorbench.study.simulation.design.cells import cells_of
 from priorbench.study.simulation.summaries import inference, medians, troubles
 from priorbench.study.simulation.summaries.extras import means_of_extras
-from priorbench.study.simulation.summaries.losses import losses
+from priorbench.study.simulation.summaries.losses import cell_losses, losses
 from priorbench.study.simulation.summaries.published import figures_beside, pmse_beside, quoted
 from priorbench.study.stage import Config
+
+
+def among_rivals(fits: pd.DataFrame, config: Config) -> pd.DataFrame:
+    """A method that is there only to explain a published figure is nobody's rival."""
+    variants = [
+        (condition, theirs.get("tested_by", ""))
+        for condition, _, theirs in quoted(cells_of(config), "median")
+    ]
+    return fits[~pd.MultiIndex.from_frame(fits[CELL]).isin(variants)]
 
 
 @dataclass
@@ -31,7 +40,6 @@ class DerivedTables:
         methods, oracles = design["methods"], choices.oracles_of(config)
         pairs = summaries.pairs_with(choices.reference_of(config), rivals, oracles)
         penalised = medians.with_full_bayes(methods, "penalised")
-        of_losses = [*CELL, "replicate", "status", *{"pmse", *self._measures}]
         makers: dict[str, Callable[[], pd.DataFrame]] = {
             "summary": lambda: with_levels(self._means, config),
             "differences": self._differences,
@@ -42,7 +50,8 @@ class DerivedTables:
             "published": lambda: pmse_beside(self._median_pmse, cells),
             "published_means": partial(figures_beside, fits, cells, Mean()),
             "published_medians": partial(figures_beside, fits, cells, Median(seed, "pmse")),
-            "losses": partial(losses, rivals[of_losses], cells, oracles),
+            "losses": partial(losses, self._of_losses, cells, oracles),
+            "cell_losses": self.cell_losses,
             "paired": partial(medians.paired_medians, rivals, pairs, seed),
             "excess_risk": partial(medians.medians_of, rivals, "excess_risk", seed),
             "paired_risk": partial(medians.paired_medians, rivals, pairs, seed, "excess_risk"),
@@ -58,12 +67,14 @@ class DerivedTables:
 
     @cached_property
     def rivals(self) -> pd.DataFrame:
-        """A method that is there only to explain a published figure is nobody's rival."""
-        variants = [
-            (condition, theirs.get("tested_by", ""))
-            for condition, _, theirs in quoted(cells_of(self.config), "median")
-        ]
-        return self.fits[~pd.MultiIndex.from_frame(self.fits[CELL]).isin(variants)]
+        return among_rivals(self.fits, self.config)
+
+    @cached_property
+    def _of_losses(self) -> pd.DataFrame:
+        return self.rivals[[*CELL, "replicate", "status", *{"pmse", *self._measures}]]
+
+    def cell_losses(self) -> pd.DataFrame:
+        return cell_losses(self._of_losses, choices.oracles_of(self.config))
 
     @cached_property
     def _measures(self) -> list[str]:
@@ -86,6 +97,10 @@ class DerivedTables:
     def _replicates(self) -> pd.DataFrame:
         """Where each cell stopped growing, and whether its means have the wanted precision."""
         means, precision = self._means, choices.precision_of(self.config)
+        # A method with a number of replicates of its own does not grow, and so decides nothing.
+        growing = choices.growing_pairings(self.config)
+        places = [(cell, method) for cell, methods in growing.items() for method in methods]
+        means = means[pd.MultiIndex.from_frame(means[CELL]).isin(places)]
         deciding = means["measure"].isin(precision) if isinstance(precision, Mapping) else True
         cells = means.assign(precise=~(summaries.is_imprecise(means) & deciding))
         found = cells.groupby("condition", sort=False).agg({"replicates": "max", "precise": "all"})

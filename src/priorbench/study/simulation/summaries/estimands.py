@@ -1,6 +1,7 @@
 """How well each slope and contrast is estimated.
 
 The measures and their Monte Carlo errors are those of Morris, White and Crowther (2019), Table 6.
+That of the empirical standard error does not assume normal estimates.
 """
 
 from typing import Any
@@ -46,17 +47,21 @@ def _performance(fits: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     truth = matrix("estimand_truth")
     least, most = by_cell(truth).min(), by_cell(truth).max()
     # About a fixed truth, the errors have the spread of the estimates.
-    errors = by_cell(matrix("estimand_estimate") - truth)
+    gaps = matrix("estimand_estimate") - truth
+    errors = by_cell(gaps)
     count, spread = errors.count(), errors.std()
+    # From the fourth moment, as the estimates of a method that selects are far from normal.
+    fourth = by_cell((gaps - errors.transform("mean")) ** 4).mean()
+    of_variance = (fourth - spread**4 * (count - 3) / (count - 1)).clip(lower=0) / count
     found = {
         "truth": least.where(least == most),
         "replicates": count,
         "bias": errors.mean(),
         "bias_mcse": spread / np.sqrt(count),
         "empirical_se": spread,
-        "empirical_se_mcse": spread / np.sqrt(2 * (count - 1).clip(lower=0)),
+        "empirical_se_mcse": (np.sqrt(of_variance) / (2 * spread)).mask(spread == 0, 0.0),
     }
-    del truth, errors  # each is as large as a column of the packs
+    del truth, gaps, errors  # each is as large as a column of the packs
 
     variances = by_cell(matrix("estimand_se") ** 2)
     found["model_se"] = np.sqrt(variances.mean())

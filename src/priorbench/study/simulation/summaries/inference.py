@@ -43,10 +43,11 @@ def selection_levels(fits: pd.DataFrame, conditions: pd.DataFrame) -> pd.DataFra
 
 
 def selection(levels: pd.DataFrame) -> pd.DataFrame:
-    """The fixed level, and the best: the one whose rates lie nearest to perfect selection."""
+    """The fixed level, and the best: the first of those nearest to perfect selection."""
     distance = np.hypot(1 - levels["correct"], levels["false"]).where(levels["level"].notna())
-    ranked = levels.assign(distance=distance).dropna(subset="distance")
-    best = ranked.groupby([*CELL, "rule"], sort=False)["distance"].idxmin()
+    least = distance.groupby([levels[key] for key in (*CELL, "rule")]).transform("min")
+    # Rates are ratios of small counts, so exact ties are common, and rounding must not break them.
+    best = levels[distance <= least + 1e-8].drop_duplicates([*CELL, "rule"]).index
     fixed = levels[levels["level"].fillna(_FIXED_LEVEL) == _FIXED_LEVEL]
     both = [levels.loc[best].assign(choice="best"), fixed.assign(choice="fixed")]
     return pd.concat(both).sort_index(kind="stable")

@@ -41,3 +41,14 @@ def losses(fits: pd.DataFrame, cells: list[Cell], oracles: Collection[str]) -> p
             parts.append(found.assign(grid=grid, levels=level, measure=measure))
     columns = ["grid", "levels", "measure", *COLUMNS]
     return pd.concat(parts)[columns] if parts else pd.DataFrame(columns=columns)
+
+
+def cell_losses(fits: pd.DataFrame, oracles: Collection[str]) -> pd.DataFrame:
+    """The same in each single condition."""
+    parts = []
+    for condition, own in fits.groupby("condition", sort=False):
+        found = excess_over_best(own, measure := loss_of(own), oracles)
+        if len(found) > 1:
+            parts.append(found.assign(condition=condition, measure=measure))
+    columns = ["condition", "measure", *(name for name in COLUMNS if name != "conditions")]
+    return pd.concat(parts)[columns] if parts else pd.DataFrame(columns=columns)

@@ -50,7 +50,7 @@ def figures_beside(fits: pd.DataFrame, cells: list[Cell], statistic: Statistic) 
             figure = theirs[key][own["measure"]]
             figure = figure if isinstance(figure, Mapping) else {"value": figure}
             error = figure.get("se") or own["se"] * math.sqrt(own["usable"] / theirs["replicates"])
-            if math.hypot(own["se"], error) > 0:
+            if not math.isnan(own["se"] + error):
                 compared = side_by_side(own[statistic.name], own["se"], figure["value"], error)
                 words = theirs.get("by", ""), theirs.get("differs", "")
                 rows.append((condition, method, own["measure"], *compared, *words))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -10,10 +11,8 @@ import pyarrow.parquet as pq
 from priorbench.assess.summaries import CELL
 from priorbench.study.simulation.design import choices
 from priorbench.study.simulation.design.as_tables import with_levels
-from priorbench.study.simulation.design.cells import cells_of
-from priorbench.study.simulation.summaries import inference, troubles
 from priorbench.study.simulation.summaries.derived import DerivedTables
-from priorbench.study.simulation.summaries.estimands import estimands
+from priorbench.study.simulation.summaries.details import DETAILS, details_of, tables_of_details
 from priorbench.study.simulation.summaries.extras import extras_of
 from priorbench.study.simulation.summaries.times import time_tables
 from priorbench.study.stage import Config
@@ -37,7 +36,8 @@ def columns_of_fits(config: Config) -> list[str]:
     return list(dict.fromkeys([*_FACTS, *choices.measures_of(config), *_BEHIND_TABLES]))
 
 
-def summarise_simulation(fits: pd.DataFrame, config: Config) -> dict[str, pd.DataFrame]:
+def summarise_simulation(fits: pd.DataFrame, config: Config) -> dict[str, Any]:
+    """The tables, and a function that writes the fits' details."""
     section, extras = config["simulation"], extras_of(fits, config)
     compact = fits[columns_of_fits(config)].join(extras)
     # The status says enough of a fit that did not converge.
@@ -45,14 +45,8 @@ def summarise_simulation(fits: pd.DataFrame, config: Config) -> dict[str, pd.Dat
     derived = DerivedTables(compact, list(extras), config)
     tables = {name: make() for name, make in derived.makers().items()}
     tables["fits"] = with_levels(compact, config)
-
-    # These need more of each fit than one line can hold.
-    sizes = {cell.name: cell.shape[2] for cell in cells_of(config)}
-    tables["estimands"] = estimands(fits, sizes, section.get("contrasts", {}))
-    tables["warnings"] = troubles.warnings(fits)
-    levels = inference.selection_levels(fits.loc[derived.rivals.index], tables["conditions"])
-    tables |= {"selection_levels": levels, "selection": inference.selection(levels)}
+    tables |= tables_of_details(fits, config)
     if section.get("timings"):
         resampled = section.get("bootstrap", {}).get("replicates", 0)
         tables |= time_tables(fits, tables["methods"], resampled, config["seed"])
-    return tables
+    return tables | {Path(DETAILS).stem: details_of(fits)}

@@ -1,0 +1,33 @@
+"""The one rule for who is best, who is tied and who is not ranked.
+
+The heat map, the tables, the findings and the guide all ask it.
+"""
+
+from typing import Any
+
+import pandas as pd
+
+FEWEST_RANKED = 5  # replicates
+_ERRORS = 2
+
+
+def may_be_ranked(replicates: Any, failed: Any, is_oracle: Any) -> Any:
+    """A method that failed may have been spared the hardest data."""
+    return (replicates >= FEWEST_RANKED) & (failed == 0) & ~is_oracle
+
+
+def is_behind(gap: Any, error: Any) -> Any:
+    """For a paired gap to the best method. One that is not behind is tied."""
+    return gap > _ERRORS * error
+
+
+def with_standings(losses: pd.DataFrame, places: pd.Series, oracles: pd.Series) -> pd.DataFrame:
+    """For rows of `excess_over_best`, in several `places`. It adds `ranked`, and whether each of
+    those is the `best`, `leading` as the best or tied, or else `behind`."""
+    # Before format 4 a row did not say how many replicates it rests on.
+    replicates = losses.get("replicates", FEWEST_RANKED)
+    ranked = may_be_ranked(replicates, losses["failed"], oracles)
+    ranked &= ranked.groupby(places).transform("sum") > 1
+    behind = ranked & is_behind(losses["excess"], losses["se"])
+    best = ranked & ~places.duplicated()
+    return losses.assign(ranked=ranked, best=best, leading=ranked & ~behind, behind=behind)

@@ -1,0 +1,213 @@
+"""Whether the LaTeX tables, the figures and the report show what the CSV tables hold.
+
+Today's code must give the same bytes. Other code may use other words, but not other numbers.
+"""
+
+import base64
+import html
+import re
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from priorbench.report.latex import to_latex
+from priorbench.study.audit.checks import Finding
+from priorbench.study.audit.printed_numbers import (
+    NUMBER,
+    Page,
+    Values,
+    first_stray,
+    numbers_in,
+    rows_of_cells,
+    rows_of_latex,
+)
+from priorbench.study.earlier_tables import PRINTED_OTHERWISE
+from priorbench.study.run.code import PRIORS, digest_of_script, modules_of, parts_of_page
+from priorbench.study.run.drawing import draw_figures
+from priorbench.study.run.environment import describe_environment
+from priorbench.study.run.manifest import Manifest
+from priorbench.study.run.presentation import Origin, write_report
+from priorbench.study.stage import Config, Plot, stages_of
+
+REPORT = "report.html"
+# Today's layouts may not suit the tables of an earlier format.
+_UNSUITED = (LookupError, AttributeError, ValueError, TypeError)
+
+
+@dataclass
+class Presentation:
+    folder: Path
+    manifest: Manifest
+    config: Config
+    tables: Mapping[str, pd.DataFrame]
+
+    def findings(self) -> Iterator[Finding]:
+        outputs = self.manifest["outputs"]
+        for file in outputs:
+            if file.endswith(".tex") and outputs[file].get("rule") != "own":
+                yield self._latex(file)
+        yield from self._figures()
+        yield self._report()
+
+    def _is_by(self, file: str, script: str, also: Iterable[str | Path]) -> bool:
+        return bool(
+            self.manifest["outputs"][file].get("code") == digest_of_script(script, also, True)
+        )
+
+    @cached_property
+    def _printed(self) -> dict[str, tuple[pd.DataFrame, str]]:
+        """The cells and the caption that today's code gives each table."""
+        found = {}
+        for stage in stages_of(self.config):
+            for name, table in stage.tables.items():
+                with suppress(*_UNSUITED):
+                    if table.layout:
+                        found[name] = table.layout(self.tables).astype(str), table.caption
+        for name, last_format in PRINTED_OTHERWISE.items():
+            if self.manifest["format_version"] <= last_format:
+                found[name] = pd.DataFrame(), ""
+        return found
+
+    def _values_of(self, name: str) -> Values:
+        """A layout that today's code lacks may join any tables but that with a row for each fit."""
+        if name in self.tables and name in self._printed:
+            return Values(self.tables[own] for own in (name, "conditions") if own in self.tables)
+        return self._all_values
+
+    @cached_property
+    def _all_values(self) -> Values:
+        summaries = [table for name, table in self.tables.items() if name != "fits"]
+        return Values(summaries, [repr(self.config)])
+
+    def _latex(self, file: str) -> Finding:
+        name, stored = Path(file).stem, (self.folder / file).read_text("utf-8")
+        made = ""
+        if name in self._printed:
+            cells, caption = self._printed[name]
+            made = "" if cells.columns.empty else to_latex(cells, name, caption)
+        if stored == made:
+            return Finding(True, "", (file,))
+        if self._is_by(
+            file, "typeset_tables.py", [*PRIORS, *modules_of(stages_of(self.config), "tables")]
+        ):
+            return Finding(False, f"{file}: it is not what its CSV files give")
+        printed, todays = (numbers_in(rows_of_latex(text)) for text in (stored, made))
+        if stray := first_stray(printed, todays, self._values_of(name)):
+            return Finding(False, f"{file}: it has {stray}, which its CSV files do not give")
+        return Finding(True, "", (file,), ("the wording of LaTeX tables that other code set",))
+
+    @cached_property
+    def _plots(self) -> dict[str, Plot]:
+        return {
+            name: plot for stage in stages_of(self.config) for name, plot in stage.figures.items()
+        }
+
+    @cached_property
+    def _page(self) -> Page:
+        return Page((self.folder / REPORT).read_text("utf-8"))
+
+    def _figures(self) -> Iterator[Finding]:
+        """Another environment may draw other pixels. An own figure would run its author's code."""
+        outputs, here = self.manifest["outputs"], describe_environment()["id"]
+        for place, encoded in self._page.pictures.items():
+            file = f"figures/{place.removeprefix('figure-')}.png"
+            if (
+                file not in outputs
+                or base64.b64encode((self.folder / file).read_bytes()).decode() != encoded
+            ):
+                yield Finding(False, f"{file}: it is not the picture in {REPORT}")
+        by_rule = defaultdict(list)
+        for name in self._plots:
+            facts = outputs.get(f"figures/{name}.png", {})
+            if facts.get("environment") == here and not name.startswith("own-"):
+                by_rule[facts.get("rule")].append(name)
+        for names in by_rule.values():
+            references = [*(self._plots[name].reference for name in names), *PRIORS]
+            if self._is_by(f"figures/{names[0]}.png", "draw_figures.py", references):
+                yield from (finding for name in names for finding in self._redrawn(name))
+
+    def _redrawn(self, name: str) -> Iterator[Finding]:
+        plot, in_colour = (
+            self._plots[name],
+            not self.config.get("report", {}).get("black_and_white"),
+        )
+        save = draw_figures(
+            {name: (plot.reference, plot.tables, plot.options)}, self.tables, in_colour
+        )[name]
+        with tempfile.TemporaryDirectory() as scratch:
+            for file in (f"figures/{name}.png", f"figures/{name}.pdf"):
+                save(made := Path(scratch, Path(file).name))
+                if made.read_bytes() == (self.folder / file).read_bytes():
+                    yield Finding(True, "", (file,))
+                else:
+                    yield Finding(False, f"{file}: it is not what its tables draw")
+
+    def _report(self) -> Finding:
+        stored, outputs = (self.folder / REPORT).read_text("utf-8"), self.manifest["outputs"]
+        made = ""
+        with suppress(*_UNSUITED, OSError):
+            plots = {name: (plot.caption, plot.tables) for name, plot in self._plots.items()}
+            rules = {file: facts.get("rule", "") for file, facts in outputs.items()}
+            origin = Origin(
+                self.folder, lambda file: rules.get(file, ""), **self._as_stated(stored)
+            )
+            made = write_report(self.config, self.tables, plots, origin)
+        if stored == made:
+            return Finding(True, "", (REPORT,))
+        if self._is_by(REPORT, "write_report.py", parts_of_page(stages_of(self.config))):
+            return Finding(
+                False, f"{REPORT}: it is not what the tables give{_first_change(stored, made)}"
+            )
+        if stray := next(self._strays(Page(made)), None):
+            return Finding(False, f"{REPORT}: it has {stray}, which the tables do not give")
+        left = f"the wording of {REPORT}, which other code wrote"
+        if not made:
+            left = f"the sentences of {REPORT}, which today's code cannot write again"
+        return Finding(True, "", (REPORT,), (left,))
+
+    def _as_stated(self, page: str) -> dict[str, Any]:
+        """What the page says of how it was made. It may be older than the manifest."""
+        commit = re.search(r"at commit <code>([0-9a-f]{40})</code>", page)
+        python = re.search(r"--python (\d+\.\d+) ", page)
+        note = re.search(r'role="note">(The results come from \d+ environments[^<]*)</p>', page)
+        is_mixed = note and len(self.manifest["environments"]) > 1
+        return {
+            "source": {
+                "commit": commit and commit[1],
+                "dirty": "</code> with uncommitted changes" in page,
+            },
+            "python": python[1] if python else "",
+            "environments": html.unescape(note[1]) if note and is_mixed else "",
+        }
+
+    def _strays(self, made: Page) -> Iterator[str]:
+        page = self._page
+        for place, rows in page.tables.items():
+            name = place.removeprefix("table-")
+            todays = rows_of_cells(self._printed[name][0]) if name in self._printed else []
+            if stray := first_stray(numbers_in(rows), numbers_in(todays), self._values_of(name)):
+                yield f"{stray} in {place}"
+        yield from page.miscited()
+        alike = defaultdict(list)
+        for sentence in made.sentences:
+            alike[NUMBER.sub("#", sentence)].append(NUMBER.findall(sentence))
+        known = {number for sentence in made.sentences for number in NUMBER.findall(sentence)}
+        for sentence in page.sentences if made.sentences else ():
+            numbers, in_these_words = NUMBER.findall(sentence), alike.get(NUMBER.sub("#", sentence))
+            if in_these_words and numbers not in in_these_words:
+                yield repr(sentence)
+            yield from (one for one in numbers if one not in known and one not in self._all_values)
+
+
+def _first_change(stored: str, made: str) -> str:
+    known = set(made.splitlines())
+    line = next((line for line in stored.splitlines() if line not in known), "")
+    words = " ".join(re.sub("<[^>]*>", "", line).split())
+    return f", as in {words[:120]!r}" if words else ""
