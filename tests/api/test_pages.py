@@ -198,7 +198,7 @@ def test_a_projection_on_no_terms_has_a_page(tmp_path):
     "old",
     sorted(
         index.parent.relative_to(FORMATS).as_posix()
-        for version in "12"
+        for version in "123"
         for pattern in ("fit", "selection*")
         for index in (FORMATS / version).glob(f"{pattern}/result.json")
     ),
