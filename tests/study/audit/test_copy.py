@@ -10,14 +10,17 @@ from importlib.metadata import version
 
 import pytest
 import yaml
-from helpers import ROOT, cli, edit, editable_copy, fits_computed, run_study, small_study
+from helpers import DATASETS, ROOT, cli, edit, editable_copy, fits_computed, run_study, small_study
 from rocrate.rocrate import ROCrate
 
 from priorbench.core.errors import InputError
 from priorbench.files.digests import file_digest
-from priorbench.study.audit.publish import publish
+from priorbench.study.audit.citation import citation_text
+from priorbench.study.audit.publish import descriptions, publish
+from priorbench.study.audit.terms import bundled_tables
 from priorbench.study.config.resolve import resolve_config
 from priorbench.study.run.lock import build_lock
+from priorbench.study.run.manifest import read_manifest
 from priorbench.study.run.source import KEPT_WHEEL, build_wheel, source_files
 
 # ORCID's own example of an iD.
@@ -114,6 +117,22 @@ def test_the_manifest_and_the_crate_list_every_file(made):
     assert crate.mainEntity.id == "source/Snakefile"
     assert crate.get("#run")["instrument"] is crate.mainEntity
     assert {part.id for part in crate.get("#run")["object"]} == {"config.yaml", "mine.py"}
+
+
+def test_a_licence_that_the_citation_format_lacks_is_given_by_its_address():
+    citation = yaml.safe_load(citation_text(CONFIG | {"licence": "CDLA-Permissive-2.0"}))
+    assert "license" not in citation
+    assert citation["license-url"].endswith("/CDLA-Permissive-2.0.html")
+
+
+def test_every_bundled_table_has_its_terms_and_a_copy_passes_them_on():
+    assert set(bundled_tables()) == {file.name for file in DATASETS.glob("*.csv")}
+    manifest = read_manifest(ROOT / "results/real")
+    manifest["config"]["licence"] = "MIT"
+    texts = descriptions(manifest, ["data/college.csv"], [], [], [])
+    assert "ISLR. GPL-2.0-only." in texts["README.md"]
+    entities = {one["@id"]: one for one in json.loads(texts["ro-crate-metadata.json"])["@graph"]}
+    assert entities["data/college.csv"]["license"] == "GPL-2.0-only"
 
 
 def test_authors_and_a_licence_refit_nothing_and_are_never_invented(made):

@@ -16,7 +16,7 @@ from priorbench.study.audit.changes import describe_changes
 from priorbench.study.audit.checks import config_of
 from priorbench.study.audit.other_stages import redo_stages
 from priorbench.study.audit.recompute import recompute
-from priorbench.study.audit.verification import check_study, last_line
+from priorbench.study.audit.verification import check_study
 from priorbench.study.run.manifest import read_manifest
 from priorbench.study.simulation.summaries.derived import DerivedTables
 
@@ -93,9 +93,10 @@ def test_a_study_verifies_without_its_own_code_and_says_what_was_checked(origina
     last = cli("verify", original, env={"MUST_NOT_RUN": "1"}).stdout.splitlines()[-1]
     checked, unchecked = last.split("Not checked:")
     assert checked.startswith("Verified.") and "with the verdicts" in checked
-    for part in ("the fits themselves", "consistency", "estimands", "report.html"):
+    for part in ("the fits themselves", "consistency"):
         assert part in unchecked
-    assert "LaTeX" not in unchecked and "summary" not in unchecked
+    for part in ("LaTeX", "summary", "estimands", "selection", "report.html", "figures"):
+        assert part not in unchecked
 
 
 @pytest.mark.parametrize(
@@ -166,15 +167,13 @@ def test_a_cell_cannot_stop_short_of_its_precision(study):
     assert "a stops at 8 replicates" in faults_of(study)
 
 
-def test_a_latex_table_is_checked_or_named(study):
+def test_a_latex_table_is_checked_whichever_code_set_it(study):
     file = "tables/summary.tex"
     (study / file).write_text((study / file).read_text("utf-8").replace("0.", "1."), "utf-8")
     mend_checksum(study, file)
     assert f"{file}: it is not what its CSV files give" in faults_of(study)
     edit_manifest(study, lambda manifest: manifest["outputs"][file].update(code="another"))
-    manifest = read_manifest(study)
-    last = last_line(manifest, list(check_study(study, manifest)), [], refitted=False)
-    assert "summary.tex" in last.partition("Not checked:")[2]
+    assert f"{file}: it has 1." in faults_of(study)
 
 
 def test_every_fit_is_identical_when_it_is_redone(original):
@@ -242,7 +241,7 @@ def test_other_chains_of_the_aircraft_fit_raise_no_alarm(study):
     assert len(findings) == 5 and not faults(findings)
 
 
-@pytest.mark.parametrize("folder", ["1/study", "2/study", "2/published"])
+@pytest.mark.parametrize("folder", ["1/study", "2/study", "2/published", "3/study", "3/published"])
 def test_earlier_formats_verify_and_their_forgeries_do_not(folder, tmp_path):
     study = shutil.copytree(ROOT / "tests/formats" / folder, tmp_path / "study")
     assert not faults_of(study)
@@ -251,9 +250,9 @@ def test_earlier_formats_verify_and_their_forgeries_do_not(folder, tmp_path):
 
 
 def forged_csv_files(study):
-    """A published copy's LaTeX is compared only while the code that typeset it is unchanged."""
+    """The LaTeX tables and the report are left as they were, and so are caught too."""
     named = [line.partition(":")[0] for line in faults_of(study).splitlines()]
-    return [name for name in named if not name.endswith(".tex")]
+    return [name for name in named if name.endswith(".csv")]
 
 
 def test_the_real_study_with_every_r2_a_half_is_not_verified(tmp_path):
@@ -263,8 +262,13 @@ def test_the_real_study_with_every_r2_a_half_is_not_verified(tmp_path):
     # A thorough forger works the other tables out from the forged fits.
     manifest, fits = read_manifest(study), read_csv(study / "tables/fits.csv")
     makers = DerivedTables(fits, [], config_of(manifest)).makers()
-    for name in ("summary", "differences", "published_means"):
+    for name in ("summary", "differences"):
         forge(study, name, lambda _, name=name: makers[name]())
+    forge(
+        study,
+        "published_means",
+        lambda _: makers["published_means"]().query("our_se + their_se > 0"),
+    )
     assert not forged_csv_files(study)
     forge(study, "fits", lambda fits: fits.query("condition == 'college' and method == 'ridge'"))
     assert "r2 0.5 then" in faults(recompute(study, read_manifest(study), 1, seed=1))
@@ -313,7 +317,7 @@ def test_diff_names_what_changed(original, study):
 
 def test_diff_reads_any_two_formats(original):
     said = "\n".join(describe_changes(ROOT / "tests/formats/1/study", original, 40))
-    assert "format: 1 → 3" in said and "only in the second run" in said
+    assert "format: 1 → 4" in said and "only in the second run" in said
 
 
 @pytest.mark.parametrize("same_data", [True, False])

@@ -127,6 +127,22 @@ def test_a_study_of_format_2_opens_and_recomputes(name):
     assert "Verified." in cli("verify", folder, "--recompute", 36, "--trust").stdout
 
 
+@pytest.mark.parametrize(("name", "fits"), [("study", 12), ("published", 36)])
+def test_a_study_of_format_3_opens_and_recomputes(name, fits):
+    folder = ROOT / "tests/formats/3" / name
+    assert len(priorbench.load_study(folder).fits) == fits
+    assert "Verified." in cli("verify", folder, "--recompute", 12, "--trust").stdout
+
+
+def test_a_folder_of_format_3_is_run_again_on_the_same_data(tmp_path):
+    old = ROOT / "tests/formats/3"
+    shutil.copytree(old / "study", tmp_path / "out")
+    cli("run", old / "study.yaml", "--out", tmp_path / "out")
+    before, after = (priorbench.load_study(one).fits for one in (old / "study", tmp_path / "out"))
+    assert after["pmse"].to_numpy() == pytest.approx(before["pmse"].to_numpy())
+    assert "Verified." in cli("verify", tmp_path / "out").stdout
+
+
 def test_a_folder_of_format_2_grows_on_its_data_sets_and_keeps_its_tables(tmp_path):
     old = ROOT / "tests/formats/2"
     shutil.copytree(old / "study", tmp_path / "out")

@@ -46,6 +46,13 @@ def test_a_median_of_any_measure_is_set_beside_theirs_with_their_own_error():
     assert figures_beside(fits, cells, Mean()).empty
 
 
+@pytest.mark.parametrize(("theirs", "agrees"), [(0.5, False), (1.0, True)])
+def test_a_figure_is_compared_with_ours_though_ours_has_no_error(theirs, agrees):
+    fits = pd.DataFrame({"condition": "a", "method": "m", "coverage": np.ones(20)})
+    cells = quoting(m={"means": {"coverage": theirs}, "replicates": 100})
+    assert figures_beside(fits, cells, Mean())["agrees"].tolist() == [agrees]
+
+
 @pytest.mark.parametrize(
     ("theirs", "said"),
     [

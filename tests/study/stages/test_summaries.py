@@ -47,6 +47,17 @@ def test_estimands_have_their_closed_forms_and_honest_errors(drawn_truth):
         assert table[f"{name}_mcse"].mean() == pytest.approx(table[name].std(), rel=4 / 800**0.5)
 
 
+def test_the_error_of_an_empirical_se_is_honest_for_a_method_that_selects():
+    fits = normal_means(200, 400, drawn_truth=False)
+    chosen = np.random.default_rng(4).random((len(fits), 2)) < 0.05
+    fits["estimand_estimate"] = list(chosen * np.stack(fits["estimand_estimate"]))
+    first = estimands(fits, {"a": 2}, {}).query("estimand == 'x1'")
+    # The sd of 200 values has a relative error of 1 / sqrt(400).
+    assert first["empirical_se_mcse"].mean() == pytest.approx(
+        first["empirical_se"].std(), rel=4 / 20
+    )
+
+
 def test_estimands_count_only_what_a_fit_gave():
     fits = normal_means(1, 4)
     fits["estimand_covered"] = [np.array([value, np.nan]) for value in (1, 0, np.nan, 1)]

@@ -18,6 +18,7 @@ from priorbench.study.stages.consistency.findings import closes_in
 # Data sets differ far more than methods do, and the first ten are the easiest.
 HARDNESS = np.arange(40.0)
 WOBBLE = np.tile([-1.0, 1.0], 20)
+NO_LOSSES = pd.DataFrame(columns=["condition", "method", "measure", "excess", "se", "failed"])
 
 
 def marks(better="lower", **losses):
@@ -27,7 +28,9 @@ def marks(better="lower", **losses):
     )
     methods = pd.DataFrame({"method": [*losses], "oracle": [name == "told" for name in losses]})
     measures = pd.DataFrame({"measure": ["loss"], "better": [better]})
-    found = winners({"fits": fits, "methods": methods, "measures": measures})
+    found = winners(
+        {"fits": fits, "methods": methods, "measures": measures, "cell_losses": NO_LOSSES}
+    )
     return {method: mark for (*_, method), mark in found.items()}
 
 
@@ -46,8 +49,9 @@ def test_easier_replicates_an_oracle_and_failures_win_nothing():
     assert marks(a=HARDNESS, few=HARDNESS[:10] - 1) == {"few": "best"}
 
 
-def test_five_replicates_name_no_winner():
-    assert marks(a=HARDNESS[:5], b=HARDNESS[:5] + 1) == {}
+def test_five_replicates_name_a_winner_and_four_do_not():
+    assert marks(a=HARDNESS[:5], b=HARDNESS[:5] + 1) == {"a": "best"}
+    assert marks(a=HARDNESS[:4], b=HARDNESS[:4] + 1) == {}
 
 
 def tables_of(levels):
@@ -57,7 +61,7 @@ def tables_of(levels):
         for method, excess in own.items()
     ]
     names = ["a", "b", "c", "told"]
-    methods = {"method": names, "label": names, "kind": "full", "oracle": [0, 0, 0, 1]}
+    methods = {"method": names, "label": names, "kind": "full", "oracle": [False] * 3 + [True]}
     return {
         "losses": pd.DataFrame(
             rows, columns=["grid", "levels", "method", "excess", "se", "failed"]
@@ -67,22 +71,31 @@ def tables_of(levels):
     }
 
 
+def opening_of(levels):
+    """Each level is one condition."""
+    tables = tables_of(levels)
+    cells = tables["losses"].query("levels != ''").rename(columns={"levels": "condition"})
+    conditions = pd.DataFrame({"condition": [*levels], "label": [*levels]})
+    return opening(tables | {"cell_losses": cells, "conditions": conditions}, "a")
+
+
 def test_the_opening_follows_the_losses():
     low, high = {"a": 0, "told": -0.5, "c": 0.05, "b": 0.2}, {"b": 0, "c": 0.03, "a": 0.9}
-    found = opening(tables_of({"": low, "snr = 1": low, "snr = 2": high}), "a")
+    found = opening_of({"": low, "snr = 1": low, "snr = 2": high})
     assert [record.method for record in found["by_mean"]] == ["c", "b", "a"]
     assert (found["settings"], found["left_out"], found["clear_lead"]) == (2, 1, True)
     assert [(row.method, row.place) for row in found["reversal"]] == [
         ("a", "Grid: snr = 1"),
         ("a", "Grid: snr = 2"),
     ]
-    assert (found["reference"].worst, found["reference"].worst_place) == (0.9, "Grid: snr = 2")
+    assert found["worst"]["a"] == ("a", 0.9, 0.02, "snr = 2", "b")
+    assert [case.label for case in found["by_worst"]] == ["c", "b", "a"]
     assert found["costliest"].excess == 0.9
 
 
 def test_the_best_does_not_depend_on_the_setting_if_one_method_always_leads():
     levels = {"n = 1": {"a": 0, "c": 0.03, "b": 0.5}, "n = 2": {"b": 0, "c": 0.03, "a": 0.5}}
-    assert opening(tables_of(levels), "a")["reversal"] is None
+    assert opening_of(levels)["reversal"] is None
 
 
 def test_zero_slopes_are_beaten_only_by_a_whole_interval_of_the_slope_risk():
@@ -96,18 +109,24 @@ def test_zero_slopes_are_beaten_only_by_a_whole_interval_of_the_slope_risk():
     summary = pd.DataFrame(rows, columns=["condition", "method", "measure", "mean", "upper"])
     summary = summary.assign(usable=9, replicates=9)
     methods = pd.DataFrame({"method": ["a", "b", "told"], "oracle": [False, False, True]})
-    found = against_zero({"summary": summary, "methods": methods})
+    losses = summary.head(3).assign(excess=[0, 0, 0.3], se=0.01, failed=0)
+    tables = {
+        "methods": methods,
+        "fits": pd.DataFrame(columns=["condition", "method"]),
+        "measures": pd.DataFrame(columns=["measure", "better"]),
+        "cell_losses": losses,
+    }
+    found = against_zero(tables | {"summary": summary})
     assert (found["unbeaten"], found["conditions"], found["hardest"].mean) == (1, 2, 0.95)
-    assert against_zero({"summary": summary.tail(1), "methods": methods}) == {}
+    assert against_zero(tables | {"summary": summary.tail(1)}) == {}
 
 
-def test_a_record_has_the_mean_and_the_worst_loss_with_their_errors():
+def test_a_record_has_the_mean_loss_with_its_error():
     levels = {"n = 1": {"a": 0, "b": 0.03}, "n = 2": {"c": 0, "b": 0.3}, "n = 3": {"b": 0, "a": 1}}
     rows = losses_by_setting(**tables_of(levels))
     record = record_of(rows, "b")
     assert (record.settings, record.best, record.tied, record.behind) == (3, 1, 1, 1)
     assert (record.mean, record.mean_se) == pytest.approx((0.11, 0.02 * 2**0.5 / 3))
-    assert record[-4:] == (0.3, 0.02, "Grid: n = 2", "c")
     assert record_of(rows, "told") is None
 
 
@@ -121,7 +140,7 @@ def test_settings_follow_the_longest_factor_or_the_one_asked_for():
 
 
 def test_winners_that_swap_within_error_are_no_reversal():
-    found = opening(tables_of({"n = 1": {"a": 0, "b": 0.03}, "n = 2": {"b": 0, "a": 0.03}}), "a")
+    found = opening_of({"n = 1": {"a": 0, "b": 0.03}, "n = 2": {"b": 0, "a": 0.03}})
     assert not found["clear_lead"]
     assert found["reversal"] is None and found["costliest"] is None
 

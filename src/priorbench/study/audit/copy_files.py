@@ -66,9 +66,10 @@ def _description(name: str, file: Path, made: str, code: str | None) -> Finding:
 
 
 def _entities(text: str) -> dict[str, Any]:
-    found = {entity["@id"]: entity for entity in json.loads(text)["@graph"]}
+    crate = json.loads(text)
+    found = {entity["@id"]: entity for entity in crate.pop("@graph")}
     found["./"].pop("datePublished", None)
-    return found
+    return found | {"@crate": {"@type": "Crate", **crate}}
 
 
 def _credit(name: str, text: str) -> Any:

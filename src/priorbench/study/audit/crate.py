@@ -11,6 +11,7 @@ from rocrate.rocrate import ROCrate
 
 from priorbench.study.audit.citation import description_of, title_of
 from priorbench.study.audit.recipe import SOURCE
+from priorbench.study.audit.terms import tables_used
 from priorbench.study.run.manifest import MANIFEST, Manifest
 
 CRATE = "ro-crate-metadata.json"
@@ -52,6 +53,9 @@ def crate_text(
     if authors:
         crate.root_dataset["author"] = authors
     read = [_file(crate, name) for name in inputs]
+    for name, terms in tables_used(config).items():
+        if table := crate.get(name):
+            table["creditText"], table["license"] = terms
     written = [_file(crate, name) for name in [*results, MANIFEST]]
     for name in others:
         if name != _SNAKEFILE:

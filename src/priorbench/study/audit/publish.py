@@ -18,6 +18,7 @@ from priorbench.study.audit.citation import CITATION, citation_text
 from priorbench.study.audit.crate import CRATE, crate_text
 from priorbench.study.audit.readme import README, readme_text, shortcomings
 from priorbench.study.audit.recipe import SOURCE
+from priorbench.study.audit.terms import bundled_tables
 from priorbench.study.config.locations import STUDY_DATA
 from priorbench.study.config.own_files import own_facts
 from priorbench.study.config.resolve import as_typed
@@ -152,7 +153,7 @@ def _is_shared(file: Path, with_data: bool) -> bool:
         return False
     with file.open("rb") as stream:
         is_code = file.name.lower().endswith(CODE) or stream.read(2) == b"#!"
-    public = {file_digest(table) for table in STUDY_DATA.glob("*.csv")}
+    public = {file_digest(STUDY_DATA / name) for name in bundled_tables()}
     return with_data or is_code or file_digest(file) in public
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from priorbench.study.audit import recipe
 from priorbench.study.audit.citation import title_of
+from priorbench.study.audit.terms import tables_used
 from priorbench.study.run.manifest import Manifest
 
 README = "README.md"
@@ -41,12 +42,21 @@ def readme_text(manifest: Manifest, left_out: Sequence[str]) -> str:
     if "authors" in config:
         parts.append(f"Authors: {_plain('; '.join(one['name'] for one in config['authors']))}")
     parts.append(f"Licence: {config.get('licence', 'none is given')}.")
+    if tables := tables_used(config):
+        parts.append("These tables are other people's, and keep their own terms:")
+        parts.append(
+            "\n".join(
+                f"- {_plain(name)}: {_plain(terms.credit)}. {terms.licence}."
+                for name, terms in tables.items()
+            )
+        )
     parts.append("## Check it")
     if "wheel" in manifest["source"]:
         python = manifest["lock"]["python"]
         parts += [
             f"`{recipe.SOURCE}/` holds the priorbench that made this study, under its own licence, "
-            "and the version of every package. In this folder, one command installs them and "
+            "and the version of every package. The tables in its wheel keep their own terms, "
+            "which are listed there. In this folder, one command installs them and "
             "checks the results. It runs the code that is in this copy.",
             f"```sh\n{recipe.uv_command(config, python)}\n```",
             "Or, with pip:",

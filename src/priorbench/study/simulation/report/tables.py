@@ -309,7 +309,7 @@ _OF_ALL = {
     ),
     "cell_losses": Table(
         "Each method's greatest loss in any one condition in which it is ranked, in percent, with "
-        "its Monte Carlo error. The greatest of many noisy losses overstates the true worst case. "
+        "its Monte Carlo error. The greatest of many noisy losses tends to overstate the truth. "
         "The CSV file has every condition.",
         _worst_cases,
     ),
