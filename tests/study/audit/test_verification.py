@@ -15,8 +15,11 @@ from priorbench.study.audit.agreement import compare_runs
 from priorbench.study.audit.changes import describe_changes
 from priorbench.study.audit.checks import config_of
 from priorbench.study.audit.other_stages import redo_stages
+from priorbench.study.audit.printed_numbers import Values, first_stray, numbers_in, rows_of_latex
+from priorbench.study.audit.rebuild import Rebuilder
 from priorbench.study.audit.recompute import recompute
 from priorbench.study.audit.verification import check_study
+from priorbench.study.earlier_tables import brought_up_to_date
 from priorbench.study.run.manifest import read_manifest
 from priorbench.study.simulation.summaries.derived import DerivedTables
 
@@ -247,6 +250,22 @@ def test_earlier_formats_verify_and_their_forgeries_do_not(folder, tmp_path):
     assert not faults_of(study)
     forge(study, "fits", lambda fits: fits.assign(pmse=fits["pmse"] * 1.001))
     assert "should be" in faults_of(study)
+
+
+def test_the_calibration_that_the_first_release_published_verifies():
+    folder = ROOT / "tests/formats/1/paper_tables"
+    tables = brought_up_to_date({file.stem: read_csv(file) for file in folder.glob("*.csv")}, {})
+    (finding,) = Rebuilder(folder, {"format_version": 1}, {}, tables).findings()
+    assert finding.passed and finding.checked == ("tables/calibration.csv",)
+
+
+def test_a_layout_that_is_gone_is_checked_against_the_values():
+    folder = ROOT / "tests/formats/1/paper_tables"
+    values = Values([read_csv(folder / "aircraft_dic.csv")])
+    text = (folder / "aircraft_dic.tex").read_text("utf-8")
+    assert first_stray(numbers_in(rows_of_latex(text)), {}, values) is None
+    forged = numbers_in(rows_of_latex(text.replace("21.34", "12.34")))
+    assert first_stray(forged, {}, values) == "12.34 for airexp under Above the best"
 
 
 def forged_csv_files(study):

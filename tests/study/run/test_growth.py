@@ -47,7 +47,7 @@ def test_cells_stop_at_the_first_precise_block_however_they_are_run(tmp_path):
     assert cells.size()[["quiet", "noisy", "fixed"]].tolist() == [FIRST, MOST, 4]
     assert "Cells with the wanted precision: 2 of 3" in said and "allowed in 'noisy'" in said
 
-    assert pd.read_csv(tmp_path / "out/tables/replicates.csv")["reached"].sum() == 2
+    assert pd.read_csv(tmp_path / "out/tables/replicates.csv")["precise"].sum() == 2
 
     # As if it had been cut off while a cell grew.
     tables = contents(tmp_path / "out", "tables/*")
