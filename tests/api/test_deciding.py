@@ -101,7 +101,7 @@ def test_compare_takes_a_family_weights_and_kept_terms():
     [
         ("negative_binomial", 1.0, "poisson", "overdispersed.*negative_binomial"),
         ("binomial", 1.0, "normal", "two values.*binomial"),
-        ("student", 1.0, "normal", "heavy tails.*student"),
+        ("student", 1.0, "normal", "heavy tails.*student.*not on the mean"),
     ],
 )
 def test_a_family_that_does_not_suit_is_named_with_its_remedy(drawn, dispersion, fitted, remedy):

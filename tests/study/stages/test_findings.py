@@ -5,10 +5,14 @@ import re
 
 import numpy as np
 import pytest
-from helpers import cli, run_study, small_study
+from helpers import PUBLISHED, ROOT, cli, run_study, small_study
 
 import priorbench
+from priorbench.study.audit.checks import config_of, stored_tables
+from priorbench.study.audit.presentation import Presentation
 from priorbench.study.audit.printed_numbers import NUMBER, Page
+from priorbench.study.earlier_tables import brought_up_to_date
+from priorbench.study.run.manifest import read_manifest
 from priorbench.study.simulation.report.overview import LED_ROW, MEAN_ROW
 
 METHODS = """
@@ -137,3 +141,28 @@ def test_a_random_study_with_failures_ties_and_unequal_replicates(seed, tmp_path
     (tmp_path / "own.py").write_text(METHODS)
     run_study(config | {"seed": seed, "report": {"figures": []}}, tmp_path)
     check(tmp_path / "out")
+
+
+def written_today(name):
+    folder = ROOT / "results" / name
+    manifest = read_manifest(folder)
+    config = config_of(manifest)
+    tables = brought_up_to_date(stored_tables(folder, manifest), config)
+    return Page(Presentation(folder, manifest, config, tables).todays_report())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", PUBLISHED)
+def test_the_published_studies_cite_the_rows_that_hold_their_numbers(name):
+    page = written_today(name)
+    assert page.citations and list(page.miscited()) == []
+    if name == "sparsity":
+        assert any("more places" in sentence for sentence in page.sentences)
+
+
+def test_a_winner_that_was_told_the_truth_is_named_with_its_ties_and_the_absent():
+    page = written_today("paper")
+    said = " ".join(page.sentences)
+    assert "having been given the true number of signals, tied with Hyperlasso" in said
+    assert "leaves out Adaptive" in said
+    assert list(page.miscited()) == []

@@ -149,16 +149,18 @@ class Presentation:
                 else:
                     yield Finding(False, f"{file}: it is not what its tables draw")
 
+    def todays_report(self) -> str:
+        """The report that today's code writes from these tables."""
+        plots = {name: (plot.caption, plot.tables) for name, plot in self._plots.items()}
+        rules = {file: facts.get("rule", "") for file, facts in self.manifest["outputs"].items()}
+        stated = self._as_stated((self.folder / REPORT).read_text("utf-8"))
+        origin = Origin(self.folder, lambda file: rules.get(file, ""), **stated)
+        return write_report(self.config, self.tables, plots, origin)
+
     def _report(self) -> Finding:
-        stored, outputs = (self.folder / REPORT).read_text("utf-8"), self.manifest["outputs"]
-        made = ""
+        stored, made = (self.folder / REPORT).read_text("utf-8"), ""
         with suppress(*_UNSUITED, OSError):
-            plots = {name: (plot.caption, plot.tables) for name, plot in self._plots.items()}
-            rules = {file: facts.get("rule", "") for file, facts in outputs.items()}
-            origin = Origin(
-                self.folder, lambda file: rules.get(file, ""), **self._as_stated(stored)
-            )
-            made = write_report(self.config, self.tables, plots, origin)
+            made = self.todays_report()
         if stored == made:
             return Finding(True, "", (REPORT,))
         if self._is_by(REPORT, "write_report.py", parts_of_page(stages_of(self.config))):
