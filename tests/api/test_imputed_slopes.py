@@ -8,6 +8,7 @@ from scipy.special import expit
 
 import priorbench
 from priorbench import InputError
+from priorbench.imputation.scales import Ranks
 
 INPUTS = ROOT / "tests/inputs"
 
@@ -101,7 +102,8 @@ def test_a_binary_outcome_with_groups_and_weights():
 def test_skewed_columns_and_identities(file, expected):
     found = priorbench.fit(INPUTS / f"{file}.csv", "y", impute=True).summary().loc[list(expected)]
     assert (abs(found["mean"] - pd.Series(expected)) < 2.5 * found["sd"]).all()
-    assert (found["sd"] < 0.5).all()
+    # By the interval: two copies of a column share a slope with heavy tails, whose sd is unstable.
+    assert ((found["upper"] - found["lower"]) / 3.92 < 0.5).all()
 
 
 def test_columns_that_are_missing_together_keep_their_identity_and_mix():
@@ -179,3 +181,19 @@ def test_progress_is_shown_from_the_start():
     table = without(table.rename(columns={"b": "y"}), rng, x=0.1)
     priorbench.fit(table, "y", prior="flat", impute=True, progress=lambda *said: told.append(said))
     assert told[0] == ("Imputing", 0.0) and told[-1][1] == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_large_counts_that_all_lack_their_predictor_do_not_trap_the_slope(seed):
+    table, rng = whole_table(300, seed=seed)
+    table = table[["x", "z"]].assign(y=rng.poisson(np.exp(table["x"] + 0.5 * table["z"])))
+    lost = rng.random(300) < expit(-2 + 1.2 * np.log(table["y"] + 0.5))
+    with_gaps = table.assign(x=table["x"].mask(lost))
+    assert_unmoved(table, with_gaps, ["x"], response="y", family="poisson")
+
+
+def test_imputed_values_that_pile_up_at_an_end_make_no_bound():
+    observed = np.random.default_rng(0).normal(size=200)
+    scale = Ranks(observed)
+    scale.learn(np.append(observed, [observed.max()] * 20), np.ones(220))
+    assert scale.values(np.array([4.0]))[0] > observed.max() + 0.5

@@ -1,7 +1,7 @@
 """Choose each number's scale. Normal scores suit any shape, but would break an identity such as
 total = a + b or bmi = weight / height². Columns in one stay as they are, or are logged."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -24,10 +24,9 @@ def choose_scales(
     if not amounts:
         return {}
     positive = {column.name for column in amounts if column.observed.min() > 0}
-    plain, left = _trial(amounts, set(), known, rows, rng)
-    logged, left_of_logs = plain, left
+    left = left_of_logs = _trial(amounts, set(), known, rows, rng)[1]
     if positive:
-        logged, left_of_logs = _trial(amounts, positive, np.hstack([known, logs]), rows, rng)
+        left_of_logs = _trial(amounts, positive, np.hstack([known, logs]), rows, rng)[1]
     scales: dict[str, Scale] = {}
     for column in amounts:
         name, observed = column.name, column.observed
@@ -40,19 +39,38 @@ def choose_scales(
         is_indicator = len(np.unique(observed)) == 2
         if is_indicator or (left_of_logs if is_logged else left)[name] < _DETERMINED:
             scales[name] = Straight(observed, is_logged)
-            column.values = (logged if is_logged else plain)[name]
         else:
             scales[name] = Ranks(observed)
-            # The nearest observed values, as the trial knew nothing of the column's shape.
-            ordered = np.sort(observed)
-            column.values = ordered[np.searchsorted(ordered, plain[name]).clip(0, len(ordered) - 1)]
+    _start(amounts, scales, known, logs, rows, rng)
     return scales
+
+
+def _start(
+    amounts: Sequence[Column],
+    scales: Mapping[str, Scale],
+    known: Floats,
+    logs: Floats,
+    rows: Rows,
+    rng: np.random.Generator,
+) -> None:
+    """From regressions that include the response. Values that ignored it could start a slope with
+    the wrong sign, and a sharp likelihood, such as that of large counts, would hold it there."""
+    logged = {name for name, own in scales.items() if isinstance(own, Straight) and own.is_logged}
+    features = np.hstack([known, rows.response, *([logs] if logged else [])])
+    completed, _ = _trial(amounts, logged, features, rows, rng)
+    for column in amounts:
+        values = completed[column.name]
+        if isinstance(scales[column.name], Ranks):
+            # The nearest observed values, as the trial knew nothing of the column's shape.
+            ordered = np.sort(column.observed)
+            values = ordered[np.searchsorted(ordered, values).clip(0, len(ordered) - 1)]
+        column.values = values
 
 
 def _trial(
     amounts: Sequence[Column], logged: set[str], known: Floats, rows: Rows, rng: np.random.Generator
 ) -> tuple[dict[str, Floats], dict[str, float]]:
-    """The columns completed without the response, and the share of each that the others leave."""
+    """The columns completed from `known`, and the share of each that the others leave."""
     copies = [replace(column, values=column.values.copy()) for column in amounts]
     scales = {own.name: Straight(own.observed, own.name in logged) for own in copies}
     model = JointModel(copies, scales, rows)

@@ -8,7 +8,8 @@ from scipy.special import ndtri
 from priorbench.core.arrays import Flags, Floats
 from priorbench.numerics.scaling import centre_and_spread
 
-_SHORT_TAIL = 0.5  # of the slope in the middle of the column, both against normal scores
+# Slopes against normal scores, as shares of that in the middle. A uniform's tail has about 0.1.
+_SHORT_TAIL, _LEAST_OF_OPEN_TAIL = 0.25, 1.0
 
 
 class Scale(Protocol):
@@ -45,8 +46,12 @@ class Ranks:
     def __init__(self, observed: Floats) -> None:
         distinct, counts = np.unique(observed, return_counts=True)
         self._is_whole = bool((distinct % 1 == 0).all())
-        self._is_heaped = counts[[0, -1]] > 1  # at an end, which shows a floor or a ceiling
         self._floor = distinct[0] / 2 if distinct[0] >= 0 else -np.inf
+        # A heap at an end, or a short tail, shows a bound. Only the observed values may show it:
+        # imputed ones that were held back by a bound would pile up there, and so confirm it.
+        self.learn(observed, np.ones(len(observed)))
+        tails, middle = self._slopes()
+        self._is_open: Flags = (counts[[0, -1]] == 1) & (tails > _SHORT_TAIL * middle)
 
     def learn(self, values: Floats, weights: Floats) -> tuple[Floats, Floats]:
         distinct, places, counts = np.unique(values, return_inverse=True, return_counts=True)
@@ -58,15 +63,19 @@ class Ranks:
         self._values = np.repeat(distinct, 2)
         return low[places], high[places]
 
-    def values(self, scores: Floats) -> Floats:
+    def _slopes(self) -> tuple[Floats, float]:
+        """Of the values against their scores: in the two tails, and in the middle."""
         first, last = self._scores[[0, -1]]
         marks = np.interp([first, first + 1, -0.5, 0.5, last - 1, last], self._scores, self._values)
         below, middle, above = np.diff(marks)[::2]
-        # A long tail goes on beyond the values that were seen, and a short one is a bound.
-        is_open: Flags = ~self._is_heaped & (np.array([below, above]) > _SHORT_TAIL * middle)
+        return np.array([below, above]), middle
+
+    def values(self, scores: Floats) -> Floats:
+        tails, middle = self._slopes()
+        below, above = self._is_open * np.maximum(tails, _LEAST_OF_OPEN_TAIL * middle)
         values = np.interp(scores, self._scores, self._values)
-        values += is_open[0] * below * np.minimum(scores - first, 0)
-        values += is_open[1] * above * np.maximum(scores - last, 0)
+        values += below * np.minimum(scores - self._scores[0], 0)
+        values += above * np.maximum(scores - self._scores[-1], 0)
         values = np.maximum(values, self._floor)
         return np.asarray(np.floor(values + 0.5) if self._is_whole else values)
 

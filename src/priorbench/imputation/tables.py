@@ -22,7 +22,7 @@ from priorbench.numerics.threads import workers
 
 _FEWEST_TABLES = 20
 _CORRELATION, _WIDEST_SPACING = 0.12, 12
-_WARM_UP, _SPACINGS_IN_WARM_UP = 15, 5
+_WARM_UP, _SPACINGS_IN_WARM_UP = 25, 5
 
 
 @dataclass(frozen=True)
