@@ -140,7 +140,7 @@ def test_a_factor_is_one_group(family):
 def test_heavy_tails_ignore_an_outlier_and_keep_their_df(tmp_path):
     data = table()
     spoilt = data.copy()
-    spoilt.loc[data["a"].idxmax(), ["student", "normal"]] = -200
+    spoilt.loc[data["a"].idxmax(), ["student", "normal"]] = -200.5
     clean, robust = (fit(d, "student", options={"df": 3}) for d in (data, spoilt))
     slope = clean.summary().loc["a"]
     assert abs(robust.summary().loc["a", "mean"] - slope["mean"]) < slope["sd"]

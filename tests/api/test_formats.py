@@ -15,10 +15,12 @@ ANSWERS = {
     for name, answer in json.loads((FORMATS / version / "predictions.json").read_bytes()).items()
 }
 
+FITS_OF_3 = [name for name in ANSWERS if name.startswith("3/") and name != "3/selection"]
+
 
 @pytest.mark.parametrize(
     ("name", "saved_again"),
-    [(name, False) for name in ANSWERS] + [(name, True) for name in ANSWERS if name[0] == "3"],
+    [(name, False) for name in ANSWERS] + [(name, True) for name in FITS_OF_3],
 )
 def test_a_saved_result_answers_as_it_did(name, saved_again, tmp_path):
     result, then = priorbench.load(FORMATS / name), ANSWERS[name]

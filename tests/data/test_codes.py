@@ -40,6 +40,15 @@ def test_a_code_is_refused_with_the_flag_for_each_reading(file, response, codes,
     assert priorbench.fit(real, response, prior="flat").parts.record.rows == len(real.rows)
 
 
+def test_all_numbers_can_be_declared_real_and_the_usual_words_stay_missing():
+    table = pd.DataFrame({"y": np.arange(40.0) % 7, "x": [9999, *range(39)], "g": [*"ab"] * 20})
+    table.loc[1, "g"] = "NA"
+    fit = priorbench.fit(
+        priorbench.read_table(table, missing="not *"), "y", prior="flat", drop_missing=True
+    )
+    assert fit.parts.record.rows == 39
+
+
 RNG = np.random.default_rng(0)
 AGES, SCALE = RNG.integers(18, 80, 200), RNG.integers(1, 6, 200)
 

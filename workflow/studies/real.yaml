@@ -113,6 +113,7 @@ simulation:
     boston:
       data:
         path: data/boston.csv
+        missing: [not 666, not 711]  # real tax rates, though they lie apart
         learn_from: table  # they standardise before they split
         formula: >-
           medv ~ (scale(crim) + scale(zn) + scale(indus) + scale(chas) + scale(nox) + scale(rm) +

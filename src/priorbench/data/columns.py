@@ -136,7 +136,7 @@ class Columns:
         found = sorted(
             {*missing.suspected_codes(values), *missing.labelled_codes(values, labels)} - real
         )
-        if not found:
+        if not found or self.declared.trusts_numbers:
             return
         codes, given, cells = [*map(label_of, found)], self.declared.entries, np.isin(values, found)
         shown = (f"{label_of(v)} ({labels[v]!r})" if v in labels else label_of(v) for v in found)

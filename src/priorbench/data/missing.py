@@ -8,6 +8,7 @@ import numpy as np
 from priorbench.core.arrays import Floats, Integers
 from priorbench.data.numbers import looks_numeric
 
+EVERY_NUMBER = "not *"  # the entry of --missing which says that no other number is a code
 USUAL_WORDS = {"na", "n/a", "nan", "null", "<na>", "?", "."}
 USUAL_AMONG_NUMBERS = USUAL_WORDS | {"-", "–", "—", "none"}
 # A spreadsheet's errors in any language, such as #DIV/0!, #NAME?, #N/A and #WERT!
@@ -30,7 +31,9 @@ class Declared:
     def __init__(self, entries: Sequence[str] | None) -> None:
         self.entries = [entry for entry in entries or () if entry]
         # --missing='' asks that no word in a factor be taken as missing.
-        self._no_words = entries is not None and not self.entries
+        self._no_words = entries is not None and ("" in entries or not entries)
+        self._no_words &= set(self.entries) <= {EVERY_NUMBER}
+        self.trusts_numbers = EVERY_NUMBER in self.entries
         self.real = [entry.removeprefix("not ") for entry in self.entries if _is_denial(entry)]
         self.codes = [e for e in self.entries if not _is_denial(e) and e not in self.real]
 
@@ -45,7 +48,8 @@ def denial(value: str) -> str:
 def _is_denial(entry: str) -> bool:
     """A code such as "not asked" is only a code."""
     value = entry.removeprefix("not ")
-    return value != entry and (looks_numeric(value) or value.casefold() in USUAL_WORDS)
+    is_value = looks_numeric(value) or value.casefold() in USUAL_WORDS
+    return entry == EVERY_NUMBER or (value != entry and is_value)
 
 
 def suspected_codes(column: Floats) -> list[float]:

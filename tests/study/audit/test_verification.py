@@ -293,6 +293,13 @@ def test_the_real_study_with_every_r2_a_half_is_not_verified(tmp_path):
     assert "r2 0.5 then" in faults(recompute(study, read_manifest(study), 1, seed=1))
 
 
+def test_a_stored_study_reads_a_table_that_would_now_be_refused_for_its_codes(tmp_path):
+    study = shutil.copytree(ROOT / "results/real", tmp_path / "study")
+    forge(study, "fits", lambda fits: fits.query("condition == 'boston' and method == 'ridge'"))
+    findings = list(recompute(study, read_manifest(study), 1, seed=1))
+    assert findings and not faults(findings)
+
+
 def test_a_forged_test_of_calibration_is_caught(tmp_path):
     study = shutil.copytree(ROOT / "results/paper", tmp_path / "study")
     forge(study, "calibration", lambda table: table.assign(p_value=0.5))

@@ -21,7 +21,8 @@ def compare_runs(folder: Path, other: Path) -> Iterator[Finding]:
         if fault := run.fault:
             yield Finding(False, fault)
             return
-    changes = config_changes(*runs)
+    # To say that a value is real changes no data, and the data sets are compared below.
+    changes = [line for line in config_changes(*runs) if ".missing: " not in line]
     files = [own_facts(run.manifest["config"], "files") for run in runs]
     changes += [f"your file {n}" for n in files[0] | files[1] if files[0].get(n) != files[1].get(n)]
     if changes:

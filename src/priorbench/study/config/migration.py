@@ -4,6 +4,7 @@ import copy
 from collections.abc import Collection
 from typing import Any
 
+from priorbench.data.missing import EVERY_NUMBER
 from priorbench.methods.registry import METHODS
 from priorbench.study.config.locations import STUDY_DATA
 
@@ -45,6 +46,13 @@ def as_it_was_run(config: Config, format_version: int) -> Config:
             varies_formula = "data.formula" in condition.get("vary", {})
             if "formula" in condition.get("data", {}) or varies_formula:
                 condition.setdefault("data", {}).setdefault("learn_from", "table")
+    if format_version <= 3:
+        # Its tables were accepted, though today's rule might take a value in one for a code.
+        parts = (one.get(key, {}) for one in _conditions(config) for key in ("data", "predictors"))
+        for table in (part for part in parts if "path" in part):
+            codes = table.get("missing", [EVERY_NUMBER]) or ""
+            codes = codes.split(",") if isinstance(codes, str) else codes
+            table["missing"] = list(dict.fromkeys([*codes, EVERY_NUMBER]))
     return config
 
 
