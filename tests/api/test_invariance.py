@@ -167,7 +167,7 @@ def test_one_far_value_does_not_set_a_columns_scale(prior):
 def test_a_far_value_in_any_family_and_in_a_product(family):
     table = table_for({"family": family})
     far = table.copy()
-    far.loc[0, ["d", "y"]] = (-1e4, 0.0) if family == "poisson" else (1e4, 3e3)
+    far.loc[0, ["d", "y"]] = (-10_000.5, 0.0) if family == "poisson" else (10_000.5, 3000.2)
     if family == "poisson":
         formula, names = "y ~ a + d * c", ["d"]
         far.loc[0, "c"] = 0.0

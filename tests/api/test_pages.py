@@ -131,7 +131,7 @@ def test_every_clear_effect_of_a_wide_fit_is_on_its_page(tmp_path):
 
 def test_a_page_says_why_it_has_no_performance(tmp_path):
     x, y = simulated(15, [1])
-    x[0], y[0] = 50, -100
+    x[0], y[0] = 50.5, -100.5
     fit = priorbench.fit(x, y, prior="flat")
     text = words(saved(fit, tmp_path))
     assert "Not computed, as PSIS-LOO is unreliable" in text and "slow" not in text

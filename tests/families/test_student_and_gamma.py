@@ -23,7 +23,7 @@ def main_mode(x, y, start):
         *(pytest.param(prior, "pymc", marks=pytest.mark.slow) for prior in ("lasso", "normal")),
     ],
 )
-@pytest.mark.parametrize("wild", [[9999], [9000, 9000, -9000], [60]])
+@pytest.mark.parametrize("wild", [[9999.5], [9000.5, 9000.5, -9000.5], [60]])
 def test_a_wild_predictor_does_not_hold_the_chains_at_a_minor_mode(prior, engine, wild):
     x, y = simulated(200, [2, -1, 0])
     x[: len(wild), 0] = wild
@@ -36,7 +36,7 @@ def test_a_wild_predictor_does_not_hold_the_chains_at_a_minor_mode(prior, engine
 
 def test_a_far_row_that_lies_on_the_line_is_trusted():
     x, y = simulated(200, [2])
-    x[0], y[0] = 9999, 2 * 9999
+    x[0], y[0] = 9999.1, 2 * 9999.1
     slope = priorbench.fit(x, y, family="student").summary().iloc[1]
     assert abs(slope["mean"] - 2) < 3 * slope["sd"] < 0.001
 
