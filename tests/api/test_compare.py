@@ -33,7 +33,7 @@ def test_a_held_out_row_does_not_reach_its_own_fold():
     x, y = simulated(30, [1, 2])
     data = pd.DataFrame({"y": y, "a": x[:, 0], "b": x[:, 1]})
     moved = data.copy()
-    moved.loc[0] = 100
+    moved.loc[0] = 100.5
     settings = {"formula": "scale(y) ~ scale(a) + poly(b, 2)", "priors": ["ridge", "lasso"]}
     before, after = priorbench.compare(data, **settings), priorbench.compare(moved, **settings)
     companions = np.flatnonzero(before._fold_of == before._fold_of[0])[1:]

@@ -156,7 +156,10 @@ class _Watch:
 
     @_unwatched()
     def looks_for(self, path: str) -> None:
-        if not path.startswith(_libraries()) and (name := self._name_of(path)):
+        # Python itself tries every folder of its path, and some of those last only for one run.
+        if path.startswith(_libraries()) or path in map(os.path.abspath, sys.path):
+            return
+        if name := self._name_of(path):
             self.usage.sought.setdefault(name, _exists(name, origins_of(self.home)))
 
     @_unwatched()
