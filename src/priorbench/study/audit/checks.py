@@ -2,7 +2,7 @@
 
 import glob
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from priorbench.files.csv_text import read_csv
 from priorbench.files.digests import file_digest
 from priorbench.study.config.file import validated
 from priorbench.study.config.own_files import OwnFiles, own_facts
+from priorbench.study.run.code import digest_of_script
 from priorbench.study.run.manifest import Manifest, own_home
 from priorbench.study.simulation.design.cells import cells_of
 from priorbench.study.simulation.design.choices import methods_of
@@ -133,3 +134,10 @@ def spec_of(config: Config, row: dict[str, Any]) -> dict[str, Any]:
     if row["method"] not in methods or row["condition"] not in cells:
         raise InputError(f"{FITS} has fits that the manifest's config does not.")
     return fit_spec(config, cells[row["condition"]], methods[row["method"]])
+
+
+def is_by_todays_code(
+    manifest: Manifest, file: str, script: str, also: Iterable[str | Path]
+) -> bool:
+    """Whether this script, as it is today and with its wording, wrote the file."""
+    return bool(manifest["outputs"][file].get("code") == digest_of_script(script, also, True))

@@ -8,7 +8,7 @@ import html
 import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +18,7 @@ from typing import Any
 import pandas as pd
 
 from priorbench.report.latex import to_latex
-from priorbench.study.audit.checks import Finding
+from priorbench.study.audit.checks import Finding, is_by_todays_code
 from priorbench.study.audit.printed_numbers import (
     NUMBER,
     Page,
@@ -29,7 +29,7 @@ from priorbench.study.audit.printed_numbers import (
     rows_of_latex,
 )
 from priorbench.study.earlier_tables import PRINTED_OTHERWISE
-from priorbench.study.run.code import PRIORS, digest_of_script, modules_of, parts_of_page
+from priorbench.study.run.code import PRIORS, modules_of, parts_of_page
 from priorbench.study.run.drawing import draw_figures
 from priorbench.study.run.environment import describe_environment
 from priorbench.study.run.manifest import Manifest
@@ -55,11 +55,6 @@ class Presentation:
                 yield self._latex(file)
         yield from self._figures()
         yield self._report()
-
-    def _is_by(self, file: str, script: str, also: Iterable[str | Path]) -> bool:
-        return bool(
-            self.manifest["outputs"][file].get("code") == digest_of_script(script, also, True)
-        )
 
     @cached_property
     def _printed(self) -> dict[str, tuple[pd.DataFrame, str]]:
@@ -94,8 +89,11 @@ class Presentation:
             made = "" if cells.columns.empty else to_latex(cells, name, caption)
         if stored == made:
             return Finding(True, "", (file,))
-        if self._is_by(
-            file, "typeset_tables.py", [*PRIORS, *modules_of(stages_of(self.config), "tables")]
+        if is_by_todays_code(
+            self.manifest,
+            file,
+            "typeset_tables.py",
+            [*PRIORS, *modules_of(stages_of(self.config), "tables")],
         ):
             return Finding(False, f"{file}: it is not what its CSV files give")
         printed, todays = (numbers_in(rows_of_latex(text)) for text in (stored, made))
@@ -130,7 +128,9 @@ class Presentation:
                 by_rule[facts.get("rule")].append(name)
         for names in by_rule.values():
             references = [*(self._plots[name].reference for name in names), *PRIORS]
-            if self._is_by(f"figures/{names[0]}.png", "draw_figures.py", references):
+            if is_by_todays_code(
+                self.manifest, f"figures/{names[0]}.png", "draw_figures.py", references
+            ):
                 yield from (finding for name in names for finding in self._redrawn(name))
 
     def _redrawn(self, name: str) -> Iterator[Finding]:
@@ -163,7 +163,9 @@ class Presentation:
             made = self.todays_report()
         if stored == made:
             return Finding(True, "", (REPORT,))
-        if self._is_by(REPORT, "write_report.py", parts_of_page(stages_of(self.config))):
+        if is_by_todays_code(
+            self.manifest, REPORT, "write_report.py", parts_of_page(stages_of(self.config))
+        ):
             return Finding(
                 False, f"{REPORT}: it is not what the tables give{_first_change(stored, made)}"
             )

@@ -18,8 +18,7 @@ from priorbench.study.audit.citation import CITATION, citation_text
 from priorbench.study.audit.crate import CRATE, crate_text
 from priorbench.study.audit.readme import README, readme_text, shortcomings
 from priorbench.study.audit.recipe import SOURCE
-from priorbench.study.audit.terms import bundled_tables
-from priorbench.study.config.locations import STUDY_DATA
+from priorbench.study.audit.terms import terms_by_checksum
 from priorbench.study.config.own_files import own_facts
 from priorbench.study.config.resolve import as_typed
 from priorbench.study.config.yaml_file import as_yaml
@@ -153,8 +152,7 @@ def _is_shared(file: Path, with_data: bool) -> bool:
         return False
     with file.open("rb") as stream:
         is_code = file.name.lower().endswith(CODE) or stream.read(2) == b"#!"
-    public = {file_digest(STUDY_DATA / name) for name in bundled_tables()}
-    return with_data or is_code or file_digest(file) in public
+    return with_data or is_code or file_digest(file) in terms_by_checksum()
 
 
 def _origins(manifest: Manifest, own: list[str], carried: Iterable[str]) -> dict[str, str]:

@@ -11,9 +11,9 @@ import pandas as pd
 
 from priorbench.assess.ranking import FEWEST_RANKED
 from priorbench.assess.summaries import CELL, with_replicates_needed
-from priorbench.study.audit.checks import Finding
+from priorbench.study.audit.checks import Finding, is_by_todays_code
 from priorbench.study.audit.table_match import Match, as_stored, match
-from priorbench.study.run.code import PRIORS, digest_of_script, modules_of
+from priorbench.study.run.code import PRIORS, modules_of
 from priorbench.study.run.manifest import FIRST_WITH_SOURCE, FORMAT, Manifest
 from priorbench.study.simulation.design.as_tables import with_levels
 from priorbench.study.simulation.design.choices import precision_of
@@ -117,11 +117,9 @@ class Rebuilder:
                 and _TABLE_NEEDS.get(name) not in absent
             ):
                 lacking = [column for column, need in _COLUMN_NEEDS.items() if need in absent]
-                made = (
-                    make()
-                    if self.manifest["format_version"] == FORMAT
-                    else _as_before_4(name, make())
-                )
+                made = make()
+                if self.manifest["format_version"] < FORMAT:
+                    made = _as_before_4(name, made)
                 if made is not None:
                     yield self._compare(name, made, lacking)
 
@@ -196,7 +194,7 @@ class Rebuilder:
             "judge_claims.py": modules_of(stages, "claims"),
         }
         return any(
-            self.manifest["outputs"][file].get("code") == digest_of_script(script, also, True)
+            is_by_todays_code(self.manifest, file, script, also)
             for script, also in loaded_by_name.items()
         )
 

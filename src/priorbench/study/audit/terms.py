@@ -21,8 +21,11 @@ def bundled_tables() -> dict[str, Terms]:
     return {name: Terms(credit, licence) for name, credit, licence in rows}
 
 
+def terms_by_checksum() -> dict[str, Terms]:
+    return {file_digest(STUDY_DATA / name): terms for name, terms in bundled_tables().items()}
+
+
 def tables_used(config: Mapping[str, Any]) -> dict[str, Terms]:
     """By the name that each has among the study's files."""
-    known = {file_digest(STUDY_DATA / name): terms for name, terms in bundled_tables().items()}
-    files = own_facts(config, "files")
+    known, files = terms_by_checksum(), own_facts(config, "files")
     return {name: known[digest] for name, digest in files.items() if digest in known}
