@@ -40,7 +40,7 @@ def timed(prior, x, y, family="normal", seeds=SEEDS):
     started = time.process_time()
     fits = [method.fit(Observations.of(x, y), seed) for seed in seeds]
     seconds = time.process_time() - started
-    ess = sum(fit.posterior.least_ess for fit in fits if fit.posterior)
+    ess = sum(fit.posterior.convergence.least_ess for fit in fits if fit.posterior)
     return seconds, ess, all(fit.converged for fit in fits)
 
 

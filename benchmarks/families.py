@@ -62,7 +62,7 @@ def run_ours(data, family, prior):
     method.fit(data_for(family, (30, 5, 0.0, 0.0)), 0)
     started = time.process_time()
     posterior = method.fit(data, 1).posterior
-    return rate(posterior["slopes"], time.process_time() - started)
+    return rate(posterior.slopes, time.process_time() - started)
 
 
 def run_peer(data, family, prior):

@@ -38,7 +38,7 @@ def ours(table, family, prior, ess):
     fit = priorbench.fit(table, **settings, ess=ess)
     seconds, posterior = time.process_time() - started, fit.parts.posterior
     assert fit.converged
-    return np.vstack([posterior.values, posterior.intercepts[0].sd[None]]), seconds
+    return posterior.parameters, seconds
 
 
 def peer(table, family, centred):

@@ -15,6 +15,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import priorbench
+from priorbench.core.posterior import pooled
 from priorbench.families.parts.family import Family
 from priorbench.inference.projection.draws import thinned
 
@@ -33,7 +34,7 @@ CASES = [
 
 def true_values(family, fit, x, y):
     draws = thinned(fit.parts.posterior, 100)
-    beta = draws.pooled("coefficients")
+    beta = pooled(draws.coefficients)
     # The mean is exact; only the spread about it comes from the thinned draws.
     beta = beta - beta.mean(axis=1, keepdims=True) + fit.parts.fitted.coefficients[:, None]
     eta = beta[0] + x @ beta[1:]

@@ -53,9 +53,9 @@ def run_ours(train, setting, seed, draws):
     started = time.process_time()
     regression = reduce_regression(Observations.of(train.x, train.y), standardize=False)
     rngs = [named_rng(seed, draws, chain) for chain in range(4)]
-    run = Run(start_chains(regression, setting, rngs), setting.p, draws)
+    run = Run(start_chains(regression, setting, rngs), regression.layout, draws)
     run.extend(draws)
-    return run.draws[: setting.p + 1], time.process_time() - started
+    return run.values[: regression.layout.monitored], time.process_time() - started
 
 
 def run_peer(train, setting, seed, centred, long_run):

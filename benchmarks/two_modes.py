@@ -44,9 +44,9 @@ with mock.patch.object(
     horseshoe, "SAMPLER", replace(horseshoe.SAMPLER, log_density=lambda: flattened)
 ):
     chains = start_chains(regression, setting, [named_rng(1, chain) for chain in range(4)])
-run = Run(chains, regression.p, iterations)
+run = Run(chains, regression.layout, iterations)
 run.extend(iterations)
-log_sigma = np.log10(run.draws[regression.p])
+log_sigma = np.log10(run.draws.dispersion[0])
 # A trip counts only once the chain is well inside the other mode.
 sides = [np.sign(c - valley)[np.abs(c - valley) > 1.2 * width] for c in log_sigma]
 trips = sum(np.count_nonzero(np.diff(side)) for side in sides) / 2

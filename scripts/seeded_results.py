@@ -136,7 +136,10 @@ def estimators() -> Results:
     x = rows[["a", "b", "c"]]
     regressor = priorbench.ShrinkageRegressor(ess=100).fit(x, rows["amount"])
     yield "regressor", np.array(regressor.predict(x, return_std=True))
-    yield "classifier", priorbench.ShrinkageClassifier(ess=100).fit(x, rows["event"]).predict_proba(x)
+    yield (
+        "classifier",
+        priorbench.ShrinkageClassifier(ess=100).fit(x, rows["event"]).predict_proba(x),
+    )
 
 
 def study() -> Results:
@@ -149,9 +152,14 @@ def study() -> Results:
     methods = ["adaptive", "horseshoe", "cv_lasso"]
     simulation = {"replicates": 6, "methods": methods, "conditions": conditions}
     with tempfile.TemporaryDirectory() as folder:
-        results = priorbench.run_study({"name": "seeded", "seed": 7, "simulation": simulation}, folder)
+        results = priorbench.run_study(
+            {"name": "seeded", "seed": 7, "simulation": simulation}, folder
+        )
         summary = results.summary
-        yield "summary", summary[~summary["measure"].str.contains("seconds")].select_dtypes("number")
+        yield (
+            "summary",
+            summary[~summary["measure"].str.contains("seconds")].select_dtypes("number"),
+        )
 
 
 def cases() -> dict[str, Callable[[], Results]]:
@@ -167,7 +175,9 @@ def cases() -> dict[str, Callable[[], Results]]:
     for family in ("normal", "binary", "poisson"):
         found |= {
             f"groups, {family}": partial(fitted, folds=2, **arguments(family, grouped)),
-            f"groups, lasso, {family}": partial(fitted, **arguments(family, grouped, prior="lasso")),
+            f"groups, lasso, {family}": partial(
+                fitted, **arguments(family, grouped, prior="lasso")
+            ),
             f"kept, {family}": partial(fitted, **arguments(family, keep=["a"], weights="copies")),
             f"cv_lasso, {family}": partial(fitted, folds=2, **arguments(family, prior="cv_lasso")),
             f"flat, {family}": partial(fitted, **arguments(family, prior="flat")),
@@ -203,7 +213,9 @@ def main(file: str, pattern: str = "") -> None:
             continue
         try:
             for part, value in case():
-                results[f"{name}: {part}"] = np.asarray(value, str if isinstance(value, str) else float)
+                results[f"{name}: {part}"] = np.asarray(
+                    value, str if isinstance(value, str) else float
+                )
         except priorbench.InputError as error:  # an older commit may refuse what a newer one fits
             results[f"{name}: refusal"] = np.asarray(str(error))
     np.savez(file, **results)

@@ -10,6 +10,7 @@ from helpers import ROOT, cli, simulated
 
 import priorbench
 from priorbench import InputError
+from priorbench.core.posterior import pooled
 
 INPUTS = ROOT / "tests/inputs"
 X, Y = simulated(80, [1.5, 0])
@@ -95,7 +96,7 @@ def test_the_page_gets_a_call_that_repeats_the_fit():
 
 def test_ratios_lead_with_the_median(tmp_path):
     fit = priorbench.fit(EVENTS, "y")
-    ratios, draws = fit.summary(exponentiate=True), fit.parts.posterior.pooled("coefficients")
+    ratios, draws = fit.summary(exponentiate=True), pooled(fit.parts.posterior.coefficients)
     assert ratios.iloc[:, 0].to_numpy() == pytest.approx(np.exp(np.median(draws, axis=1)))
     EVENTS.to_csv(tmp_path / "events.csv", index=False)
     printed = cli("fit", tmp_path / "events.csv", "--response", "y", "--exponentiate").stdout

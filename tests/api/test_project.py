@@ -8,6 +8,7 @@ from helpers import ROOT, cli
 
 import priorbench
 from priorbench import InputError
+from priorbench.core.posterior import pooled
 from priorbench.data.simulated.predictors import draw_predictors
 from priorbench.families.parts.family import Family
 from priorbench.inference.projection.draws import project, thinned
@@ -60,7 +61,7 @@ def test_a_projection_is_the_model_fitted_to_the_predictions(family, link):
     law = {"normal": sm.families.Gaussian(), "poisson": sm.families.Poisson()}.get(family)
     law = law or sm.families.Binomial(getattr(sm.families.links, link.capitalize())())
     for own, beta, sigma in zip(
-        ours.T, draws.pooled("coefficients").T, draws.dispersions, strict=True
+        ours.T, pooled(draws.coefficients).T, draws.dispersions, strict=True
     ):
         means = fit.parts.family.rate(beta[0] + rows.x @ beta[1:])
         theirs = sm.GLM(means, sm.add_constant(rows.x[:, :3]), law, freq_weights=rows.weights).fit()

@@ -14,6 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from priorbench.assess import measures, summaries
 from priorbench.assess.estimate import Estimate
 from priorbench.assess.measures import MEASURES
+from priorbench.core.posterior import pooled
 
 NORMAL = {"beta": [2, 0, -1, 0], "sigma": 1.5, "n_train": 25, "n_test": 400}
 NORMAL["predictors"] = {"kind": "autoregressive", "rho": 0.6}
@@ -100,7 +101,7 @@ def test_the_log_score_of_a_posterior_for_counts(tmp_path):
     found, data, fit = measure(
         tmp_path, {"name": "m", "function": "m.py:f"}, BINARY | {"family": "poisson"}
     )
-    rates = np.exp(sm.add_constant(data.x_test) @ fit.posterior.pooled("coefficients"))
+    rates = np.exp(sm.add_constant(data.x_test) @ pooled(fit.posterior.coefficients))
     densities = stats.poisson.pmf(data.y_test[:, None], rates).mean(axis=1)
     assert found["log_score"] == pytest.approx(np.log(densities).mean())
     assert found["pmse"] == pytest.approx(np.mean((data.y_test - rates.mean(axis=1)) ** 2))

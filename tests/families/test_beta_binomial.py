@@ -12,6 +12,7 @@ import priorbench
 from priorbench.assess.checks import doubts_about
 from priorbench.core.errors import InputError
 from priorbench.core.observations import Observations
+from priorbench.core.posterior import pooled
 from priorbench.families.beta_binomial import KERNELS
 from priorbench.families.parts.family import Family
 
@@ -105,7 +106,7 @@ def test_a_weighted_posterior_matches_quadrature(engine):
         shapes = precision * rate, precision * (1 - rate)
         height += row.copies * stats.betabinom.logpmf(row.passed, row.pupils, *shapes)
     mass, posterior = special.softmax(height), fit.parts.posterior
-    draws = [*posterior.pooled("coefficients"), 1 / (1 + posterior.dispersions)]
+    draws = [*pooled(posterior.coefficients), 1 / (1 + posterior.dispersions)]
     for drawn, values in zip(draws, grid, strict=True):
         assert drawn.mean() == pytest.approx(mass @ values, abs=4 * drawn.std() / np.sqrt(2000))
 

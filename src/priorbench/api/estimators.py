@@ -17,7 +17,7 @@ from priorbench.core.arrays import Floats
 from priorbench.core.errors import ExactFitError, InputError
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
-from priorbench.core.posterior import Caution, Posterior, Sampling
+from priorbench.core.posterior import Caution, Posterior, Sampling, pooled
 from priorbench.data.frames import as_pandas
 from priorbench.families.parts.family import Family
 from priorbench.inference.penalised.forward import least_squares
@@ -85,7 +85,7 @@ class _Estimator(BaseEstimator):
     def _over_draws(self, x: Floats, summary: Any) -> Floats:
         """A summary of each row's linear predictor, over the draws."""
         assert self._posterior
-        intercept, slopes = map(self._posterior.pooled, ("intercept", "slopes"))
+        intercept, slopes = pooled(self._posterior.intercept), pooled(self._posterior.slopes)
         parts = np.array_split(x, -(-len(x) * len(intercept) // 500_000))
         return np.concatenate([summary(intercept + part @ slopes) for part in parts])
 
@@ -309,5 +309,6 @@ def _interpolate(x: Floats, y: Floats) -> Fitted:
     """The limit of the posterior as the noise vanishes, which a pipeline can still use."""
     beta = least_squares(x, y, np.flatnonzero(np.ptp(x, axis=0)).tolist())
     note = "The predictors fit the response exactly, so this is least squares, with σ = 0."
-    draw = np.append(beta, 0.0)[:, None, None]
-    return Fitted(beta, posterior=Posterior(draw, cautions=[Caution("exact_fit", note)]))
+    return Fitted(
+        beta, posterior=Posterior.at(beta, sigma=0.0), warned=[Caution("exact_fit", note)]
+    )

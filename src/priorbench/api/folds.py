@@ -17,7 +17,6 @@ from priorbench.core.posterior import Progress, check_whole
 from priorbench.core.seeds import named_rng, named_seed
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
-from priorbench.imputation.pooling import with_length
 from priorbench.imputation.tables import CompletedTables, impute
 from priorbench.methods.method import Method, fit_with_constants
 from priorbench.numerics.rank import first_dependent_column
@@ -46,7 +45,7 @@ class Fold:
         fits = []
         for table, train in enumerate(self.train):
             fitted = fit_with_constants(method, train, named_seed(seed, "table", table))
-            posterior = fitted.posterior and with_length(fitted.posterior, _DRAWS_A_CHAIN)
+            posterior = fitted.posterior and fitted.posterior.thinned(_DRAWS_A_CHAIN)
             fits.append(replace(fitted, posterior=posterior))
         return fits
 

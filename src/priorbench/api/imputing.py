@@ -65,4 +65,4 @@ class ModelAverage:
             else:
                 self._model[term] ^= True
         values = draw_parameters(problem, self._model[None], rng)[:, None]
-        return Posterior(values, dispersion=family_of(self._settings).dispersion)
+        return Posterior.from_stacked(values, family_of(self._settings).dispersion)

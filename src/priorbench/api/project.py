@@ -18,7 +18,7 @@ from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, SamplingWarning, unknown
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
-from priorbench.core.posterior import Posterior, Progress, check_whole
+from priorbench.core.posterior import Posterior, Progress, check_whole, pooled
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
 from priorbench.imputation.pooling import of_table
@@ -109,7 +109,7 @@ def project(
         """One order for all the completed tables, each with its draws, rows and candidates."""
         rates = []
         for posterior, rows, _ in tables:
-            coefficients = draws.thinned(posterior, _DRAWS_IN_SEARCH).pooled("coefficients")
+            coefficients = pooled(posterior.thinned_to(_DRAWS_IN_SEARCH).coefficients)
             rates.append(draws.rates_of(family, coefficients, rows.x).mean(axis=0))
         candidates = _stacked(tables[0][1], [columns for _, _, columns in tables])
         return search_forward(
@@ -226,7 +226,7 @@ def _held_out(
 ) -> list[HeldOut]:
     """Of the full fit and then of each model, which is some of the columns.
     All come from the same draws, so that their noise cancels."""
-    some = draws.thinned(posterior, _DRAWS_IN_FOLDS)
+    some = posterior.thinned_to(_DRAWS_IN_FOLDS)
     found = [on_new_rows(family, Fitted.posterior_mean(some, []), train, test)]
     for model in models:
         of_train, of_test = train_columns[:, model], test_columns[:, model]

@@ -40,7 +40,7 @@ def pooled(tables: Sequence[Solved], problems: Iterable[Problem], log_prior: Flo
     best = np.argsort(-probabilities, kind="stable")[:BEST_MODELS]
     fitted, pooling = pool(map(_as_fitted, tables), DRAWS_OF_A_TABLE, sampled=False)
     assert fitted.posterior
-    draws = fitted.posterior.values
+    draws = fitted.posterior.stacked
     found = Search(
         joint=joints.mean(axis=0),
         # The tables' spread holds the errors of their searches too.
@@ -75,5 +75,5 @@ def _leading_models(searches: Sequence[Search]) -> Flags:
 
 
 def _as_fitted(table: Solved) -> Fitted:
-    posterior = Posterior(table.averages.draws[:, None], cautions=table.cautions)
-    return Fitted(table.averages.mean, posterior=posterior)
+    posterior = Posterior(table.averages.draws[:, None])
+    return Fitted(table.averages.mean, posterior=posterior, warned=table.cautions)

@@ -1,13 +1,14 @@
 """Information criteria for a fitted model."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from priorbench.core.arrays import Floats
 from priorbench.core.clusters import shifts_of
 from priorbench.core.observations import Observations
-from priorbench.core.posterior import Posterior
+from priorbench.core.posterior import Posterior, pooled
 from priorbench.families.parts.family import Family
 from priorbench.numerics.diagnostics import mean_error
 
@@ -27,12 +28,12 @@ class Likelihood:
         return (block for block, _ in self.with_predictors(posterior))
 
     def with_predictors(self, posterior: Posterior) -> Iterator[tuple[Floats, Floats]]:
-        coefficients, dispersions = posterior.pooled("coefficients"), posterior.dispersions
+        coefficients, dispersions = pooled(posterior.coefficients), posterior.dispersions
         step = max(_VALUES_AT_ONCE // len(dispersions), 1)
         for start in range(0, len(self.y), step):
             rows = slice(start, start + step)
             eta = self.design[rows] @ coefficients + shifts_of(
-                posterior.intercepts, self.clusters, rows
+                posterior.random_intercepts, self.clusters, rows
             )
             y, scale = self.y[rows, None], self.scale[rows, None]
             yield self.family.log_likelihood(y, eta, scale, dispersions), eta
@@ -47,10 +48,9 @@ class Likelihood:
 
 def _plug_in(posterior: Posterior) -> Posterior:
     """The mean of the coefficients, and the median of any dispersion: a size has no mean."""
-    centre = posterior.reduced(lambda draws: draws.mean(axis=(-2, -1), keepdims=True))
-    if posterior.dispersion:
-        centre[posterior.dispersion][:] = np.median(posterior.dispersions)
-    return centre
+    centre = posterior.map(lambda draws: draws.mean(axis=(-2, -1), keepdims=True))
+    medians = {name: np.median(own, keepdims=True) for name, own in posterior.auxiliary.items()}
+    return replace(centre, auxiliary=medians)
 
 
 def dic(likelihood: Likelihood, posterior: Posterior) -> dict[str, float]:
@@ -59,7 +59,7 @@ def dic(likelihood: Likelihood, posterior: Posterior) -> dict[str, float]:
         likelihood.deviance(_plug_in(posterior))[0],
     )
     # The plug-in point is near the deviance's minimum, so its own error is of second order.
-    error = 2 * mean_error(deviance.reshape(1, *posterior["intercept"].shape))[0]
+    error = 2 * mean_error(deviance.reshape(1, *posterior.intercept.shape))[0]
     effective = deviance.mean() - at_centre
     return {
         "dic": float(at_centre + 2 * effective),

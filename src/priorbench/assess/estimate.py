@@ -12,7 +12,7 @@ from priorbench.assess.selection import RULES, kept_predictors
 from priorbench.core.arrays import Flags, Floats
 from priorbench.core.clusters import Clustering, shifts_of
 from priorbench.core.fitted import Fitted
-from priorbench.core.posterior import Posterior
+from priorbench.core.posterior import Posterior, pooled
 from priorbench.core.seeds import named_rng
 from priorbench.data.simulated.replicate import Replicate
 
@@ -35,7 +35,7 @@ def central_interval(draws: Floats) -> Floats:
 
 def spread_of(fit: Fitted) -> Floats | None:
     """Coefficient x draw, or x bootstrap resample."""
-    return fit.posterior.pooled("coefficients") if fit.posterior else fit.resampled
+    return pooled(fit.posterior.coefficients) if fit.posterior else fit.resampled
 
 
 def _as_given(fit: Fitted) -> dict[str, Any]:
@@ -61,8 +61,8 @@ def stored_form(fit: Fitted, data: Replicate, seed: int) -> dict[str, Any]:
         if spread.shape[1] > 1 and len(spread) - 1 <= MOST_SLOPES:
             row["se"] = spread[1:].std(axis=1, ddof=1).astype(np.float32)
     if fit.posterior:
-        row["kept"] = np.packbits(kept_predictors(fit.posterior.pooled("slopes"))).tobytes()
-        if fit.posterior.dispersion == "sigma":
+        row["kept"] = np.packbits(kept_predictors(pooled(fit.posterior.slopes))).tobytes()
+        if "sigma" in fit.posterior.auxiliary:
             row["sigma"] = float(np.median(fit.posterior.dispersions))
         row |= _predictive(fit.posterior, data, seed)
     row |= _as_given(fit)
@@ -81,7 +81,7 @@ def _linear_error(fit: Fitted, data: Replicate) -> dict[str, float]:
     # The delta method: PMSE is smooth in the posterior mean.
     gradient, parts = 2 * errors @ design, []
     if fit.posterior and not fit.exact:
-        parts.append(_mean_error(np.tensordot(gradient, fit.posterior["coefficients"], 1)))
+        parts.append(_mean_error(np.tensordot(gradient, fit.posterior.coefficients, 1)))
     if fit.tuning_error is not None:
         parts.extend(gradient @ fit.tuning_error)
     return {"pmse": float(errors @ errors), "pmse_mcse": math.hypot(*parts)}
@@ -96,18 +96,18 @@ def _mean_error(chains: Floats) -> float:
 
 
 def _predictive(posterior: Posterior, data: Replicate, seed: int) -> dict[str, Any]:
-    family, count = data.family, posterior.values[0].size
+    family, count = data.family, posterior.size
     picked = np.linspace(0, count - 1, min(count, _PREDICTIVE_DRAWS)).astype(int)
-    draws, dispersions = posterior.pooled("coefficients")[:, picked], posterior.dispersions[picked]
-    complete = bool(posterior.dispersion or not family.dispersion)
+    draws, dispersions = pooled(posterior.coefficients)[:, picked], posterior.dispersions[picked]
+    complete = bool(posterior.auxiliary or not family.dispersion)
     # Every test row is in a new cluster.
-    new = [Clustering(term.name, np.array([-1]), 0) for term in posterior.intercepts]
+    new = [Clustering(term.name, np.array([-1]), 0) for term in posterior.random_intercepts]
     some = (
-        posterior.reduced(lambda each: each.reshape(*each.shape[:-2], 1, -1)[..., picked])
+        posterior.map(lambda each: each.reshape(*each.shape[:-2], 1, -1)[..., picked])
         if new
         else posterior
     )
-    draws[:1] += shifts_of(some.intercepts, new, slice(None))
+    draws[:1] += shifts_of(some.random_intercepts, new, slice(None))
     row: dict[str, Any] = {}
     means, scores, influence = [], [], np.zeros(len(picked))
     for first in range(0, len(data.y_test), ROWS_WITH_INTERVALS):

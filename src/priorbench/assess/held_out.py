@@ -157,4 +157,4 @@ def _as_one_draw(family: Family, fitted: Fitted, train: Observations) -> Posteri
         used = int(np.count_nonzero(values))
         expected = squares * (train.count + used) / max(train.count - used, 1)
         values = np.append(values, np.sqrt(fitted.squared_error or expected))
-    return Posterior(values[:, None, None], dispersion=family.dispersion)
+    return Posterior.from_stacked(values[:, None, None], family.dispersion)

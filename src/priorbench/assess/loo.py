@@ -4,6 +4,7 @@ ArviZ smooths one row at a time, which took longer than the fit. The tests hold 
 """
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import logsumexp, softmax
@@ -14,6 +15,7 @@ from priorbench.core.posterior import Posterior
 from priorbench.numerics.diagnostics import diagnose
 
 _FEWEST_IN_TAIL = 5
+_DIAGNOSED = 50  # parameters
 
 
 def pareto_k_bound(draws: int) -> float:
@@ -22,7 +24,7 @@ def pareto_k_bound(draws: int) -> float:
 
 
 def count_unreliable(pareto_k: Floats, posterior: Posterior) -> int:
-    return int(np.sum(~(pareto_k <= pareto_k_bound(posterior.values[0].size))))
+    return int(np.sum(~(pareto_k <= pareto_k_bound(posterior.size))))
 
 
 def loo(likelihood: Likelihood, posterior: Posterior) -> dict[str, float]:
@@ -39,7 +41,8 @@ def loo(likelihood: Likelihood, posterior: Posterior) -> dict[str, float]:
 
 
 def relative_ess_of(posterior: Posterior) -> float:
-    return float(np.nanmean(diagnose(posterior.values[:50]).bulk_ess)) / posterior.values[0].size
+    some = replace(posterior, coefficients=posterior.coefficients[:_DIAGNOSED]).stacked[:_DIAGNOSED]
+    return float(np.nanmean(diagnose(some).bulk_ess)) / posterior.size
 
 
 def pointwise_loo(

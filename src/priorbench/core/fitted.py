@@ -1,8 +1,8 @@
 """What a method hands back."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -37,22 +37,35 @@ class Fitted:
     standard_errors: Floats | None = None
     prediction_intervals: Floats | None = None
     extras: Mapping[str, float] = field(default_factory=dict)
-    warned: Sequence[Caution] = ()  # the kind of each is its class, such as "ConvergenceWarning"
+    # Besides the sampler's. From a user's method the kind is the class, as "ConvergenceWarning".
+    warned: Sequence[Caution] = ()
 
     @classmethod
     def posterior_mean(cls, posterior: Posterior, statement: Sequence[str]) -> "Fitted":
-        return cls(np.mean(posterior["coefficients"], axis=(1, 2)), statement, posterior)
+        return cls(np.mean(posterior.coefficients, axis=(1, 2)), statement, posterior)
+
+    def with_coefficients(self, function: Callable[[Floats], Floats]) -> "Fitted":
+        """With a linear function applied to every array whose first axis is the coefficients'."""
+        arrays = {
+            name: function(values)
+            for name in ("coefficients", "resampled", "tuning_error")
+            if (values := getattr(self, name)) is not None
+        }
+        posterior = self.posterior and replace(
+            self.posterior, coefficients=function(self.posterior.coefficients)
+        )
+        return replace(self, posterior=posterior, exact=None, **cast(Any, arrays))
 
     @property
     def converged(self) -> bool:
         # scikit-learn and statsmodels both give their class this name.
         if any(caution.kind == "ConvergenceWarning" for caution in self.warned):
             return False
-        return self.posterior is None or self.posterior.converged
+        return self.posterior is None or self.posterior.convergence.converged
 
     @property
     def cautions(self) -> list[Caution]:
-        return [*(self.posterior.cautions if self.posterior else []), *self.warned]
+        return [*self.warned, *(self.posterior.convergence.cautions if self.posterior else [])]
 
     @property
     def warnings(self) -> list[str]:
@@ -61,7 +74,7 @@ class Fitted:
     def predict(self, x: Floats, clusters: Sequence[Clustering] = ()) -> Floats:
         """On the scale of the linear predictor, with the intercept of each level that is known."""
         eta = self.coefficients[0] + x @ self.coefficients[1:]
-        intercepts = self.posterior.intercepts if self.posterior else ()
+        intercepts = self.posterior.random_intercepts if self.posterior else ()
         for drawn, clustering in zip(intercepts, clusters, strict=False):
             means, levels = drawn.values.mean(axis=(1, 2)), clustering.levels
             eta = eta + np.where(levels >= 0, means[np.maximum(levels, 0)], 0.0)

@@ -1,7 +1,8 @@
 """What every sampler is asked for, and what it hands back."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ class Sampling:
     max_iterations: int | None = None  # for each chain; by default set from the size of the data
     cores: int | None = None
     progress: Progress | None = None
-    # If the user's slopes are not the sampler's: from a posterior's values to those reported.
+    # If the user's slopes are not the sampler's: from its coefficients to those reported.
     reported: Callable[[Floats], Floats] | None = None
 
     def __post_init__(self) -> None:
@@ -54,42 +55,125 @@ class Sampling:
 
 
 @dataclass(frozen=True)
-class Posterior:
-    """Draws in the user's units, by name: "intercept", "slopes", both as "coefficients", and the
-    family's dispersion, such as "sigma". The last two axes are chain and draw."""
+class Convergence:
+    """Draws that need no chain have these defaults."""
 
-    values: Floats  # all of these, stacked in that order
     converged: bool = True
-    worst_rhat: float = float("nan")
-    least_ess: float = float("nan")  # over the parameters, in the bulk and in the tails
+    worst_rhat: float = math.nan
+    least_ess: float = math.nan  # over the parameters, in the bulk and in the tails
     iterations: int = 0
-    cautions: list[Caution] = field(default_factory=list)
     divergences: int = 0  # of NUTS; a single one means that it has not converged
-    dispersion: str | None = "sigma"
-    intercepts: Sequence[Intercepts] = ()  # random ones, of the same draws
+    cautions: Sequence[Caution] = ()
 
-    def __getitem__(self, name: str) -> Floats:
-        end = len(self.values) - bool(self.dispersion)
-        rows: dict[str | None, int | slice] = {self.dispersion: end, "intercept": 0}
-        rows |= {"slopes": slice(1, end), "coefficients": slice(end)}
-        return np.asarray(self.values[rows[name]])
+
+@dataclass(frozen=True)
+class Posterior:
+    """Draws in the user's units. The last two axes of each array are chain and draw."""
+
+    coefficients: Floats  # the intercept, and then the slopes
+    auxiliary: Mapping[str, Floats] = field(default_factory=dict)  # the family's own, as "sigma"
+    random_intercepts: Sequence[Intercepts] = ()
+    hyperparameters: Mapping[str, Floats] = field(default_factory=dict)  # any that are reported
+    convergence: Convergence = Convergence()
+
+    @classmethod
+    def from_stacked(cls, values: Floats, dispersion: str | None) -> "Posterior":
+        """The inverse of `stacked`, given the name of any dispersion."""
+        return cls(values[:-1], {dispersion: values[-1]}) if dispersion else cls(values)
+
+    @classmethod
+    def at(cls, coefficients: Floats, **auxiliary: float) -> "Posterior":
+        """A point, as the only draw."""
+        others = {name: np.full((1, 1), value) for name, value in auxiliary.items()}
+        return cls(np.reshape(coefficients, (-1, 1, 1)), others)
 
     @property
-    def warnings(self) -> list[str]:
-        return [caution.message for caution in self.cautions]
+    def intercept(self) -> Floats:
+        return np.asarray(self.coefficients[0])
 
-    def reduced(self, of_draws: Callable[[Floats], Floats]) -> "Posterior":
-        """With this function applied to the chains and draws of every parameter."""
-        intercepts = [
-            Intercepts(name, of_draws(sd), of_draws(values)) for name, sd, values in self.intercepts
-        ]
-        return Posterior(of_draws(self.values), dispersion=self.dispersion, intercepts=intercepts)
-
-    def pooled(self, name: str) -> Floats:
-        draws = self[name]
-        return draws.reshape(*draws.shape[:-2], self.values[0].size)
+    @property
+    def slopes(self) -> Floats:
+        return self.coefficients[1:]
 
     @property
     def dispersions(self) -> Floats:
         """Pooled; 1 in a family that has none."""
-        return self.pooled(self.dispersion) if self.dispersion else np.ones(self.values[0].size)
+        return pooled(next(iter(self.auxiliary.values()), np.ones_like(self.intercept)))
+
+    @property
+    def size(self) -> int:
+        """The number of draws in all."""
+        return self.intercept.size
+
+    @property
+    def stacked(self) -> Floats:
+        """The coefficients, and below them the auxiliary parameters."""
+        return np.vstack([self.coefficients, *(draws[None] for draws in self.auxiliary.values())])
+
+    @property
+    def scalars(self) -> dict[str, Floats]:
+        """What a summary lists below the coefficients."""
+        return {
+            **self.auxiliary,
+            **{f"sd({term.name})": term.sd for term in self.random_intercepts},
+        }
+
+    @property
+    def parameters(self) -> Floats:
+        """The draws of each row of a summary."""
+        return np.vstack([self.coefficients, *(draws[None] for draws in self.scalars.values())])
+
+    def map(self, function: Callable[[Floats], Floats]) -> "Posterior":
+        """With this function applied to the draws of every parameter."""
+        return Posterior.combined([self], lambda each: function(each[0]), self.convergence)
+
+    @staticmethod
+    def combined(
+        parts: Sequence["Posterior"],
+        function: Callable[[list[Floats]], Floats],
+        convergence: Convergence,
+    ) -> "Posterior":
+        """The function makes each parameter's draws from those that it has in all the parts."""
+
+        def by_name(each: list[Mapping[str, Floats]]) -> dict[str, Floats]:
+            return {name: function([own[name] for own in each]) for name in each[0]}
+
+        random_intercepts = [
+            Intercepts(
+                terms[0].name,
+                sd=function([term.sd for term in terms]),
+                values=function([term.values for term in terms]),
+            )
+            for terms in zip(*(part.random_intercepts for part in parts), strict=True)
+        ]
+        return Posterior(
+            function([part.coefficients for part in parts]),
+            by_name([part.auxiliary for part in parts]),
+            random_intercepts,
+            by_name([part.hyperparameters for part in parts]),
+            convergence,
+        )
+
+    def thinned(self, length: int) -> "Posterior":
+        """With at most so many draws in each chain, evenly spaced."""
+        available = self.intercept.shape[1]
+        places = np.linspace(0, available - 1, min(length, available)).astype(int)
+        return self.map(lambda draws: draws[..., places])
+
+    def thinned_to(self, size: int) -> "Posterior":
+        """The same, for about so many draws in all."""
+        return self.thinned(math.ceil(size / len(self.intercept)))
+
+    def with_cautions(self, cautions: Sequence[Caution], fatal: bool = False) -> "Posterior":
+        """After those that it has. With any that is `fatal`, it does not count as converged."""
+        convergence = replace(
+            self.convergence,
+            converged=self.convergence.converged and not (fatal and cautions),
+            cautions=[*self.convergence.cautions, *cautions],
+        )
+        return replace(self, convergence=convergence)
+
+
+def pooled(draws: Floats) -> Floats:
+    """With the chains one after another."""
+    return draws.reshape(*draws.shape[:-2], draws.shape[-2] * draws.shape[-1])

@@ -22,12 +22,13 @@ class ResponseLikelihood:
         self, design: Design, family: Family, data: Observations, posterior: Posterior
     ) -> None:
         self._design, self._family, self._data = design, family, data
-        self._slopes, self._dispersion = posterior["slopes"][:, 0, -1], 1.0
-        if posterior.dispersion:
-            self._dispersion = posterior[posterior.dispersion][0, -1]
-        self._sds = [term.sd[0, -1] for term in posterior.intercepts]
-        self._intercepts = [term.values[:, 0, -1].copy() for term in posterior.intercepts]
-        self._eta = posterior["intercept"][0, -1] + data.x @ self._slopes
+        self._slopes, self._dispersion = (
+            posterior.slopes[:, 0, -1],
+            posterior.dispersions[posterior.intercept.shape[1] - 1],
+        )
+        self._sds = [term.sd[0, -1] for term in posterior.random_intercepts]
+        self._intercepts = [term.values[:, 0, -1].copy() for term in posterior.random_intercepts]
+        self._eta = posterior.intercept[0, -1] + data.x @ self._slopes
         for own, clustering in zip(self._intercepts, data.clusters, strict=True):
             self._eta += own[clustering.levels]
         uses, terms = design.uses(), {term.name: term for term in design.terms}

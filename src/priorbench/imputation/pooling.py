@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from priorbench.core.arrays import Floats
-from priorbench.core.clusters import Intercepts
 from priorbench.core.fitted import Fitted, Predictability
-from priorbench.core.posterior import Caution, Posterior
+from priorbench.core.posterior import Caution, Convergence, Posterior
 from priorbench.numerics.diagnostics import diagnose
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.summary import mean_and_sd, summarise_draws
@@ -40,7 +39,7 @@ class Pooling:
         )
 
     def summary(self, posterior: Posterior, level: float) -> pd.DataFrame:
-        draws = parameters_of(posterior)
+        draws = posterior.parameters
         diagnostics = {"ess": self.ess, "rhat": self.rhat, "due_to_gaps": self.shares}
         columns = {name: np.array(v, float) if v else np.nan for name, v in diagnostics.items()}
         return summarise_draws(draws, level).assign(mcse=self.mean_error(draws), **columns)
@@ -65,17 +64,17 @@ def pool(
     for fitted in fits:
         posterior = fitted.posterior
         if posterior:
-            values = parameters_of(posterior)
+            values = posterior.parameters
             moments.append(mean_and_sd(values.reshape(len(values), -1)))
             if sampled and fitted.exact is None:
                 diagnostics.append(diagnose(values))
-            posterior = with_length(posterior, -(-max(draws, _USUAL_DRAWS) // values.shape[1]))
+            posterior = posterior.thinned_to(max(draws, _USUAL_DRAWS))
         kept.append(replace(fitted, posterior=posterior, exact=None, resampled=None))
     first, cautions = kept[0], _cautions(kept)
     coefficients = np.mean([fitted.coefficients for fitted in kept], axis=0)
     if first.posterior is None:
         return Fitted(coefficients, first.statement, warned=cautions), Pooling(len(kept))
-    posterior = replace(_joined([f.posterior for f in kept if f.posterior]), cautions=cautions)
+    posterior = _joined([fitted.posterior for fitted in kept if fitted.posterior], cautions)
     pooling = Pooling(len(kept), _shares(*np.swapaxes(moments, 0, 1)).tolist(), is_chain=True)
     if diagnostics:
         rhat, ess, _ = np.swapaxes(diagnostics, 0, 1)
@@ -91,8 +90,8 @@ def pool(
 
 def of_table(posterior: Posterior, table: int, tables: int) -> Posterior:
     """One table's draws, out of those that were pooled."""
-    chains = posterior.values.shape[1] // tables
-    return posterior.reduced(lambda draws: draws[..., table * chains : (table + 1) * chains, :])
+    chains = len(posterior.intercept) // tables
+    return posterior.map(lambda draws: draws[..., table * chains : (table + 1) * chains, :])
 
 
 def first_table_of(pooled: Fitted, tables: int) -> Fitted:
@@ -102,19 +101,6 @@ def first_table_of(pooled: Fitted, tables: int) -> Fitted:
     return Fitted.posterior_mean(of_table(pooled.posterior, 0, tables), pooled.statement)
 
 
-def with_length(posterior: Posterior, length: int) -> Posterior:
-    """With at most so many draws in each chain, and its diagnostics as they were."""
-    available = posterior.values.shape[2]
-    places = np.linspace(0, available - 1, min(length, available)).astype(int)
-    thinned = posterior.reduced(lambda draws: draws[..., places])
-    return replace(posterior, values=thinned.values, intercepts=thinned.intercepts)
-
-
-def parameters_of(posterior: Posterior) -> Floats:
-    """The draws of each row of a summary."""
-    return np.vstack([posterior.values, *(term.sd[None] for term in posterior.intercepts)])
-
-
 def _shares(means: Floats, sds: Floats) -> Floats:
     """Rubin's λ, from table x parameter."""
     between = centre_and_spread(means)[2] * np.sqrt(1 + 1 / len(means))
@@ -122,27 +108,19 @@ def _shares(means: Floats, sds: Floats) -> Floats:
     return np.asarray((between / np.where(total > 0, total, 1.0)) ** 2)
 
 
-def _joined(posteriors: Sequence[Posterior]) -> Posterior:
-    length = min(posterior.values.shape[2] for posterior in posteriors)
-    parts = [with_length(posterior, length) for posterior in posteriors]
-    intercepts = [
-        Intercepts(
-            tables[0].name,
-            sd=np.concatenate([term.sd for term in tables], axis=-2),
-            values=np.concatenate([term.values for term in tables], axis=-2),
-        )
-        for tables in zip(*(part.intercepts for part in parts), strict=True)
-    ]
-    return Posterior(
-        np.concatenate([part.values for part in parts], axis=-2),
-        converged=all(part.converged for part in parts),
-        worst_rhat=max(part.worst_rhat for part in parts),
-        least_ess=min(part.least_ess for part in parts),
-        iterations=max(part.iterations for part in parts),
-        divergences=sum(part.divergences for part in parts),
-        dispersion=parts[0].dispersion,
-        intercepts=intercepts,
+def _joined(posteriors: Sequence[Posterior], cautions: list[Caution]) -> Posterior:
+    length = min(posterior.intercept.shape[1] for posterior in posteriors)
+    checks = [posterior.convergence for posterior in posteriors]
+    worst = Convergence(
+        converged=all(check.converged for check in checks),
+        worst_rhat=max(check.worst_rhat for check in checks),
+        least_ess=min(check.least_ess for check in checks),
+        iterations=max(check.iterations for check in checks),
+        divergences=sum(check.divergences for check in checks),
+        cautions=cautions,
     )
+    parts = [posterior.thinned(length) for posterior in posteriors]
+    return Posterior.combined(parts, lambda chains: np.concatenate(chains, axis=-2), worst)
 
 
 def _cautions(fits: Sequence[Fitted]) -> list[Caution]:

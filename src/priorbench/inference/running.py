@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise, repeat
 from typing import Any, Protocol
@@ -10,7 +11,8 @@ import numpy as np
 
 from priorbench.core.arrays import Floats, Integers
 from priorbench.core.errors import InputError
-from priorbench.core.posterior import Caution, Sampling
+from priorbench.core.layout import Draws, Layout
+from priorbench.core.posterior import Caution, Convergence, Posterior, Sampling
 from priorbench.numerics.diagnostics import MOST_RHAT, rhat_and_ess, unconverged_warning
 from priorbench.numerics.rank import EXACT_FIT
 
@@ -30,8 +32,8 @@ _PRECISION_WARNING = (
 
 
 class Chain(Protocol):
-    def fill(self, draws: Floats, first: int, last: int, thin: int) -> int:
-        """Fill draws[:, first:last], and count the steps that were short of precision."""
+    def fill(self, draws: Draws, first: int, last: int, thin: int) -> int:
+        """Fill these columns of the draws, and count the steps that were short of precision."""
 
 
 def _fill(chain: Chain, *arguments: Any) -> int:
@@ -41,9 +43,9 @@ def _fill(chain: Chain, *arguments: Any) -> int:
 class Run:
     """The draws so far. When the store is full it keeps every other draw, so memory is bounded."""
 
-    def __init__(self, chains: Sequence[Chain], p: int, capacity: int) -> None:
-        self.chains, self.p, self.capacity = chains, p, capacity
-        self.store = np.empty((len(chains), p + 3, 0))
+    def __init__(self, chains: Sequence[Chain], layout: Layout, capacity: int) -> None:
+        self.chains, self.layout, self.capacity = chains, layout, capacity
+        self.store = np.empty((len(chains), layout.size, 0))
         self.length, self.thin, self.iterations, self.strained = 0, 1, 0, 0
 
     def extend(
@@ -62,58 +64,64 @@ class Run:
             self.store = grown
         for start, end in pairwise(np.unique(np.linspace(first, last, pieces + 1).astype(int))):
             span = repeat(int(start)), repeat(int(end)), repeat(self.thin)
-            self.strained += sum(each(_fill, self.chains, self.store, *span))
+            self.strained += sum(
+                each(_fill, self.chains, map(self.layout.named, self.store), *span)
+            )
             if told:
                 told((end - first) / (last - first))
         self.length, self.iterations = last, self.iterations + (last - first) * self.thin
 
     @property
-    def draws(self) -> Floats:
-        """(β, dispersion, two of the prior's) x chain x draw, after a tenth of a long run."""
+    def values(self) -> Floats:
+        """Parameter x chain x draw, after a tenth of a long run."""
         start = max(self.iterations // 10 - WARMUP, 0) // self.thin
         return self.store[..., start : self.length].transpose(1, 0, 2)
+
+    @property
+    def draws(self) -> Draws:
+        return self.layout.named(self.values)
 
 
 def run_until_converged(
     chains: Sequence[Chain],
-    p: int,
-    watched: int,
+    layout: Layout,
     operations: float,
     sampling: Sampling,
     each: Map,
-    in_user_units: Callable[[Floats], Floats],
+    in_user_units: Callable[[Draws], Posterior],
     patience: float = 1.0,
-) -> tuple[Run, dict[str, Any]]:
-    """The run and its diagnostics, which cover the first `watched` rows of the draws. The default
-    cap comes from the `operations` of an iteration, not from a clock, so that results repeat.
-    If the user's slopes are sums of these, they must pass too, by way of `in_user_units`."""
+) -> tuple[Run, Convergence]:
+    """The default cap comes from the `operations` of an iteration, not from a clock, so that
+    results repeat. If the user's slopes are sums of the sampler's, they must pass too."""
     affordable = patience * min(max(_OPERATIONS_CAP / operations, 1000.0), _USUAL_CAP)
     cap = sampling.max_iterations or int(affordable * max(sampling.ess / 400, 1.0))
-    run = Run(chains, p, _capacity(p, sampling))
-    rhat, ess = np.full(watched, np.inf), np.zeros(watched)
+    run = Run(chains, layout, _capacity(layout, sampling))
+    rhat, ess = np.full(layout.monitored, np.inf), np.zeros(layout.monitored)
     wanted = max(_FIRST_CHECK, math.ceil(_GROWTH * sampling.ess / sampling.chains))
     while True:
         more = min(wanted, cap) - run.iterations
         told = partial(_tell, sampling, rhat, ess, run.iterations, more, cap)
         run.extend(more, each, told, math.ceil(more * operations / _OPERATIONS_A_PIECE))
         at_cap = run.iterations + run.thin > cap
-        converged = _check(run.draws[:watched], rhat, ess, sampling.ess, thorough=at_cap)
-        found_rhat, found_ess = rhat, ess
+        converged = _check(run.values[: layout.monitored], rhat, ess, sampling.ess, thorough=at_cap)
+        all_rhat, all_ess = rhat, ess
         if converged and sampling.reported:
-            slopes = sampling.reported(in_user_units(run.draws))[1:]
-            slopes = slopes[np.ptp(slopes, axis=(1, 2)) > 0]
-            found_rhat, found_ess = np.full(len(slopes), np.inf), np.zeros(len(slopes))
-            converged = _check(slopes, found_rhat, found_ess, sampling.ess, thorough=at_cap)
-            found_rhat, found_ess = np.append(rhat, found_rhat), np.append(ess, found_ess)
+            own = in_user_units(run.draws)
+            reported = replace(own, coefficients=sampling.reported(own.coefficients)[1:]).stacked
+            reported = reported[np.ptp(reported, axis=(1, 2)) > 0]
+            more_rhat, more_ess = np.full(len(reported), np.inf), np.zeros(len(reported))
+            converged = _check(reported, more_rhat, more_ess, sampling.ess, thorough=at_cap)
+            all_rhat, all_ess = np.append(rhat, more_rhat), np.append(ess, more_ess)
         if converged or at_cap:
             break
         wanted = math.ceil(_GROWTH * run.iterations)
-    cautions, rhat, ess = [], found_rhat, found_ess
+    cautions = []
     if not converged:
-        message = unconverged_warning(rhat, ess, sampling.ess, run.iterations)
+        message = unconverged_warning(all_rhat, all_ess, sampling.ess, run.iterations)
         cautions.append(Caution("unconverged", message))
-    found = {"worst_rhat": rhat.max(), "least_ess": ess.min(), "iterations": run.iterations}
-    return run, found | {"cautions": cautions}
+    return run, Convergence(
+        converged, all_rhat.max(), all_ess.min(), run.iterations, cautions=cautions
+    )
 
 
 def precision_cautions(sigma: Floats, y_sd: float, strained: bool = False) -> list[Caution]:
@@ -139,13 +147,13 @@ def _tell(
     sampling.progress(status, (before + share * more) / needed)
 
 
-def _capacity(p: int, sampling: Sampling) -> int:
-    usual = min(max(_USUAL_VALUES // (p + 3), 4000), 16_000)
+def _capacity(layout: Layout, sampling: Sampling) -> int:
+    usual = min(max(_USUAL_VALUES // layout.size, 4000), 16_000)
     draws = max(usual, 4 * sampling.ess)
-    if draws * (p + 3) > _MOST_VALUES:
+    if draws * layout.size > _MOST_VALUES:
         raise InputError(
-            f"An ESS of {sampling.ess:,} for {p:,} predictors needs over 2 GB of draws. "
-            f"Ask for at most {_MOST_VALUES // (4 * (p + 3)):,}."
+            f"An ESS of {sampling.ess:,} for {layout.coefficients:,} predictors needs over 2 GB of "
+            f"draws. Ask for at most {_MOST_VALUES // (4 * layout.size):,}."
         )
     return max(draws // sampling.chains, 2 * _FIRST_CHECK)
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from priorbench.core.arrays import Floats
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
 from priorbench.families.parts.family import reference_to
@@ -15,10 +14,10 @@ from priorbench.priors.adaptive import latent_sd
 _UNTOLD = 0.8  # the width of the share's interval, beyond which its median would mislead
 
 
-def with_what_was_learnt(fitted: Fitted, split: Floats, p: int) -> Fitted:
-    """`split` has the draws of the number of large slopes, and of their share of the signal."""
-    if p == 1:
+def with_what_was_learnt(fitted: Fitted, p: int) -> Fitted:
+    if p == 1 or not fitted.posterior:
         return fitted
+    split = [fitted.posterior.hyperparameters[name] for name in ("large_count", "large_share")]
     counts, shares = np.quantile(split, [0.5, 0.05, 0.95], axis=(1, 2), method="nearest").T
     count = f"{counts[0]:,.0f} of the {p:,} slopes {'is' if counts[0] == 1 else 'are'} large"
     of_count = f"90% interval {counts[1]:,.0f} to {counts[2]:,.0f}"
@@ -39,9 +38,9 @@ class Linear(shrinkage.BuiltIn):
         from priorbench.inference.adaptive.linear import sample
 
         regression, setting = self.prepare(data)
-        posterior, split = sample(regression, setting, self.sampling, seed)
+        posterior = sample(regression, setting, self.sampling, seed)
         statement = self.describe_model(data, regression.y_sd, setting)
-        return with_what_was_learnt(Fitted.posterior_mean(posterior, statement), split, setting.p)
+        return with_what_was_learnt(Fitted.posterior_mean(posterior, statement), setting.p)
 
 
 class OfOtherFamilies(shrinkage_glm.OfOtherFamilies, shrinkage.BuiltIn):
@@ -59,6 +58,6 @@ class OfOtherFamilies(shrinkage_glm.OfOtherFamilies, shrinkage.BuiltIn):
             data, self.family, "light" if setting.options["b"] > 1 else "heavy"
         )
         problem, lines = self.problem(data), self.describe_slopes(data, setting)
-        posterior, split = sample(problem, setting, self.sampling, seed)
+        posterior = sample(problem, setting, self.sampling, seed)
         fitted = self.fitted(problem, posterior, notes, lines, latent_sd(self.family.link))
-        return with_what_was_learnt(fitted, split, setting.p)
+        return with_what_was_learnt(fitted, setting.p)

@@ -1,10 +1,12 @@
 """Model averaging under the robust prior."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
-from priorbench.core.posterior import Caution, Posterior
+from priorbench.core.posterior import Caution, Convergence, Posterior
 from priorbench.core.seeds import named_rng
 from priorbench.methods.method import Description, Method
 
@@ -35,10 +37,10 @@ class RobustAverage(Method):
         models = search.sampled[:: max(SAMPLED_MODELS // (2 * ess), 1)]
         models = models[: len(models) - len(models) % CHAINS]
         draws = draw_parameters(problem, models, named_rng(seed, "draws"))
-        posterior = Posterior(
-            draws.reshape(len(draws), CHAINS, -1),
-            search.converged,
-            cautions=[Caution("search", message) for message in search.warnings],
+        cautions = [Caution("search", message) for message in search.warnings]
+        posterior = replace(
+            Posterior.from_stacked(draws.reshape(len(draws), CHAINS, -1), "sigma"),
+            convergence=Convergence(search.converged, cautions=cautions),
         )
         return Fitted(posterior_mean(problem, search.means), self.describe_fit(), posterior)
 

@@ -41,7 +41,9 @@ class Conjugate(Method):
         chains = self.sampling.chains
         affordable = min(_DRAWS, _MOST_VALUES // (chains * len(exact.mean)))
         draws = exact.draw(named_rng(seed), chains, max(affordable, self.sampling.ess // chains))
-        return Fitted(exact.to_user(exact.mean), statement, Posterior(draws), exact)
+        return Fitted(
+            exact.to_user(exact.mean), statement, Posterior.from_stacked(draws, "sigma"), exact
+        )
 
     def describe(self) -> Description:
         from priorbench.inference.conjugate.priors import NIG_DEFAULTS

@@ -90,9 +90,8 @@ class _Independent(Method):
         if flat:
             problem = replace(problem, precisions=np.zeros(len(problem.columns)))
         posterior = self.sample(problem, options.get("scale", 1.0), nu, seed)
-        posterior = replace(posterior, cautions=[*notes, *posterior.cautions])
         statement = self.describe_model(problem, options, nu, bool(data.shrunk.any()))
-        return Fitted.posterior_mean(posterior, statement)
+        return replace(Fitted.posterior_mean(posterior, statement), warned=notes)
 
     def describe(self) -> Description:
         label = {"t": "Student t", "flat": "Flat"}.get(self.name, self.name.capitalize())

@@ -18,7 +18,7 @@ from priorbench.core.clusters import Clustering
 from priorbench.core.errors import ExactFitError
 from priorbench.core.fitted import Predictability
 from priorbench.core.observations import Observations
-from priorbench.core.posterior import Sampling
+from priorbench.core.posterior import Sampling, pooled
 from priorbench.core.seeds import named_seed
 from priorbench.families.parts.family import Family
 from priorbench.inference.penalised.forward import least_squares
@@ -137,8 +137,8 @@ def _predict(data: Observations, among: Flags, sampling: Sampling) -> _Predictio
         slopes[places] = exact[data.shrunk]
         return _Prediction(slopes, error, shares=np.ones(1))
     setting = make_setting("adaptive", {}, data.count, regression.p)
-    posterior, _ = sample(regression, setting, sampling, named_seed("guard"))
-    draws = posterior.pooled("slopes")[data.shrunk]
+    posterior = sample(regression, setting, sampling, named_seed("guard"))
+    draws = pooled(posterior.slopes)[data.shrunk]
     fitted = regression.design * regression.x_unit[data.shrunk] @ (draws / regression.y_unit)
     along_residuals = (regression.response - fitted.mean(axis=1)) @ fitted
     slopes[places] = draws.mean(axis=1)

@@ -169,17 +169,8 @@ def fit_with_constants(method: Method, data: Observations, seed: int) -> Fitted:
     else:
         varying[:] = False
         _, mean, sd = centre_and_spread(data.y, data.weights)
-        only_intercept = np.array([mean, sd])[:, None, None]
-        fitted = Fitted.posterior_mean(Posterior(only_intercept), [])
+        fitted = Fitted.posterior_mean(Posterior.at(mean, sigma=float(sd)), [])
     if varying.all():
         return fitted
     places = 1 + np.cumsum(varying)[~varying]
-    posterior = fitted.posterior and replace(
-        fitted.posterior, values=np.insert(fitted.posterior.values, places, 0.0, axis=0)
-    )
-    padded: dict[str, Any] = {
-        name: np.insert(values, places, 0.0, axis=0)
-        for name in ("coefficients", "resampled", "tuning_error")
-        if (values := getattr(fitted, name)) is not None
-    }
-    return replace(fitted, posterior=posterior, exact=None, **padded)
+    return fitted.with_coefficients(lambda values: np.insert(values, places, 0.0, axis=0))

@@ -78,13 +78,15 @@ class Answer:
                 f"or {_FEWEST_DRAWS} or more draws of them with one row a draw. It gave the shape "
                 f"{values.shape}."
             )
-        if "sigma" not in self.parts:
-            return Fitted.posterior_mean(Posterior(values.T[:, None].copy(), dispersion=None), [])
-        sigma = self._numbers("sigma", self.parts["sigma"]).ravel()
-        if len(sigma) != len(values):
-            raise ContractError(f"{self.title} gave {len(values)} draws but {len(sigma)} of sigma.")
-        draws = np.vstack([values.T, self._finite("sigma", sigma)])
-        return Fitted.posterior_mean(Posterior(draws[:, None]), [])
+        auxiliary = {}
+        if "sigma" in self.parts:
+            sigma = self._numbers("sigma", self.parts["sigma"]).ravel()
+            if len(sigma) != len(values):
+                raise ContractError(
+                    f"{self.title} gave {len(values)} draws but {len(sigma)} of sigma."
+                )
+            auxiliary["sigma"] = self._finite("sigma", sigma)[None]
+        return Fitted.posterior_mean(Posterior(values.T[:, None].copy(), auxiliary), [])
 
     def _intervals(self, ends: tuple[str, str], read: Any) -> Floats | None:
         given = [end for end in ends if end in self.parts]

@@ -67,24 +67,14 @@ class Recoded:
     def to_user(self, fitted: Fitted) -> Fitted:
         if self.matrix is None:
             return fitted
-        posterior = fitted.posterior and replace(
-            fitted.posterior, values=self.mapped(fitted.posterior.values)
-        )
-        mapped: dict[str, Any] = {
-            name: self.mapped(values)
-            for name in ("coefficients", "resampled", "tuning_error")
-            if (values := getattr(fitted, name)) is not None
-        }
         return replace(
-            fitted,
-            posterior=posterior,
+            fitted.with_coefficients(self.mapped),
             statement=[*fitted.statement, *self.statement],
             predictability=self.predictability,
-            **mapped,
         )
 
-    def mapped(self, values: Floats) -> Floats:
-        """The first axis has the intercept, the slopes and then any dispersion."""
-        p, q = self.matrix.shape
-        slopes = self.matrix @ values[1 : q + 1].reshape(q, values[0].size)
-        return np.concatenate([values[:1], slopes.reshape(p, *values.shape[1:]), values[q + 1 :]])
+    def mapped(self, coefficients: Floats) -> Floats:
+        """Along the first axis."""
+        intercept, slopes = np.split(coefficients, [1])
+        slopes = self.matrix @ slopes.reshape(len(slopes), intercept.size)
+        return np.concatenate([intercept, slopes.reshape(-1, *intercept.shape[1:])])

@@ -136,8 +136,7 @@ class EmpiricalBayes(BuiltIn):
         posterior = gibbs.sample(regression, setting, self.sampling, seed, found.held)
         if not found.settled:
             note = "The search for the greatest marginal likelihood did not settle."
-            cautions = [*posterior.cautions, Caution("unconverged", note)]
-            posterior = replace(posterior, converged=False, cautions=cautions)
+            posterior = posterior.with_cautions([Caution("unconverged", note)], fatal=True)
         statement = self.describe_model(data, regression.y_sd, setting)
         fitted = Fitted.posterior_mean(posterior, [*statement, self.describe_maximum(found)])
         return replace(fitted, at_bound=found.at_bound, tuning_error=found.tuning_error)

@@ -67,9 +67,7 @@ class OfOtherFamilies(shrinkage.Shrinkage):
         units = f"for {'standardised' if self.standardize else 'centred'} x"
         units += " and y" if self.family.is_linear else f", with σ = {sigma:.3g}"
         statement = [f"{self.describe().label}, {units}", *lines, *describe_others(problem)]
-        return Fitted.posterior_mean(
-            replace(posterior, cautions=[*notes, *posterior.cautions]), statement
-        )
+        return replace(Fitted.posterior_mean(posterior, statement), warned=notes)
 
 
 class _BuiltIn(OfOtherFamilies, shrinkage.BuiltIn):

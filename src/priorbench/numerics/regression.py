@@ -6,7 +6,9 @@ import numpy as np
 
 from priorbench.core.arrays import Flags, Floats, qr_triangle
 from priorbench.core.errors import InputError
+from priorbench.core.layout import Draws, Layout
 from priorbench.core.observations import Observations
+from priorbench.core.posterior import Posterior
 from priorbench.numerics.rank import EXACT_FIT, refuse_exact_fit
 from priorbench.numerics.scaling import (
     centre_and_spread,
@@ -38,6 +40,10 @@ class Regression:
         return self.design.shape[1]
 
     @property
+    def layout(self) -> Layout:
+        return Layout(coefficients=self.p)
+
+    @property
     def total(self) -> float:
         return float(self.response @ self.response + self.leftover)
 
@@ -50,20 +56,20 @@ class Regression:
         every[self.kept] = np.tensordot(np.linalg.inv(own), gaps, 1)
         return every
 
-    def to_user_units(self, draws: Floats, rng: np.random.Generator) -> Floats:
-        """Turn (slopes, σ) x chain x draw into (intercept, slopes, σ) x chain x draw."""
+    def to_user_units(self, draws: Draws, rng: np.random.Generator) -> Posterior:
+        """The intercept and the kept slopes were integrated out, and are drawn here."""
+        slopes, sigma = draws.coefficients, draws.dispersion[0]
         if self.kept.any():
-            noise = draws[-1] * rng.standard_normal((len(self.kept_rows), *draws.shape[1:]))
-            slopes = self.with_kept(draws[:-1], self.kept_rows[:, -1, None, None] + noise)
-            draws = np.concatenate([slopes, draws[-1:]])
-        result = np.empty((len(draws) + 1, *draws.shape[1:]))
+            noise = sigma * rng.standard_normal((len(self.kept_rows), *sigma.shape))
+            slopes = self.with_kept(slopes, self.kept_rows[:, -1, None, None] + noise)
+        coefficients = np.empty((len(slopes) + 1, *sigma.shape))
         with np.errstate(over="ignore", invalid="ignore"):
-            units = self.y_unit / np.append(self.x_unit, 1.0)
-            np.multiply(draws, units[:, None, None], out=result[1:])
-            noise = result[-1] / np.sqrt(self.n) * rng.standard_normal(draws.shape[1:])
-            result[0] = self.y_centre + noise - np.tensordot(self.x_centre, result[1:-1], 1)
-        check_representable(result[0], units)
-        return result
+            units, sigma = self.y_unit / self.x_unit, self.y_unit * sigma
+            slopes = np.multiply(slopes, units[:, None, None], out=coefficients[1:])
+            noise = sigma / np.sqrt(self.n) * rng.standard_normal(sigma.shape)
+            coefficients[0] = self.y_centre + noise - np.tensordot(self.x_centre, slopes, 1)
+        check_representable(coefficients[0], np.append(units, self.y_unit))
+        return Posterior(coefficients, {"sigma": sigma})
 
 
 def reduce_regression(data: Observations, standardize: bool) -> Regression:

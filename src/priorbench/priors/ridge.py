@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from priorbench.core import layout
 from priorbench.core.arrays import Floats
 from priorbench.numerics.pymc_bridge import pt
 from priorbench.numerics.regression import Regression
@@ -58,19 +59,22 @@ class ExactSampler:
         envelopes = [self._envelope(power) for power in ((1, -1) if sigma_scale else (0,))]
         self.envelope = min(envelopes, key=lambda envelope: envelope.log_mass)
 
-    def fill(self, rng: np.random.Generator, draws: Floats) -> None:
-        """Fill the columns of `draws` with (β, σ, scale, cap)."""
-        p, filled = self.right.shape[1], 0
-        while filled < draws.shape[1]:
-            missing = draws.shape[1] - filled
+    def fill(self, rng: np.random.Generator, draws: layout.Draws) -> None:
+        (p, length), filled = draws.coefficients.shape, 0
+        while filled < length:
+            missing = length - filled
             scale, sigma = (kept[:missing] for kept in self._try(rng, min(2 * missing, _BATCH)))
-            batch = draws[:, filled : filled + len(scale)]
+            batch = slice(filled, filled + len(scale))
             variance = scale / (1.0 + np.outer(self.singular**2, scale))
             noise = sigma * rng.standard_normal((p, len(scale)))
             mean = variance * (self.singular * self.rotated)[:, None]
             narrowing = (np.sqrt(variance) - np.sqrt(scale)) * (self.right @ noise)
-            batch[:p] = np.sqrt(scale) * noise + self.right.T @ (mean + narrowing)
-            batch[p], batch[p + 1], batch[p + 2] = sigma, scale, np.inf
+            draws.coefficients[:, batch] = np.sqrt(scale) * noise + self.right.T @ (
+                mean + narrowing
+            )
+            draws.dispersion[:, batch] = sigma
+            draws.hyperparameters[layout.GLOBAL_SCALE, batch] = scale
+            draws.hyperparameters[layout.VARIANCE_CAP, batch] = np.inf
             filled += len(scale)
 
     def log_marginal(self, log_scale: Floats) -> Floats:

@@ -12,6 +12,7 @@ from scipy import integrate, special, stats
 
 import priorbench
 from priorbench import InputError, SamplingWarning
+from priorbench.core.posterior import pooled
 from priorbench.inference.search import enumeration
 from priorbench.study.config.locations import STUDY_DATA
 
@@ -101,7 +102,7 @@ def test_probabilities_and_averages_with_a_kept_term_are_those_of_statsmodels(li
     summary = found.summary()
     expected = (chances @ pd.DataFrame(means).fillna(0))[summary.index]
     assert summary["mean"].to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-6)
-    gaps = found._posterior.pooled("coefficients").mean(axis=1) - expected
+    gaps = pooled(found._posterior.coefficients).mean(axis=1) - expected
     assert (gaps.abs() < 4 * summary["sd"] / np.sqrt(4000)).all()
 
 

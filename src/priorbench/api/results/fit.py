@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.core.posterior import pooled
 from priorbench.api.arguments import check_types
 from priorbench.api.results import fit_files, fit_output, storage, validation
 from priorbench.api.results.display import Displayable
@@ -23,7 +24,6 @@ from priorbench.core.errors import InputError, SamplingWarning, unknown
 from priorbench.core.posterior import Progress, check_whole
 from priorbench.data.cluster_levels import labels_in
 from priorbench.data.design import INTERCEPT
-from priorbench.imputation.pooling import parameters_of
 from priorbench.inference.conjugate import cases
 from priorbench.inference.conjugate.exact import ExactPosterior
 from priorbench.numerics.summary import SUMMARY, summarise_draws, summarise_ratios
@@ -97,7 +97,7 @@ class Fit(Displayable):
             if self.parts.family.link not in fit_output.RATIOS:
                 raise InputError(f"Under the {self.parts.family.link} link, exp(β) is not a ratio.")
             fitted = self.parts.fitted
-            draws = fitted.posterior["coefficients"] if fitted.posterior else fitted.coefficients
+            draws = fitted.posterior.coefficients if fitted.posterior else fitted.coefficients
             ratios = summarise_ratios(draws, self.summary(level))
             if fitted.posterior and (pooling := self.parts.record.pooling):
                 with np.errstate(over="ignore", invalid="ignore"):
@@ -118,13 +118,11 @@ class Fit(Displayable):
         elif pooling:
             table = pooling.summary(fitted.posterior, level)
         else:
-            table = summarise_draws(parameters_of(fitted.posterior), level)
+            table = summarise_draws(fitted.posterior.parameters, level)
         if not family.dispersion_has_moments:
             moments = table.columns.intersection(["mean", "sd", "mcse", "due_to_gaps"])
             table.loc[len(self.names), moments] = np.nan
-        dispersion = [family.dispersion] if family.dispersion else []
-        groups = [f"sd({term.name})" for term in fitted.posterior.intercepts]
-        return table.set_axis([*self.names, *dispersion, *groups])
+        return table.set_axis([*self.names, *fitted.posterior.scalars])
 
     def selected(
         self, rule: str = "interval", level: float = 0.95, threshold: float = 0.5
@@ -159,7 +157,7 @@ class Fit(Displayable):
         radii = slopes["sd"].to_numpy()
         if self.parts.fitted.exact:
             return list(slopes.index[self.parts.fitted.exact.chance_near_zero(radii) <= threshold])
-        near_zero = chance_near_zero(self.parts.posterior.pooled("slopes"), radii)
+        near_zero = chance_near_zero(pooled(self.parts.posterior.slopes), radii)
         return list(slopes.index[near_zero <= threshold])
 
     def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
@@ -214,7 +212,7 @@ class Fit(Displayable):
         if not design.clusters:
             raise InputError("This fit has no random intercepts. Add (1 | g) to its formula.")
         design.require_rows()
-        for term, drawn in zip(design.clusters, self.parts.posterior.intercepts, strict=True):
+        for term, drawn in zip(design.clusters, self.parts.posterior.random_intercepts, strict=True):
             labels = map(":".join, labels_in(term.columns, design.dataset.frame)[1])
             table = summarise_draws(drawn.values, level).set_axis(list(labels))
             if pooling := self.parts.record.pooling:
@@ -416,14 +414,11 @@ class Fit(Displayable):
         from priorbench.numerics.arviz_bridge import from_groups
 
         posterior, record = self.parts.posterior, self.parts.record
-        shape, count = (*posterior["intercept"].shape, -1), len(posterior.dispersions)
+        shape, count = (*posterior.intercept.shape, -1), len(posterior.dispersions)
         usual = self.parts.design.has_rows and record.count == record.rows < _USUAL_VALUES / count
         usual = usual and not record.pooling
-        groups = {"posterior": {"beta": np.moveaxis(posterior["coefficients"], 0, -1)}}
-        if posterior.dispersion:
-            groups["posterior"][posterior.dispersion] = posterior[posterior.dispersion]
-        for name, sd, _ in posterior.intercepts:
-            groups["posterior"][f"sd({name})"] = sd
+        groups = {"posterior": {"beta": np.moveaxis(posterior.coefficients, 0, -1)}}
+        groups["posterior"] |= posterior.scalars
         if usual if log_likelihood is None else log_likelihood:
             if record.count != record.rows:
                 raise InputError("ArviZ would count each row once, whatever its weight. Use loo().")

@@ -1,19 +1,20 @@
 """A fit as a folder, and back."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from priorbench.core.posterior import pooled
 from priorbench.api.results import storage, validation
 from priorbench.api.results.fit_parts import FitParts, Record
 from priorbench.api.results.row_facts import RowFacts
 from priorbench.core.clusters import Intercepts
 from priorbench.core.fitted import Fitted, Predictability
-from priorbench.core.posterior import Caution, Posterior
+from priorbench.core.posterior import Caution, Convergence, Posterior
 from priorbench.families.parts.family import Family
 from priorbench.imputation.imputer import Imputer
 from priorbench.imputation.tables import CompletedTables
@@ -22,7 +23,6 @@ from priorbench.inference.conjugate.exact import ExactPosterior
 if TYPE_CHECKING:
     from priorbench.api.results.fit import Fit
 
-_DIAGNOSTICS = ("converged", "worst_rhat", "least_ess", "iterations", "warnings", "divergences")
 _QUICK_VALUES = 5_000_000  # rows times draws
 
 
@@ -57,7 +57,7 @@ def _measure_performance_if_quick(parts: FitParts) -> str:
         return ""
     if not parts.design.has_rows:
         return "it needs the rows, and this fit was reopened without them"
-    if posterior and record.rows * posterior.values[0].size >= _QUICK_VALUES:
+    if posterior and record.rows * posterior.size >= _QUICK_VALUES:
         return "it is slow for this fit"
     found, doubt = validation.without_refitting(
         parts.family, parts.observations, parts.fitted, is_imputed=bool(record.pooling)
@@ -80,9 +80,11 @@ def _to_stored(parts: FitParts, rows: bool, intercepts: bool) -> storage.Stored:
         "sampler": {},
     }
     if fitted.posterior:
-        facts["sampler"] = {name: getattr(fitted.posterior, name) for name in _DIAGNOSTICS}
-        arrays["draws"] = fitted.posterior.values
-        for term, (_, sd, values) in enumerate(fitted.posterior.intercepts):
+        checks = asdict(fitted.posterior.convergence)
+        del checks["cautions"]
+        facts["sampler"] = checks | {"warnings": fitted.warnings}
+        arrays["draws"] = fitted.posterior.stacked
+        for term, (_, sd, values) in enumerate(fitted.posterior.random_intercepts):
             arrays[f"sd_{term}"] = sd
             if intercepts:
                 arrays[f"intercepts_{term}"] = values
@@ -146,15 +148,13 @@ def parts_of(stored: storage.Stored) -> FitParts:
             # Where they were withheld, no row is ever in a known group.
             values = np.zeros((1, *sd.shape)) if levels.withheld else arrays[f"intercepts_{term}"]
             intercepts.append(Intercepts(levels.name, sd, values))
-        posterior = Posterior(
-            arrays["draws"],
-            **diagnostics,
-            cautions=cautions,
-            dispersion=family.dispersion,
-            intercepts=intercepts,
+        posterior = replace(
+            Posterior.from_stacked(arrays["draws"], family.dispersion),
+            random_intercepts=intercepts,
+            convergence=Convergence(**diagnostics, cautions=cautions),
         )
         # Format 1 has only the draws.
-        arrays.setdefault("coefficients", posterior.pooled("coefficients").mean(axis=1))
+        arrays.setdefault("coefficients", pooled(posterior.coefficients).mean(axis=1))
     closed_form = {
         key.removeprefix("exact_"): value[()]
         for key, value in arrays.items()

@@ -62,7 +62,7 @@ def family_line(family: Family, roles: Roles) -> str:
 def group_lines(fit: "Fit") -> list[str]:
     return [
         f"{term.count:,} of {term.name}, whose intercepts have an sd of about "
-        f"{np.median(fit.parts.posterior.intercepts[place].sd):.3g}"
+        f"{np.median(fit.parts.posterior.random_intercepts[place].sd):.3g}"
         for place, term in enumerate(fit.parts.design.clusters)
     ]
 

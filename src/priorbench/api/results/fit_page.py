@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from priorbench.core.posterior import pooled
 from priorbench.api.results.fit_output import (
     family_line,
     gap_lines,
@@ -44,7 +45,7 @@ def page_of(
     if ratio:
         medians = fit.parts.fitted.coefficients[1:]
         if posterior := fit.parts.fitted.posterior:
-            medians = np.median(posterior.pooled("coefficients")[1:], axis=1)
+            medians = np.median(pooled(posterior.coefficients)[1:], axis=1)
         ratios = ratios_in_steps(summary.iloc[1 : len(fit.names)], medians, facts)
     return render(
         template,

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from priorbench.core.posterior import pooled
 from priorbench.api.recipe import Recipe
 from priorbench.api.response import event_of, observations_of
 from priorbench.api.results.prediction import NewRows, new_rows_of
@@ -145,10 +146,10 @@ class FitParts:
         used = np.arange(count) * len(dispersions) // count
         # Posterior draws repeat when more are asked for than there are. Copy them last.
         distinct, repeats = np.unique(used, return_inverse=True)
-        beta = self.posterior.pooled("coefficients")[:, distinct]
+        beta = pooled(self.posterior.coefficients)[:, distinct]
         rng = named_rng(seed, "predictive")
         eta = (beta[0] + rows.times(beta[1:])).T[repeats]
-        eta += drawn_shifts(self.posterior.intercepts, rows.clusters, used, rng)
+        eta += drawn_shifts(self.posterior.random_intercepts, rows.clusters, used, rng)
         if self.family.link == "inverse" and eta.min() <= 0:
             raise InputError("A row is too far from the data: the inverse link gives it no mean.")
         return np.asarray(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from priorbench.api.results.prediction import NewRows
 from priorbench.core.errors import unknown
-from priorbench.imputation.pooling import first_table_of, of_table, parameters_of
+from priorbench.imputation.pooling import first_table_of, of_table
 from priorbench.report.plots import checks
 from priorbench.report.plots import fit as plots
 
@@ -30,7 +30,7 @@ def plot_of(fit: "Fit", kind: str, level: float, units: str) -> Any:
     tables = fit.parts.record.pooling.tables if fit.parts.record.pooling else 1
     if kind == "traces":
         first = of_table(fit.parts.posterior, 0, tables)
-        return plots.trace_figure(parameters_of(first), [*summary.index], summary["ess"].to_numpy())
+        return plots.trace_figure(first.parameters, [*summary.index], summary["ess"].to_numpy())
     if kind == "residuals":
         return plots.residual_figure(fit.residuals(), family.is_linear)
     if kind == "calibration":

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from priorbench.core.posterior import pooled
 from priorbench.api.response import scale_of
 from priorbench.core.arrays import Floats, Integers
 from priorbench.core.clusters import Clustering, shifts_of
@@ -95,8 +96,8 @@ def predict_from_draws(
 ) -> pd.DataFrame:
     rows, x, scale, clusters, completed = new
     intercept, slopes = (
-        posterior.pooled("intercept"),
-        np.ascontiguousarray(posterior.pooled("slopes")),
+        pooled(posterior.intercept),
+        np.ascontiguousarray(pooled(posterior.slopes)),
     )
     ends, step = np.array(tails(level)), max(_VALUES_AT_ONCE // len(intercept), 1)
     new_ends, result = family.predictive(posterior.dispersions, ends), np.empty((len(x), 5))
@@ -104,7 +105,7 @@ def predict_from_draws(
     def fill(start: int) -> None:
         some = slice(start, start + step)
         eta = new.times(slopes, some)
-        eta += intercept + shifts_of(posterior.intercepts, clusters, some)
+        eta += intercept + shifts_of(posterior.random_intercepts, clusters, some)
         with np.errstate(over="ignore", invalid="ignore"):
             rates = family.rate(eta)
             result[some, 0] = scale[some] * rates.mean(axis=1)

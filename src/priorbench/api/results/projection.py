@@ -15,10 +15,10 @@ from priorbench.api.results.fit_parts import FitParts, Record
 from priorbench.assess.held_out import HeldOut
 from priorbench.assess.performance import mean_log_score
 from priorbench.core.fitted import Fitted
-from priorbench.core.posterior import Caution, Posterior, check_whole
+from priorbench.core.posterior import Caution, Convergence, Posterior, check_whole
 from priorbench.imputation.pooling import of_table, pool
 from priorbench.imputation.tables import CompletedTables
-from priorbench.inference.projection.draws import project, thinned
+from priorbench.inference.projection.draws import project
 from priorbench.numerics.threads import workers
 from priorbench.report.text_table import json_ready, text_table
 
@@ -143,9 +143,9 @@ class Projection(Displayable):
         ]
         of_full = [
             Caution(kind, f"In the full fit: {message}")
-            for kind, message in full.parts.posterior.cautions
+            for kind, message in full.parts.fitted.cautions
         ]
-        draws = replace(draws, converged=full.converged, cautions=of_full)
+        draws = replace(draws, convergence=Convergence(full.converged, cautions=of_full))
         method = f"{self._folds}-fold cross-validation, of the search too"
         doubts = [*full.parts.record.doubts, *self._notes]
         record = Record(None, doubts, self.command, is_projection=True, pooling=pooling)
@@ -155,7 +155,7 @@ class Projection(Displayable):
 
     def _project(self, table: int, small: CompletedTables) -> Posterior:
         full = self.reference.parts
-        draws = thinned(of_table(full.posterior, table, small.count), _DRAWS)
+        draws = of_table(full.posterior, table, small.count).thinned_to(_DRAWS)
         rows = replace(full.observations, x=full.completed.x(table))
         return project(full.family, draws, rows, small.x(table))
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.core.posterior import pooled
 from priorbench.api.arguments import check_types
 from priorbench.api.imputing import ModelAverage
 from priorbench.api.selection_search import Searcher
@@ -88,7 +89,7 @@ class Selection(Displayable):
         self._completed = completed
         self._design, self._settings, self._found = design, settings, found
         self._averages, self._family = averages, family_of(settings)
-        self._posterior = Posterior(averages.draws[:, None], dispersion=self._family.dispersion)
+        self._posterior = Posterior.from_stacked(averages.draws[:, None], self._family.dispersion)
         self._gaps, self._tables = gaps, len(averages.log_evidences)
         self._has_errors = settings["search"] == "mcmc" or self._tables > 1
         self.family, self.link = self._family.name, self._family.link
@@ -195,7 +196,7 @@ class Selection(Displayable):
             and `upper`. After imputation, `due_to_gaps` is the share of the variance that gaps add.
         """
         check_types(locals())
-        draws, names = self._posterior.pooled("coefficients"), [INTERCEPT, *self._design.names]
+        draws, names = pooled(self._posterior.coefficients), [INTERCEPT, *self._design.names]
         lower, upper = np.quantile(draws, tails(level), axis=1)
         if exponentiate:
             if self.link not in RATIOS:

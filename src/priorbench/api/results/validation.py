@@ -38,7 +38,7 @@ def without_refitting(
     held, unreliable = by_importance(family, data, fitted.posterior)
     method, reason = "PSIS-LOO", ""
     if unreliable:
-        bound = pareto_k_bound(fitted.posterior.values[0].size)
+        bound = pareto_k_bound(fitted.posterior.size)
         doubt = f"unreliable for {unreliable} of {len(data.y)} rows (k > {bound:.2g})"
         method, reason = f"PSIS-LOO, although it is {doubt}", f"PSIS-LOO is {doubt}"
     with np.errstate(all="ignore"):

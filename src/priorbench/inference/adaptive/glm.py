@@ -1,36 +1,28 @@
 """The adaptive prior in any other family: set the chains up, tune them and run them."""
 
 import math
+from dataclasses import replace
 from functools import partial
-from itertools import count
 from operator import methodcaller
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from priorbench.core.arrays import Floats, qr_triangle
+from priorbench.core.layout import Draws
 from priorbench.core.posterior import Posterior, Sampling
-from priorbench.core.seeds import named_rng
 from priorbench.inference.adaptive import state as s
 from priorbench.inference.adaptive import surrogate
 from priorbench.inference.adaptive.collapsed import make_workspace
 from priorbench.inference.adaptive.membership import attend
-from priorbench.inference.adaptive.transition import transitions_for
+from priorbench.inference.adaptive.transition import hyperparameters_of, transitions_for
 from priorbench.inference.bundles import Bundle, starts_among
-from priorbench.inference.clusters.moves import Layout
-from priorbench.inference.clusters.sampler import (
-    layout_of,
-    new_draws,
-    of_coefficients,
-    sample_in_turn,
-    start_rows,
-)
 from priorbench.inference.glm.bundles import bundles_at, with_bundle
 from priorbench.inference.glm.curvature import average_weights
 from priorbench.inference.glm.mode import starting_points
-from priorbench.inference.glm.problem import Problem
+from priorbench.inference.glm.problem import Points, Problem
+from priorbench.inference.glm.running import StartRows, rows_starter, run_chains
 from priorbench.inference.running import Map
-from priorbench.numerics.threads import workers
 from priorbench.priors.adaptive import latent_sd
 from priorbench.priors.parts.prior import Setting
 
@@ -50,11 +42,11 @@ class Rotation(NamedTuple):
     to_fixed: Floats  # turns all the coefficients into the first coordinates
 
 
-def rotate(problem: Problem, setting: Setting, bundles: list[Bundle], draws: Floats) -> Rotation:
-    """For the curvature at these draws, which are (coefficients, dispersion) x draw."""
+def rotate(problem: Problem, setting: Setting, bundles: list[Bundle], points: Points) -> Rotation:
+    """For the curvature at these points."""
     size, fixed = len(problem.columns), problem.fixed
-    sharpness = np.mean(draws[size] ** problem.family.dispersion_power)
-    weights = average_weights(problem, draws)
+    sharpness = np.mean(points.dispersions**problem.family.dispersion_power)
+    weights = average_weights(problem, points)
     if problem.family.scale_role == "trials":
         # With few rows a coefficient, a row that has looked certain so far may yet be in doubt.
         trials, of_data = problem.weights * problem.scale, weights[: len(problem.y)]
@@ -76,20 +68,21 @@ class Chain:
         self,
         rng: np.random.Generator,
         problem: Problem,
-        layout: Layout | None,
-        start: Floats,
+        start_rows: StartRows,
+        beta: Floats,
+        dispersion: float,
         sparse: bool,
         bundle: Bundle | None,
     ) -> None:
-        """`start` has the coefficients and the dispersion."""
-        self.rng, self.problem, self.last = rng, problem, start
-        self.rows, block = start_rows(problem, rng, layout)
+        self.rng, self.problem = rng, problem
+        self.beta, self.dispersion = beta, dispersion  # of the last draw
+        self.rows, block = start_rows(rng)
         self._advance: Any = surrogate.advance
         if block:
             self._advance = partial(surrogate.advance_with_intercepts, block)
-        slopes = start[problem.fixed : -1]
+        slopes = beta[problem.fixed :]
         self.latent_sd = latent_sd(problem.family.link)
-        sigma = start[-1] if problem.family.is_linear else self.latent_sd
+        sigma = dispersion if problem.family.is_linear else self.latent_sd
         signal = max(float(slopes @ slopes) / sigma**2, 1e-6)
         of_small, of_large, members = s.dispersed_start(rng, np.abs(slopes), signal, sparse)
         self.large = np.zeros(len(slopes))
@@ -99,7 +92,7 @@ class Chain:
         if bundle:
             of_small, of_large, members = s.start_in(bundle, sigma)
             self.large = bundle.slopes.copy()
-            self.last = np.append(with_bundle(problem, start[:-1], bundle), start[-1])
+            self.beta = with_bundle(problem, beta, bundle)
         self.shared = np.array([of_small, of_large, len(members), 1.0, 1.0])
         self.tuning = np.array([1.0, *[2 / math.sqrt(problem.weights.sum())] * 3])
         self.transitions = 1
@@ -107,13 +100,12 @@ class Chain:
     def move_to(self, rotation: Rotation) -> None:
         """Take up the last draw in these coordinates."""
         problem, model = self.problem, rotation.model
-        coefficients = self.last[: len(problem.columns)]
         self.state = s.make_state(model, self.shared, self.large)
-        small = coefficients[problem.fixed :] - self.large
+        small = self.beta[problem.fixed :] - self.large
         self.state.small_fitted[:] = small @ model.columns
         rotated = (self.state.fitted + self.state.small_fitted)[: model.rank]
-        coordinates = np.append(rotation.to_fixed @ coefficients, rotated)
-        point = surrogate.make_point(rotation.basis, coordinates, self.last[-1], self.tuning)
+        coordinates = np.append(rotation.to_fixed @ self.beta, rotated)
+        point = surrogate.make_point(rotation.basis, coordinates, self.dispersion, self.tuning)
         saved = s.make_state(model, self.shared.copy(), self.large.copy())
         data, (likelihood, of_dispersion) = surrogate.make_data(
             problem, self.rows, rotation.basis, rotation.to_fixed, self.latent_sd
@@ -122,15 +114,14 @@ class Chain:
         callbacks = (likelihood, of_dispersion)
         self.arguments = (self.rng, model, self.state, saved, work, data, point, *callbacks)
 
-    def tune(self, transitions: int, age: int) -> Floats:
-        draws = new_draws(self.problem, _DRAWS_IN_WINDOW)
+    def tune(self, transitions: int, age: int) -> Draws:
+        draws = self.problem.layout.empty(_DRAWS_IN_WINDOW)
         each = transitions // _DRAWS_IN_WINDOW
         self._advance(*self.arguments, draws, 0, _DRAWS_IN_WINDOW, each, 4 + age)
-        draws = of_coefficients(self.problem, draws)
-        self.last = draws[:-2, -1]
+        self.beta, self.dispersion = draws.coefficients[:, -1], draws.dispersion[0, -1]
         return draws
 
-    def fill(self, draws: Floats, first: int, last: int, thin: int) -> int:
+    def fill(self, draws: Draws, first: int, last: int, thin: int) -> int:
         self._advance(*self.arguments, draws, first, last, thin * self.transitions, 0)
         return 0
 
@@ -140,12 +131,10 @@ def warm_up(
     setting: Setting,
     bundles: list[Bundle],
     chains: list[Chain],
-    seen: Floats,
     sampling: Sampling,
     each: Map,
 ) -> None:
-    """`seen` are the draws that give the first curvature."""
-    done = 0
+    seen, done = Points.at(chains[0].beta, chains[0].dispersion), 0
     for window, length in enumerate(_WINDOWS):
         rotation = rotate(problem, setting, bundles, seen)
         if window == len(_WINDOWS) - 1:
@@ -153,7 +142,7 @@ def warm_up(
         for chain in chains:
             chain.move_to(rotation)
         parts = each(methodcaller("tune", length, done), chains)
-        seen, done = np.hstack([part[:, _DRAWS_IN_WINDOW // 3 :] for part in parts]), done + length
+        seen, done = Points.among(parts, _DRAWS_IN_WINDOW // 3), done + length
         if sampling.progress:
             sampling.progress("Warming up", done / sum(_WINDOWS))
     tuning = np.exp(np.mean(np.log([chain.tuning for chain in chains]), axis=0))
@@ -164,28 +153,22 @@ def warm_up(
         chain.transitions = round(slowness * transitions_for(rotation.model))
 
 
-def sample(
-    problem: Problem, setting: Setting, sampling: Sampling, seed: int
-) -> tuple[Posterior, Floats]:
-    """The posterior, and the draws of k and ρ."""
+def sample(problem: Problem, setting: Setting, sampling: Sampling, seed: int) -> Posterior:
+    def warmed_up(problem: Problem, rngs: list[np.random.Generator], each: Map) -> list[Chain]:
+        # Every mode that matters gets a chain, so that R-hat tells if the chains cannot cross.
+        modes, start_rows = starting_points(problem, None), rows_starter(problem)
+        bundles, chains = bundles_at(problem, *modes[0]), []
+        for index, bundle in enumerate(starts_among(bundles, len(rngs))):
+            start, sparse = modes[index % len(modes)], index % 4 in (0, 3)
+            chains.append(Chain(rngs[index], problem, start_rows, *start, sparse, bundle))
+        warm_up(problem, setting, bundles, chains, sampling, each)
+        return chains
+
     size, n = problem.columns.shape
     operations = 30.0 * (size + n) * (min(size, n) + 50)
-    rngs = (named_rng(seed, "chain", chain) for chain in count())
-    with workers(sampling.cores) as each:
-
-        def warmed_up(problem: Problem, number: int) -> list[Chain]:
-            # Every mode that matters gets a chain, so that R-hat tells if the chains cannot cross.
-            points = starting_points(problem, None)
-            starts, bundles = (
-                [np.append(*point) for point in points],
-                bundles_at(problem, *points[0]),
-            )
-            layout = layout_of(problem)
-            chains = [
-                Chain(next(rngs), problem, layout, starts[i % len(starts)], i % 4 in (0, 3), bundle)
-                for i, bundle in enumerate(starts_among(bundles, number))
-            ]
-            warm_up(problem, setting, bundles, chains, chains[0].last[:, None], sampling, each)
-            return chains
-
-        return sample_in_turn(problem, warmed_up, operations, sampling, each)
+    run, convergence = run_chains(problem, warmed_up, operations, sampling, seed)
+    return replace(
+        problem.to_user_units(run.draws),
+        hyperparameters=hyperparameters_of(run.draws),
+        convergence=convergence,
+    )

@@ -1,11 +1,13 @@
 """The normal linear model under the adaptive prior."""
 
 import math
+from dataclasses import replace
 from operator import methodcaller
 
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.core.layout import Draws, Layout
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.core.seeds import named_rng
 from priorbench.inference.adaptive import state as s
@@ -15,9 +17,10 @@ from priorbench.inference.adaptive.state import Model, State
 from priorbench.inference.adaptive.transition import (
     draw_slopes,
     draw_small_fitted,
+    hyperparameters_of,
     transition,
     transitions_for,
-    write_split,
+    write_hyperparameters,
 )
 from priorbench.inference.bundles import Bundle, find_bundles, starts_among
 from priorbench.inference.running import Map, precision_cautions, run_until_converged
@@ -35,12 +38,12 @@ def advance(
     model: Model,
     state: State,
     work: Workspace,
-    draws: Floats,
+    draws: Draws,
     first: int,
     last: int,
     transitions: int,
 ) -> None:
-    """Fill draws[:, first:last] with (β, σ, k, ρ)."""
+    """Fill these columns of the draws."""
     slopes = state.by_column[0, : len(state.large)]
     for column in range(first, last):
         for _ in range(transitions):
@@ -48,9 +51,9 @@ def advance(
         draw_small_fitted(rng, model, state)
         draw_slopes(rng, model, state, slopes)
         for j in range(len(slopes)):
-            draws[j, column] = slopes[j]
-        draws[len(slopes), column] = math.sqrt(state.shared[s.NOISE])
-        write_split(state.shared, draws, column)
+            draws.coefficients[j, column] = slopes[j]
+        draws.dispersion[0, column] = math.sqrt(state.shared[s.NOISE])
+        write_hyperparameters(state.shared, draws, column)
 
 
 class Chain:
@@ -60,9 +63,9 @@ class Chain:
 
     def warm_up(self, transitions: int) -> None:
         self.state.inclusion[:] = 0.0
-        advance(*self.arguments, np.empty((len(self.state.large) + 3, 1)), 0, 1, transitions)
+        advance(*self.arguments, Layout(len(self.state.large)).empty(1), 0, 1, transitions)
 
-    def fill(self, draws: Floats, first: int, last: int, thin: int) -> int:
+    def fill(self, draws: Draws, first: int, last: int, thin: int) -> int:
         advance(*self.arguments, draws, first, last, thin * self.transitions)
         return 0
 
@@ -118,22 +121,23 @@ def start_chains(
     return started
 
 
-def sample(
-    regression: Regression, setting: Setting, sampling: Sampling, seed: int
-) -> tuple[Posterior, Floats]:
-    """The posterior, and the draws of k and ρ."""
+def sample(regression: Regression, setting: Setting, sampling: Sampling, seed: int) -> Posterior:
     rows, p = regression.design.shape
 
-    def in_user_units(draws: Floats) -> Floats:
-        return regression.to_user_units(draws[: p + 1], named_rng(seed, "intercept"))
+    def in_user_units(draws: Draws) -> Posterior:
+        return regression.to_user_units(draws, named_rng(seed, "intercept"))
 
     with workers(sampling.cores) as each:
         chains = start_chains(regression, setting, sampling.chains, seed, each)
         operations = 30.0 * p * (rows + 50)
-        run, found = run_until_converged(
-            chains, p, p + 1, operations, sampling, each, in_user_units
+        run, convergence = run_until_converged(
+            chains, regression.layout, operations, sampling, each, in_user_units
         )
         del chains, run.chains  # the rotated columns are as large as the data
-        draws = in_user_units(run.draws)
-    found["cautions"] += precision_cautions(draws[-1], regression.y_sd)
-    return Posterior(draws, not found["cautions"], **found), run.draws[p + 1 :].copy()
+        posterior = replace(
+            in_user_units(run.draws),
+            hyperparameters=hyperparameters_of(run.draws),
+            convergence=convergence,
+        )
+    imprecise = precision_cautions(posterior.dispersions, regression.y_sd)
+    return posterior.with_cautions(imprecise, fatal=True)

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats, Integers
+from priorbench.core.layout import Draws
 from priorbench.inference.adaptive import state as s
 from priorbench.inference.adaptive.collapsed import Workspace
 from priorbench.inference.adaptive.state import Model, State
@@ -19,10 +20,10 @@ from priorbench.inference.adaptive.transition import (
     draw_slopes,
     draw_small_fitted,
     transition,
-    write_split,
+    write_hyperparameters,
 )
+from priorbench.inference.clusters.blocks import Block
 from priorbench.inference.clusters.moves import move_intercepts
-from priorbench.inference.clusters.sampler import Block
 from priorbench.inference.glm.likelihood import Rows, log_likelihood
 from priorbench.inference.glm.problem import Problem
 from priorbench.numerics.elimination import add_multiple, dot, multiply, multiply_transposed
@@ -241,14 +242,14 @@ def advance(
     point: Point,
     likelihood: Any,
     of_dispersion: Any,
-    draws: Floats,
+    draws: Draws,
     first: int,
     last: int,
     transitions: int,
     age: int,
 ) -> None:
-    """Fill draws[:, first:last] with (coefficients, dispersion, k, ρ). The moves are tuned only at
-    a positive `age`, so the draws that are kept come from a fixed kernel."""
+    """Fill these columns of the draws. The moves are tuned only at a positive `age`, so
+    the draws that are kept come from a fixed kernel."""
     fixed = len(data.precisions)
     n = data.basis.shape[1] - fixed
     _evaluate(data, point, point.current[0], likelihood, point.dispersion[0])
@@ -263,11 +264,11 @@ def advance(
             _move_by_surrogate(rng, model, state, saved, work, data, point, likelihood, rate)
         draw_slopes(rng, model, state, slopes)
         for j in range(fixed):
-            draws[j, column] = point.eta[point.current[0], n + j]
+            draws.coefficients[j, column] = point.eta[point.current[0], n + j]
         for j in range(len(slopes)):
-            draws[fixed + j, column] = slopes[j]
-        draws[fixed + len(slopes), column] = point.dispersion[0]
-        write_split(state.shared, draws, column)
+            draws.coefficients[fixed + j, column] = slopes[j]
+        draws.dispersion[0, column] = point.dispersion[0]
+        write_hyperparameters(state.shared, draws, column)
 
 
 @entry_point
@@ -282,15 +283,13 @@ def advance_with_intercepts(
     point: Point,
     likelihood: Any,
     of_dispersion: Any,
-    draws: Floats,
+    draws: Draws,
     first: int,
     last: int,
     transitions: int,
     age: int,
 ) -> None:
     """An entry point of its own, so that a fit without them need not compile their moves."""
-    terms = len(block.state.sds)
-    own = draws[terms : terms + len(block.state.beta) + 3]
     for step in range((last - first) * transitions):
         column = first + step // transitions
         advance(
@@ -303,13 +302,13 @@ def advance_with_intercepts(
             point,
             likelihood,
             of_dispersion,
-            own,
+            draws,
             column,
             column + 1,
             np.int64(1),  # type: ignore[arg-type]  # a literal would compile it again
             age + step if age else age,
         )
-        move_intercepts(rng, block.layout, block.state, data.rows, likelihood, draws, column)
+        move_intercepts(rng, block.grouping, block.state, data.rows, likelihood, draws, column)
         for a in range(len(data.to_fixed)):
             change = dot(data.to_fixed[a], block.state.moved)
             point.coordinates[point.current[0], a] += change

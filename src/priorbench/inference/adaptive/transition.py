@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.core.layout import LARGE_COUNT, LARGE_SHARE, Draws
 from priorbench.inference.adaptive import state as s
 from priorbench.inference.adaptive.collapsed import Workspace, move_collapsed
 from priorbench.inference.adaptive.membership import draw_candidates, relocate, sweep
@@ -74,7 +75,13 @@ def draw_slopes(rng: np.random.Generator, model: Model, state: State, slopes: Fl
 
 
 @large_kernel
-def write_split(shared: Floats, draws: Floats, column: int) -> None:
-    """The last two rows of the draws are k and ρ."""
-    draws[len(draws) - 2, column] = shared[s.COUNT]
-    draws[len(draws) - 1, column] = 1.0 / (1.0 + math.exp(shared[s.SMALL] - shared[s.LARGE]))
+def write_hyperparameters(shared: Floats, draws: Draws, column: int) -> None:
+    draws.hyperparameters[LARGE_COUNT, column] = shared[s.COUNT]
+    odds_of_small = math.exp(shared[s.SMALL] - shared[s.LARGE])
+    draws.hyperparameters[LARGE_SHARE, column] = 1.0 / (1.0 + odds_of_small)
+
+
+def hyperparameters_of(draws: Draws) -> dict[str, Floats]:
+    """The number of large slopes, k, and their share of the signal, ρ."""
+    count, share = draws.hyperparameters[[LARGE_COUNT, LARGE_SHARE]]
+    return {"large_count": count, "large_share": share}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats, Integers
+from priorbench.core.layout import Draws
 from priorbench.inference.glm.likelihood import Rows
 from priorbench.numerics.elimination import add_multiple, multiply
 from priorbench.numerics.jit import kernel, large_kernel
@@ -14,7 +15,7 @@ from priorbench.numerics.jit import kernel, large_kernel
 _TABLE_ROWS = 3
 
 
-class Layout(NamedTuple):
+class Grouping(NamedTuple):
     """Levels are numbered on through all the terms."""
 
     columns: Floats  # of the centred problem
@@ -77,7 +78,7 @@ def _draw_step(rng: np.random.Generator, gradient: float, precision: float, reac
 
 @kernel  # as a call, passing its arguments would take 20 times as long as its work
 def _of_level(
-    layout: Layout,
+    grouping: Grouping,
     state: State,
     rows: Rows,
     likelihood: Any,
@@ -86,11 +87,11 @@ def _of_level(
     step: float,
 ) -> tuple[float, float]:
     """The log likelihood of one level's rows after a step of its intercept, and its derivative."""
-    start, end = layout.starts[level], layout.starts[level + 1]
+    start, end = grouping.starts[level], grouping.starts[level + 1]
     eta, scores = state.trial[: end - start], state.scores[: end - start]
     for place in range(end - start):
-        eta[place] = state.eta[layout.members[start + place]] + step
-    table = layout.tables[_TABLE_ROWS * start : _TABLE_ROWS * end].reshape(
+        eta[place] = state.eta[grouping.members[start + place]] + step
+    table = grouping.tables[_TABLE_ROWS * start : _TABLE_ROWS * end].reshape(
         (_TABLE_ROWS, end - start)
     )
     height, slope = likelihood(eta, table, dispersion, rows.constants, scores), 0.0
@@ -102,38 +103,38 @@ def _of_level(
 @large_kernel
 def _move_each(
     rng: np.random.Generator,
-    layout: Layout,
+    grouping: Grouping,
     state: State,
     rows: Rows,
     likelihood: Any,
     dispersion: float,
     term: int,
 ) -> None:
-    of_prior, sharpness = state.sds[term] ** -2, dispersion**layout.dispersion_power
-    for level in range(layout.firsts[term], layout.firsts[term + 1]):
+    of_prior, sharpness = state.sds[term] ** -2, dispersion**grouping.dispersion_power
+    for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
         old, reach = state.values[level], _draw_reach(rng)
-        precision = sharpness * layout.information[level] + of_prior
-        height, before = _of_level(layout, state, rows, likelihood, dispersion, level, 0.0)
+        precision = sharpness * grouping.information[level] + of_prior
+        height, before = _of_level(grouping, state, rows, likelihood, dispersion, level, 0.0)
         before -= of_prior * old
         step = _draw_step(rng, before, precision, reach)
-        new_height, after = _of_level(layout, state, rows, likelihood, dispersion, level, step)
+        new_height, after = _of_level(grouping, state, rows, likelihood, dispersion, level, step)
         after -= of_prior * (old + step)
         gain = new_height - height - of_prior * step * (old + 0.5 * step)
         gain += _proposal_gain(step, before, after, precision, reach)
         if gain > -rng.standard_exponential():
             state.values[level] += step
-            for place in range(layout.starts[level], layout.starts[level + 1]):
-                state.eta[layout.members[place]] += step
+            for place in range(grouping.starts[level], grouping.starts[level + 1]):
+                state.eta[grouping.members[place]] += step
 
 
 @large_kernel
-def _move_sd_alone(rng: np.random.Generator, layout: Layout, state: State, term: int) -> None:
+def _move_sd_alone(rng: np.random.Generator, grouping: Grouping, state: State, term: int) -> None:
     """Quick where the data tell much about each intercept."""
-    count, squares = layout.firsts[term + 1] - layout.firsts[term], 0.0
-    for level in range(layout.firsts[term], layout.firsts[term + 1]):
+    count, squares = grouping.firsts[term + 1] - grouping.firsts[term], 0.0
+    for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
         squares += state.values[level] ** 2
     # Exact under p(τ) ∝ 1/τ. The true prior then accepts or rejects it.
-    old, scale = state.sds[term], layout.prior_scales[term]
+    old, scale = state.sds[term], grouping.prior_scales[term]
     new = math.sqrt(0.5 * squares / rng.standard_gamma(0.5 * count))
     gain = _log_prior(new, scale) - _log_prior(old, scale) + math.log(new / old)
     if gain > -rng.standard_exponential():
@@ -142,7 +143,7 @@ def _move_sd_alone(rng: np.random.Generator, layout: Layout, state: State, term:
 
 @large_kernel
 def _of_sd(
-    layout: Layout,
+    grouping: Grouping,
     state: State,
     rows: Rows,
     likelihood: Any,
@@ -151,19 +152,19 @@ def _of_sd(
     step: float,
 ) -> tuple[float, float]:
     """The log posterior if the sd took a step and its intercepts grew with it, and its slope."""
-    sd, levels, slope = state.sds[term], layout.levels[term], 0.0
+    sd, levels, slope = state.sds[term], grouping.levels[term], 0.0
     for i in range(len(levels)):
         state.trial[i] = state.eta[i] + step / sd * state.values[levels[i]]
     height = likelihood(state.trial, rows.table, dispersion, rows.constants, state.scores)
     for i in range(len(levels)):
         slope += state.scores[i] * state.values[levels[i]]
-    return height + _log_prior(sd + step, layout.prior_scales[term]), slope / sd
+    return height + _log_prior(sd + step, grouping.prior_scales[term]), slope / sd
 
 
 @large_kernel
 def _move_sd_with_intercepts(
     rng: np.random.Generator,
-    layout: Layout,
+    grouping: Grouping,
     state: State,
     rows: Rows,
     likelihood: Any,
@@ -172,35 +173,37 @@ def _move_sd_with_intercepts(
 ) -> None:
     """Quick where they tell little (Yu and Meng 2011). A step past 0 turns every sign."""
     sd, reach, precision = state.sds[term], _draw_reach(rng), 0.0
-    for level in range(layout.firsts[term], layout.firsts[term + 1]):
-        precision += layout.information[level] * (state.values[level] / sd) ** 2
-    precision = precision * dispersion**layout.dispersion_power + layout.prior_scales[term] ** -2
-    height, before = _of_sd(layout, state, rows, likelihood, dispersion, term, 0.0)
+    for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
+        precision += grouping.information[level] * (state.values[level] / sd) ** 2
+    precision = (
+        precision * dispersion**grouping.dispersion_power + grouping.prior_scales[term] ** -2
+    )
+    height, before = _of_sd(grouping, state, rows, likelihood, dispersion, term, 0.0)
     step = _draw_step(rng, before, precision, reach)
-    new_height, after = _of_sd(layout, state, rows, likelihood, dispersion, term, step)
+    new_height, after = _of_sd(grouping, state, rows, likelihood, dispersion, term, step)
     gain = new_height - height + _proposal_gain(step, before, after, precision, reach)
     if gain > -rng.standard_exponential():
         state.sds[term] = abs(sd + step)
-        for level in range(layout.firsts[term], layout.firsts[term + 1]):
+        for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
             state.values[level] *= (sd + step) / sd
         for i in range(len(state.eta)):
             state.eta[i] = state.trial[i]
 
 
 @large_kernel
-def _trade(rng: np.random.Generator, layout: Layout, state: State, pair: int) -> None:
+def _trade(rng: np.random.Generator, grouping: Grouping, state: State, pair: int) -> None:
     """Raise a school's intercept and lower those of all its classes, which no row notices. For
     crossed terms that is all the levels of one against all those of the other."""
     components, pulls, precisions = (
-        layout.components[pair],
+        grouping.components[pair],
         state.by_component[0],
         state.by_component[1],
     )
     for component in range(len(pulls)):
         pulls[component] = precisions[component] = 0.0
     for side in range(2):
-        term = layout.pairs[pair, side]
-        for level in range(layout.firsts[term], layout.firsts[term + 1]):
+        term = grouping.pairs[pair, side]
+        for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
             pulls[components[level]] += (2 * side - 1) * state.values[level] / state.sds[term] ** 2
             precisions[components[level]] += state.sds[term] ** -2
     steps = pulls
@@ -208,81 +211,77 @@ def _trade(rng: np.random.Generator, layout: Layout, state: State, pair: int) ->
         if precisions[component]:
             steps[component] = _draw_step(rng, pulls[component], precisions[component], 1.0)
     for side in range(2):
-        term = layout.pairs[pair, side]
-        for level in range(layout.firsts[term], layout.firsts[term + 1]):
+        term = grouping.pairs[pair, side]
+        for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
             state.values[level] += (1 - 2 * side) * steps[components[level]]
 
 
 @large_kernel
 def _trade_with_coefficient(
-    rng: np.random.Generator, layout: Layout, state: State, partner: int
+    rng: np.random.Generator, grouping: Grouping, state: State, partner: int
 ) -> None:
     """Raise a coefficient and lower the intercepts to match, which no row notices. With few levels
     their sd ranges widely, and the coefficients' sampler has steps of only one length."""
-    j, term = layout.partners[partner, 0], layout.partners[partner, 1]
-    column, of_prior = layout.partner_values[partner], state.sds[term] ** -2
-    precision = layout.partner_priors[partner, 1]
-    pull = precision * (layout.partner_priors[partner, 0] - state.beta[j] - state.moved[j])
-    for level in range(layout.firsts[term], layout.firsts[term + 1]):
+    j, term = grouping.partners[partner, 0], grouping.partners[partner, 1]
+    column, of_prior = grouping.partner_values[partner], state.sds[term] ** -2
+    precision = grouping.partner_priors[partner, 1]
+    pull = precision * (grouping.partner_priors[partner, 0] - state.beta[j] - state.moved[j])
+    for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
         pull += of_prior * column[level] * state.values[level]
         precision += of_prior * column[level] ** 2
     step = _draw_step(rng, pull, precision, 1.0)
-    for level in range(layout.firsts[term], layout.firsts[term + 1]):
+    for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
         state.values[level] -= step * column[level]
     state.moved[j] += step
-    add_multiple(state.centred_eta, step, layout.columns[j])
+    add_multiple(state.centred_eta, step, grouping.columns[j])
 
 
 @large_kernel
-def hand_over(layout: Layout, state: State, rows: Rows) -> None:
+def hand_over(grouping: Grouping, state: State, rows: Rows) -> None:
     """Set what the coefficients' sampler holds fixed."""
     n = len(rows.offsets)
     for i in range(n):
         rows.offsets[i] = 0.0
     for term in range(len(state.sds)):
-        for level in range(layout.firsts[term], layout.firsts[term + 1]):
+        for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
             rows.targets[level] = state.values[level] + state.centred_eta[n + level]
             rows.precisions[level] = state.sds[term] ** -2
         for i in range(n):
-            rows.offsets[i] += rows.targets[layout.levels[term, i]]
+            rows.offsets[i] += rows.targets[grouping.levels[term, i]]
 
 
 @large_kernel
 def move_intercepts(
     rng: np.random.Generator,
-    layout: Layout,
+    grouping: Grouping,
     state: State,
     rows: Rows,
     likelihood: Any,
-    draws: Floats,
+    draws: Draws,
     column: int,
 ) -> None:
-    """Complete a draw, of which the coefficients and the dispersion have just been written.
-
-    A draw is the sds, the coefficients, the dispersion, two more of the sampler's own, and the
-    intercepts.
-    """
+    """Complete a draw, of which the coefficients and the dispersion have just been written."""
     terms, size, n = len(state.sds), len(state.beta), len(state.eta)
     for j in range(size):
-        state.beta[j], state.moved[j] = draws[terms + j, column], 0.0
-    dispersion = draws[terms + size, column]
-    multiply(layout.columns, state.beta, state.centred_eta)
+        state.beta[j], state.moved[j] = draws.coefficients[j, column], 0.0
+    dispersion = draws.dispersion[0, column]
+    multiply(grouping.columns, state.beta, state.centred_eta)
     for i in range(n):
         state.eta[i] = state.centred_eta[i] + rows.offsets[i]
     for level in range(len(state.values)):
         state.values[level] = rows.targets[level] - state.centred_eta[n + level]
     for term in range(terms):
-        _move_each(rng, layout, state, rows, likelihood, dispersion, term)
-    for pair in range(len(layout.pairs)):
-        _trade(rng, layout, state, pair)
-    for partner in range(len(layout.partners)):
-        _trade_with_coefficient(rng, layout, state, partner)
+        _move_each(rng, grouping, state, rows, likelihood, dispersion, term)
+    for pair in range(len(grouping.pairs)):
+        _trade(rng, grouping, state, pair)
+    for partner in range(len(grouping.partners)):
+        _trade_with_coefficient(rng, grouping, state, partner)
     for j in range(size):
-        draws[terms + j, column] += state.moved[j]
+        draws.coefficients[j, column] += state.moved[j]
     for term in range(terms):
-        _move_sd_alone(rng, layout, state, term)
-        _move_sd_with_intercepts(rng, layout, state, rows, likelihood, dispersion, term)
-        draws[term, column] = state.sds[term]
+        _move_sd_alone(rng, grouping, state, term)
+        _move_sd_with_intercepts(rng, grouping, state, rows, likelihood, dispersion, term)
+        draws.group_sds[term, column] = state.sds[term]
     for level in range(len(state.values)):
-        draws[terms + size + 3 + level, column] = state.values[level]
-    hand_over(layout, state, rows)
+        draws.random_intercepts[level, column] = state.values[level]
+    hand_over(grouping, state, rows)

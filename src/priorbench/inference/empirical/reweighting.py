@@ -37,7 +37,7 @@ class Reweighting:
         hold: Callable[[Floats], Held],
     ) -> None:
         chains = cast(list[MarkovChain], start_chains(regression, setting, rngs, hold(origin)))
-        scratch, states = np.empty((regression.p + 3, 1)), []
+        scratch, states = regression.layout.empty(1), []
         for chain in chains:
             for _ in range(_DRAWS):
                 chain.fill(scratch, 0, 1, _THIN)

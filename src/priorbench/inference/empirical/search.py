@@ -73,9 +73,9 @@ def _start(regression: Regression, setting: Setting, seed: int) -> Floats:
     """The middle of a short full-Bayes run. Two parameters start by shrinking equally, as the
     likelihood is too flat to climb where either does nothing."""
     rngs = [named_rng(seed, "empirical", "start", chain) for chain in range(_CHAINS)]
-    run = Run(start_chains(regression, setting, rngs), regression.p, 100)
+    run = Run(start_chains(regression, setting, rngs), regression.layout, 100)
     run.extend(100)
-    sigma, scale, cap = run.draws[-3:]
+    sigma, (scale, cap) = run.draws.dispersion[0], run.draws.hyperparameters
     factors, powers = np.transpose(list(prior_named(setting.name).tuned.values()))
     if len(powers) == 2:
         scale = cap = 2 / (1 / scale + 1 / cap)

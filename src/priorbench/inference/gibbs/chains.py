@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from priorbench.core.arrays import Floats
+from priorbench.core.layout import Draws
 from priorbench.inference.bundles import Bundle, find_bundles, starts_among
 from priorbench.inference.gibbs.gaussian import is_wide, make_gaussian
 from priorbench.inference.gibbs.pool import make_pool
@@ -32,8 +32,8 @@ class ExactChain:
     def __init__(self, sampler: Any, rng: np.random.Generator) -> None:
         self.sampler, self.rng = sampler, rng
 
-    def fill(self, draws: Floats, first: int, last: int, thin: int) -> int:
-        self.sampler.fill(self.rng, draws[:, first:last])
+    def fill(self, draws: Draws, first: int, last: int, thin: int) -> int:
+        self.sampler.fill(self.rng, Draws(*(rows[:, first:last] for rows in draws)))
         return 0
 
 
@@ -66,7 +66,7 @@ class MarkovChain:
         )
         self.warm = False
 
-    def fill(self, draws: Floats, first: int, last: int, thin: int) -> int:
+    def fill(self, draws: Draws, first: int, last: int, thin: int) -> int:
         if not self.warm:
             advance(*self.arguments, draws, first, first + 1, WARMUP, True)
             self.warm = True

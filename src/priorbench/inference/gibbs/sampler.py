@@ -1,8 +1,11 @@
 """The normal linear model under a built-in shrinkage prior."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.core.layout import Draws
 from priorbench.core.posterior import Caution, Posterior, Sampling
 from priorbench.core.seeds import named_rng
 from priorbench.inference.gibbs.chains import Held, period_of, start_chains
@@ -21,8 +24,8 @@ def sample(
 ) -> Posterior:
     rows, p = regression.design.shape
 
-    def in_user_units(draws: Floats) -> Floats:
-        return regression.to_user_units(draws[: p + 1], named_rng(seed, "intercept"))
+    def in_user_units(draws: Draws) -> Posterior:
+        return regression.to_user_units(draws, named_rng(seed, "intercept"))
 
     with workers(sampling.cores) as each:
         rngs = [named_rng(seed, "chain", chain) for chain in range(sampling.chains)]
@@ -31,22 +34,21 @@ def sample(
         operations = p * ((0.8 + 3.2 / period) * rows**2 + 2000.0)
         # Very wide data cross between the two modes of σ once in some hundred iterations.
         patience = 4.0 if period > 1 else 1.0
-        run, found = run_until_converged(
-            chains, p, p + 1, operations, sampling, each, in_user_units, patience
+        run, convergence = run_until_converged(
+            chains, regression.layout, operations, sampling, each, in_user_units, patience
         )
-        draws = in_user_units(run.draws)
+        posterior = replace(in_user_units(run.draws), convergence=convergence)
     strained = run.strained > 0.002 * run.iterations * sampling.chains
-    imprecise = precision_cautions(draws[-1], regression.y_sd, strained)
-    found["cautions"] += imprecise
-    converged = not found["cautions"]
-    if p >= regression.degrees and not imprecise:
-        found["cautions"] += _collapse(run.draws[p], regression, setting)
-    return Posterior(draws, converged, **found)
+    if imprecise := precision_cautions(posterior.dispersions, regression.y_sd, strained):
+        return posterior.with_cautions(imprecise, fatal=True)
+    return posterior.with_cautions(_collapse(posterior.dispersions, regression, setting))
 
 
 def _collapse(sigma: Floats, regression: Regression, setting: Setting) -> list[Caution]:
     """With no rows to spare, the predictors can take the noise for signal."""
-    low, middle, high = np.quantile(sigma * regression.y_unit, [0.05, 0.5, 0.95])
+    if regression.p < regression.degrees:
+        return []
+    low, middle, high = np.quantile(sigma, [0.05, 0.5, 0.95])
     # Data with little noise also give a small σ, but in a narrow interval.
     collapsed = low < high * (0.25 if middle < 0.01 * regression.y_sd else 0.02)
     if not collapsed or setting.sigma_scale(regression.y_sd):

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats, Integers
+from priorbench.core.layout import GLOBAL_SCALE, VARIANCE_CAP, Draws
 from priorbench.inference.gibbs.gaussian import (
     SMALLEST_PIVOT,
     Evidence,
@@ -69,13 +70,13 @@ def advance(
     log_density: Any,
     update_locals: Any,
     draw_locals: Any,
-    draws: Floats,
+    draws: Draws,
     first: int,
     last: int,
     thin: int,
     tuning: bool,
 ) -> int:
-    """Fill draws[:, first:last] with (β, σ, scale, cap), and count steps at the limit of precision.
+    """Fill these columns of the draws, and count steps at the limit of precision.
 
     Step sizes adapt only while `tuning`, so the draws that are kept come from a fixed kernel.
     """
@@ -105,9 +106,10 @@ def advance(
         if (iteration + 1) % thin == 0:
             column = first + iteration // thin
             for j in range(p):
-                draws[j, column] = beta[j]
-            draws[p, column] = shared[SIGMA]
-            draws[p + 1, column], draws[p + 2, column] = shared[SCALE], shared[CAP]
+                draws.coefficients[j, column] = beta[j]
+            draws.dispersion[0, column] = shared[SIGMA]
+            draws.hyperparameters[GLOBAL_SCALE, column] = shared[SCALE]
+            draws.hyperparameters[VARIANCE_CAP, column] = shared[CAP]
         if evidence.log_determinant < math.inf:
             if model.free_cap and not full:
                 _move_cap(rng, model, state, log_density, rate)

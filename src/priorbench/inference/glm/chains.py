@@ -8,15 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.core.layout import GLOBAL_SCALE, VARIANCE_CAP, Draws
 from priorbench.inference.bundles import starts_among
+from priorbench.inference.clusters.blocks import Block
 from priorbench.inference.clusters.moves import move_intercepts
-from priorbench.inference.clusters.sampler import (
-    Block,
-    layout_of,
-    new_draws,
-    of_coefficients,
-    start_rows,
-)
 from priorbench.inference.gibbs.swaps import Partners, find_partners, no_partners
 from priorbench.inference.glm import scales, single
 from priorbench.inference.glm import state as s
@@ -24,7 +19,8 @@ from priorbench.inference.glm.bundles import bundles_at, with_bundle
 from priorbench.inference.glm.curvature import curvature_at, negligible_variance
 from priorbench.inference.glm.hamiltonian import move_coefficients
 from priorbench.inference.glm.mode import starting_points
-from priorbench.inference.glm.problem import Problem
+from priorbench.inference.glm.problem import Points, Problem
+from priorbench.inference.glm.running import rows_starter
 from priorbench.inference.glm.state import Curvature, Data, Model, State
 from priorbench.numerics.elimination import add_multiple, multiply, padded
 from priorbench.numerics.jit import entry_point
@@ -53,14 +49,14 @@ def advance(
     update_locals: Any,
     draw_locals: Any,
     curvature: Curvature,
-    draws: Floats,
+    draws: Draws,
     first: int,
     last: int,
     thin: int,
     age: int,
 ) -> None:
-    """Fill draws[:, first:last] with (β, dispersion, scale, cap). Step sizes adapt only at a
-    positive `age`, so the draws that are kept come from a fixed kernel."""
+    """Fill these columns of the draws. Step sizes adapt only at a positive `age`, so
+    the draws that are kept come from a fixed kernel."""
     shared, size = state.shared, len(state.beta)
     if age or len(data.rows.targets):
         multiply(data.columns, state.beta, state.eta[1 - state.current[0]])
@@ -86,9 +82,10 @@ def advance(
         if (iteration + 1) % thin == 0:
             column = first + iteration // thin
             for j in range(size):
-                draws[j, column] = state.beta[j]
-            draws[size, column] = shared[s.DISPERSION]
-            draws[size + 1, column], draws[size + 2, column] = shared[s.SCALE], shared[s.CAP]
+                draws.coefficients[j, column] = state.beta[j]
+            draws.dispersion[0, column] = shared[s.DISPERSION]
+            draws.hyperparameters[GLOBAL_SCALE, column] = shared[s.SCALE]
+            draws.hyperparameters[VARIANCE_CAP, column] = shared[s.CAP]
 
 
 @entry_point
@@ -105,15 +102,13 @@ def advance_with_intercepts(
     update_locals: Any,
     draw_locals: Any,
     curvature: Curvature,
-    draws: Floats,
+    draws: Draws,
     first: int,
     last: int,
     thin: int,
     age: int,
 ) -> None:
     """An entry point of its own, so that a fit without them need not compile their moves."""
-    terms = len(block.state.sds)
-    own = draws[terms : terms + len(state.beta) + 3]
     for iteration in range((last - first) * thin):
         column = first + iteration // thin
         advance(
@@ -128,13 +123,13 @@ def advance_with_intercepts(
             update_locals,
             draw_locals,
             curvature,
-            own,
+            draws,
             column,
             column + 1,
             np.int64(1),  # type: ignore[arg-type]  # a literal would compile it again
             age + iteration if age else age,
         )
-        move_intercepts(rng, block.layout, block.state, data.rows, likelihood, draws, column)
+        move_intercepts(rng, block.grouping, block.state, data.rows, likelihood, draws, column)
         add_multiple(state.beta, 1.0, block.state.moved)
 
 
@@ -146,12 +141,12 @@ class Chain:
         self._advance: Any = partial(entry, *arguments)
         self._problem, self.curvature = problem, curvature
 
-    def tune(self, iterations: int, age: int) -> Floats:
-        draws = new_draws(self._problem, iterations)
+    def tune(self, iterations: int, age: int) -> Draws:
+        draws = self._problem.layout.empty(iterations)
         self._advance(self.curvature, draws, 0, iterations, 1, age)
-        return of_coefficients(self._problem, draws)
+        return draws
 
-    def fill(self, draws: Floats, first: int, last: int, thin: int) -> int:
+    def fill(self, draws: Draws, first: int, last: int, thin: int) -> int:
         self._advance(self.curvature, draws, first, last, thin, 0)
         return 0
 
@@ -180,7 +175,7 @@ def start_chains(problem: Problem, slopes: Slopes, rngs: list[np.random.Generato
     compiled = [callback() for callback in callbacks]
     adapts = sampler.free_scale or sampler.update_locals
     points, chains = starting_points(problem, None if adapts else slopes.scale), []
-    negligible, layout = negligible_variance(problem), layout_of(problem)
+    negligible, start_rows = negligible_variance(problem), rows_starter(problem)
     if model.sweeps:  # only heavy tails give a bundle a mode of its own
         starts = starts_among(bundles_at(problem, *points[0]), len(rngs))
         if any(starts):
@@ -188,11 +183,11 @@ def start_chains(problem: Problem, slopes: Slopes, rngs: list[np.random.Generato
                 (with_bundle(problem, beta, bundle) if bundle else beta, dispersion)
                 for bundle, (beta, dispersion) in zip(starts, cycle(points))
             ]
-    curvatures = [curvature_at(problem, np.append(*point)[:, None], negligible) for point in points]
+    curvatures = [curvature_at(problem, Points.at(*point), negligible) for point in points]
     # Every mode that matters gets a chain, so that R-hat tells if the chains cannot cross.
     for rng, (point, curvature) in zip(rngs, cycle(zip(points, curvatures, strict=True))):
         state = _dispersed(problem, slopes, model, curvature, *point, rng)
-        rows, block = start_rows(problem, rng, layout)
+        rows, block = start_rows(rng)
         arguments = rng, Data(problem.columns, rows), partners, model, state, *compiled
         chains.append(Chain(problem, block, arguments, curvature))
     return chains
@@ -213,13 +208,9 @@ def _dispersed(
     information = curvature.diagonal * dispersion**model.dispersion_power
     noise, eta = 2 * rng.standard_normal(size) / np.sqrt(information), centre @ problem.columns
     # Never so far that a mean changes out of recognition, or leaves the range of its link.
-    reach = (
-        np.abs(eta) / 2
-        if problem.family.link == "inverse"
-        else 2 * problem.y.std()
-        if model.uses_sigma
-        else 2.0
-    )
+    reach = 2 * problem.y.std() if model.uses_sigma else 2.0
+    if problem.family.link == "inverse":
+        reach = np.abs(eta) / 2
     beta = centre + noise / max(np.max(np.abs(noise @ problem.columns) / reach), 1.0)
     sigma = dispersion if model.uses_sigma else 1.0
     squares = (beta[model.fixed :] / sigma) ** 2

@@ -3,7 +3,7 @@
 import numpy as np
 
 from priorbench.core.arrays import Floats
-from priorbench.inference.glm.problem import Problem
+from priorbench.inference.glm.problem import Points, Problem
 from priorbench.inference.glm.state import Curvature
 
 _LARGEST_GRAM = 2000
@@ -20,17 +20,18 @@ def negligible_variance(problem: Problem) -> float:
     return 1 / max(float(np.linalg.norm(vector)), 4.0)
 
 
-def average_weights(problem: Problem, draws: Floats) -> Floats:
-    """Each row's information at a dispersion of 1. `draws` is (coefficients, dispersion) x draw."""
-    family, columns, size = problem.family, problem.columns, len(problem.columns)
-    count = min(draws.shape[1], max(_MOST_VALUES // len(problem.y), _FEWEST_DRAWS))
-    draws = draws[:, np.linspace(0, draws.shape[1] - 1, count).astype(int)]
-    offsets, of_levels = centred_intercepts(problem, draws[size])
+def average_weights(problem: Problem, points: Points) -> Floats:
+    """Each row's information at a dispersion of 1."""
+    family, available = problem.family, len(points.dispersions)
+    count = min(available, max(_MOST_VALUES // len(problem.y), _FEWEST_DRAWS))
+    used = np.linspace(0, available - 1, count).astype(int)
+    dispersions = points.dispersions[used]
+    offsets, of_levels = centred_intercepts(problem, dispersions)
     with np.errstate(all="ignore"):
-        eta = columns[:, : len(problem.y)].T @ draws[:size] + offsets
-        each = family.information(eta, problem.scale[:, None], draws[size])
-        each = each * family.row_influence(problem.y[:, None], eta, draws[size])
-        each = np.nan_to_num(each / draws[size] ** family.dispersion_power, posinf=0.0)
+        eta = problem.columns[:, : len(problem.y)].T @ points.coefficients[:, used] + offsets
+        each = family.information(eta, problem.scale[:, None], dispersions)
+        each = each * family.row_influence(problem.y[:, None], eta, dispersions)
+        each = np.nan_to_num(each / dispersions**family.dispersion_power, posinf=0.0)
     weights = problem.weights * each.mean(axis=1)
     return np.append(weights + (1e-10 * weights.mean() + 1e-100), of_levels)
 
@@ -46,8 +47,8 @@ def centred_intercepts(problem: Problem, dispersions: Floats) -> tuple[Floats, F
     return offsets, weights
 
 
-def curvature_at(problem: Problem, draws: Floats, negligible: float) -> Curvature:
-    columns, size, weights = problem.columns, len(problem.columns), average_weights(problem, draws)
+def curvature_at(problem: Problem, points: Points, negligible: float) -> Curvature:
+    columns, size, weights = problem.columns, len(problem.columns), average_weights(problem, points)
     weighted = columns * weights
     diagonal = np.einsum("ji,ji->j", weighted, columns)
     shifts = weighted @ columns[0] / diagonal[0]

@@ -1,6 +1,6 @@
 """A generalised linear model in the units that its prior is stated in, as both engines take it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -8,9 +8,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats, Integers
-from priorbench.core.clusters import Clustering
+from priorbench.core.clusters import Clustering, Intercepts
+from priorbench.core.layout import Draws, Layout
 from priorbench.core.modules import definition
 from priorbench.core.observations import Observations
+from priorbench.core.posterior import Posterior
 from priorbench.families.parts.family import Family, reference_to
 from priorbench.numerics.scaling import (
     centre_and_spread,
@@ -22,6 +24,23 @@ from priorbench.numerics.scaling import (
 
 KEPT_SCALE, INTERCEPT_SCALE = 2.5, 10.0
 _CLUSTER_SCALE = 2.5
+
+
+class Points(NamedTuple):
+    """Draws or modes, at which the likelihood's curvature is averaged."""
+
+    coefficients: Floats  # coefficient x point
+    dispersions: Floats
+
+    @classmethod
+    def at(cls, beta: Floats, dispersion: float) -> "Points":
+        return cls(beta[:, None], np.array([dispersion]))
+
+    @classmethod
+    def among(cls, chains: Iterable[Draws], skipped: int) -> "Points":
+        """Of each chain, all but the first draws."""
+        kept = [(own.coefficients[:, skipped:], own.dispersion[0, skipped:]) for own in chains]
+        return cls(*map(np.hstack, zip(*kept, strict=True)))
 
 
 class Guess(NamedTuple):
@@ -92,17 +111,34 @@ class Problem:
             np.array([*self.family.constants.values()], float),
         )
 
-    def to_user_units(self, draws: Floats) -> Floats:
-        """For (coefficients, any dispersion) x chain x draw."""
-        result, p = np.array(draws, order="C"), len(self.order)
+    @property
+    def layout(self) -> Layout:
+        return Layout(
+            coefficients=len(self.columns),
+            has_dispersion=bool(self.family.dispersion),
+            group_terms=len(self.clusters),
+            group_levels=sum(term.known for term in self.clusters),
+        )
+
+    def to_user_units(self, draws: Draws) -> Posterior:
+        coefficients = np.empty(draws.coefficients.shape)
+        slopes, auxiliary = coefficients[1:], {}
         with np.errstate(over="ignore", invalid="ignore"):
             units = self.unit / self.x_unit
-            result[1 + self.order] = draws[1 : p + 1] * units[self.order, None, None]
-            shift = np.tensordot(self.x_centre, result[1 : p + 1], 1)
-            result[0] = self.origin + self.unit * draws[0] - shift
-            result[p + 1 :] *= self.unit if self.family.is_linear else 1.0
-        check_representable(result[0], units)
-        return result
+            slopes[self.order] = draws.coefficients[1:] * units[self.order, None, None]
+            shift = np.tensordot(self.x_centre, slopes, 1)
+            coefficients[0] = self.origin + self.unit * draws.coefficients[0] - shift
+            if name := self.family.dispersion:
+                auxiliary[name] = draws.dispersion[0] * (
+                    self.unit if self.family.is_linear else 1.0
+                )
+        check_representable(coefficients[0], units)
+        of_terms = np.split(draws.random_intercepts, np.cumsum([t.known for t in self.clusters]))
+        random_intercepts = [
+            Intercepts(term.name, self.unit * sd, self.unit * values)
+            for term, sd, values in zip(self.clusters, draws.group_sds, of_terms, strict=False)
+        ]
+        return Posterior(coefficients, auxiliary, random_intercepts)
 
 
 def make_problem(
@@ -146,6 +182,19 @@ def make_problem(
     precisions = np.append(intercept_scale, scales[order[:kept]]) ** -2.0
     rate = mean_rate * unit if mean_rate else (weights @ y) / (weights @ data.scale)
     location = float(family.linear_predictor(rate)) if centre else 0.0
-    of_sigma = (sigma_scale or y_sd * family.needs_proper_sigma) / unit
-    given = (family, columns, y, data.scale, weights, location, precisions, float(of_sigma))
-    return Problem(*given, order, x_centre * centre, x_unit, origin, unit, clusters=data.clusters)
+    return Problem(
+        family=family,
+        columns=columns,
+        y=y,
+        scale=data.scale,
+        weights=weights,
+        location=location,
+        precisions=precisions,
+        sigma_scale=float((sigma_scale or y_sd * family.needs_proper_sigma) / unit),
+        order=order,
+        x_centre=x_centre * centre,
+        x_unit=x_unit,
+        origin=origin,
+        unit=unit,
+        clusters=data.clusters,
+    )

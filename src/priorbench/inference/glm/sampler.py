@@ -1,18 +1,16 @@
 """A generalised linear model under any built-in prior."""
 
-from itertools import count, islice
+from dataclasses import replace
 from operator import methodcaller
 
 import numpy as np
 
 from priorbench.core.posterior import Posterior, Sampling
-from priorbench.core.seeds import named_rng
-from priorbench.inference.clusters.sampler import sample_in_turn
 from priorbench.inference.glm.chains import Chain, Slopes, start_chains
 from priorbench.inference.glm.curvature import curvature_at
-from priorbench.inference.glm.problem import Problem
+from priorbench.inference.glm.problem import Points, Problem
+from priorbench.inference.glm.running import run_chains
 from priorbench.inference.running import Map
-from priorbench.numerics.threads import workers
 from priorbench.priors import student_t
 from priorbench.priors.parts import steps
 from priorbench.priors.parts.prior import Setting
@@ -42,11 +40,10 @@ def warm_up(problem: Problem, chains: list[Chain], sampling: Sampling, each: Map
     size, n = problem.columns.shape
     windows, done = _SHORT_WINDOWS if n > _MANY_ROWS * size else _WINDOWS, 0
     for length in windows:
-        draws = list(each(methodcaller("tune", length, 4 + done), chains))
+        seen = Points.among(each(methodcaller("tune", length, 4 + done), chains), length // 4)
         done += length
         if done < sum(windows):
-            pooled = np.hstack([part[:, length // 4 :] for part in draws])
-            curvature = curvature_at(problem, pooled, chains[0].curvature.negligible)
+            curvature = curvature_at(problem, seen, chains[0].curvature.negligible)
             for chain in chains:
                 chain.curvature = curvature
         if sampling.progress:
@@ -54,14 +51,12 @@ def warm_up(problem: Problem, chains: list[Chain], sampling: Sampling, each: Map
 
 
 def sample(problem: Problem, slopes: Slopes, sampling: Sampling, seed: int) -> Posterior:
+    def warmed_up(problem: Problem, rngs: list[np.random.Generator], each: Map) -> list[Chain]:
+        chains = start_chains(problem, slopes, rngs)
+        warm_up(problem, chains, sampling, each)
+        return chains
+
     size, n = problem.columns.shape
     operations = (40.0 * size + 500) * n + min(size, 3 * n) ** 3
-    rngs = (named_rng(seed, "chain", chain) for chain in count())
-    with workers(sampling.cores) as each:
-
-        def warmed_up(problem: Problem, number: int) -> list[Chain]:
-            chains = start_chains(problem, slopes, [*islice(rngs, number)])
-            warm_up(problem, chains, sampling, each)
-            return chains
-
-        return sample_in_turn(problem, warmed_up, operations, sampling, each)[0]
+    run, convergence = run_chains(problem, warmed_up, operations, sampling, seed)
+    return replace(problem.to_user_units(run.draws), convergence=convergence)

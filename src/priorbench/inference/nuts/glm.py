@@ -1,11 +1,11 @@
 """Any of the generalised linear models, in PyMC."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from priorbench.core.arrays import Floats
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.inference.glm.mode import find_modes, starting_points
 from priorbench.inference.glm.problem import Problem
@@ -54,10 +54,10 @@ def compile_glm(problem: Problem, data: Given, key: Hashable, statement: Stateme
 def _run(
     problem: Problem, compiled: Any, data: Given, sampling: Sampling, seed: int, accept: float
 ) -> Posterior:
-    found = nuts.sample_until_converged(
-        compiled, data, sampling, seed, accept, problem.to_user_units
-    )
-    return replace(found, dispersion=problem.family.dispersion)
+    def finish(values: Floats) -> Posterior:
+        return problem.to_user_units(problem.layout.named(values))
+
+    return nuts.sample_until_converged(compiled, data, sampling, seed, accept, finish)
 
 
 def compile_shrunk(

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats
-from priorbench.core.posterior import Caution, Posterior, Sampling
+from priorbench.core.posterior import Caution, Convergence, Posterior, Sampling
 from priorbench.core.seeds import named_seed
 from priorbench.numerics.compile_cache import sealed_files
 from priorbench.numerics.diagnostics import MOST_RHAT, rhat_and_ess, unconverged_warning
@@ -97,7 +97,7 @@ def sample_until_converged(
     sampling: Sampling,
     seed: int,
     target_accept: float,
-    finish: Callable[[Floats], Floats],
+    finish: Callable[[Floats], Posterior],
 ) -> Posterior:
     """Rerun with longer chains until the diagnostics pass, and with smaller steps once a
     transition diverges. `finish` gives the user's units."""
@@ -107,8 +107,8 @@ def sample_until_converged(
         if sampling.progress:
             sampling.progress(f"NUTS: {length:,} draws a chain", 0.0)
         trace = draw(compiled, data, length, sampling, seed, target_accept)
-        draws = finish(trace.draws)
-        rhat, ess = rhat_and_ess(draws)
+        posterior = finish(trace.draws)
+        rhat, ess = rhat_and_ess(posterior.stacked)
         mixed = bool(rhat.max() <= MOST_RHAT and ess.min() >= sampling.ess)
         if trace.divergences and target_accept < _CAUTIOUS_ACCEPT:
             target_accept = _CAUTIOUS_ACCEPT
@@ -127,8 +127,7 @@ def sample_until_converged(
             "with small steps, so the sampler may have missed part of the posterior."
         )
         cautions.append(Caution("divergences", message))
-    return Posterior(
-        draws,
+    convergence = Convergence(
         converged=not cautions,
         worst_rhat=rhat.max(),
         least_ess=ess.min(),
@@ -136,3 +135,4 @@ def sample_until_converged(
         cautions=cautions,
         divergences=trace.divergences,
     )
+    return replace(posterior, convergence=convergence)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 from priorbench.core.options import check_options
 from priorbench.core.posterior import Posterior, Sampling
@@ -61,14 +62,11 @@ def compile_built_in(setting: Setting, degrees: float, data: dict[str, Any], cen
 def run(
     compiled: Any, data: dict[str, Any], regression: Regression, sampling: Sampling, seed: int
 ) -> Posterior:
-    return nuts.sample_until_converged(
-        compiled,
-        data,
-        sampling,
-        seed,
-        TARGET_ACCEPT,
-        lambda draws: regression.to_user_units(draws, named_rng(seed, "intercept")),
-    )
+    def finish(values: Floats) -> Posterior:
+        draws = regression.layout.named(values)
+        return regression.to_user_units(draws, named_rng(seed, "intercept"))
+
+    return nuts.sample_until_converged(compiled, data, sampling, seed, TARGET_ACCEPT, finish)
 
 
 def sample(regression: Regression, setting: Setting, sampling: Sampling, seed: int) -> Posterior:

@@ -1,21 +1,17 @@
 """The small model nearest to a large one: a generalised linear model fitted to its predictions."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from priorbench.core.arrays import Floats
 from priorbench.core.observations import Observations
-from priorbench.core.posterior import Posterior
+from priorbench.core.posterior import Posterior, pooled
 from priorbench.families.parts.family import Family
 from priorbench.numerics.scaling import centre_and_spread
 
 _VALUES_AT_ONCE = 2_000_000
 _JITTER = 1e-10
-
-
-def thinned(posterior: Posterior, count: int) -> Posterior:
-    _, chains, length = posterior.values.shape
-    kept = np.linspace(0, length - 1, min(-(-count // chains), length)).astype(int)
-    return posterior.reduced(lambda draws: draws[..., kept])
 
 
 def rates_of(family: Family, coefficients: Floats, x: Floats) -> Floats:
@@ -56,7 +52,7 @@ def project(family: Family, reference: Posterior, data: Observations, columns: F
     intercepts stay as they are."""
     scaled, centre, spread = centre_and_spread(columns, data.weights)
     design, found = np.column_stack([np.ones(len(scaled)), scaled]), []
-    coefficients, step = reference.pooled("coefficients"), max(_VALUES_AT_ONCE // design.size, 1)
+    coefficients, step = pooled(reference.coefficients), max(_VALUES_AT_ONCE // design.size, 1)
     for start in range(0, coefficients.shape[1], step):
         rates = rates_of(family, coefficients[:, start : start + step], data.x)
         beta = fit_rates(family, design, data, rates)
@@ -66,8 +62,9 @@ def project(family: Family, reference: Posterior, data: Observations, columns: F
             dispersions = reference.dispersions[start : start + step]
             parts.append(_widened(family, dispersions, rates, family.rate(beta @ design.T), data))
         found.append(np.column_stack(parts))
-    values = np.vstack(found).T.reshape(-1, *reference.values.shape[1:])
-    return Posterior(values, dispersion=family.dispersion, intercepts=reference.intercepts)
+    values = np.vstack(found).T.reshape(-1, *reference.intercept.shape)
+    projected = Posterior.from_stacked(values, family.dispersion)
+    return replace(projected, random_intercepts=reference.random_intercepts)
 
 
 def _widened(

@@ -73,8 +73,8 @@ def replay(
         table = pd.DataFrame({"estimate": fit.coefficients})
         parameters = ["Intercept", *names]
         if fit.posterior is not None:
-            draws = fit.posterior.values
-            parameters += filter(None, [fit.posterior.dispersion])
+            draws = fit.posterior.stacked
+            parameters += fit.posterior.auxiliary
             table = summarise_draws(draws, 0.95)
             files["draws"] = pd.DataFrame(draws.reshape(len(draws), -1).T, columns=parameters)
             files["draws"].insert(0, "chain", np.repeat(np.arange(draws.shape[1]), draws.shape[2]))

@@ -128,10 +128,10 @@ def fit_replicate(
         }
     if posterior := fit.posterior:
         row |= {
-            "rhat": posterior.worst_rhat,
-            "ess": posterior.least_ess,
-            "iterations": posterior.iterations,
-            "divergences": posterior.divergences,
+            "rhat": posterior.convergence.worst_rhat,
+            "ess": posterior.convergence.least_ess,
+            "iterations": posterior.convergence.iterations,
+            "divergences": posterior.convergence.divergences,
         }
     return Outcome(row, data, fit)
 

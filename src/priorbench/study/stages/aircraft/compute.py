@@ -10,7 +10,7 @@ from priorbench.assess.criteria import Likelihood, dic
 from priorbench.assess.residuals import residual_table
 from priorbench.core.arrays import Floats
 from priorbench.core.observations import Observations
-from priorbench.core.posterior import Posterior, Sampling
+from priorbench.core.posterior import Posterior, Sampling, pooled
 from priorbench.core.seeds import named_rng, named_seed
 from priorbench.families.parts.family import Family
 from priorbench.inference.search.enumeration import enumerate_models
@@ -35,17 +35,18 @@ def analyse(
         for included in combinations(PREDICTORS, size):
             observed, posterior = _fit(data, included, ess, seed)
             likelihood = Likelihood(_POISSON, observed)
-            model = {"model": _name(included), "converged": posterior.converged}
-            model |= dic(likelihood, posterior) | {"note": " ".join(posterior.warnings)}
-            draws = posterior.pooled("coefficients")
+            model = {"model": _name(included), "converged": posterior.convergence.converged}
+            model |= dic(likelihood, posterior)
+            model["note"] = " ".join(message for _, message in posterior.convergence.cautions)
+            draws = pooled(posterior.coefficients)
             rows.append(model | exact_dic(likelihood.design, observed.y, _PRIOR_VARIANCE, draws))
     # The last model fitted is the full one.
     theirs = textbook.assign(source="textbook")
     theirs["ess"] = (theirs["sd"] / theirs["mcse"]) ** 2
-    eta = np.moveaxis(np.tensordot(likelihood.design, posterior["coefficients"], 1), 0, -1)
+    eta = np.moveaxis(np.tensordot(likelihood.design, posterior.coefficients, 1), 0, -1)
     replicated = _POISSON.simulate(named_rng(seed, "aircraft", "check"), eta, 1.0, None)
     return {
-        "aircraft_posterior": pd.concat([_summarise(posterior["coefficients"]), theirs]),
+        "aircraft_posterior": pd.concat([_summarise(posterior.coefficients), theirs]),
         "aircraft_dic": pd.DataFrame(rows).merge(_probabilities(observed), on="model"),
         "aircraft_check": _check(observed.y, replicated, np.exp(eta)),
         "aircraft_residuals": residual_table(

@@ -13,6 +13,7 @@ from scipy.special import chdtrc
 
 from priorbench.core.clusters import shifts_of
 from priorbench.core.errors import ExactFitError, InputError, OwnCodeError, is_machine_fault
+from priorbench.core.posterior import pooled
 from priorbench.core.seeds import named_seed
 from priorbench.families.parts.family import Family
 from priorbench.methods.method import Method
@@ -36,25 +37,25 @@ def _ranks(method: Method, case: Case, seed: int) -> dict[str, Any]:
             raise
         # A refusal depends on the data alone, so the other ranks stay uniform.
         return {"status": "failed"}
-    if posterior is None or posterior.values[0].size < _COMPARED_DRAWS:
+    if posterior is None or posterior.size < _COMPARED_DRAWS:
         raise InputError(
             f"{method.name} must give at least {_COMPARED_DRAWS} draws to be calibrated."
         )
-    pooled = np.vstack([posterior.pooled("coefficients"), posterior.dispersions])
-    spaced = np.linspace(0, pooled.shape[1] - 1, _COMPARED_DRAWS).astype(int)
-    values = np.column_stack([case.truth, pooled[:, spaced]])
+    draws = np.vstack([pooled(posterior.coefficients), posterior.dispersions])
+    spaced = np.linspace(0, draws.shape[1] - 1, _COMPARED_DRAWS).astype(int)
+    values = np.column_stack([case.truth, draws[:, spaced]])
     y, eta, dispersion = data.y[:, None], data.x @ values[1:-1], values[-1]
     if data.clusters:
-        shifts = shifts_of(posterior.intercepts, data.clusters, slice(None))
+        shifts = shifts_of(posterior.random_intercepts, data.clusters, slice(None))
         eta += np.column_stack([case.shifts, shifts[:, spaced]])
     if family.is_linear:
-        misfit = (y - eta).var(axis=0) / (dispersion**2 if posterior.dispersion else 1.0)
+        misfit = (y - eta).var(axis=0) / (dispersion**2 if posterior.auxiliary else 1.0)
     else:
         with np.errstate(all="ignore"):
             misfit = -family.log_likelihood(y, values[0] + eta, np.ones(1), dispersion).sum(axis=0)
     tracked = {"slope": values[1], "fit": misfit}
-    tracked |= {"sigma": dispersion} if posterior.dispersion else {}
-    for term in posterior.intercepts:
+    tracked |= {"sigma": dispersion} if posterior.auxiliary else {}
+    for term in posterior.random_intercepts:
         tracked["cluster_sd"] = np.append(case.cluster_sd, term.sd.ravel()[spaced])
     # Separated data give a likelihood of 1 to the last digit, and ties are split at random.
     rng = np.random.default_rng(seed)
@@ -62,7 +63,7 @@ def _ranks(method: Method, case: Case, seed: int) -> dict[str, Any]:
         name: int(np.sum(v[1:] < v[0]) + rng.integers(np.sum(v == v[0]) or 1))
         for name, v in tracked.items()
     }
-    return {"status": "ok" if posterior.converged else "unconverged", **ranks}
+    return {"status": "ok" if posterior.convergence.converged else "unconverged", **ranks}
 
 
 def calibrate(

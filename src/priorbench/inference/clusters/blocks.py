@@ -1,43 +1,38 @@
-"""Run a sampler of the coefficients, in turn with the moves of any random intercepts."""
+"""Set up the random intercepts, whose moves alternate with a sampler of the coefficients."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from priorbench.core.arrays import Floats, Integers
-from priorbench.core.clusters import Intercepts
-from priorbench.core.posterior import Posterior, Sampling
-from priorbench.inference.clusters.moves import Layout, State
+from priorbench.inference.clusters.moves import Grouping, State
 from priorbench.inference.glm.likelihood import Rows, make_rows
 from priorbench.inference.glm.problem import Guess, Problem
-from priorbench.inference.running import Chain, Map, run_until_converged
+from priorbench.inference.running import Chain
 
 _PILOT_DRAWS = 60
 _ROUNDING = 1e-12
-# From a problem and the number of chains: those chains, warmed up.
-WarmUp = Callable[[Problem, int], Sequence[Chain]]
 
 
 class Block(NamedTuple):
     """The intercepts of one chain."""
 
-    layout: Layout
+    grouping: Grouping
     state: State
 
 
-def start_rows(
-    problem: Problem, rng: np.random.Generator, layout: Layout | None
-) -> tuple[Rows, Block | None]:
-    """For one chain, with its intercepts if the problem has any."""
-    if layout is None or problem.centring is None:
-        return make_rows(*problem.for_kernels, 0), None
+def start_block(
+    problem: Problem, grouping: Grouping, rng: np.random.Generator
+) -> tuple[Rows, Block]:
+    """For one chain of a centred problem."""
+    assert problem.centring
     guess, (size, both), n = problem.centring, problem.columns.shape, len(problem.y)
     sds = guess.sds * np.exp(rng.uniform(-0.5, 0.5, len(guess.sds)))
     rows = make_rows(*problem.for_kernels, both - n)
-    rows.targets[:], rows.offsets[:] = guess.targets, guess.targets[layout.levels].sum(axis=0)
-    rows.precisions[:] = np.repeat(sds**-2.0, np.diff(layout.firsts))
+    rows.targets[:], rows.offsets[:] = guess.targets, guess.targets[grouping.levels].sum(axis=0)
+    rows.precisions[:] = np.repeat(sds**-2.0, np.diff(grouping.firsts))
     state = State(
         sds=sds,
         values=np.zeros(both - n),
@@ -49,14 +44,13 @@ def start_rows(
         scores=np.zeros(n),
         by_component=np.zeros((2, both - n)),
     )
-    return rows, Block(layout, state)
+    return rows, Block(grouping, state)
 
 
-def layout_of(problem: Problem) -> Layout | None:
-    if problem.centring is None:
-        return None
+def grouping_of(problem: Problem) -> Grouping:
     from priorbench.inference.clusters.centring import numbered_levels, row_information
 
+    assert problem.centring
     guess, (levels, firsts), n = problem.centring, numbered_levels(problem.clusters), len(problem.y)
     members = np.argsort(levels.ravel(), kind="stable") % n
     starts = np.append(0, np.cumsum(np.bincount(levels.ravel(), minlength=firsts[-1])))
@@ -68,7 +62,7 @@ def layout_of(problem: Problem) -> Layout | None:
     components = [_components(levels[one], levels[other], firsts[-1]) for one, other in pairs]
     partners, partner_values = _partners(problem, levels, firsts[-1])
     priors = [(problem.location if j == 0 else 0.0, problem.precisions[j]) for j, _ in partners]
-    return Layout(
+    return Grouping(
         columns=problem.columns,
         levels=levels,
         firsts=firsts,
@@ -109,56 +103,16 @@ def _components(first: Integers, second: Integers, count: int) -> Any:
     return csgraph.connected_components(joined, directed=False)[1]
 
 
-def new_draws(problem: Problem, count: int) -> Floats:
-    """Room for the draws of one chain."""
-    levels = sum(clustering.known for clustering in problem.clusters)
-    return np.empty((len(problem.clusters) + len(problem.columns) + 3 + levels, count))
-
-
-def of_coefficients(problem: Problem, draws: Floats) -> Floats:
-    """Their rows of the draws, with the dispersion's and the sampler's own two."""
-    return draws[len(problem.clusters) : len(problem.clusters) + len(problem.columns) + 3]
-
-
-def _centred_by_pilot(problem: Problem, warm_up: WarmUp) -> Problem:
+def centred_by_pilot(problem: Problem, warmed_up: Callable[[Problem], Chain]) -> Problem:
     """One short chain tells the sds, and so how much the intercepts take up."""
     from priorbench.inference.clusters.centring import centred, first_guess
 
-    draws, terms = new_draws(problem, _PILOT_DRAWS), len(problem.clusters)
-    warm_up(centred(problem, first_guess(problem)), 1)[0].fill(draws, 0, _PILOT_DRAWS, 1)
-    middle, size = np.median(draws, axis=1), len(problem.columns)
+    draws = problem.layout.empty(_PILOT_DRAWS)
+    warmed_up(centred(problem, first_guess(problem))).fill(draws, 0, _PILOT_DRAWS, 1)
     guess = Guess(
-        beta=draws[terms : terms + size].mean(axis=1),
-        dispersion=float(middle[terms + size]),
-        sds=middle[:terms],
-        values=draws[terms + size + 3 :].mean(axis=1),
+        beta=draws.coefficients.mean(axis=1),
+        dispersion=float(np.median(draws.dispersion)),
+        sds=np.median(draws.group_sds, axis=1),
+        values=draws.random_intercepts.mean(axis=1),
     )
     return centred(problem, guess)
-
-
-def sample_in_turn(
-    problem: Problem, warm_up: WarmUp, operations: float, sampling: Sampling, each: Map
-) -> tuple[Posterior, Floats]:
-    """The posterior, and the draws of the sampler's own two parameters. Convergence is judged on
-    the coefficients, the dispersion and the intercepts' sds."""
-    terms, size, dispersion = len(problem.clusters), len(problem.columns), problem.family.dispersion
-    chains = warm_up(_centred_by_pilot(problem, warm_up) if terms else problem, sampling.chains)
-    stored, watched = len(new_draws(problem, 0)) - 3, terms + size + bool(dispersion)
-    operations += 500.0 * terms * len(problem.y)
-
-    def in_user_units(draws: Floats) -> Floats:
-        return problem.to_user_units(draws[terms:watched])
-
-    run, found = run_until_converged(
-        chains, stored, watched, operations, sampling, each, in_user_units
-    )
-    draws, intercepts, first = run.draws, [], terms + size + 3
-    for sd, clustering in zip(draws, problem.clusters, strict=False):
-        values = draws[first : first + clustering.known]
-        intercepts.append(Intercepts(clustering.name, problem.unit * sd, problem.unit * values))
-        first += clustering.known
-    values = in_user_units(draws)
-    posterior = Posterior(
-        values, not found["cautions"], **found, dispersion=dispersion, intercepts=intercepts
-    )
-    return posterior, draws[terms + size + 1 : terms + size + 3].copy()
