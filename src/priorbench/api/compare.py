@@ -144,7 +144,7 @@ def cross_validate(
             with errors_at(place):
                 fits = fold.fit(method, named_seed(int(seed), number, name))
             held = fold.score(method.family, fits)
-            errors.iloc[fold_of == number, index] = (held.y - held.scale * held.rate) ** 2
+            errors.iloc[fold_of == number, index] = (held.y - held.predicted) ** 2
             scores.iloc[fold_of == number, index] = held.log_score
             unconverged[name] += not all(fitted.converged for fitted in fits)
             for fitted in (fitted for fitted in fits if fitted.converged):

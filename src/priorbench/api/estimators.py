@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from joblib import effective_n_jobs
-from scipy.special import expit, logit
+from scipy.special import logit
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
@@ -16,14 +16,15 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import ExactFitError, InputError
 from priorbench.core.fitted import Fitted
-from priorbench.core.observations import Observations
-from priorbench.core.posterior import Caution, Posterior, Sampling, pooled
+from priorbench.core.observations import Observations, Rows
+from priorbench.core.posterior import Caution, Posterior, Sampling
 from priorbench.data.frames import as_pandas
 from priorbench.families.parts.family import Family
 from priorbench.inference.penalised.forward import least_squares
 from priorbench.methods.defaults import default_prior
 from priorbench.methods.method import fit_with_constants
 from priorbench.methods.registry import make_method
+from priorbench.model.fitted_model import FittedModel
 
 _LEAST_WEIGHT, _MOST_WEIGHT = 2, 1e15  # of all the rows together
 
@@ -69,7 +70,7 @@ class _Estimator(BaseEstimator):
             fitted = _interpolate(data.x, data.y)
         for message in fitted.warnings:
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
-        self.converged_, self._posterior = fitted.converged, fitted.posterior
+        self.converged_, self._model = fitted.converged, FittedModel.of(model, fitted)
         self.n_constant_ = int(np.sum(np.ptp(data.x, axis=0) == 0))
         return fitted
 
@@ -78,16 +79,9 @@ class _Estimator(BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
-    def _rows(self, X: Any) -> Floats:
+    def _rows(self, X: Any) -> Rows:
         check_is_fitted(self)
-        return np.asarray(validate_data(self, as_pandas(X), dtype=np.float64, reset=False))
-
-    def _over_draws(self, x: Floats, summary: Any) -> Floats:
-        """A summary of each row's linear predictor, over the draws."""
-        assert self._posterior
-        intercept, slopes = pooled(self._posterior.intercept), pooled(self._posterior.slopes)
-        parts = np.array_split(x, -(-len(x) * len(intercept) // 500_000))
-        return np.concatenate([summary(intercept + part @ slopes) for part in parts])
+        return Rows.to_predict(validate_data(self, as_pandas(X), dtype=np.float64, reset=False))
 
 
 class ShrinkageRegressor(RegressorMixin, _Estimator):
@@ -161,13 +155,14 @@ class ShrinkageRegressor(RegressorMixin, _Estimator):
         ndarray or tuple of ndarray
             The predictive means, or the means and the sds.
         """
-        mean = (x := self._rows(X)) @ self.coef_ + self.intercept_
+        rows, model = self._rows(X), self._model
+        mean = model.at_centre(np.append(self.intercept_, self.coef_)).expected_rate(rows)
         if not return_std:
             return mean
-        if self._posterior is None:
+        if not model.posterior.auxiliary:
             raise InputError(f"{self.prior} has no posterior, and so no predictive sd.")
-        spread = self._over_draws(x, lambda eta: eta.var(axis=1))
-        return mean, np.sqrt(spread + np.mean(self._posterior.dispersions**2))
+        of_mean = np.concatenate([model.mean(part).var(axis=1) for part in model.parts(rows)])
+        return mean, np.sqrt(of_mean + np.mean(model.posterior.dispersions**2))
 
 
 class ShrinkageClassifier(ClassifierMixin, _Estimator):
@@ -237,11 +232,8 @@ class ShrinkageClassifier(ClassifierMixin, _Estimator):
         ndarray
             A row for each sample, and a column for each of `classes_`.
         """
-        x = self._rows(X)
-        if self._posterior:
-            chance = self._over_draws(x, lambda eta: expit(eta).mean(axis=1))
-        else:
-            chance = expit(x @ self.coef_[0] + self.intercept_)
+        rows = self._rows(X)
+        chance = self._model.expected_rate(rows)
         return np.column_stack([1 - chance, chance])
 
     def decision_function(self, X: Any) -> Floats:

@@ -11,14 +11,14 @@ from priorbench.api.imputing import drawn_by
 from priorbench.api.recipe import Recipe
 from priorbench.api.response import check_suits, prepare, roles_of
 from priorbench.api.results.fit import Fit
-from priorbench.api.results.fit_parts import FitParts, Record
-from priorbench.assess.checks import doubts_about
+from priorbench.api.results.fit_parts import FitParts
+from priorbench.api.results.record import Record
 from priorbench.core.errors import InputError, SamplingWarning
 from priorbench.core.posterior import Progress, check_whole
 from priorbench.imputation import tables
-from priorbench.imputation.pooling import first_table_of
 from priorbench.methods.defaults import default_prior
 from priorbench.methods.registry import make_method
+from priorbench.model.fitted_model import FittedModel
 from priorbench.numerics.threads import workers
 
 
@@ -171,13 +171,13 @@ def fit(
     completed = tables.impute(
         design, method.family, observed, drawn_by(method, observed), int(seed), progress=progress
     )
-    found, pooling = recipe.fit(completed, model, observed, progress)
+    found = recipe.fit(completed, model, observed, progress)
     if keep:
         names = ", ".join(design.find_terms(keep))
         found = replace(found, statement=[*found.statement, f"kept, and not shrunk: {names}"])
     with workers(1):
         first = next(completed.observations(observed))
-        doubts = doubts_about(method.family, first, first_table_of(found, completed.count))
+        doubts = FittedModel.at_estimate(method.family, found.of_table(0)).doubts(first)
     for message in [*found.warnings, *doubts]:
         warnings.warn(message, SamplingWarning, stacklevel=2)
     chosen: dict[str, Any] = {
@@ -189,7 +189,7 @@ def fit(
     chosen |= {"response": design.response_name if formula is None else None}
     chosen |= {"event": roles.event, "drop": roles.drop, "factors": roles.factors}
     chosen |= {"impute_with": roles.impute_with}
-    record = Record(recipe, doubts, _call(arguments | chosen), pooling=pooling)
+    record = Record(recipe, doubts, _call(arguments | chosen))
     record.has_shrunk_slopes = method.shrinks
     return Fit(FitParts(design, method.family, found, record, completed))
 

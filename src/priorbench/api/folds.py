@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,9 +15,11 @@ from priorbench.core.errors import InputError, errors_at
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Progress, check_whole
+from priorbench.core.response import Response
 from priorbench.core.seeds import named_rng, named_seed
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
+from priorbench.imputation.pooling import over_tables
 from priorbench.imputation.tables import CompletedTables, impute
 from priorbench.methods.method import Method, fit_with_constants
 from priorbench.numerics.rank import first_dependent_column
@@ -40,14 +43,13 @@ class Fold:
     frames: Sequence[tuple[pd.DataFrame, pd.DataFrame]]  # to train on, and to test
 
     def fit(self, method: Method, seed: int) -> list[Fitted]:
-        if len(self.train) == 1:
-            return [fit_with_constants(method, self.train[0], seed)]
-        fits = []
-        for table, train in enumerate(self.train):
-            fitted = fit_with_constants(method, train, named_seed(seed, "table", table))
-            posterior = fitted.posterior and fitted.posterior.thinned(_DRAWS_A_CHAIN)
-            fits.append(replace(fitted, posterior=posterior))
-        return fits
+        def fit_one(train: Observations, seed: int, _: Progress | None) -> Fitted:
+            fitted = fit_with_constants(method, train, seed)
+            if fitted.posterior and len(self.train) > 1:
+                return replace(fitted, posterior=fitted.posterior.thinned(_DRAWS_A_CHAIN))
+            return fitted
+
+        return list(over_tables(fit_one, self.train, len(self.train), seed))
 
     def score(self, family: Family, fits: Sequence[Fitted]) -> HeldOut:
         tables = zip(fits, self.train, self.test, strict=True)
@@ -79,8 +81,7 @@ def assign_folds(whole: Observations, family: Family, folds: int, seed: int) -> 
     if whole.clusters:
         units = fold_units(whole.clusters)
         return deal_clusters(units.levels, weights, min(folds, units.known), rng)
-    strata = whole.y / whole.scale if family.scale_role == "trials" else None
-    return deal_into_folds(weights, folds, rng, strata)
+    return deal_into_folds(weights, folds, rng, family.kind.strata(whole.response))
 
 
 def each_fold(
@@ -116,13 +117,17 @@ def _fold(
     frame, weights, seen = design.dataset.frame, design.dataset.roles.weights, rest > 0
     training = frame[seen].assign(**{weights: rest[seen].astype(float)}) if weights else frame[seen]
     own = Design(replace(design.dataset, frame=training), whole=design)
-    # A class must mean the same in every fold, even where only one is left.
-    has_classes = method.family.scale_role == "trials"
+
+    def response_of(rows: Any, of_rows: pd.DataFrame) -> Response:
+        # A class must mean the same in every fold, even where only one is left.
+        if method.family.kind.has_classes:
+            return whole.response[rows]
+        return replace(whole.response[rows], values=own.response(of_rows))
+
     train = replace(
         whole,
         x=own.x,
-        y=whole.y[seen] if has_classes else own.response(),
-        scale=whole.scale[seen],
+        response=response_of(seen, training),
         weights=rest[seen].astype(float) if weights else None,
         clusters=own.clusters_of(training),
         coding=own.coding,
@@ -140,8 +145,7 @@ def _fold(
     rows = np.flatnonzero(held)[origin]
     test = replace(
         whole,
-        y=whole.y[rows] if has_classes else own.response(test_frames[0]),
-        scale=whole.scale[rows],
+        response=response_of(rows, test_frames[0]),
         weights=held[rows].astype(float) if weights else None,
         clusters=own.clusters_of(test_frames[0]),
         held_out_with=fold_units(whole.clusters).levels[rows] if whole.clusters else None,

@@ -4,7 +4,7 @@ import inspect
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,19 +17,28 @@ from priorbench.assess.held_out import HeldOut, on_new_rows
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, SamplingWarning, unknown
 from priorbench.core.fitted import Fitted
-from priorbench.core.observations import Observations
-from priorbench.core.posterior import Posterior, Progress, check_whole, pooled
+from priorbench.core.observations import Observations, Rows
+from priorbench.core.posterior import Progress, check_whole
+from priorbench.core.response import Response
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
-from priorbench.imputation.pooling import of_table
 from priorbench.inference.projection import draws
 from priorbench.inference.projection.search import search_forward
 from priorbench.inference.search.heredity import Heredity
 from priorbench.inference.search.names import HEREDITIES
+from priorbench.model.fitted_model import FittedModel
 from priorbench.numerics.threads import workers
 
 _USUAL_TERMS, _DRAWS_IN_FOLDS, _DRAWS_IN_SEARCH = 20, 100, 400
 _TABLES_IN_SEARCH = 20
+
+
+class _Table(NamedTuple):
+    """One completed table of training rows."""
+
+    fitted: Fitted
+    rows: Observations
+    candidates: Floats  # the columns of all the terms
 
 
 def project(
@@ -83,11 +92,9 @@ def project(
     check_whole("folds", folds, 2, 10**6)
     reference = _reference(data, y, settings, progress)
     call = _call(reference, reference is data, folds=folds, max_size=max_size, heredity=heredity)
-    design, family, recipe = (
-        reference.parts.design,
-        reference.parts.family,
-        reference.parts.record.recipe,
-    )
+    design, family = reference.parts.design, reference.parts.family
+    recipe = reference.parts.record.recipe
+    reference.parts.require_posterior()
     if recipe is None:
         raise InputError("This fit does not say how it was made. Give `project` the data instead.")
     names = [term.name for term in design.terms]
@@ -105,29 +112,30 @@ def project(
     size, whole = min(size, len(names)), reference.parts.observations
     terms, recoded = _columns_of_terms(design)
 
-    def search(tables: Sequence[tuple[Posterior, Observations, Floats]]) -> list[int]:
-        """One order for all the completed tables, each with its draws, rows and candidates."""
-        rates = []
-        for posterior, rows, _ in tables:
-            coefficients = pooled(posterior.thinned_to(_DRAWS_IN_SEARCH).coefficients)
-            rates.append(draws.rates_of(family, coefficients, rows.x).mean(axis=0))
-        candidates = _stacked(tables[0][1], [columns for _, _, columns in tables])
+    def search(tables: Sequence[_Table]) -> list[int]:
+        """One order for all the completed tables."""
+        rates = [
+            _thinned(family, fitted, _DRAWS_IN_SEARCH).expected_rate(Rows.to_predict(rows.x))
+            for fitted, rows, _ in tables
+        ]
         return search_forward(
-            family, candidates, np.concatenate(rates), terms, rules.parents, kept, size
+            family, _stacked(tables), np.concatenate(rates), terms, rules.parents, kept, size
         )
 
     folds, orders, parts, unconverged = min(folds, whole.count), [], [], 0
     with workers(1):
         order = search(_tables_of(reference, recoded))
         for fold, fits in recipe.refit(design, family, folds, progress):
-            posteriors = [fitted.posterior for fitted in fits if fitted.posterior]
             of_train, of_test = _candidates(fold, recoded)
-            orders.append(search(list(zip(posteriors, fold.train, of_train, strict=True))))
+            tables = list(map(_Table, fits, fold.train, of_train))
+            orders.append(search(tables))
             models = [
                 [j for t in orders[-1][:k] for j in terms[t]] for k in range(len(kept), size + 1)
             ]
-            tables = zip(posteriors, fold.train, fold.test, of_train, of_test, strict=True)
-            scores = [_held_out(family, *table, models) for table in tables]
+            scores = [
+                _held_out(family, table, test, columns, models)
+                for table, test, columns in zip(tables, fold.test, of_test, strict=True)
+            ]
             parts.append([HeldOut.mixed(own, fold.origin) for own in zip(*scores, strict=True)])
             unconverged += not all(fitted.converged for fitted in fits)
     full, *held = map(HeldOut.joined, zip(*parts, strict=True))
@@ -151,8 +159,8 @@ def _reference(data: Any, y: Any, settings: dict[str, Any], progress: Progress |
     if given and (y is not None or settings):
         raise InputError("A fit has its settings already. Give the data to change them.")
     family = data.parts.family.name if given else settings.get("family")
-    if family == "student":
-        raise InputError("Projection is not available for the student family.")
+    if family is not None and Family.named(family).discounts_outliers:
+        raise InputError(f"Projection is not available for the {family} family.")
     return data if given else fit(data, y, **settings, progress=progress)
 
 
@@ -186,15 +194,13 @@ def _columns_of_terms(design: Design) -> tuple[list[list[int]], list[Design]]:
     return terms, recoded
 
 
-def _tables_of(
-    reference: Fit, recoded: Sequence[Design]
-) -> list[tuple[Posterior, Observations, Floats]]:
+def _tables_of(reference: Fit, recoded: Sequence[Design]) -> list[_Table]:
     parts, tables = reference.parts, []
     completed = parts.completed
     for table in range(min(completed.count, _TABLES_IN_SEARCH)):
         rows = replace(parts.observations, x=completed.x(table))
         columns = np.hstack([rows.x, *(completed.of_design(alone).x(table) for alone in recoded)])
-        tables.append((of_table(parts.posterior, table, completed.count), rows, columns))
+        tables.append(_Table(parts.fitted.of_table(table), rows, columns))
     return tables
 
 
@@ -208,29 +214,33 @@ def _candidates(fold: Fold, recoded: Sequence[Design]) -> tuple[list[Floats], li
     )
 
 
-def _stacked(rows: Observations, tables: Sequence[Floats]) -> Observations:
+def _stacked(tables: Sequence[_Table]) -> Observations:
     """The tables one below another. The search has no use for groups."""
-    y, scale = np.tile(rows.y, len(tables)), np.tile(rows.scale, len(tables))
+    rows, x = tables[0].rows, np.vstack([table.candidates for table in tables])
+    response = Response.joined([rows.response] * len(tables))
     weights = None if rows.weights is None else np.tile(rows.weights, len(tables))
-    return replace(rows, x=np.vstack(tables), y=y, scale=scale, weights=weights, clusters=())
+    return replace(rows, x=x, response=response, weights=weights, clusters=())
+
+
+def _thinned(family: Family, fitted: Fitted, size: int) -> FittedModel:
+    assert fitted.posterior
+    return FittedModel(family, fitted.posterior.thinned_to(size))
 
 
 def _held_out(
     family: Family,
-    posterior: Posterior,
-    train: Observations,
+    table: _Table,
     test: Observations,
-    train_columns: Floats,
-    test_columns: Floats,
+    test_candidates: Floats,
     models: Iterable[Sequence[int]],
 ) -> list[HeldOut]:
     """Of the full fit and then of each model, which is some of the columns.
     All come from the same draws, so that their noise cancels."""
-    some = posterior.thinned_to(_DRAWS_IN_FOLDS)
-    found = [on_new_rows(family, Fitted.posterior_mean(some, []), train, test)]
+    full, train = _thinned(family, table.fitted, _DRAWS_IN_FOLDS), table.rows
+    found = [on_new_rows(family, Fitted.posterior_mean(full.posterior, []), train, test)]
     for model in models:
-        of_train, of_test = train_columns[:, model], test_columns[:, model]
-        small = Fitted.posterior_mean(draws.project(family, some, train, of_train), [])
+        of_train, of_test = table.candidates[:, model], test_candidates[:, model]
+        small = Fitted.posterior_mean(draws.project(full, train, of_train).posterior, [])
         found.append(
             on_new_rows(family, small, replace(train, x=of_train), replace(test, x=of_test))
         )

@@ -13,7 +13,7 @@ from priorbench.core.posterior import Progress, Sampling
 from priorbench.core.seeds import named_seed
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
-from priorbench.imputation.pooling import Pooling, pool
+from priorbench.imputation.pooling import over_tables, pool
 from priorbench.imputation.tables import CompletedTables
 from priorbench.methods.method import Method
 from priorbench.methods.registry import make_method
@@ -31,8 +31,8 @@ class Recipe:
     ess: int
     chains: int
     max_iterations: int | None
-    cores: int | None = None
-    guard: bool = False  # a recipe that was saved without this had none
+    cores: int | None
+    guard: bool
 
     def method(self, design: Design, family: Family, progress: Progress | None = None) -> Method:
         sampling = Sampling(self.ess, self.chains, self.max_iterations, self.cores, progress)
@@ -53,19 +53,13 @@ class Recipe:
         family: Family,
         observed: Observations,
         progress: Progress | None = None,
-    ) -> tuple[Fitted, Pooling | None]:
-        """Of the one table, or pooled over several."""
-        if completed.count == 1:
-            return self.method(completed.design, family, progress).fit(observed, self.seed), None
-        method = self.method(completed.design, family)
+    ) -> Fitted:
+        def fit_one(data: Observations, seed: int, progress: Progress | None) -> Fitted:
+            return self.method(completed.design, family, progress).fit(data, seed)
 
-        def each_fit() -> Iterator[Fitted]:
-            for table, data in enumerate(completed.observations(observed)):
-                yield method.fit(data, named_seed(self.seed, "table", table))
-                if progress:
-                    progress("Fitting the completed tables", (table + 1) / completed.count)
-
-        return pool(each_fit(), self.ess)
+        tables, status = completed.observations(observed), "Fitting the completed tables"
+        fits = over_tables(fit_one, tables, completed.count, self.seed, progress, status)
+        return pool(fits, completed.count, self.ess)
 
     def refit(
         self, design: Design, family: Family, folds: int, progress: Progress | None = None

@@ -11,6 +11,7 @@ from priorbench.api.arguments import name_of, names_of
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 from priorbench.core.observations import Observations
+from priorbench.core.response import Response
 from priorbench.data.columns import flag
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
@@ -33,23 +34,23 @@ def roles_of(arguments: Mapping[str, Any], full_rank: bool) -> Roles:
 
 
 def check_roles(family: Family, roles: Roles) -> None:
-    if roles.exposure and family.scale_role != "exposure":
+    if roles.exposure and family.kind.denominator != "exposure":
         raise InputError(
             f"An exposure is for counts; it conflicts with the {family.name} family. Use --family "
             "poisson, or for events out of trials --family binomial with --trials."
         )
-    if roles.trials and family.scale_role != "trials":
+    if roles.trials and family.kind.denominator != "trials":
         raise InputError(
             f"Trials are for the binomial family, not the {family.name}. Use --family binomial, "
             "or for counts over a time or an area --family poisson with --exposure."
         )
-    if roles.event is not None and (family.scale_role != "trials" or roles.trials):
+    if roles.event is not None and (roles.trials or not family.kind.has_classes):
         raise InputError(
             "An event is one of a response's two values, for --family binomial without trials."
         )
 
 
-def scale_of(design: Design, frame: pd.DataFrame) -> Floats:
+def denominator_of(design: Design, frame: pd.DataFrame) -> Floats:
     """Each row's exposure or number of trials, or else 1."""
     roles = design.dataset.roles
     name = roles.exposure or roles.trials
@@ -68,26 +69,24 @@ def scale_of(design: Design, frame: pd.DataFrame) -> Floats:
 def observations_of(
     design: Design, family: Family, groups: Sequence[object] | None = None, keep: Sequence[str] = ()
 ) -> Observations:
-    frame, one_trial = design.dataset.frame, not design.dataset.roles.trials
-    y = design.response(two_classes=family.scale_role == "trials" and one_trial)
-    scale = scale_of(design, frame)
-    possible, wanted = family.possible(y, scale)
+    frame, y = design.dataset.frame, design.response(two_classes=_has_two_classes(design, family))
+    response = Response(y, denominator_of(design, frame))
+    possible, wanted = family.kind.possible(response)
     if not possible.all():
         row = possible.argmin()
         raise InputError(
             f"Column {design.response_name!r}, {design.dataset.row_word} {frame.index[row]}: "
             f"a {family.name} response must be {wanted}, not {y[row]:.10g}."
-            + _advice_on_counts(family, design.dataset.roles, y)
+            + _advice(family, design.dataset.roles, response)
         )
     weights = design.dataset.roles.weights
     kept = np.zeros(len(design.names), bool)
     kept[design.columns_of(keep)] = True
     return Observations(
         x=design.x,
-        y=y,
+        response=response,
         names=design.names,
         groups=design.group_labels(groups),
-        scale=scale,
         weights=frame[weights].to_numpy(float) if weights else None,
         kept=kept,
         clusters=design.clusters_of(frame),
@@ -95,30 +94,23 @@ def observations_of(
     )
 
 
-def _advice_on_counts(family: Family, roles: Roles, y: Floats) -> str:
+def _advice(family: Family, roles: Roles, response: Response) -> str:
     """For a count, share or rate that is given as other programs take it."""
-    is_whole = (y % 1 == 0).all()
-    if family.scale_role is None or y.min() < 0:
+    denominator = roles.exposure or roles.trials
+    option = flag(f"--{family.kind.denominator} ", [denominator or roles.weights or "COLUMN"])
+    advice = family.kind.advice(response, bool(denominator), option)
+    if not advice or response.values.min() < 0:
         return ""
-    if family.scale_role == "trials" and is_whole:
-        if roles.trials:
-            return ""
-        column = flag("--trials ", [roles.weights or "COLUMN"])
-        advice = f" For events out of several trials, name the column of trials: {column}"
-    elif family.scale_role == "trials":
-        column = flag("--trials ", [roles.trials or roles.weights or "COLUMN"])
-        advice = f" For a proportion, give the number of events as the response, with {column}"
-    else:
-        column = flag("--exposure ", [roles.exposure or roles.weights or "COLUMN"])
-        advice = f" For a rate, give the count as the response, with {column}"
-    if roles.weights and not (roles.trials or roles.exposure):
-        advice += " in place of --weights"
-    return advice
+    return f" {advice} in place of --weights" if roles.weights and not denominator else f" {advice}"
+
+
+def _has_two_classes(design: Design, family: Family) -> bool:
+    return family.kind.has_classes and not design.dataset.roles.trials
 
 
 def event_of(design: Design, family: Family) -> str | None:
     """The level that is modelled, if the response is one of two."""
-    two_classes = family.scale_role == "trials" and not design.dataset.roles.trials
+    two_classes = _has_two_classes(design, family)
     return label_of(design.classes[1]) if two_classes and design.classes else None
 
 
@@ -138,7 +130,7 @@ def prepare(
     family = Family.named(family_name or default_family(design), link)
     check_roles(family, roles)
     observed = observations_of(design, family, groups, keep)
-    design.check(observed.y / observed.scale)
+    design.check(observed.response.rates)
     return design, family, observed
 
 

@@ -10,9 +10,9 @@ from priorbench.api.arguments import check_types, names_of
 from priorbench.api.imputing import ModelAverage
 from priorbench.api.response import event_of, prepare, roles_of
 from priorbench.api.results.selection import Selection
-from priorbench.api.results.selection_parts import Gaps
+from priorbench.api.results.selection_parts import Gaps, SelectionParts
 from priorbench.api.selection_checks import refuse_duplicates
-from priorbench.api.selection_problem import heredity_of, problems_of
+from priorbench.api.selection_problem import heredity_of
 from priorbench.api.selection_search import Searcher
 from priorbench.core.errors import InputError, SamplingWarning, listing, unknown
 from priorbench.core.posterior import Progress, check_whole
@@ -145,16 +145,16 @@ def select(
     completed = tables.impute(design, model, observed, average, int(seed), progress=progress)
     with workers(1):
         refuse_duplicates(design, completed.x(0))
-        first = next(problems_of(completed, settings, observed))
-        is_quick = first.is_quick_to_enumerate(times=completed.count)
-        settings["search"] = search or ("exact" if is_quick else "mcmc")
-        searcher = Searcher(completed, settings, max_iterations, cores, progress)
-        found, averages, cautions = searcher.solve(observed, first)
+        searcher = Searcher(completed, settings, search, max_iterations, cores)
+        found, averages, cautions = searcher.solve(observed, progress)
+    settings["search"] = searcher.search
     for caution in cautions:
         if caution.kind != "rank":
             warnings.warn(caution.message, SamplingWarning, stacklevel=2)
     found = found._replace(warnings=[caution.message for caution in cautions])
-    return Selection(design, settings, found, averages, Gaps.of(completed), completed)
+    return Selection(
+        SelectionParts(design, settings, found, averages, Gaps.of(completed), completed)
+    )
 
 
 def _kept_terms(design: Design, keep: Sequence[str], heredity: str) -> list[str]:

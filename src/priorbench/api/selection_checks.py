@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from priorbench.assess.checks import doubts_about
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, listing
 from priorbench.core.fitted import Fitted
@@ -12,6 +11,7 @@ from priorbench.data.design import Design
 from priorbench.families.parts.separation import separating_columns
 from priorbench.inference.search.glm_problem import GlmProblem
 from priorbench.inference.search.problem import DEPENDENT, LinearProblem, Problem, Search
+from priorbench.model.fitted_model import FittedModel
 from priorbench.numerics.rank import refuse_exact_fit
 from priorbench.numerics.scaling import centre_and_spread
 
@@ -47,15 +47,13 @@ def doubts_of(
         return []
     return [
         *(Caution("separation", doubt) for doubt in _separation(problem, observed, found)),
-        *(Caution("few events", doubt) for doubt in _few_events(problem, found)),
+        *(Caution("few events", doubt) for doubt in _few_events(problem, observed, found)),
         *(Caution("dispersion", doubt) for doubt in _extra_spread(problem, observed, mean)),
     ]
 
 
-def _few_events(problem: GlmProblem, found: Search) -> list[str]:
-    events, kind = problem.events.sum(), "events"
-    if problem.family.scale_role == "trials":
-        events, kind = min(events, problem.sizes.sum() - events), "of the rarer outcome"
+def _few_events(problem: GlmProblem, observed: Observations, found: Search) -> list[str]:
+    events, kind = problem.family.kind.limiting_count(observed.response, observed.frequencies)
     slopes = problem.k0 - 1 + np.diag(found.joint) @ np.diff(problem.starts)
     if events >= _EVENTS_FOR_A_SLOPE * slopes:
         return []
@@ -70,7 +68,7 @@ def _extra_spread(problem: GlmProblem, observed: Observations, mean: Floats) -> 
     """Judged at the model-averaged coefficients."""
     return [
         f"{doubt} with `priorbench project`: here, columns of pure noise will be selected."
-        for doubt in doubts_about(problem.family, observed, Fitted(mean))
+        for doubt in FittedModel.of(problem.family, Fitted(mean)).doubts(observed)
     ]
 
 
@@ -82,7 +80,7 @@ def _separation(problem: GlmProblem, observed: Observations, found: Search) -> l
     if not separated.any():
         return []
     likeliest = problem.fit(models[separated][counts[separated].argmax()]).used
-    signs = problem.family.extremes(observed.y, observed.scale)
+    signs = problem.family.kind.extremes(observed.response)
     columns = likeliest[separating_columns(problem.columns[likeliest].T, signs)]
     names = [observed.names[problem.order[column - 1]] for column in columns]
     share = counts[separated].sum() / counts.sum()

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from priorbench.api.results.selection_parts import Averages
 from priorbench.api.selection_checks import doubts_of, refuse_perfect_fit
-from priorbench.api.selection_pooling import DRAWS_OF_A_TABLE, Solved, pooled
+from priorbench.api.selection_pooling import DRAWS_OF_A_TABLE, Averages, Solved, pooled
 from priorbench.api.selection_problem import Settings, problem_of, problems_of
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Caution, Progress
-from priorbench.core.seeds import named_rng, named_seed
+from priorbench.core.seeds import named_rng
+from priorbench.imputation.pooling import over_tables
 from priorbench.imputation.tables import CompletedTables
 from priorbench.inference.search.averaging import draw_parameters
 from priorbench.inference.search.enumeration import enumerate_models
@@ -18,40 +18,38 @@ from priorbench.inference.search.mcmc import TARGET_ERROR, sample_models
 from priorbench.inference.search.problem import SAMPLED_MODELS, Problem, Search
 
 
-@dataclass(frozen=True)
+@dataclass
 class Searcher:
     completed: CompletedTables
     settings: Settings
-    max_iterations: int | None
-    cores: int | None
-    progress: Progress | None
+    search: str | None  # if none is named, the first table's problem decides it
+    max_iterations: int | None = None
+    cores: int | None = None
 
-    def solve(self, observed: Observations, first: Problem) -> Solved:
-        """`first` is the problem of the first table."""
-        completed, seed = self.completed, self.settings["seed"]
-        if completed.count == 1:
-            return _averaged(first, observed, self._search(first, seed, self.progress), seed)
-        solved = []
-        for index, table in enumerate(completed.observations(observed)):
-            problem = problem_of(completed.design, self.settings, table)
-            own_seed = named_seed(seed, "table", index)
-            found = self._search(problem, own_seed, None)
+    def solve(self, observed: Observations, progress: Progress | None = None) -> Solved:
+        completed, status = self.completed, "Searching the completed tables"
+        tables, seed = completed.observations(observed), self.settings["seed"]
+        solved = list(over_tables(self._solve, tables, completed.count, seed, progress, status))
+        return pooled(solved, problems_of(completed, self.settings, observed))
+
+    def _solve(self, table: Observations, seed: int, progress: Progress | None) -> Solved:
+        problem, count = (
+            problem_of(self.completed.design, self.settings, table),
+            self.completed.count,
+        )
+        self.search = self.search or ("exact" if problem.is_quick_to_enumerate(count) else "mcmc")
+        refuse_perfect_fit(problem)
+        if self.search == "exact":
+            found = enumerate_models(problem, seed, self.cores, progress)
+        else:
+            # The chains' errors average out over the tables.
+            target = TARGET_ERROR * np.sqrt(count)
+            found = sample_models(problem, seed, self.cores, progress, self.max_iterations, target)
+        if count > 1:
             found = found._replace(
                 sampled=found.sampled[:: SAMPLED_MODELS // DRAWS_OF_A_TABLE].copy()
             )
-            solved.append(_averaged(problem, table, found, own_seed))
-            if self.progress:
-                self.progress("Searching the completed tables", (index + 1) / completed.count)
-        log_prior = first.model_prior.log_probabilities(first.terms)
-        return pooled(solved, problems_of(completed, self.settings, observed), log_prior)
-
-    def _search(self, problem: Problem, seed: int, progress: Progress | None) -> Search:
-        refuse_perfect_fit(problem)
-        if self.settings["search"] == "exact":
-            return enumerate_models(problem, seed, self.cores, progress)
-        # The chains' errors average out over the tables.
-        target = TARGET_ERROR * np.sqrt(self.completed.count)
-        return sample_models(problem, seed, self.cores, progress, self.max_iterations, target)
+        return _averaged(problem, table, found, seed)
 
 
 def _averaged(problem: Problem, observed: Observations, found: Search, seed: int) -> Solved:

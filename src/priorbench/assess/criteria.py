@@ -1,65 +1,42 @@
-"""Information criteria for a fitted model."""
-
-from collections.abc import Iterator
-from dataclasses import replace
+"""A fitted model's deviance, residuals and information criterion."""
 
 import numpy as np
+import pandas as pd
 
 from priorbench.core.arrays import Floats
-from priorbench.core.clusters import shifts_of
-from priorbench.core.observations import Observations
-from priorbench.core.posterior import Posterior, pooled
-from priorbench.families.parts.family import Family
+from priorbench.core.observations import Rows
+from priorbench.model.fitted_model import FittedModel
 from priorbench.numerics.diagnostics import mean_error
 
-_VALUES_AT_ONCE = 200_000
+
+def residual_table(model: FittedModel, rows: Rows) -> pd.DataFrame:
+    """Of a model with one draw. The squares of the deviance residuals add up to the deviance."""
+    family, response = model.family, rows.response
+    eta, dispersion = model.linear_predictor(rows)[:, 0], model.posterior.dispersions.item()
+    fitted = response.denominator * family.rate(eta)
+    residuals = response.values - fitted
+    with np.errstate(all="ignore"):
+        columns = {
+            "fitted": fitted,
+            "response": residuals,
+            "pearson": residuals / np.sqrt(family.variance(eta, response.denominator, dispersion)),
+            "working": residuals / (response.denominator * family.slope(eta)),
+            "deviance": np.sign(residuals)
+            * np.sqrt(family.unit_deviance(response, eta, dispersion)),
+        }
+    return pd.DataFrame(columns)
 
 
-class Likelihood:
-    """Each row's log likelihood under each draw, a few rows at a time."""
-
-    def __init__(self, family: Family, data: Observations) -> None:
-        self.family, self.y, self.scale = family, data.y, data.scale
-        self.weights, self.clusters = data.frequencies, data.clusters
-        self.design = np.column_stack([np.ones(len(data.y)), data.x])
-
-    def blocks(self, posterior: Posterior) -> Iterator[Floats]:
-        """Rows x pooled draws."""
-        return (block for block, _ in self.with_predictors(posterior))
-
-    def with_predictors(self, posterior: Posterior) -> Iterator[tuple[Floats, Floats]]:
-        coefficients, dispersions = pooled(posterior.coefficients), posterior.dispersions
-        step = max(_VALUES_AT_ONCE // len(dispersions), 1)
-        for start in range(0, len(self.y), step):
-            rows = slice(start, start + step)
-            eta = self.design[rows] @ coefficients + shifts_of(
-                posterior.random_intercepts, self.clusters, rows
-            )
-            y, scale = self.y[rows, None], self.scale[rows, None]
-            yield self.family.log_likelihood(y, eta, scale, dispersions), eta
-
-    def deviance(self, posterior: Posterior) -> Floats:
-        total, start = np.zeros(len(posterior.dispersions)), 0
-        for block in self.blocks(posterior):
-            total -= 2 * self.weights[start : start + len(block)] @ block
-            start += len(block)
-        return total
+def _deviance(model: FittedModel, rows: Rows) -> Floats:
+    """Minus twice the log likelihood, of each draw."""
+    parts = (part.frequencies @ model.log_likelihood(part) for part in model.parts(rows))
+    return -2 * sum(parts, np.zeros(model.posterior.size))
 
 
-def _plug_in(posterior: Posterior) -> Posterior:
-    """The mean of the coefficients, and the median of any dispersion: a size has no mean."""
-    centre = posterior.map(lambda draws: draws.mean(axis=(-2, -1), keepdims=True))
-    medians = {name: np.median(own, keepdims=True) for name, own in posterior.auxiliary.items()}
-    return replace(centre, auxiliary=medians)
-
-
-def dic(likelihood: Likelihood, posterior: Posterior) -> dict[str, float]:
-    deviance, at_centre = (
-        likelihood.deviance(posterior),
-        likelihood.deviance(_plug_in(posterior))[0],
-    )
+def dic(model: FittedModel, rows: Rows) -> dict[str, float]:
+    deviance, at_centre = _deviance(model, rows), _deviance(model.at_centre(), rows)[0]
     # The plug-in point is near the deviance's minimum, so its own error is of second order.
-    error = 2 * mean_error(deviance.reshape(1, *posterior.intercept.shape))[0]
+    error = 2 * mean_error(deviance.reshape(1, *model.posterior.intercept.shape))[0]
     effective = deviance.mean() - at_centre
     return {
         "dic": float(at_centre + 2 * effective),

@@ -10,11 +10,14 @@ from scipy.special import logsumexp
 
 from priorbench.assess.selection import RULES, kept_predictors
 from priorbench.core.arrays import Flags, Floats
-from priorbench.core.clusters import Clustering, shifts_of
+from priorbench.core.clusters import Clustering
 from priorbench.core.fitted import Fitted
+from priorbench.core.observations import Rows
 from priorbench.core.posterior import Posterior, pooled
+from priorbench.core.response import Response
 from priorbench.core.seeds import named_rng
 from priorbench.data.simulated.replicate import Replicate
+from priorbench.model.fitted_model import FittedModel
 
 ALPHA = 0.05
 ROWS_WITH_INTERVALS = 500
@@ -96,32 +99,27 @@ def _mean_error(chains: Floats) -> float:
 
 
 def _predictive(posterior: Posterior, data: Replicate, seed: int) -> dict[str, Any]:
-    family, count = data.family, posterior.size
-    picked = np.linspace(0, count - 1, min(count, _PREDICTIVE_DRAWS)).astype(int)
-    draws, dispersions = pooled(posterior.coefficients)[:, picked], posterior.dispersions[picked]
-    complete = bool(posterior.auxiliary or not family.dispersion)
+    family, count = data.family, min(posterior.size, _PREDICTIVE_DRAWS)
+    some = posterior.chosen(np.linspace(0, posterior.size - 1, count).astype(int))
+    model, has_noise = FittedModel(family, some), bool(some.auxiliary or not family.dispersion)
     # Every test row is in a new cluster.
-    new = [Clustering(term.name, np.array([-1]), 0) for term in posterior.random_intercepts]
-    some = (
-        posterior.map(lambda each: each.reshape(*each.shape[:-2], 1, -1)[..., picked])
-        if new
-        else posterior
-    )
-    draws[:1] += shifts_of(some.random_intercepts, new, slice(None))
+    new = [
+        Clustering(term.name, np.full(len(data.y_test), -1), 0) for term in some.random_intercepts
+    ]
+    test = Rows(data.x_test, Response.of(data.y_test), new)
     row: dict[str, Any] = {}
-    means, scores, influence = [], [], np.zeros(len(picked))
+    means, scores, influence = [], [], np.zeros(count)
     for first in range(0, len(data.y_test), ROWS_WITH_INTERVALS):
-        rows = slice(first, first + ROWS_WITH_INTERVALS)
-        eta, y = draws[0] + data.x_test[rows] @ draws[1:], data.y_test[rows]
+        rows = test.part(slice(first, first + ROWS_WITH_INTERVALS))
+        eta = model.linear_predictor(rows)
         if not family.is_linear:
             means.append(family.rate(eta).mean(axis=1))
-            influence += 2 * (means[-1] - y) @ family.rate(eta) / len(data.y_test)
-        if complete:
-            each = family.log_likelihood(y[:, None], eta, np.ones(1), dispersions)
-            scores.append(logsumexp(each, axis=1) - math.log(len(picked)))
-        if complete and not first:
+            influence += 2 * (means[-1] - rows.y) @ family.rate(eta) / len(data.y_test)
+        if has_noise:
+            scores.append(logsumexp(model.log_likelihood(rows, eta), axis=1) - math.log(count))
+        if has_noise and not first:
             # Two responses for each draw steady the ends.
-            twice = np.tile(eta, 2), np.ones(1), np.tile(dispersions, 2)
+            twice = np.tile(eta, 2), np.ones(1), np.tile(some.dispersions, 2)
             ends = central_interval(family.simulate(named_rng(seed, "predictive"), *twice))
             row["prediction_lower"], row["prediction_upper"] = ends.astype(np.float32)
     if means:
@@ -131,9 +129,9 @@ def _predictive(posterior: Posterior, data: Replicate, seed: int) -> dict[str, A
 
 def _plug_in_score(means: Floats, data: Replicate) -> float:
     """A forest's chance of exactly 0 would score minus infinity."""
-    most = 1 - _LEAST_RATE if data.family.scale_role == "trials" else np.inf
+    most = data.family.kind.largest_rate - _LEAST_RATE
     eta = data.family.linear_predictor(np.clip(means, _LEAST_RATE, most))
-    return float(np.mean(data.family.log_likelihood(data.y_test, eta, np.ones(1), None)))
+    return float(np.mean(data.family.log_likelihood(Response.of(data.y_test), eta, None)))
 
 
 class Estimate:
@@ -164,7 +162,8 @@ class Estimate:
         """The response's mean at each test row."""
         if self._row.get("predictions") is not None:
             return self._array("predictions", 0)
-        return np.asarray(self._data.family.rate(self.intercept + self._data.x_test @ self.slopes))
+        model = FittedModel(self._data.family, Posterior.at(self.coefficients))
+        return model.expected_rate(Rows.to_predict(self._data.x_test))
 
     @property
     def selected(self) -> Flags:

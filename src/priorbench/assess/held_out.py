@@ -2,23 +2,23 @@
 
 import hashlib
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from scipy.special import logsumexp
 
-from priorbench.assess.criteria import Likelihood
 from priorbench.assess.loo import count_unreliable, pointwise_loo, relative_ess_of
 from priorbench.core.arrays import Floats, Integers
 from priorbench.core.fitted import Fitted
-from priorbench.core.observations import Observations
+from priorbench.core.observations import Observations, Rows
 from priorbench.core.posterior import Posterior
+from priorbench.core.response import Response
 from priorbench.families.parts.family import Family
+from priorbench.model.fitted_model import FittedModel
 
 
 class HeldOut(NamedTuple):
-    y: Floats
-    scale: Floats
+    response: Response
     weights: Floats
     log_score: Floats
     rate: Floats
@@ -28,12 +28,24 @@ class HeldOut(NamedTuple):
     cluster: Integers  # equal for rows that were held out as one group; else -1
 
     @property
+    def y(self) -> Floats:
+        return self.response.values
+
+    @property
+    def predicted(self) -> Floats:
+        return self.response.denominator * self.rate
+
+    @property
     def is_of_groups(self) -> bool:
         return bool(self.cluster.max() >= 0)
 
     @classmethod
     def joined(cls, parts: Sequence["HeldOut"]) -> "HeldOut":
-        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+        responses, *others = zip(*parts, strict=True)
+        return cls(Response.joined(responses), *map(np.concatenate, others))
+
+    def of_rows(self, rows: Any) -> "HeldOut":
+        return HeldOut._make(cast(Any, field)[rows] for field in self)
 
     @classmethod
     def mixed(cls, parts: Sequence["HeldOut"], origin: Integers) -> "HeldOut":
@@ -43,7 +55,7 @@ class HeldOut(NamedTuple):
         _, first, counts = np.unique(rows, return_index=True, return_counts=True)
         log_total = np.full(len(first), -np.inf)
         np.logaddexp.at(log_total, rows, every.log_score)
-        return cls._make(values[first] for values in every)._replace(
+        return every.of_rows(first)._replace(
             log_score=log_total - np.log(counts),
             rate=np.bincount(rows, every.rate) / counts,
             apparent_skill=np.bincount(rows, every.apparent_skill) / counts,
@@ -76,69 +88,71 @@ def deal_clusters(
     return np.where(fold_of[levels] == np.arange(folds)[:, None], weights, 0).astype(np.int64)
 
 
-def by_importance(family: Family, data: Observations, posterior: Posterior) -> tuple[HeldOut, int]:
+def by_importance(model: FittedModel, data: Observations) -> tuple[HeldOut, int]:
     """PSIS-LOO, and the number of rows for which it cannot be trusted."""
-    likelihood, relative_ess = Likelihood(family, data), relative_ess_of(posterior)
+    relative_ess, parts = relative_ess_of(model.posterior), []
     with np.errstate(over="ignore"):
-        log_score, pareto_k, _, rate = np.hstack(
-            [
-                pointwise_loo(block, relative_ess, family.rate(eta))
-                for block, eta in likelihood.with_predictors(posterior)
-            ]
-        )
-    weights = likelihood.weights
-    null = (weights @ data.y - data.y) / (weights @ data.scale - data.scale)
-    apparent = np.full(
-        len(rate), _apparent_skill(family, Fitted.posterior_mean(posterior, []), data)
-    )
-    alone = np.full(len(rate), -1)
+        for rows in model.parts(data):
+            eta = model.linear_predictor(rows)
+            each, rates = model.log_likelihood(rows, eta), model.family.rate(eta)
+            parts.append(pointwise_loo(each, relative_ess, rates))
+    log_score, pareto_k, _, rate = np.hstack(parts)
+    weights, denominator = data.frequencies, data.response.denominator
     held = HeldOut(
-        data.y, data.scale, weights, log_score, rate, null, _patterns(data), apparent, alone
+        data.response,
+        weights,
+        log_score=log_score,
+        rate=rate,
+        null_rate=(weights @ data.y - data.y) / (weights @ denominator - denominator),
+        pattern=_patterns(data),
+        apparent_skill=np.full(len(rate), _apparent_skill(model.at_centre(), data)),
+        cluster=np.full(len(rate), -1),
     )
-    return held, count_unreliable(pareto_k, posterior)
+    return held, count_unreliable(pareto_k, model.posterior)
 
 
 def on_new_rows(family: Family, fitted: Fitted, train: Observations, test: Observations) -> HeldOut:
-    posterior = fitted.posterior or _as_one_draw(family, fitted, train)
-    likelihood, scores, rates = Likelihood(family, test), [], []
+    model = FittedModel(family, fitted.posterior or _as_one_draw(family, fitted, train))
+    estimate, scores, rates = FittedModel.at_estimate(family, fitted), [], []
     with np.errstate(all="ignore"):
-        for block, eta in likelihood.with_predictors(posterior):
-            scores.append(logsumexp(np.fmax(block, -np.inf), axis=1) - np.log(block.shape[1]))
+        for rows in model.parts(test):
+            eta = model.linear_predictor(rows)
+            each = np.fmax(model.log_likelihood(rows, eta), -np.inf)
+            scores.append(logsumexp(each, axis=1) - np.log(model.posterior.size))
             rates.append(family.rate(eta).mean(axis=1))
-    rate = np.concatenate(rates) if not family.is_linear else fitted.predict(test.x, test.clusters)
+    # A linear mean needs no draws, and so has none of their error.
+    rate = estimate.expected_rate(test) if family.is_linear else np.concatenate(rates)
     rate = rate if fitted.predictions is None else fitted.predictions
-    seen = train.frequencies
-    null = np.full(len(rate), (seen @ train.y) / (seen @ train.scale))
+    null = np.full(len(rate), train.response.mean_rate(train.frequencies))
     return HeldOut(
-        test.y,
-        test.scale,
-        likelihood.weights,
+        test.response,
+        test.frequencies,
         log_score=np.concatenate(scores),
         rate=rate,
         null_rate=null,
         pattern=_patterns(test),
-        apparent_skill=np.full(len(rate), _apparent_skill(family, fitted, train)),
+        apparent_skill=np.full(len(rate), _apparent_skill(estimate, train)),
         cluster=np.full(len(rate), -1) if test.held_out_with is None else test.held_out_with,
     )
 
 
-def skill(y: Floats, scale: Floats, weights: Floats, shifts: Floats) -> float:
+def skill(response: Response, weights: Floats, shifts: Floats) -> float:
     """The covariance of responses and predictions, over the responses' variance. `shifts` are the
     predicted rates less the mean rate. For least squares on its own rows, this is R²."""
-    gaps = y - scale * (weights @ y) / (weights @ scale)
+    gaps = response.values - response.denominator * response.mean_rate(weights)
     if not (unit := np.abs(gaps).max()):
         return 0.0
     gaps = gaps / unit
-    return float(weights @ (gaps * scale * shifts / unit) / (weights @ gaps**2))
+    return float(weights @ (gaps * response.denominator * shifts / unit) / (weights @ gaps**2))
 
 
-def _apparent_skill(family: Family, fitted: Fitted, train: Observations) -> float:
+def _apparent_skill(estimate: FittedModel, train: Observations) -> float:
     """A method that gives no coefficients is taken to fit its own rows exactly."""
     weights = train.frequencies
     with np.errstate(all="ignore"):
-        rates = family.rate(fitted.predict(train.x))
-        shifts = rates - (weights @ train.y) / (weights @ train.scale)
-        found = skill(train.y, train.scale, weights, shifts)
+        rates = estimate.expected_rate(Rows.to_predict(train.x))
+        shifts = rates - train.response.mean_rate(weights)
+        found = skill(train.response, weights, shifts)
     return found if np.isfinite(found) else 1.0
 
 
@@ -153,7 +167,8 @@ def _as_one_draw(family: Family, fitted: Fitted, train: Observations) -> Posteri
     """An estimate's errors are taken to be normal, with the variance that the method expects."""
     values = fitted.coefficients
     if family.dispersion:
-        squares = np.average((train.y - fitted.predict(train.x)) ** 2, weights=train.weights)
+        residuals = train.y - FittedModel.of(family, fitted).expected_rate(train)
+        squares = np.average(residuals**2, weights=train.weights)
         used = int(np.count_nonzero(values))
         expected = squares * (train.count + used) / max(train.count - used, 1)
         values = np.append(values, np.sqrt(fitted.squared_error or expected))

@@ -9,9 +9,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from priorbench.assess.criteria import Likelihood
 from priorbench.core.arrays import Floats
+from priorbench.core.observations import Rows
 from priorbench.core.posterior import Posterior
+from priorbench.model.fitted_model import FittedModel
 from priorbench.numerics.diagnostics import diagnose
 
 _FEWEST_IN_TAIL = 5
@@ -27,16 +28,16 @@ def count_unreliable(pareto_k: Floats, posterior: Posterior) -> int:
     return int(np.sum(~(pareto_k <= pareto_k_bound(posterior.size))))
 
 
-def loo(likelihood: Likelihood, posterior: Posterior) -> dict[str, float]:
+def loo(model: FittedModel, rows: Rows) -> dict[str, float]:
     """Of a row that was seen several times, one copy is left out."""
-    weights, relative_ess = likelihood.weights, relative_ess_of(posterior)
-    parts = [pointwise_loo(block, relative_ess) for block in likelihood.blocks(posterior)]
+    weights, relative_ess = rows.frequencies, relative_ess_of(model.posterior)
+    parts = [pointwise_loo(model.log_likelihood(part), relative_ess) for part in model.parts(rows)]
     left_out, pareto_k, within_sample = np.hstack(parts)
     return {
         "elpd_loo": float(weights @ left_out),
         "elpd_loo_se": math.sqrt(weights @ (left_out - np.average(left_out, weights=weights)) ** 2),
         "p_loo": float(weights @ (within_sample - left_out)),
-        "unreliable_rows": count_unreliable(pareto_k, posterior),
+        "unreliable_rows": count_unreliable(pareto_k, model.posterior),
     }
 
 

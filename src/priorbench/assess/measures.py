@@ -12,6 +12,7 @@ from priorbench.assess.estimate import ALPHA, Estimate
 from priorbench.assess.selection import selection_rates
 from priorbench.core.arrays import Flags, Floats
 from priorbench.data.simulated.replicate import Replicate
+from priorbench.families.parts.family import Family
 
 Function = Callable[[Estimate, Any], Any]
 
@@ -25,12 +26,12 @@ class Measure(NamedTuple):
     aim: float = math.nan  # the value that it should have, if there is one
 
     def of(self, fit: Estimate, data: Replicate) -> float:
-        if not self.suits(data.beta is not None, data.family.name):
+        if not self.suits(data.beta is not None, data.family):
             return math.nan
         return float(self.function(fit, data))
 
-    def suits(self, truth_is_known: bool, family: str) -> bool:
-        return {"truth": truth_is_known, "binary": family == "binomial"}.get(self.needs, True)
+    def suits(self, truth_is_known: bool, family: Family) -> bool:
+        return {"truth": truth_is_known, "binary": family.kind.has_classes}.get(self.needs, True)
 
 
 MEASURES: dict[str, Measure] = {}

@@ -35,16 +35,17 @@ class _Overlap(NamedTuple):
 def _overlap(held: HeldOut) -> _Overlap:
     """The fit's optimism estimates tr H (Efron 2004). The predictions' variance, over their
     apparent covariance with y, is the factor by which H shrinks. The product is about tr(H²)."""
-    y, scale, weights, shifts = held.y, held.scale, held.weights, held.rate - held.null_rate
+    y, weights, shifts = held.y, held.weights, held.rate - held.null_rate
+    denominator = held.response.denominator
     count, unit = weights.sum(), np.abs(y).max() or 1.0
-    gaps = y - scale * (weights @ y) / (weights @ scale)
+    gaps = y - denominator * held.response.mean_rate(weights)
     total, explained, residual = (
-        weights @ (part / unit) ** 2 for part in (gaps, scale * shifts, y - scale * held.rate)
+        weights @ (part / unit) ** 2 for part in (gaps, denominator * shifts, y - held.predicted)
     )
     if not min(total, explained, residual) > 0:
         return _Overlap(0.0, 1 / count)
     apparent = np.average(held.apparent_skill, weights=weights)
-    optimism = max(apparent - skill(y, scale, weights, shifts), 0.0)
+    optimism = max(apparent - skill(held.response, weights, shifts), 0.0)
     share = optimism / max(apparent, explained / total)
     # The intercept adds 1 to the trace.
     trace = 1 + count * min(share * explained / residual, 1.0)
@@ -53,7 +54,7 @@ def _overlap(held: HeldOut) -> _Overlap:
 
 def measures(family: Family, held: HeldOut) -> pd.DataFrame:
     clusters = held.cluster
-    if family.scale_role == "trials" and family.dispersion and not held.is_of_groups:
+    if family.kind.has_classes and family.dispersion and not held.is_of_groups:
         clusters = np.arange(len(held.y))  # a row's trials err together
     table = _of_independent_rows(family, held)
     by_clusters = error_over_clusters(
@@ -70,23 +71,23 @@ def error_over_clusters(
     if clusters.max() < 0:
         return 0.0
     blocks = clusters % _MOST_BLOCKS
-    others = (HeldOut(*(part[blocks != block] for part in held)) for block in np.unique(blocks))
-    found = np.array([statistic(some) for some in others if np.ptp(some.y / some.scale)])
+    others = (held.of_rows(blocks != block) for block in np.unique(blocks))
+    found = np.array([statistic(some) for some in others if np.ptp(some.response.rates)])
     return np.sqrt((len(found) - 1) * found.var(axis=0)) if len(found) > 1 else 0.0
 
 
 def _of_independent_rows(family: Family, held: HeldOut) -> pd.DataFrame:
     overlap, (log_score, error) = _overlap(held), mean_and_error(held.log_score, held.weights)
     found = {"log_score": (log_score, math.hypot(error, overlap.error))}
-    of_family = _of_events if family.scale_role == "trials" else _of_amounts
+    of_family = _of_events if family.kind.has_classes else _of_amounts
     found |= of_family(held, overlap)
     return pd.DataFrame.from_dict(found, "index", columns=["estimate", "se"])
 
 
 def _of_amounts(held: HeldOut, overlap: _Overlap) -> dict[str, tuple[float, float]]:
     weights, unit = held.weights, np.ptp(held.y) or 1.0
-    y, predicted = held.y / unit, held.scale * held.rate / unit
-    baseline = held.scale * (weights @ y) / (weights @ held.scale)
+    y, predicted = held.y / unit, held.predicted / unit
+    baseline = held.response.denominator * held.response.mean_rate(weights) / unit
     mse, error = scores.squared_error(y, predicted, weights)
     r2, r2_error = scores.r_squared(y, predicted, baseline, weights)
     # A normal log score is minus the squared error over twice the variance.
@@ -116,7 +117,9 @@ def as_trials(held: HeldOut) -> Trials:
     A whole group's shift is left in. It is how wrong the fit is about a new group, and taking it
     out would tell the group's own rate.
     """
-    weights = np.concatenate([held.scale - held.y, held.y]) * np.tile(held.weights, 2)
+    weights = np.concatenate([held.response.denominator - held.y, held.y]) * np.tile(
+        held.weights, 2
+    )
     chance, null = (
         np.tile(v, 2).clip(_LEAST_CHANCE, 1 - _LEAST_CHANCE) for v in (held.rate, held.null_rate)
     )

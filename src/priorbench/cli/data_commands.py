@@ -277,7 +277,6 @@ def _finish(result: Any, output: Output, **presentation: Any) -> None:
 def _check_ratios(table: Any, settings: dict[str, Any]) -> None:
     """That --exponentiate will apply to the fit of these arguments."""
     from priorbench.api.response import roles_of
-    from priorbench.api.results.fit_output import RATIOS
     from priorbench.data.dataset import make_dataset
     from priorbench.data.design import Design
     from priorbench.families.parts.family import Family
@@ -287,8 +286,9 @@ def _check_ratios(table: Any, settings: dict[str, Any]) -> None:
     if name is None:
         roles = roles_of(settings, full_rank=False)
         name = default_family(Design(make_dataset(table, None, roles)))
-    link = Family.named(name, settings["link"]).link
-    if link not in RATIOS:
+    family = Family.named(name, settings["link"])
+    if not family.ratio_name:
         raise InputError(
-            f"--exponentiate needs the logit, cloglog or log link, not the {name} family's {link}."
+            f"--exponentiate needs the logit, cloglog or log link, not the {name} family's "
+            f"{family.link}."
         )

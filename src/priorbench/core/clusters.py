@@ -41,12 +41,12 @@ def _even_normals(count: int, term: int) -> Floats:
     return np.array([NormalDist().inv_cdf(chance) for chance in chances])
 
 
-def shifts_of(intercepts: Sequence[Intercepts], clusters: Sequence[Clustering], rows: Any) -> Any:
+def shifts_of(intercepts: Sequence[Intercepts], clusters: Sequence[Clustering]) -> Any:
     """What they add to the linear predictor, as row x pooled draw. A new level is integrated over,
-    for each row by itself."""
+    for each row by itself. Rows that name no groups get nothing."""
     total: Any = 0.0
-    for term, (drawn, clustering) in enumerate(zip(intercepts, clusters, strict=True)):
-        levels = clustering.levels[rows]
+    for term, (drawn, clustering) in enumerate(zip(intercepts, clusters, strict=False)):
+        levels = clustering.levels
         of_new = drawn.sd.ravel() * _even_normals(drawn.sd.size, term)
         of_known = drawn.values[np.maximum(levels, 0)].reshape(len(levels), -1)
         total = total + np.where(levels[:, None] >= 0, of_known, of_new)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from priorbench.core.arrays import Floats
-from priorbench.core.clusters import Clustering
 from priorbench.core.posterior import Caution, Posterior
 
 
@@ -20,11 +19,26 @@ class Predictability(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Pooling:
+    """The completed tables whose chains stand side by side, in order. Complete data are one table.
+
+    Each list has an entry for every row of the summary, or none.
+    """
+
+    tables: int = 1
+    shares: Sequence[float] = ()  # of the variance, that which lies between the tables
+    ess: Sequence[float] = ()  # the least in any table
+    rhat: Sequence[float] = ()  # the largest
+    is_chain: bool = False  # whether the tables are successive, and not independent
+
+
+@dataclass(frozen=True)
 class Fitted:
     coefficients: Floats  # the intercept, then the slopes; NaN from a method that only predicts
     statement: Sequence[str] = ()  # the model in words
     posterior: Posterior | None = None
     exact: Any = None  # the posterior in closed form, if it has one
+    pooling: Pooling = Pooling()
     resampled: Floats | None = None  # coefficient x bootstrap resample
     at_bound: bool = False  # empirical Bayes ran into the end of its range
     tuning_error: Floats | None = None  # a root of the Monte Carlo covariance that tuning adds
@@ -71,11 +85,11 @@ class Fitted:
     def warnings(self) -> list[str]:
         return [caution.message for caution in self.cautions]
 
-    def predict(self, x: Floats, clusters: Sequence[Clustering] = ()) -> Floats:
-        """On the scale of the linear predictor, with the intercept of each level that is known."""
-        eta = self.coefficients[0] + x @ self.coefficients[1:]
-        intercepts = self.posterior.random_intercepts if self.posterior else ()
-        for drawn, clustering in zip(intercepts, clusters, strict=False):
-            means, levels = drawn.values.mean(axis=(1, 2)), clustering.levels
-            eta = eta + np.where(levels >= 0, means[np.maximum(levels, 0)], 0.0)
-        return np.asarray(eta)
+    def of_table(self, table: int) -> "Fitted":
+        """The fit that goes with one completed table. Without draws, the pooled one must do."""
+        if self.posterior is None or self.pooling.tables == 1:
+            return self
+        count = len(self.posterior.intercept) // self.pooling.tables
+        chains = slice(table * count, (table + 1) * count)
+        own = self.posterior.map(lambda draws: draws[..., chains, :])
+        return Fitted.posterior_mean(own, self.statement)

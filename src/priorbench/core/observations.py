@@ -1,6 +1,6 @@
-"""What a method is fitted to."""
+"""Rows of predictors, and what a method is fitted to."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
 from typing import Any
@@ -10,33 +10,29 @@ import numpy as np
 from priorbench.core.arrays import Flags, Floats, Integers
 from priorbench.core.clusters import Clustering
 from priorbench.core.coding import Coding
+from priorbench.core.response import Response
 
 _BY_COLUMN = ("x", "kept", "x_new", "units", "guard_sds")
 
 
 @dataclass(frozen=True)
-class Observations:
-    x: Floats
-    y: Floats
-    names: Sequence[str]
-    groups: Sequence[object]  # a label for each column
-    scale: Floats  # each row's exposure or number of trials, or else 1
-    weights: Floats | None = None  # how many times each row was seen
-    kept: Flags | None = None  # the columns that are not to be shrunk
-    x_new: Floats | None = None  # the rows to predict, for a method that gives no coefficients
+class Rows:
+    """All that a fitted model needs to predict or score them."""
+
+    x: Floats  # NaN in a row that has missing values
+    response: Response
     clusters: Sequence[Clustering] = ()
-    held_out_with: Integers | None = None  # of a fold's test rows: the cluster that each went with
-    # What a study offers to a user's method by name: validation rows and, to an oracle, the truth.
-    offered: Mapping[str, Any] = field(default_factory=dict)
-    coding: Coding | None = None  # if a prior is stated for other columns than these
-    # These two are set for a sampler's own columns, and are NaN where they do not apply.
-    units: Floats | None = None  # in place of a column's sd
-    guard_sds: Floats | None = None  # of the prior of a guard's slope: see methods.guard
+    weights: Floats | None = None  # how many times each row was seen
+    # From the places of such rows, ways to complete them: completion x row x column.
+    completions: Callable[[Integers], Floats] | None = None
 
     @classmethod
-    def of(cls, x: Floats, y: Floats, groups: Sequence[object] | None = None) -> "Observations":
-        names = [f"x{j + 1}" for j in range(x.shape[1])]
-        return cls(x, y, names, names if groups is None else groups, np.ones(len(y)))
+    def to_predict(cls, x: Floats, clusters: Sequence[Clustering] = ()) -> "Rows":
+        return cls(x, Response.unknown(np.ones(len(x))), clusters)
+
+    @property
+    def y(self) -> Floats:
+        return self.response.values
 
     @property
     def count(self) -> int:
@@ -52,6 +48,37 @@ class Observations:
     def frequencies(self) -> Floats:
         """The weights, or 1 for every row."""
         return np.ones(len(self.y)) if self.weights is None else self.weights
+
+    def part(self, rows: slice) -> "Rows":
+        """`rows` has a start, and no step."""
+        complete = self.completions
+        return Rows(
+            self.x[rows],
+            self.response[rows],
+            [clustering.of_rows(rows) for clustering in self.clusters],
+            None if self.weights is None else self.weights[rows],
+            (lambda places: complete(rows.start + places)) if complete else None,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Observations(Rows):
+    names: Sequence[str]
+    groups: Sequence[object]  # a label for each column
+    kept: Flags | None = None  # the columns that are not to be shrunk
+    x_new: Floats | None = None  # the rows to predict, for a method that gives no coefficients
+    held_out_with: Integers | None = None  # of a fold's test rows: the cluster that each went with
+    # What a study offers to a user's method by name: validation rows and, to an oracle, the truth.
+    offered: Mapping[str, Any] = field(default_factory=dict)
+    coding: Coding | None = None  # if a prior is stated for other columns than these
+    # These two are set for a sampler's own columns, and are NaN where they do not apply.
+    units: Floats | None = None  # in place of a column's sd
+    guard_sds: Floats | None = None  # of the prior of a guard's slope: see methods.guard
+
+    @classmethod
+    def of(cls, x: Floats, y: Floats, groups: Sequence[object] | None = None) -> "Observations":
+        names = [f"x{j + 1}" for j in range(x.shape[1])]
+        return cls(x, Response.of(y), names=names, groups=names if groups is None else groups)
 
     @property
     def shrunk(self) -> Flags:
@@ -71,8 +98,9 @@ class Observations:
             return self
         rows = np.repeat(np.arange(len(self.y)), self.weights.astype(int))
         clusters = [clustering.of_rows(rows) for clustering in self.clusters]
-        parts: Any = {"x": self.x[rows], "y": self.y[rows], "scale": self.scale[rows]}
-        return replace(self, **parts, weights=None, clusters=clusters)
+        return replace(
+            self, x=self.x[rows], response=self.response[rows], weights=None, clusters=clusters
+        )
 
     def with_columns(self, wanted: Flags) -> "Observations":
         """The coding is for all the columns, so it is not carried over."""

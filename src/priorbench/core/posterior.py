@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from priorbench.core.arrays import Floats
+from priorbench.core.arrays import Floats, Integers
 from priorbench.core.clusters import Intercepts
 from priorbench.core.errors import InputError
 
@@ -153,6 +153,10 @@ class Posterior:
             by_name([part.hyperparameters for part in parts]),
             convergence,
         )
+
+    def chosen(self, places: Integers | slice) -> "Posterior":
+        """These of the pooled draws, as one chain."""
+        return self.map(lambda draws: pooled(draws)[..., None, places])
 
     def thinned(self, length: int) -> "Posterior":
         """With at most so many draws in each chain, evenly spaced."""

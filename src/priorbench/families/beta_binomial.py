@@ -15,6 +15,8 @@ import numpy as np
 from scipy import special
 
 from priorbench.core.arrays import Floats
+from priorbench.core.errors import InputError
+from priorbench.core.response import Response
 from priorbench.families.binomial import Binomial, log_normal_cdf, log_ways
 from priorbench.families.parts import kernels
 from priorbench.numerics import elementary
@@ -31,38 +33,53 @@ class BetaBinomial(Binomial):
     dispersion_prior = "1/(1 + precision) ~ Uniform(0, 1)"
     dispersion_has_moments = False  # near the binomial the precision is unbounded
 
-    def variance(self, eta: Floats, scale: Floats, dispersion: Any) -> Any:
-        return super().variance(eta, scale, dispersion) * _inflation(scale, dispersion)
+    def variance(self, eta: Floats, trials: Floats, dispersion: Any) -> Any:
+        return super().variance(eta, trials, dispersion) * _inflation(trials, dispersion)
 
-    def half_deviance(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Any:
+    def half_deviance(self, response: Response, eta: Floats, dispersion: Any) -> Any:
         """That of the variance function, as the saturated likelihood has no closed form."""
-        return super().half_deviance(y, eta, scale, dispersion) / _inflation(scale, dispersion)
+        trials = response.denominator
+        return super().half_deviance(response, eta, dispersion) / _inflation(trials, dispersion)
 
-    def log_likelihood(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Any:
+    def log_likelihood(self, response: Response, eta: Floats, dispersion: Any) -> Any:
+        y, trials = response.values, response.denominator
         (success, failure), log_precision = self._log_chances(eta), np.log(dispersion)
         return (
-            log_ways(y, scale)
+            log_ways(y, trials)
             + _log_rising(log_precision + success, y)
-            + _log_rising(log_precision + failure, scale - y)
-            - _log_rising(log_precision, scale)
+            + _log_rising(log_precision + failure, trials - y)
+            - _log_rising(log_precision, trials)
         )
 
-    def simulate(self, rng: np.random.Generator, eta: Any, scale: Any, dispersion: Any) -> Any:
-        eta, trials = np.broadcast_arrays(eta, np.asarray(scale, np.int64))
+    def simulate(self, rng: np.random.Generator, eta: Any, trials: Any, dispersion: Any) -> Any:
+        eta, trials = np.broadcast_arrays(eta, np.asarray(trials, np.int64))
         shapes = [np.maximum(dispersion * np.exp(v), _LEAST_SHAPE) for v in self._log_chances(eta)]
         return np.asarray(rng.binomial(trials, rng.beta(shapes[0], shapes[1])), float)
+
+    def widened(self, dispersions: Floats, rates: Floats, fitted: Floats, weights: Any) -> Floats:
+        within = np.average(rates * (1 - rates), 1, weights)
+        lost = np.average((rates - fitted) ** 2, 1, weights)
+        return np.asarray(dispersions * within / (within + (1 + dispersions) * lost))
+
+    def check(self, response: Response) -> None:
+        if self.kind.is_binary(response):
+            raise InputError(
+                f"Every row has one trial, so the data say nothing of the {self.name} family's "
+                "overdispersion. Name a column of trials with --trials, or use --family binomial."
+            )
+        super().check(response)
 
     def draw_dispersion(self, rng: np.random.Generator) -> float:
         return math.exp(rng.logistic())
 
-    def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
+    def in_pymc(self, y: Any, eta: Any, trials: Any) -> tuple[Any, Any]:
         # The log precision is minus the logit of a uniform correlation.
         log_precision = pm.Logistic("log_precision", 0.0, 1.0)
         success, failure = self._log_chances_in_pymc(eta)
         each = (
             _log_rising(log_precision + success, y, pt, pt.gammaln)
-            + _log_rising(log_precision + failure, scale - y, pt, pt.gammaln)
-            - _log_rising(log_precision, scale, pt, pt.gammaln)
+            + _log_rising(log_precision + failure, trials - y, pt, pt.gammaln)
+            - _log_rising(log_precision, trials, pt, pt.gammaln)
         )
         return each, pt.exp(log_precision)
 

@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from priorbench.core.arrays import Flags, Floats
+from priorbench.core.arrays import Floats
+from priorbench.core.response import Response
 from priorbench.families.parts import kernels
-from priorbench.families.parts.family import Family
+from priorbench.families.parts.family import CLEAR_SCORE, NOTABLE_DISPERSION, Family
+from priorbench.families.parts.kinds import EVENTS
 from priorbench.families.parts.predictive import Predictive
 from priorbench.numerics import elementary
 from priorbench.numerics.jit import kernel
@@ -17,7 +19,7 @@ from priorbench.numerics.pymc_bridge import pm, pt
 
 class Binomial(Family):
     links = ("logit", "probit", "cloglog")
-    scale_role = "trials"
+    kind = EVENTS
 
     def _log_chances(self, eta: Floats) -> tuple[Floats, Floats]:
         """Of success and of failure, accurate far into both tails."""
@@ -26,19 +28,41 @@ class Binomial(Family):
         log_cdf = special.log_expit if self.link == "logit" else special.log_ndtr
         return log_cdf(eta), log_cdf(-eta)
 
-    def variance(self, eta: Floats, scale: Floats, dispersion: Any) -> Any:
-        return scale * self.rate(eta) * np.exp(self._log_chances(eta)[1])
+    def variance(self, eta: Floats, trials: Floats, dispersion: Any) -> Any:
+        return trials * self.rate(eta) * np.exp(self._log_chances(eta)[1])
 
-    def half_deviance(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Any:
-        failures = scale * np.exp(self._log_chances(eta)[1])
-        return special.rel_entr(y, scale * self.rate(eta)) + special.rel_entr(scale - y, failures)
+    def half_deviance(self, response: Response, eta: Floats, dispersion: Any) -> Any:
+        y, trials = response.values, response.denominator
+        failures = trials * np.exp(self._log_chances(eta)[1])
+        return special.rel_entr(y, trials * self.rate(eta)) + special.rel_entr(trials - y, failures)
 
-    def log_likelihood(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Any:
+    def log_likelihood(self, response: Response, eta: Floats, dispersion: Any) -> Any:
+        y, trials = response.values, response.denominator
         success, failure = self._log_chances(eta)
-        return log_ways(y, scale) + y * success + (scale - y) * failure
+        return log_ways(y, trials) + y * success + (trials - y) * failure
 
-    def simulate(self, rng: np.random.Generator, eta: Any, scale: Any, dispersion: Any) -> Any:
-        return np.asarray(rng.binomial(np.asarray(scale, np.int64), self.rate(eta)), float)
+    def simulate(self, rng: np.random.Generator, eta: Any, trials: Any, dispersion: Any) -> Any:
+        return np.asarray(rng.binomial(np.asarray(trials, np.int64), self.rate(eta)), float)
+
+    def doubts(self, response: Response, mean: Floats, weights: Floats, slopes: int) -> list[str]:
+        """The score test for noise in the log odds, and Pearson's estimate. A row of one trial
+        cannot vary too much, and is left out."""
+        several = response.denominator > 1
+        if self.dispersion or not several.any():
+            return []
+        weights, trials = weights[several], response.denominator[several]
+        chances, residuals = mean[several] / trials, (response.values - mean)[several]
+        n, of_one = weights.sum(), np.maximum(chances * (1 - chances), 1e-12)
+        # Under the binomial each has the mean 0, and the variance 2 trials (trials − 1) of_one².
+        excess = residuals**2 - trials * of_one - (1 - 2 * chances) * residuals
+        score = weights @ excess / np.sqrt(2 * weights @ (trials * (trials - 1) * of_one**2))
+        ratio = weights @ (residuals**2 / (trials * of_one)) / max(n - slopes - 1, n / 2)
+        if not (score > CLEAR_SCORE and ratio > NOTABLE_DISPERSION):
+            return []
+        return [
+            f"The events are overdispersed: they vary {ratio:.3g} times as much as the "
+            "binomial allows, so its intervals are too narrow. Use --family beta_binomial"
+        ]
 
     def predictive(self, dispersions: Floats, chances: Floats) -> Predictive:
         of_several = super().predictive(dispersions, chances)
@@ -61,16 +85,9 @@ class Binomial(Family):
             success = pt.log1mexp(failure)
         return success, failure
 
-    def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
+    def in_pymc(self, y: Any, eta: Any, trials: Any) -> tuple[Any, Any]:
         success, failure = self._log_chances_in_pymc(eta)
-        return y * success + (scale - y) * failure, None
-
-    def possible(self, y: Floats, scale: Floats) -> tuple[Flags, str]:
-        wanted = "0 or 1" if (scale == 1).all() else "a whole number from 0 to the trials"
-        return (y >= 0) & (y % 1 == 0) & (y <= scale), wanted
-
-    def extremes(self, y: Floats, scale: Floats) -> Floats:
-        return np.where(y == 0, -1.0, np.where(y == scale, 1.0, 0.0))
+        return y * success + (trials - y) * failure, None
 
 
 FAMILY = Binomial

@@ -7,8 +7,9 @@ import numpy as np
 from scipy import special
 
 from priorbench.core.arrays import Floats
+from priorbench.core.response import Response
 from priorbench.families.parts import kernels
-from priorbench.families.poisson import Poisson, draw_counts
+from priorbench.families.poisson import Poisson, draw_counts, log_exposure
 from priorbench.numerics import elementary
 from priorbench.numerics.pymc_bridge import pm, pt
 
@@ -18,30 +19,38 @@ class NegativeBinomial(Poisson):
     dispersion_prior = "1/√size ~ Exp(1)"
     dispersion_has_moments = False  # near the Poisson the size is unbounded
 
-    def variance(self, eta: Floats, scale: Floats, dispersion: Any) -> Any:
-        mean = scale * self.rate(eta)
+    def variance(self, eta: Floats, denominator: Floats, dispersion: Any) -> Any:
+        mean = denominator * self.rate(eta)
         return mean + mean**2 / dispersion
 
-    def half_deviance(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Any:
-        mean = scale * self.rate(eta)
+    def half_deviance(self, response: Response, eta: Floats, dispersion: Any) -> Any:
+        y = response.values
+        mean = response.denominator * self.rate(eta)
         return special.rel_entr(y, mean) - special.rel_entr(y + dispersion, mean + dispersion)
 
-    def log_likelihood(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Any:
-        mean, r = scale * self.rate(eta), dispersion
+    def divergence(self, rates: Floats, eta: Floats) -> Floats:
+        """The Poisson's, which needs no size."""
+        return Poisson(self.name, self.link).divergence(rates, eta)
+
+    def log_likelihood(self, response: Response, eta: Floats, dispersion: Any) -> Any:
+        y = response.values
+        mean, r = response.denominator * self.rate(eta), dispersion
         ways = -np.log(y + r) - special.betaln(y + 1, r)
         return ways - r * np.log1p(mean / r) + special.xlogy(y, mean / (mean + r))
 
-    def simulate(self, rng: np.random.Generator, eta: Any, scale: Any, dispersion: Any) -> Any:
-        return draw_counts(rng, rng.gamma(dispersion, scale * self.rate(eta) / dispersion))
+    def simulate(
+        self, rng: np.random.Generator, eta: Any, denominator: Any, dispersion: Any
+    ) -> Any:
+        return draw_counts(rng, rng.gamma(dispersion, denominator * self.rate(eta) / dispersion))
 
     def draw_dispersion(self, rng: np.random.Generator) -> float:
         return rng.standard_exponential() ** -2
 
-    def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
+    def in_pymc(self, y: Any, eta: Any, denominator: Any) -> tuple[Any, Any]:
         size = pm.Exponential("overdispersion", 1.0) ** -2
         # Differences of log gamma lose their digits as the size grows, so go over to the Poisson.
         capped = pt.minimum(size, 1e8)
-        log_odds = pt.log(scale) + eta - pt.log(capped)
+        log_odds = pt.log(denominator) + eta - pt.log(capped)
         ways = pt.gammaln(y + capped) - pt.gammaln(capped)
         return ways + y * log_odds - (y + capped) * pt.softplus(log_odds), size
 
@@ -76,4 +85,4 @@ def of_size(tally: Floats, size: float) -> float:
     return total
 
 
-KERNELS = {"log": kernels.Kernels(log_likelihood, of_size, lambda y, scale: np.log(scale))}
+KERNELS = {"log": kernels.Kernels(log_likelihood, of_size, log_exposure)}

@@ -5,9 +5,11 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from priorbench.core.arrays import Flags, Floats
+from priorbench.core.arrays import Floats
+from priorbench.core.response import Response
 from priorbench.families.parts import kernels
-from priorbench.families.parts.family import Family
+from priorbench.families.parts.family import CLEAR_SCORE, NOTABLE_DISPERSION, Family
+from priorbench.families.parts.kinds import COUNTS
 from priorbench.families.parts.predictive import Predictive, of_counts
 from priorbench.numerics import elementary
 from priorbench.numerics.pymc_bridge import pt
@@ -18,36 +20,50 @@ def draw_counts(rng: np.random.Generator, mean: Floats) -> Floats:
     return np.where(mean < 1e15, rng.poisson(np.minimum(mean, 1e15)), mean)
 
 
+def log_exposure(response: Response) -> Floats:
+    return np.log(response.denominator)
+
+
 class Poisson(Family):
     links = ("log",)
-    scale_role = "exposure"
+    kind = COUNTS
 
-    def variance(self, eta: Floats, scale: Floats, dispersion: Any) -> Any:
-        return scale * self.rate(eta)
+    def variance(self, eta: Floats, denominator: Floats, dispersion: Any) -> Any:
+        return denominator * self.rate(eta)
 
-    def half_deviance(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Any:
-        return special.kl_div(y, scale * self.rate(eta))
+    def half_deviance(self, response: Response, eta: Floats, dispersion: Any) -> Any:
+        y = response.values
+        return special.kl_div(y, response.denominator * self.rate(eta))
 
-    def log_likelihood(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Any:
-        mean = scale * self.rate(eta)
+    def log_likelihood(self, response: Response, eta: Floats, dispersion: Any) -> Any:
+        y = response.values
+        mean = response.denominator * self.rate(eta)
         return special.xlogy(y, mean) - mean - special.gammaln(y + 1)
 
-    def simulate(self, rng: np.random.Generator, eta: Any, scale: Any, dispersion: Any) -> Any:
-        return draw_counts(rng, scale * self.rate(eta))
+    def simulate(
+        self, rng: np.random.Generator, eta: Any, denominator: Any, dispersion: Any
+    ) -> Any:
+        return draw_counts(rng, denominator * self.rate(eta))
+
+    def doubts(self, response: Response, mean: Floats, weights: Floats, slopes: int) -> list[str]:
+        """The score test of Dean and Lawless (1989), and Pearson's estimate."""
+        n, squares = round(weights.sum()), (response.values - mean) ** 2
+        score = weights @ (squares - response.values) / np.sqrt(2 * weights @ mean**2)
+        ratio = weights @ (squares / np.maximum(mean, 1e-12)) / max(n - slopes - 1, n / 2)
+        if self.dispersion or not (score > CLEAR_SCORE and ratio > NOTABLE_DISPERSION):
+            return []
+        return [
+            f"The counts are overdispersed: they vary {ratio:.3g} times as much as the "
+            "Poisson allows, so its intervals are too narrow. Use --family negative_binomial"
+        ]
 
     def predictive(self, dispersions: Floats, chances: Floats) -> Predictive:
         sizes = dispersions if self.dispersion else np.full(len(dispersions), np.inf)
         return of_counts(sizes, chances, super().predictive(dispersions, chances))
 
-    def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
-        log_mean = pt.log(scale) + eta
+    def in_pymc(self, y: Any, eta: Any, denominator: Any) -> tuple[Any, Any]:
+        log_mean = pt.log(denominator) + eta
         return y * log_mean - pt.exp(log_mean), None
-
-    def possible(self, y: Floats, scale: Floats) -> tuple[Flags, str]:
-        return (y >= 0) & (y % 1 == 0), "a count: 0, 1, 2 and so on"
-
-    def extremes(self, y: Floats, scale: Floats) -> Floats:
-        return np.where(y == 0, -1.0, 0.0)
 
 
 FAMILY = Poisson
@@ -65,4 +81,4 @@ def log_likelihood(
     return total
 
 
-KERNELS = {"log": kernels.Kernels(log_likelihood, extra=lambda y, scale: np.log(scale))}
+KERNELS = {"log": kernels.Kernels(log_likelihood, extra=log_exposure)}

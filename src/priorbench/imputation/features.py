@@ -49,13 +49,7 @@ def skewness(values: Floats) -> float:
 
 def response_features(family: Family, data: Observations) -> Floats:
     """The response, in the forms in which another column's mean is nearly linear."""
-    y, scale = data.y, data.scale
-    if family.scale_role == "trials":
-        forms = [y / scale]
-        if np.ptp(scale) or scale[0] > 1:
-            forms += [np.log((y + 0.5) / (scale - y + 0.5)), np.log(scale)]
-    elif family.scale_role == "exposure":
-        forms = [np.log((y + 0.5) / scale), np.sqrt(y / scale), np.log(scale)]
-    else:
-        forms = [y, normal_scores(y)]
+    forms = family.kind.as_predictors(data.response)
+    if not family.kind.is_count:
+        forms.append(normal_scores(data.y))
     return centre_and_spread(np.column_stack(forms))[0]

@@ -11,6 +11,7 @@ from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
+from priorbench.model.fitted_model import FittedModel
 
 _CELLS_AT_ONCE = 5_000_000
 
@@ -22,15 +23,11 @@ class ResponseLikelihood:
         self, design: Design, family: Family, data: Observations, posterior: Posterior
     ) -> None:
         self._design, self._family, self._data = design, family, data
-        self._slopes, self._dispersion = (
-            posterior.slopes[:, 0, -1],
-            posterior.dispersions[posterior.intercept.shape[1] - 1],
-        )
-        self._sds = [term.sd[0, -1] for term in posterior.random_intercepts]
-        self._intercepts = [term.values[:, 0, -1].copy() for term in posterior.random_intercepts]
-        self._eta = posterior.intercept[0, -1] + data.x @ self._slopes
-        for own, clustering in zip(self._intercepts, data.clusters, strict=True):
-            self._eta += own[clustering.levels]
+        draw = posterior.map(lambda draws: draws[..., :1, -1:])
+        self._slopes, self._dispersion = draw.slopes.ravel(), draw.dispersions.item()
+        self._sds = [term.sd.item() for term in draw.random_intercepts]
+        self._intercepts = [term.values.flatten() for term in draw.random_intercepts]
+        self._eta = FittedModel(family, draw).linear_predictor(data)[:, 0]
         uses, terms = design.uses(), {term.name: term for term in design.terms}
         counts = Counter(use.column for use in uses)
         # Evaluating the formula is slow, and a column that is only a main effect does without.
@@ -65,9 +62,9 @@ class ResponseLikelihood:
         return (self._design.encode(copies) @ self._slopes).reshape(count, len(frame))
 
     def of_rows(self, rows: Integers, changes: Floats) -> Floats:
-        y, scale, eta = self._data.y[rows], self._data.scale[rows], self._eta[rows] + changes
+        response, eta = self._data.response[rows], self._eta[rows] + changes
         with np.errstate(all="ignore"):
-            logs = self._family.log_likelihood(y, eta, scale, self._dispersion)
+            logs = self._family.log_likelihood(response, eta, self._dispersion)
         return np.asarray(np.nan_to_num(logs, nan=-np.inf))
 
     def of_intercepts(self, term: int, groups: Integers, changes: Floats) -> Floats:

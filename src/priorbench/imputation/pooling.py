@@ -1,65 +1,49 @@
 """One posterior from the fits of several completed tables."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
-import pandas as pd
 
 from priorbench.core.arrays import Floats
-from priorbench.core.fitted import Fitted, Predictability
-from priorbench.core.posterior import Caution, Convergence, Posterior
+from priorbench.core.fitted import Fitted, Pooling, Predictability
+from priorbench.core.posterior import Caution, Convergence, Posterior, Progress
+from priorbench.core.seeds import named_seed
 from priorbench.numerics.diagnostics import diagnose
 from priorbench.numerics.scaling import centre_and_spread
-from priorbench.numerics.summary import mean_and_sd, summarise_draws
+from priorbench.numerics.summary import mean_and_sd
 
 _USUAL_DRAWS = 400  # that are kept of each table
-_MOST_CORRELATION = 0.9
+Table = TypeVar("Table")
+Result = TypeVar("Result")
 
 
-@dataclass(frozen=True)
-class Pooling:
-    """What the pooled draws cannot tell. Each list has an entry for every row of the summary, or
-    none. The tables' posteriors differ, so chains are compared only within a table."""
-
-    tables: int
-    shares: Sequence[float] = ()  # of the variance, that which lies between the tables
-    ess: Sequence[float] = ()  # the least in any table
-    rhat: Sequence[float] = ()  # the largest
-    is_chain: bool = False  # whether the tables are successive, and not independent
-
-    def mean_error(self, draws: Floats) -> Floats:
-        """The spread of the tables' means holds all Monte Carlo error."""
-        means = draws.reshape(len(draws), self.tables, -1).mean(axis=2)
-        return (
-            error_over_tables(means.T)
-            if self.is_chain
-            else np.asarray(mean_and_sd(means)[1] / np.sqrt(self.tables))
-        )
-
-    def summary(self, posterior: Posterior, level: float) -> pd.DataFrame:
-        draws = posterior.parameters
-        diagnostics = {"ess": self.ess, "rhat": self.rhat, "due_to_gaps": self.shares}
-        columns = {name: np.array(v, float) if v else np.nan for name, v in diagnostics.items()}
-        return summarise_draws(draws, level).assign(mcse=self.mean_error(draws), **columns)
-
-
-def error_over_tables(values: Floats) -> Floats:
-    """Of each column's mean, where successive tables may be correlated as in an autoregression."""
-    scaled, _, spread = centre_and_spread(values)
-    count = len(values)
-    # The sample's correlation is too low by about 1/count.
-    correlation = (np.sum(scaled[1:] * scaled[:-1], axis=0) + 1) / (count - 1)
-    correlation = correlation.clip(0, _MOST_CORRELATION)
-    return np.asarray(spread * np.sqrt((1 + correlation) / (1 - correlation) / count))
+def over_tables(
+    work: Callable[[Table, int, Progress | None], Result],
+    tables: Iterable[Table],
+    count: int,
+    seed: int,
+    progress: Progress | None = None,
+    status: str = "",
+) -> Iterator[Result]:
+    """The work's result for each table. An only table has the seed and the progress to itself."""
+    for index, table in enumerate(tables):
+        if count == 1:
+            yield work(table, seed, progress)
+            return
+        yield work(table, named_seed(seed, "table", index), None)
+        if progress:
+            progress(status, (index + 1) / count)
 
 
 def pool(
-    fits: Iterable[Fitted], draws: int = _USUAL_DRAWS, sampled: bool = True
-) -> tuple[Fitted, Pooling]:
-    """The tables' chains stand side by side, in order, with about `draws` draws from each table.
-    Each fit is thinned as it arrives, so that a wide one needs little memory."""
+    fits: Iterable[Fitted], count: int, draws: int = _USUAL_DRAWS, sampled: bool = True
+) -> Fitted:
+    """With about `draws` draws from each of the `count` tables. Each fit is thinned as it arrives,
+    so that a wide one needs little memory."""
+    if count == 1:
+        return next(iter(fits))
     kept, moments, diagnostics = [], [], []
     for fitted in fits:
         posterior = fitted.posterior
@@ -73,9 +57,9 @@ def pool(
     first, cautions = kept[0], _cautions(kept)
     coefficients = np.mean([fitted.coefficients for fitted in kept], axis=0)
     if first.posterior is None:
-        return Fitted(coefficients, first.statement, warned=cautions), Pooling(len(kept))
+        return Fitted(coefficients, first.statement, warned=cautions, pooling=Pooling(count))
     posterior = _joined([fitted.posterior for fitted in kept if fitted.posterior], cautions)
-    pooling = Pooling(len(kept), _shares(*np.swapaxes(moments, 0, 1)).tolist(), is_chain=True)
+    pooling = Pooling(count, _shares(*np.swapaxes(moments, 0, 1)).tolist(), is_chain=True)
     if diagnostics:
         rhat, ess, _ = np.swapaxes(diagnostics, 0, 1)
         pooling = replace(pooling, ess=ess.min(axis=0).tolist(), rhat=rhat.max(axis=0).tolist())
@@ -84,21 +68,14 @@ def pool(
         name: Predictability(*np.mean([fit.predictability.get(name, own) for fit in kept], axis=0))
         for name, own in first.predictability.items()
     }
-    said: dict[str, Any] = {"learnt": learnt, "predictability": predictability}
-    return Fitted(coefficients, first.statement, posterior, **said), pooling
-
-
-def of_table(posterior: Posterior, table: int, tables: int) -> Posterior:
-    """One table's draws, out of those that were pooled."""
-    chains = len(posterior.intercept) // tables
-    return posterior.map(lambda draws: draws[..., table * chains : (table + 1) * chains, :])
-
-
-def first_table_of(pooled: Fitted, tables: int) -> Fitted:
-    """The fit that goes with the first table's rows. Without draws, the pooled one must do."""
-    if tables == 1 or pooled.posterior is None:
-        return pooled
-    return Fitted.posterior_mean(of_table(pooled.posterior, 0, tables), pooled.statement)
+    return Fitted(
+        coefficients,
+        first.statement,
+        posterior,
+        pooling=pooling,
+        learnt=learnt,
+        predictability=predictability,
+    )
 
 
 def _shares(means: Floats, sds: Floats) -> Floats:

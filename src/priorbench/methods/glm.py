@@ -69,7 +69,7 @@ class _Independent(Method):
         return self.standardize and self.name != "flat"
 
     def suits(self, n: int, p: int) -> bool:
-        return p < n - 1 or not (self.family.name == "normal" or self.name == "flat")
+        return p < n - 1 or not (self.family.is_gaussian or self.name == "flat")
 
     @abstractmethod
     def sample(self, problem: Problem, scale: float, nu: float, seed: int) -> Posterior: ...
@@ -77,7 +77,7 @@ class _Independent(Method):
     def estimate(self, data: Observations, seed: int) -> Fitted:
         options, flat = {**self.constants, **self.options}, self.name == "flat"
         nu = {"cauchy": 1.0, "t": options.get("nu")}.get(self.name) or np.inf
-        if self.family.name == "normal":
+        if self.family.is_gaussian:
             check_kept(data)
         notes = check_identified(
             data,

@@ -19,6 +19,7 @@ from priorbench.core.errors import ExactFitError
 from priorbench.core.fitted import Predictability
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Sampling, pooled
+from priorbench.core.response import Response
 from priorbench.core.seeds import named_seed
 from priorbench.families.parts.family import Family
 from priorbench.inference.penalised.forward import least_squares
@@ -63,7 +64,7 @@ def guarded(recoded: Recoded, family: Family, sampling: Sampling) -> Recoded:
     for column in np.flatnonzero(~data.shrunk).tolist():
         # The other levels of its own factor would determine it.
         others = data.shrunk | (recoded.terms != recoded.terms[column])
-        prediction = _predict(replace(data, y=data.x[:, column]), others, quick)
+        prediction = _predict(replace(data, response=Response.of(data.x[:, column])), others, quick)
         quantiles = np.quantile(prediction.shares.clip(0, 1), [0.5, 0.05, 0.95])
         found[data.names[column]] = Predictability(*quantiles.tolist())
         spread = standardised(data.x[:, [column]], data.weights)[2][0]
@@ -111,7 +112,7 @@ def _response_sd(data: Observations, family: Family, sampling: Sampling) -> floa
     whose samplers need the prior to scale with it; and sd(y) for the other linear ones."""
     if not family.is_linear:
         return latent_sd(family.link)
-    if family.name != "normal" or data.clusters:
+    if not family.is_gaussian or data.clusters:
         return 1.0
     return 1 / _predict(data, np.ones(len(data.names), bool), sampling).noise
 
@@ -165,4 +166,6 @@ def _with_independent_rows(data: Observations) -> Observations:
         between = max(np.var(means[:, -1] / sd) - within * np.mean(1 / sizes), 0.0)
         shares = 1 - np.sqrt(within / (within + sizes * between))
         table = table - shares[levels, None] * (means[levels] - weights @ table / weights.sum())
-    return replace(data, x=table[:, :-1], y=table[:, -1], weights=weights, clusters=())
+    return replace(
+        data, x=table[:, :-1], response=Response.of(table[:, -1]), weights=weights, clusters=()
+    )

@@ -34,21 +34,12 @@ def check_identified(
     The prior's `tails` are "flat", "heavy" or "light". Unless its scale follows σ, wide data leave
     the normal family's posterior improper.
     """
-    if family.scale_role == "trials" and family.dispersion and data.scale.max() == 1:
-        raise InputError(
-            f"Every row has one trial, so the data say nothing of the {family.name} family's extra "
-            "spread. Name a column of trials with --trials, or use --family binomial."
-        )
+    family.check(data.response)
     data = data.without_guards()
-    (n, p), signs = data.x.shape, family.extremes(data.y, data.scale)
-    if (signs == signs[0]).all() and signs[0]:
-        if family.scale_role != "trials":
-            raise InputError("No row has a count above 0, so there is nothing to explain.")
-        outcome = "a success" if signs[0] > 0 else "without an event"
-        raise InputError(f"Every trial is {outcome}, so there is nothing to explain.")
+    (n, p), signs = data.x.shape, family.kind.extremes(data.response)
     design = np.column_stack([np.ones(n), centre_and_spread(data.x)[0]])
     if family.variance_has_free_factor and (
-        p < n - 1 or (family.name == "normal" and not follows_sigma)
+        p < n - 1 or (family.is_gaussian and not follows_sigma)
     ):
         refuse_exact_fit(design, centre_and_spread(family.linear_predictor(data.y))[0])
     if tails == "flat" and (dependent := first_dependent_column(design)) is not None:
@@ -79,9 +70,9 @@ def check_identified(
 
 def check_clusters(data: Observations, family: Family) -> None:
     """Refuse random intercepts that cannot be told from the rows' own noise."""
-    if family.link == "inverse":
+    if family.link_function.needs_positive:
         raise InputError("A random intercept could make the inverse link's mean negative. Use log.")
-    is_binary = family.scale_role == "trials" and data.scale.max() == 1
+    is_binary = family.kind.is_binary(data.response)
     for name, levels, known, _ in data.clusters:
         if (family.dispersion or is_binary) and known == data.count:
             raise InputError(

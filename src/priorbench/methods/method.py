@@ -52,7 +52,7 @@ class Method(ABC):
 
     @classmethod
     def can_fit(cls, family: families.Family) -> bool:
-        return cls.any_family or family.name == "normal"
+        return cls.any_family or family.is_gaussian
 
     @property
     def prior(self) -> str:
@@ -110,7 +110,7 @@ class Method(ABC):
 
     def with_kept(self, recoded: Recoded) -> Recoded:
         """The columns, as this method's treatment of kept slopes needs them."""
-        return recoded.with_independent_kept() if self.family.name == "normal" else recoded
+        return recoded.with_independent_kept() if self.family.is_gaussian else recoded
 
     def _check_can_write_out(self, data: Observations) -> None:
         cause = f"{self.name} needs each row written out as often as its weight says"
@@ -140,16 +140,11 @@ def describe_constants(constants: Mapping[str, Any]) -> list[str]:
 
 def _check_events(family: families.Family, train: Observations) -> None:
     """The table has both outcomes, so training rows with one have lost the other to a fold."""
-    signs = family.extremes(train.y, train.scale)
-    if not (signs[0] and (signs == signs[0]).all()):
-        return
-    outcome = "a count above 0"
-    if family.scale_role == "trials":
-        outcome = "an event" if signs[0] < 0 else "a trial without an event"
-    raise InputError(
-        f"Only one row has {outcome}, or so few that one fold holds them all. The other rows "
-        "have nothing to learn from, so these data cannot be cross-validated."
-    )
+    if outcome := family.kind.absent_outcome(train.response):
+        raise InputError(
+            f"Only one row has {outcome}, or so few that one fold holds them all. The other rows "
+            "have nothing to learn from, so these data cannot be cross-validated."
+        )
 
 
 def fit_with_constants(method: Method, data: Observations, seed: int) -> Fitted:

@@ -45,7 +45,7 @@ class OwnMethod(Method):
         return str(self.source)
 
     def fitted(self, answer: Mapping[str, Any], data: Observations) -> Fitted:
-        return Answer(self.title, answer, data, self.family.scale_role == "trials").as_fit()
+        return Answer(self.title, answer, data, self.family.kind.has_classes).as_fit()
 
     def describe(self) -> Description:
         statement = f"The {type(self).__name__.lower()} {self.title}"
@@ -132,7 +132,7 @@ class Estimator(_InPython):
         return {"coefficients": coefficients}
 
     def _predict(self, model: Any, rows: Floats) -> Floats:
-        if self.family.scale_role != "trials":
+        if not self.family.kind.has_classes:
             return np.ravel(model.predict(rows))
         events = np.asarray(getattr(model, "classes_", [0, 1])) == 1
         return np.asarray(model.predict_proba(rows)[:, events].sum(axis=1))

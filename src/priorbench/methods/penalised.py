@@ -50,7 +50,10 @@ class _Penalised(Method):
         from priorbench.inference.penalised.tuning import Model, cross_validate, fit_path
 
         penalty, n = self.penalty(data.with_columns(data.shrunk)), len(data.y)
-        model, linear = Model(self.family, data.scale, data.kept), self.family.is_linear
+        model, linear = (
+            Model(self.family, data.response.denominator, data.kept),
+            self.family.is_linear,
+        )
         x_unit = centre_and_spread(data.x)[2] if self.standardize else np.ones(data.x.shape[1])
         y_unit = float(centre_and_spread(data.y)[2]) if linear else 1.0
         x, y, units = data.x / x_unit, data.y / y_unit, y_unit / np.append(1.0, x_unit)
@@ -124,7 +127,7 @@ class _Refitted(_Penalised):
 
     @classmethod
     def can_fit(cls, family: Family) -> bool:
-        return family.name == "normal"
+        return family.is_gaussian
 
 
 class RelaxedLasso(_Refitted):

@@ -27,7 +27,7 @@ class OfOtherFamilies(shrinkage.Shrinkage):
 
     @classmethod
     def can_fit(cls, family: Family) -> bool:
-        return family.name != "normal"
+        return not family.is_gaussian
 
     @property
     def of_model(self) -> dict[str, Any]:
@@ -42,13 +42,13 @@ class OfOtherFamilies(shrinkage.Shrinkage):
         if "sigma_scale" in self.of_slopes:
             raise InputError(f"The {self.family.name} family has no σ, and so no sigma_scale.")
         check_options(self.name, self.of_model, self.of_model)
-        if self.family.scale_role == "trials" and self.of_model.get("mean_rate", 0) >= 1:
+        if self.of_model.get("mean_rate", 0) >= self.family.kind.largest_rate:
             raise InputError("Option mean_rate is the chance of an event, so it must be below 1.")
         super().check(n, p)
 
     def problem(self, data: Observations) -> Problem:
         of_model = self.of_model
-        if self.family.name == "normal":
+        if self.family.is_gaussian:
             check_kept(data)
             if prior_named(self.prior).needs_proper_sigma:
                 of_model = {

@@ -8,9 +8,11 @@ import pandas as pd
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 from priorbench.numerics.diagnostics import diagnose, mean_error
+from priorbench.numerics.scaling import centre_and_spread
 
 SUMMARY = ["mean", "sd", "lower", "upper", "mcse", "ess", "rhat"]
 _PARAMETERS_AT_ONCE = 256
+_MOST_CORRELATION = 0.9
 
 
 def tails(level: float) -> tuple[float, float]:
@@ -28,26 +30,25 @@ def mean_and_sd(pooled: Floats) -> tuple[Floats, Floats]:
     return unit * scaled.mean(axis=1), unit * scaled.std(axis=1, ddof=1)
 
 
-def summarise_draws(draws: Floats, level: float) -> pd.DataFrame:
+def summarise_draws(draws: Floats, level: float, diagnosed: bool = True) -> pd.DataFrame:
     parts = []
     for start in range(0, len(draws), _PARAMETERS_AT_ONCE):
         some = draws[start : start + _PARAMETERS_AT_ONCE]
         pooled = some.reshape(len(some), -1)
-        rhat, ess, _ = diagnose(some)
-        ends = np.quantile(pooled, tails(level), axis=1)
-        parts.append(np.column_stack([*mean_and_sd(pooled), *ends, mean_error(some), ess, rhat]))
-    return pd.DataFrame(np.vstack(parts), columns=SUMMARY)
+        columns = [*mean_and_sd(pooled), *np.quantile(pooled, tails(level), axis=1)]
+        if diagnosed:
+            rhat, ess, _ = diagnose(some)
+            columns += [mean_error(some), ess, rhat]
+        parts.append(np.column_stack(columns))
+    table = np.vstack(parts)
+    return pd.DataFrame(table, columns=SUMMARY[: table.shape[1]]).reindex(columns=SUMMARY)
 
 
-def summarise_ratios(draws: Floats, summary: pd.DataFrame) -> pd.DataFrame:
-    """Of exp(draws), or of one estimate. Ranks stay, so the diagnostics in `summary` do too."""
-    table = summary[: len(draws)].copy()
-    with np.errstate(over="ignore", invalid="ignore"):
-        ratios = np.exp(draws)
-        table[["lower", "upper"]] = np.exp(table[["lower", "upper"]])
-        table.insert(1, "median", np.exp(np.median(draws.reshape(len(draws), -1), axis=1)))
-        table["mean"] = table["median"]
-        if draws.ndim > 1:
-            table["mean"], table["sd"] = mean_and_sd(ratios.reshape(len(draws), -1))
-            table["mcse"] = mean_error(np.minimum(ratios, 1e300))
-    return table
+def error_over_tables(values: Floats) -> Floats:
+    """Of each column's mean, where successive tables may be correlated as in an autoregression."""
+    scaled, _, spread = centre_and_spread(values)
+    count = len(values)
+    # The sample's correlation is too low by about 1/count.
+    correlation = (np.sum(scaled[1:] * scaled[:-1], axis=0) + 1) / (count - 1)
+    correlation = correlation.clip(0, _MOST_CORRELATION)
+    return np.asarray(spread * np.sqrt((1 + correlation) / (1 - correlation) / count))

@@ -18,7 +18,7 @@ Entry = Mapping[str, Any]
 
 def family_in_study(name: str, link: str | None = None) -> Family:
     family = Family.named(name, link)
-    if family.scale_role == "trials" and family.dispersion:
+    if family.kind.has_classes and family.dispersion:
         raise InputError(
             f"the {name} family needs several trials in a row, and a study's rows have one. "
             "Use binomial."

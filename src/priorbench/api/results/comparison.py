@@ -13,7 +13,7 @@ from priorbench.api.response import event_of, observations_of
 from priorbench.api.results import storage
 from priorbench.api.results.display import Displayable
 from priorbench.api.results.fit_output import family_line, response_line
-from priorbench.api.results.row_facts import RowFacts
+from priorbench.api.results.record import RowFacts
 from priorbench.assess.scores import mean_and_error
 from priorbench.core.arrays import Floats, Integers
 from priorbench.core.clusters import fold_units

@@ -9,15 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.api.results.prediction import new_rows_of, predictions, warn_unless_converged
+from priorbench.core.seeds import named_rng
 from priorbench.core.posterior import pooled
 from priorbench.api.arguments import check_types
 from priorbench.api.results import fit_files, fit_output, storage, validation
 from priorbench.api.results.display import Displayable
 from priorbench.api.results.fit_parts import FitParts
-from priorbench.api.results.prediction import COLUMNS, predict_from_draws, predict_from_estimate, warn_unless_converged
-from priorbench.assess.criteria import Likelihood, dic
 from priorbench.assess.loo import loo
-from priorbench.assess.residuals import residual_table
 from priorbench.assess.selection import chance_near_zero
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, SamplingWarning, unknown
@@ -26,7 +25,6 @@ from priorbench.data.cluster_levels import labels_in
 from priorbench.data.design import INTERCEPT
 from priorbench.inference.conjugate import cases
 from priorbench.inference.conjugate.exact import ExactPosterior
-from priorbench.numerics.summary import SUMMARY, summarise_draws, summarise_ratios
 
 _USUAL_VALUES, _MOST_VALUES = 20_000_000, 250_000_000  # rows times draws
 
@@ -60,13 +58,12 @@ class Fit(Displayable):
 
     def __init__(self, parts: FitParts) -> None:
         self.parts = parts
-        self._summaries: dict[float, pd.DataFrame] = {}
-        self.names = [INTERCEPT, *parts.design.names]
+        self.names = list(parts.names)
         self.event = parts.record.event
         self.prior = list(parts.fitted.statement)
         self.learnt = parts.fitted.learnt
         self.converged = parts.fitted.converged
-        self.warnings = [*parts.design.dataset.notes, *parts.fitted.warnings, *parts.record.doubts]
+        self.warnings = parts.warnings
         self.log_marginal_likelihood = parts.record.log_marginal_likelihood
 
     def summary(self, level: float = 0.95, exponentiate: bool = False) -> pd.DataFrame:
@@ -93,36 +90,7 @@ class Fit(Displayable):
         - Vehtari et al. (2021), for R-hat and the effective sample size.
         """
         check_types(locals())
-        if exponentiate:
-            if self.parts.family.link not in fit_output.RATIOS:
-                raise InputError(f"Under the {self.parts.family.link} link, exp(β) is not a ratio.")
-            fitted = self.parts.fitted
-            draws = fitted.posterior.coefficients if fitted.posterior else fitted.coefficients
-            ratios = summarise_ratios(draws, self.summary(level))
-            if fitted.posterior and (pooling := self.parts.record.pooling):
-                with np.errstate(over="ignore", invalid="ignore"):
-                    ratios["mcse"] = pooling.mean_error(np.exp(draws))
-            # A skewed ratio's mean lies far out, even on the other side of 1.
-            leading = ["median", "lower", "upper"]
-            return ratios[[*leading, *ratios.columns.drop(leading)]]
-        if level not in self._summaries:
-            self._summaries[level] = self._summarise(level)
-        return self._summaries[level].copy()
-
-    def _summarise(self, level: float) -> pd.DataFrame:
-        fitted, family, pooling = self.parts.fitted, self.parts.family, self.parts.record.pooling
-        if fitted.posterior is None:
-            return pd.DataFrame({"mean": fitted.coefficients}, self.names, SUMMARY, float)
-        if fitted.exact:
-            table = fitted.exact.summary(level)
-        elif pooling:
-            table = pooling.summary(fitted.posterior, level)
-        else:
-            table = summarise_draws(fitted.posterior.parameters, level)
-        if not family.dispersion_has_moments:
-            moments = table.columns.intersection(["mean", "sd", "mcse", "due_to_gaps"])
-            table.loc[len(self.names), moments] = np.nan
-        return table.set_axis([*self.names, *fitted.posterior.scalars])
+        return self.parts.summary(level, exponentiate)
 
     def selected(
         self, rule: str = "interval", level: float = 0.95, threshold: float = 0.5
@@ -145,20 +113,7 @@ class Fit(Displayable):
             The slopes' names.
         """
         check_types(locals())
-        slopes = self.summary(level).iloc[1 : len(self.names)]
-        if rule not in ("interval", "neighbourhood", "neighborhood"):
-            raise unknown("selection rule", rule, ["interval", "neighbourhood"])
-        if self.parts.fitted.posterior is None:
-            return list(slopes.index[slopes["mean"] != 0])
-        if rule == "interval":
-            return list(slopes.index[(slopes["lower"] > 0) | (slopes["upper"] < 0)])
-        if not 0 < threshold < 1:
-            raise InputError(f"The threshold is a probability between 0 and 1, not {threshold}.")
-        radii = slopes["sd"].to_numpy()
-        if self.parts.fitted.exact:
-            return list(slopes.index[self.parts.fitted.exact.chance_near_zero(radii) <= threshold])
-        near_zero = chance_near_zero(pooled(self.parts.posterior.slopes), radii)
-        return list(slopes.index[near_zero <= threshold])
+        return self.parts.selected(rule, level, threshold)
 
     def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
         """Predict new rows. They need their own exposure or trials, if the model has any.
@@ -182,17 +137,9 @@ class Fit(Displayable):
         """
         check_types(locals())
         warn_unless_converged(self.converged)
-        new, fitted = self.parts.new_rows(data, drop_missing), self.parts.fitted
-        if fitted.posterior is None:
-            return predict_from_estimate(self.parts.family, fitted.coefficients, new)
-        if fitted.exact is None:
-            return predict_from_draws(self.parts.family, fitted.posterior, new, level)
-        table = pd.DataFrame(fitted.exact.predict(np.nan_to_num(new.x), level), new.labels, COLUMNS)
-        if new.completed:
-            incomplete = np.isnan(new.x).any(axis=1)
-            drawn = predict_from_draws(self.parts.family, fitted.posterior, new, level)
-            table.iloc[incomplete] = drawn.to_numpy()[incomplete]
-        return table
+        parts = self.parts
+        rows, labels = new_rows_of(parts.design, parts.imputer, data, drop_missing)
+        return predictions(parts.family, parts.fitted, rows, labels, level)
 
     def random_intercepts(self, level: float = 0.95) -> pd.DataFrame:
         """Summarise the intercept of each group, for a formula with a term such as (1 | g).
@@ -208,17 +155,7 @@ class Fit(Displayable):
             A row for each term and group, with the columns of `summary`.
         """
         check_types(locals())
-        design, tables = self.parts.design, {}
-        if not design.clusters:
-            raise InputError("This fit has no random intercepts. Add (1 | g) to its formula.")
-        design.require_rows()
-        for term, drawn in zip(design.clusters, self.parts.posterior.random_intercepts, strict=True):
-            labels = map(":".join, labels_in(term.columns, design.dataset.frame)[1])
-            table = summarise_draws(drawn.values, level).set_axis(list(labels))
-            if pooling := self.parts.record.pooling:
-                table = table.assign(mcse=pooling.mean_error(drawn.values), ess=np.nan, rhat=np.nan)
-            tables[term.name] = table
-        return pd.concat(tables, names=["term", "group"])
+        return self.parts.random_intercepts(level)
 
     def predictive_draws(self, data: Any = None, draws: int = 1000, seed: int = 0) -> Floats:
         """Draw new responses from the posterior predictive distribution.
@@ -238,9 +175,13 @@ class Fit(Displayable):
             The responses, with the shape (draws, rows).
         """
         check_whole("seed", seed, 0, 2**64 - 1)
-        rows = self.parts.training_rows() if data is None else self.parts.new_rows(data, False)
+        parts = self.parts
+        if data is None:
+            rows = parts.training_rows()
+        else:
+            rows, _ = new_rows_of(parts.design, parts.imputer, data, drop_missing=False)
         check_whole("draws", draws, 1, max(_MOST_VALUES // len(rows.x), 1))
-        return self.parts.simulate(rows, draws, seed)
+        return parts.model.simulate(rows, draws, named_rng(seed, "predictive"))
 
     def performance(
         self, folds: int | None = None, progress: Progress | None = None
@@ -267,29 +208,7 @@ class Fit(Displayable):
         - DeLong et al. (1988), for the standard error of the AUC.
         """
         check_types(locals())
-        record = self.parts.record
-        if folds is not None and record.is_projection:
-            raise InputError("A projection's folds are those that `project` was given.")
-        if folds is not None or not record.performance:
-            data, found, why = self.parts.observations, None, "that was asked for"
-            if folds is None:
-                found, why = validation.without_refitting(
-                    self.parts.family, data, self.parts.fitted, is_imputed=bool(record.pooling)
-                )
-            folds = min(validation.FOLDS, data.count) if folds is None else folds
-            model = self.parts.design, self.parts.family, record.recipe
-            if found is None or (why and record.recipe):
-                found = validation.by_folds(*model, folds, why, progress)
-            elif why:
-                note = f"{why}, and this saved fit cannot be refitted. Fit the data again."
-                warnings.warn(note, SamplingWarning, stacklevel=2)
-            record.performance = found
-        return validation.as_frame(record.performance)
-
-    @cached_property
-    def _likelihood(self) -> Likelihood:
-        self.parts.require_complete_rows("deviance, DIC, LOO or log likelihood")
-        return Likelihood(self.parts.family, self.parts.observations)
+        return validation.as_frame(self.parts.performance(folds, progress))
 
     def residuals(self) -> pd.DataFrame:
         """Give the residuals at the coefficients' posterior mean.
@@ -299,15 +218,7 @@ class Fit(Displayable):
         DataFrame
             Each training row's response, Pearson, working and deviance residuals.
         """
-        self.parts.require_complete_rows("table of residuals")
-        beta = self.summary()["mean"].to_numpy()[: len(self.names)]
-        dispersion = (
-            np.median(self.parts.posterior.dispersions) if self.parts.fitted.posterior else 1.0
-        )
-        data = self.parts.observations
-        eta = replace(self.parts.fitted, coefficients=beta).predict(data.x, data.clusters)
-        table = residual_table(self.parts.family, data.y, eta, data.scale, float(dispersion))
-        return table.set_axis(self.parts.design.dataset.frame.index)
+        return self.parts.residuals()
 
     def deviance(self) -> float:
         """Give the deviance at the coefficients' posterior mean.
@@ -317,7 +228,7 @@ class Fit(Displayable):
         float
             The weighted sum of the squared deviance residuals.
         """
-        return float(self._likelihood.weights @ self.residuals()["deviance"] ** 2)
+        return self.parts.deviance()
 
     def dic(self) -> dict[str, float]:
         """Give the deviance information criterion.
@@ -327,7 +238,7 @@ class Fit(Displayable):
         dict
             `dic`, its Monte Carlo error `dic_mcse`, and the effective number of parameters `p_d`.
         """
-        return dic(self._likelihood, self.parts.posterior)
+        return self.parts.dic()
 
     def loo(self) -> dict[str, float]:
         """Cross-validate by Pareto-smoothed importance sampling (PSIS-LOO).
@@ -342,13 +253,7 @@ class Fit(Displayable):
         ----------
         - Vehtari et al. (2017).
         """
-        return loo(self._likelihood, self.parts.posterior)
-
-    def _exact_parts(self) -> tuple[ExactPosterior, Floats, Floats]:
-        self.parts.require_complete_rows("measure of outliers or influence")
-        if self.parts.fitted.exact is None:
-            raise InputError("This needs an exact linear model: the flat, nig or g prior.")
-        return self.parts.fitted.exact, self.parts.observations.x, self.parts.observations.y
+        return self.parts.loo()
 
     def cases(self, level: float = 0.95, k: float = 3.0) -> pd.DataFrame:
         """Look for outliers and influential rows, under the flat, nig or g prior.
@@ -371,8 +276,7 @@ class Fit(Displayable):
         - Chaloner and Brant (1988).
         """
         check_types(locals())
-        table = cases.case_table(*self._exact_parts(), level, k)
-        return table.set_axis(self.parts.design.dataset.frame.index)
+        return self.parts.cases(level, k)
 
     def influence(self, rows: Sequence[Any]) -> dict[str, Any]:
         """Say what leaving out some rows would change, under the flat, nig or g prior.
@@ -393,7 +297,7 @@ class Fit(Displayable):
             raise InputError(f"rows must be a list of the rows' labels, not {rows!r}.")
         if absent := [row for row in rows if not pd.api.types.is_hashable(row) or row not in index]:
             raise InputError(f"The fit has no {self.parts.design.dataset.row_word} {absent[0]!r}.")
-        change, distance = cases.influence(*self._exact_parts(), np.flatnonzero(index.isin(rows)))
+        change, distance = cases.influence(*self.parts.exact_parts(), np.flatnonzero(index.isin(rows)))
         return {"change": pd.Series(change, self.names), "cook_distance": distance}
 
     def to_arviz(self, log_likelihood: bool | None = None, predictive: bool | None = None) -> Any:
@@ -413,17 +317,17 @@ class Fit(Displayable):
         """
         from priorbench.numerics.arviz_bridge import from_groups
 
-        posterior, record = self.parts.posterior, self.parts.record
+        posterior, record = self.parts.require_posterior(), self.parts.record
         shape, count = (*posterior.intercept.shape, -1), len(posterior.dispersions)
         usual = self.parts.design.has_rows and record.count == record.rows < _USUAL_VALUES / count
-        usual = usual and not record.pooling
+        usual = usual and not self.parts.is_imputed
         groups = {"posterior": {"beta": np.moveaxis(posterior.coefficients, 0, -1)}}
         groups["posterior"] |= posterior.scalars
         if usual if log_likelihood is None else log_likelihood:
             if record.count != record.rows:
                 raise InputError("ArviZ would count each row once, whatever its weight. Use loo().")
-            pooled = np.vstack(list(self._likelihood.blocks(posterior))).T
-            groups["log_likelihood"] = {"y": pooled.reshape(shape)}
+            each = self.parts.model.log_likelihood(self.parts.scored_rows)
+            groups["log_likelihood"] = {"y": each.T.reshape(shape)}
         if usual if predictive is None else predictive:
             groups["posterior_predictive"] = {
                 "y": self.predictive_draws(None, count).reshape(shape)
@@ -453,7 +357,7 @@ class Fit(Displayable):
         check_types(locals())
         from priorbench.api.results.fit_plots import plot_of
 
-        return plot_of(self, kind, level, units)
+        return plot_of(self.parts, kind, level, units)
 
     def to_dict(
         self,
@@ -476,7 +380,7 @@ class Fit(Displayable):
         dict
             What `--json` prints.
         """
-        return fit_output.fit_dict(self, level, rule, threshold, exponentiate)
+        return fit_output.fit_dict(self.parts, level, rule, threshold, exponentiate)
 
     def to_text(
         self,
@@ -502,7 +406,7 @@ class Fit(Displayable):
         str
             What the command prints.
         """
-        return fit_output.fit_text(self, level, rule, threshold, exponentiate, every_term)
+        return fit_output.fit_text(self.parts, level, rule, threshold, exponentiate, every_term)
 
     def __str__(self) -> str:
         return self.to_text()
@@ -515,7 +419,7 @@ class Fit(Displayable):
         return f"{response}; {self.parts.family.name} family; {self.prior[0]}; {shape}{doubt}"
 
     def _overview(self) -> tuple[pd.DataFrame, list[str]]:
-        return fit_output.strongest_first(self, self.summary()), self.warnings
+        return fit_output.strongest_first(self.parts, self.summary()), self.warnings
 
     def save(self, folder: storage.Location, level: float = 0.95, rows: bool = False, intercepts: bool = False) -> None:
         """Write a folder that `priorbench.load` reopens, with `report.html` to send.
@@ -535,4 +439,4 @@ class Fit(Displayable):
             predicted. Whoever can guess a group's label can then look it up.
         """
         check_types(locals())
-        fit_files.save_fit(self, folder, level, rows, intercepts)
+        fit_files.save_fit(self.parts, folder, level, rows, intercepts)

@@ -3,31 +3,31 @@
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from priorbench.api.results.fit_parts import FitParts
 from priorbench.core.posterior import pooled
 from priorbench.api.results import storage, validation
-from priorbench.api.results.fit_parts import FitParts, Record
-from priorbench.api.results.row_facts import RowFacts
+from priorbench.api.results.fit_parts import FitParts
+from priorbench.api.results.record import Record
+from priorbench.api.results.record import RowFacts
 from priorbench.core.clusters import Intercepts
-from priorbench.core.fitted import Fitted, Predictability
+from priorbench.core.fitted import Fitted, Pooling, Predictability
 from priorbench.core.posterior import Caution, Convergence, Posterior
 from priorbench.families.parts.family import Family
 from priorbench.imputation.imputer import Imputer
 from priorbench.imputation.tables import CompletedTables
 from priorbench.inference.conjugate.exact import ExactPosterior
 
-if TYPE_CHECKING:
-    from priorbench.api.results.fit import Fit
 
 _QUICK_VALUES = 5_000_000  # rows times draws
 
 
 def save_fit(
-    fit: "Fit",
+    fit: FitParts,
     folder: storage.Location,
     level: float,
     rows: bool,
@@ -39,11 +39,10 @@ def save_fit(
 ) -> None:
     from priorbench.api.results.fit_page import page_of
 
-    parts = fit.parts
-    why_not = _measure_performance_if_quick(parts)
-    if parts.design.has_rows:
-        parts.record.row_facts = RowFacts.of(parts.design, parts.family, parts.observations)
-    stored = _to_stored(parts, rows, intercepts or rows)
+    why_not = _measure_performance_if_quick(fit)
+    if fit.design.has_rows:
+        fit.record.row_facts = RowFacts.of(fit.design, fit.family, fit.observations)
+    stored = _to_stored(fit, rows, intercepts or rows)
     tables = {**(more_tables or {}), **_tables(fit, level, rows)}
     plots = {**_plots(fit, level, rows), **(more_plots or {})}
     page = partial(page_of, fit, level, template, why_no_performance=why_not, **more_values)
@@ -60,7 +59,7 @@ def _measure_performance_if_quick(parts: FitParts) -> str:
     if posterior and record.rows * posterior.size >= _QUICK_VALUES:
         return "it is slow for this fit"
     found, doubt = validation.without_refitting(
-        parts.family, parts.observations, parts.fitted, is_imputed=bool(record.pooling)
+        parts.family, parts.observations, parts.fitted
     )
     if doubt:
         return f"{doubt}. So it needs refits"
@@ -76,6 +75,7 @@ def _to_stored(parts: FitParts, rows: bool, intercepts: bool) -> storage.Stored:
         "prior": list(fitted.statement),
         "learnt": fitted.learnt,
         "predictability": dict(fitted.predictability),
+        "pooling": asdict(fitted.pooling),
         "record": parts.record.as_facts(),
         "sampler": {},
     }
@@ -101,17 +101,17 @@ def _to_stored(parts: FitParts, rows: bool, intercepts: bool) -> storage.Stored:
     return storage.Stored.of("fit", facts, arrays, parts.design, rows, intercepts)
 
 
-def _tables(fit: "Fit", level: float, rows: bool) -> dict[str, pd.DataFrame]:
+def _tables(fit: FitParts, level: float, rows: bool) -> dict[str, pd.DataFrame]:
     tables = {"summary": fit.summary(level).reset_index(names="parameter")}
-    if fit.parts.record.performance:
-        tables["performance"] = fit.performance().reset_index(names="measure")
+    if fit.record.performance:
+        tables["performance"] = validation.as_frame(fit.record.performance).reset_index(names="measure")
     # A group's label may name a person, so it is saved only with the rows.
-    if rows and fit.parts.design.clusters:
+    if rows and fit.design.clusters:
         tables["random_intercepts"] = fit.random_intercepts(level).reset_index()
-    if rows and not fit.parts.record.pooling:
-        word = fit.parts.design.dataset.row_word
+    if rows and not fit.is_imputed:
+        word = fit.design.dataset.row_word
         tables["residuals"] = _with_row_labels(fit.residuals(), word)
-        if fit.parts.fitted.exact:
+        if fit.fitted.exact:
             tables["cases"] = _with_row_labels(fit.cases(level), word)
     return tables
 
@@ -120,19 +120,21 @@ def _with_row_labels(table: pd.DataFrame, word: str) -> pd.DataFrame:
     return table.set_axis(table.index.to_flat_index()).reset_index(names=word)
 
 
-def _plots(fit: "Fit", level: float, rows: bool) -> dict[str, Callable[[], Any]]:
-    has_draws = fit.parts.fitted.posterior is not None
+def _plots(fit: FitParts, level: float, rows: bool) -> dict[str, Callable[[], Any]]:
+    from priorbench.api.results.fit_plots import plot_of
+
+    has_draws = fit.fitted.posterior is not None
     possible = {
         "intervals": True,
         "traces": has_draws,
-        "check": has_draws and fit.parts.design.has_rows,
-        "calibration": bool(fit.parts.record.performance),
-        "residuals": rows and not fit.parts.record.pooling,
+        "check": has_draws and fit.design.has_rows,
+        "calibration": bool(fit.record.performance),
+        "residuals": rows and not fit.is_imputed,
     }
     plots: dict[str, Callable[[], Any]] = {
-        kind: partial(fit.plot, kind, level) for kind, wanted in possible.items() if wanted
+        kind: partial(plot_of, fit, kind, level, "sd") for kind, wanted in possible.items() if wanted
     }
-    plots["intervals_in_units"] = partial(fit.plot, "intervals", level, "data")
+    plots["intervals_in_units"] = partial(plot_of, fit, "intervals", level, "data")
     return plots
 
 
@@ -153,8 +155,6 @@ def parts_of(stored: storage.Stored) -> FitParts:
             random_intercepts=intercepts,
             convergence=Convergence(**diagnostics, cautions=cautions),
         )
-        # Format 1 has only the draws.
-        arrays.setdefault("coefficients", pooled(posterior.coefficients).mean(axis=1))
     closed_form = {
         key.removeprefix("exact_"): value[()]
         for key, value in arrays.items()
@@ -162,12 +162,13 @@ def parts_of(stored: storage.Stored) -> FitParts:
     }
     exact = ExactPosterior(**closed_form) if closed_form else None
     fitted = Fitted(
-        arrays["coefficients"], facts["prior"], posterior, exact, learnt=facts.get("learnt", ""),
-        predictability={name: Predictability(*found) for name, found in facts.get("predictability", {}).items()},
+        arrays["coefficients"], facts["prior"], posterior, exact, learnt=facts["learnt"],
+        pooling=Pooling(**facts["pooling"]),
+        predictability={name: Predictability(*found) for name, found in facts["predictability"].items()},
     )
-    record = Record.from_facts(facts.get("record", {}))
+    record = Record.from_facts(facts["record"])
     fills = {name: arrays[f"fills_{j}"] for j, name in enumerate(facts.get("filled", []))}
     seed = record.recipe.seed if record.recipe else 0
-    completed = CompletedTables(design, fills, seed, record.pooling.tables if record.pooling else 1)
+    completed = CompletedTables(design, fills, seed, fitted.pooling.tables)
     imputer = Imputer.from_stored(facts["imputer"], arrays) if "imputer" in facts else None
     return FitParts(design, family, fitted, record, completed, imputer)

@@ -1,26 +1,24 @@
 """A fit's page. It holds no row of the data and no row's label, so it can be sent."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from priorbench.api.results.fit_parts import FitParts
 from priorbench.core.posterior import pooled
 from priorbench.api.results.fit_output import (
     family_line,
     gap_lines,
     group_lines,
     interval_lines,
-    ratio_name,
     response_line,
     strongest_first,
 )
-from priorbench.api.results.pages import SCALES, ratios_in_steps, remarks_on_columns, render
-from priorbench.api.results.row_facts import RowFacts
+from priorbench.api.results.pages import ratios_in_steps, remarks_on_columns, render
+from priorbench.api.results.record import RowFacts
 from priorbench.api.results.storage import Picture
 
-if TYPE_CHECKING:
-    from priorbench.api.results.fit import Fit
 
 _MOST_NAMED = 12  # slopes, at the top of the page
 _MEASURES = {
@@ -36,17 +34,12 @@ _MEASURES = {
 
 
 def page_of(
-    fit: "Fit", level: float, template: str, figures: Mapping[str, Picture], **more: Any
+    fit: FitParts, level: float, template: str, figures: Mapping[str, Picture], **more: Any
 ) -> str:
-    design, family, record = fit.parts.design, fit.parts.family, fit.parts.record
+    design, family, record = fit.design, fit.family, fit.record
     summary, selected = fit.summary(level), fit.selected(level=level)
     shown = strongest_first(fit, summary, also=set(selected))
-    facts, ratio, ratios = record.row_facts or RowFacts(), ratio_name(family), {}
-    if ratio:
-        medians = fit.parts.fitted.coefficients[1:]
-        if posterior := fit.parts.fitted.posterior:
-            medians = np.median(pooled(posterior.coefficients)[1:], axis=1)
-        ratios = ratios_in_steps(summary.iloc[1 : len(fit.names)], medians, facts)
+    facts = record.row_facts or RowFacts()
     return render(
         template,
         figures,
@@ -55,23 +48,23 @@ def page_of(
         facts=facts,
         command=record.command,
         warnings=fit.warnings,
-        response=response_line(design.response_name, fit.event),
+        response=response_line(design.response_name, fit.record.event),
         family=family_line(family, design.dataset.roles),
         groups=group_lines(fit),
         gaps=gap_lines(fit),
         on_intervals=interval_lines(fit),
         has_shares="due_to_gaps" in summary,
-        scale=SCALES[family.link],
+        scale=family.link_function.meaning,
         level=f"{100 * level:g}%",
         rows=shown.to_dict("index"),
         remarks=remarks_on_columns(design, facts, record.kept),
         left_out=len(summary) - len(shown),
-        has_intervals=fit.parts.fitted.posterior is not None,
+        has_intervals=fit.fitted.posterior is not None,
         sampled=summary["ess"].notna().any() and not record.is_projection,
         worst_rhat=summary["rhat"].max(),
         least_ess=summary["ess"].min(),
-        ratio=ratio,
-        ratios=ratios,
+        ratio=family.ratio_name,
+        ratios=ratios_in_steps(family, fit.fitted, summary, facts),
         selected=selected,
         most_named=_MOST_NAMED,
         measures=_MEASURES,

@@ -1,4 +1,4 @@
-"""What a fit is made of. `Fit` is the public face of these parts."""
+"""What a fit is made of, and what follows from that. `Fit` is the public face of these parts."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -7,11 +7,26 @@ from typing import Any
 
 import numpy as np
 
+from priorbench.inference.conjugate.exact import ExactPosterior
+from priorbench.model.fitted_model import FittedModel
+from priorbench.core.observations import Rows
+import pandas as pd
+import warnings
+from priorbench.api.results import validation
+from priorbench.api.results.record import Record
+from priorbench.assess.criteria import dic, residual_table
+from priorbench.assess.loo import loo
+from priorbench.assess.selection import chance_near_zero
+from priorbench.core.errors import SamplingWarning, unknown
+from priorbench.core.posterior import Progress, pooled
+from priorbench.data.cluster_levels import labels_in
+from priorbench.data.design import INTERCEPT
+from priorbench.inference.conjugate import cases
+from priorbench.model.summary import as_ratios, summarise, summarise_pooled
 from priorbench.core.posterior import pooled
 from priorbench.api.recipe import Recipe
 from priorbench.api.response import event_of, observations_of
-from priorbench.api.results.prediction import NewRows, new_rows_of
-from priorbench.api.results.row_facts import RowFacts
+from priorbench.api.results.record import RowFacts
 from priorbench.core.arrays import Floats, Integers
 from priorbench.core.clusters import drawn_shifts
 from priorbench.core.errors import InputError
@@ -23,59 +38,10 @@ from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
 from priorbench.imputation.imputer import Imputer
 from priorbench.imputation.missingness import Missingness
-from priorbench.imputation.pooling import Pooling
 from priorbench.imputation.tables import CompletedTables
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.priors.parts.own import is_own
 from priorbench.report.text_table import json_ready
-
-
-@dataclass
-class Record:
-    """What a fit knows besides its data and its draws, all of which is saved with it."""
-
-    recipe: Recipe | None = None  # format 1 has none, and a user's own prior is not saved
-    doubts: list[str] = field(default_factory=list)
-    command: str = ""
-    is_projection: bool = False
-    kept: list[str] = field(default_factory=list)  # terms
-    has_shrunk_slopes: bool = False  # with intervals
-    pooling: Pooling | None = None  # if several completed tables were fitted
-    # These come from the rows, and outlive them.
-    event: str | None = None
-    rows: int = 0
-    count: int = 0
-    missingness: Missingness | None = None
-    spreads: list[float] = field(default_factory=list)
-    row_facts: RowFacts | None = None  # found when the fit is saved
-    log_marginal_likelihood: float | None = None
-    performance: dict[str, Any] | None = None  # "method", "measures" and "calibration"
-
-    def as_facts(self) -> dict[str, Any]:
-        recipe = None
-        if self.recipe and not is_own(self.recipe.prior):
-            plain = json.dumps(
-                asdict(self.recipe), default=lambda v: getattr(v, "tolist", v.__str__)()
-            )
-            recipe = json.loads(plain) | {"cores": None}
-        parts = {
-            "recipe": recipe,
-            "pooling": self.pooling and asdict(self.pooling),
-            "missingness": self.missingness and asdict(self.missingness),
-            "row_facts": self.row_facts and asdict(self.row_facts),
-        }
-        return dict(json_ready(vars(self) | parts))
-
-    @classmethod
-    def from_facts(cls, facts: dict[str, Any]) -> "Record":
-        kinds = {
-            "recipe": Recipe,
-            "pooling": Pooling,
-            "missingness": Missingness,
-            "row_facts": RowFacts,
-        }
-        parts = {name: kind(**facts[name]) for name, kind in kinds.items() if facts.get(name)}
-        return cls(**(facts | parts))
 
 
 @dataclass
@@ -86,6 +52,7 @@ class FitParts:
     record: Record
     completed: CompletedTables
     saved_imputer: Imputer | None = None
+    _summaries: dict[float, pd.DataFrame] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
         record, exact = self.record, self.fitted.exact
@@ -100,18 +67,16 @@ class FitParts:
             record.log_marginal_likelihood = float(exact.log_marginal_likelihood)
 
     @cached_property
-    def observations(self) -> Observations:
-        """If the rows have gaps, these are the first of the completed tables."""
-        self.design.require_rows()
-        return next(self.completed.observations(observations_of(self.design, self.family)))
+    def names(self) -> list[str]:
+        return [INTERCEPT, *self.design.names]
 
-    def require_complete_rows(self, what: str) -> None:
-        self.design.require_rows()
-        if self.record.pooling:
-            raise InputError(
-                f"There is no {what} for a fit with imputed gaps, as they were filled in from each "
-                "row's own response. Use performance(), or fit with --drop-missing alone."
-            )
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.design.dataset.notes, *self.fitted.warnings, *self.record.doubts]
+
+    @property
+    def is_imputed(self) -> bool:
+        return self.fitted.pooling.tables > 1
 
     @property
     def imputer(self) -> Imputer | None:
@@ -119,10 +84,37 @@ class FitParts:
             return None
         return self.saved_imputer or self.completed.imputer
 
-    def new_rows(self, data: Any, drop_missing: bool) -> NewRows:
-        return new_rows_of(self.design, self.imputer, data, drop_missing)
+    def require_posterior(self) -> Posterior:
+        if self.fitted.posterior is None:
+            method = self.fitted.statement[0]
+            raise InputError(f"This needs a posterior, and {method} gives only an estimate.")
+        return self.fitted.posterior
 
-    def training_rows(self) -> NewRows:
+    @property
+    def model(self) -> FittedModel:
+        return FittedModel(self.family, self.require_posterior())
+
+    @cached_property
+    def observations(self) -> Observations:
+        """If the rows have missing values, these are the first of the completed tables."""
+        self.design.require_rows()
+        return next(self.completed.observations(observations_of(self.design, self.family)))
+
+    def complete_rows(self, what: str) -> Observations:
+        """For what cannot be had from imputed ones."""
+        self.design.require_rows()
+        if self.is_imputed:
+            raise InputError(
+                f"There is no {what} for a fit with imputed gaps, as they were filled in from each "
+                "row's own response. Use performance(), or fit with --drop-missing alone."
+            )
+        return self.observations
+
+    @property
+    def scored_rows(self) -> Observations:
+        return self.complete_rows("deviance, DIC, LOO or log likelihood")
+
+    def training_rows(self) -> Rows:
         """Each completed table goes with the draws that were fitted to it."""
         data, frame, completed = self.observations, self.design.dataset.frame, self.completed
 
@@ -131,27 +123,88 @@ class FitParts:
             return np.array([*map(self.design.encode, frames)])
 
         x = np.where(frame.isna().to_numpy().any(axis=1)[:, None], np.nan, data.x)
-        return NewRows(frame.index, x, data.scale, data.clusters, completions)
+        return Rows(x, data.response, data.clusters, completions=completions)
 
-    @property
-    def posterior(self) -> Posterior:
-        if self.fitted.posterior is None:
-            method = self.fitted.statement[0]
-            raise InputError(f"This needs a posterior, and {method} gives only an estimate.")
-        return self.fitted.posterior
+    def summary(self, level: float = 0.95, exponentiate: bool = False) -> pd.DataFrame:
+        if level not in self._summaries:
+            self._summaries[level] = summarise(self.family, self.fitted, self.names, level)
+        table = self._summaries[level]
+        return as_ratios(self.family, self.fitted, table) if exponentiate else table.copy()
 
-    def simulate(self, rows: NewRows, count: int, seed: int) -> Floats:
-        """New responses at these rows, as draw x row."""
-        dispersions = self.posterior.dispersions
-        used = np.arange(count) * len(dispersions) // count
-        # Posterior draws repeat when more are asked for than there are. Copy them last.
-        distinct, repeats = np.unique(used, return_inverse=True)
-        beta = pooled(self.posterior.coefficients)[:, distinct]
-        rng = named_rng(seed, "predictive")
-        eta = (beta[0] + rows.times(beta[1:])).T[repeats]
-        eta += drawn_shifts(self.posterior.random_intercepts, rows.clusters, used, rng)
-        if self.family.link == "inverse" and eta.min() <= 0:
-            raise InputError("A row is too far from the data: the inverse link gives it no mean.")
-        return np.asarray(
-            self.family.simulate(rng, eta, rows.scale, dispersions[used, None]), float
-        )
+    def slopes(self, level: float) -> pd.DataFrame:
+        """Their rows of the summary."""
+        return self.summary(level).iloc[1 : len(self.names)]
+
+    def selected(self, rule: str = "interval", level: float = 0.95, threshold: float = 0.5) -> list[str]:
+        slopes, fitted = self.slopes(level), self.fitted
+        if rule not in ("interval", "neighbourhood", "neighborhood"):
+            raise unknown("selection rule", rule, ["interval", "neighbourhood"])
+        if fitted.posterior is None:
+            return list(slopes.index[slopes["mean"] != 0])
+        if rule == "interval":
+            return list(slopes.index[(slopes["lower"] > 0) | (slopes["upper"] < 0)])
+        if not 0 < threshold < 1:
+            raise InputError(f"The threshold is a probability between 0 and 1, not {threshold}.")
+        radii = slopes["sd"].to_numpy()
+        if fitted.exact:
+            near_zero = fitted.exact.chance_near_zero(radii)
+        else:
+            near_zero = chance_near_zero(pooled(fitted.posterior.slopes), radii)
+        return list(slopes.index[near_zero <= threshold])
+
+    def random_intercepts(self, level: float) -> pd.DataFrame:
+        design, tables = self.design, {}
+        if not design.clusters:
+            raise InputError("This fit has no random intercepts. Add (1 | g) to its formula.")
+        design.require_rows()
+        for term, drawn in zip(design.clusters, self.require_posterior().random_intercepts, strict=True):
+            labels = map(":".join, labels_in(term.columns, design.dataset.frame)[1])
+            table = summarise_pooled(drawn.values, self.fitted.pooling, level)
+            tables[term.name] = table.set_axis(list(labels))
+        return pd.concat(tables, names=["term", "group"])
+
+    def performance(self, folds: int | None = None, progress: Progress | None = None) -> dict[str, Any]:
+        """It is kept, and found again only if `folds` are named."""
+        record = self.record
+        if folds is not None and record.is_projection:
+            raise InputError("A projection's folds are those that `project` was given.")
+        if folds is None and record.performance:
+            return record.performance
+        data, found, why = self.observations, None, "that was asked for"
+        if folds is None:
+            found, why = validation.without_refitting(self.family, data, self.fitted)
+            folds = min(validation.FOLDS, data.count)
+        if found is None or (why and record.recipe):
+            found = validation.by_folds(self.design, self.family, record.recipe, folds, why, progress)
+        elif why:
+            note = f"{why}, and this saved fit cannot be refitted. Fit the data again."
+            warnings.warn(note, SamplingWarning, stacklevel=3)
+        record.performance = found
+        return found
+
+    def residuals(self) -> pd.DataFrame:
+        rows = self.complete_rows("table of residuals")
+        table = residual_table(FittedModel.at_estimate(self.family, self.fitted), rows)
+        return table.set_axis(self.design.dataset.frame.index)
+
+    def deviance(self) -> float:
+        return float(self.scored_rows.frequencies @ self.residuals()["deviance"] ** 2)
+
+    def dic(self) -> dict[str, float]:
+        rows = self.scored_rows
+        return dic(self.model, rows)
+
+    def loo(self) -> dict[str, float]:
+        rows = self.scored_rows
+        return loo(self.model, rows)
+
+    def exact_parts(self) -> tuple[ExactPosterior, Floats, Floats]:
+        """The closed form, the predictors and the response."""
+        rows = self.complete_rows("measure of outliers or influence")
+        if self.fitted.exact is None:
+            raise InputError("This needs an exact linear model: the flat, nig or g prior.")
+        return self.fitted.exact, rows.x, rows.y
+
+    def cases(self, level: float = 0.95, k: float = 3.0) -> pd.DataFrame:
+        table = cases.case_table(*self.exact_parts(), level, k)
+        return table.set_axis(self.design.dataset.frame.index)

@@ -1,56 +1,56 @@
 """Which figure shows what of a fit."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from priorbench.api.results.prediction import NewRows
+from priorbench.model.fitted_model import FittedModel
+from priorbench.core.seeds import named_rng
+from priorbench.core.observations import Rows
+from priorbench.api.results.fit_parts import FitParts
 from priorbench.core.errors import unknown
-from priorbench.imputation.pooling import first_table_of, of_table
 from priorbench.report.plots import checks
 from priorbench.report.plots import fit as plots
 
-if TYPE_CHECKING:
-    from priorbench.api.results.fit import Fit
 
 KINDS = ("intervals", "traces", "residuals", "check", "calibration")
 _REPLICAS, _MOST_VALUES = 200, 4_000_000
 
 
-def plot_of(fit: "Fit", kind: str, level: float, units: str) -> Any:
-    summary, family, name = fit.summary(level), fit.parts.family, fit.parts.design.response_name
+def plot_of(fit: FitParts, kind: str, level: float, units: str) -> Any:
+    summary, family = fit.summary(level), fit.family
     if units not in ("sd", "data"):
         raise unknown("units", units, ["sd", "data"])
     if kind == "intervals":
-        slopes, spreads = summary.iloc[1 : len(fit.names)], np.array(fit.parts.record.spreads)
-        return plots.interval_figure(slopes, spreads, level, units == "sd")
-    # The traces and the check are of one completed table, whose rows go with its own draws.
-    tables = fit.parts.record.pooling.tables if fit.parts.record.pooling else 1
+        spreads = np.array(fit.record.spreads)
+        return plots.interval_figure(fit.slopes(level), spreads, level, units == "sd")
     if kind == "traces":
-        first = of_table(fit.parts.posterior, 0, tables)
-        return plots.trace_figure(first.parameters, [*summary.index], summary["ess"].to_numpy())
+        draws = _of_first_table(fit).posterior.parameters
+        return plots.trace_figure(draws, [*summary.index], summary["ess"].to_numpy())
     if kind == "residuals":
         return plots.residual_figure(fit.residuals(), family.is_linear)
     if kind == "calibration":
-        fit.performance()
-        what = "chance" if family.scale_role == "trials" else name
-        assert fit.parts.record.performance
-        return checks.calibration_figure(fit.parts.record.performance["calibration"], what)
-    if kind != "check":
-        raise unknown("plot", kind, KINDS)
-    data, count = (
-        fit.parts.observations,
-        int(np.clip(_MOST_VALUES // len(fit.parts.observations.y), 40, _REPLICAS)),
-    )
+        what = "chance" if family.kind.has_classes else fit.design.response_name
+        return checks.calibration_figure(fit.performance()["calibration"], what)
+    if kind == "check":
+        return _predictive_check(fit)
+    raise unknown("plot", kind, KINDS)
+
+
+def _of_first_table(fit: FitParts) -> FittedModel:
+    """One completed table's rows go with its own draws."""
+    fit.require_posterior()
+    return FittedModel.of(fit.family, fit.fitted.of_table(0))
+
+
+def _predictive_check(fit: FitParts) -> Any:
+    data, model, kind = fit.observations, _of_first_table(fit), fit.family.kind
+    count = int(np.clip(_MOST_VALUES // len(data.y), 40, _REPLICAS))
     # Copies of a row are separate draws.
     data = data.written_out() if data.count * count * (data.x.shape[1] + 1) < 1e8 else data
-    weights = data.frequencies
-    fitted = first_table_of(fit.parts.fitted, tables)
-    rows = NewRows(pd.RangeIndex(len(data.y)), data.x, data.scale, data.clusters)
-    replicas = replace(fit.parts, fitted=fitted).simulate(rows, count, 0)
-    if family.scale_role == "trials":
-        chances = family.rate(fitted.predict(data.x, data.clusters))
-        return checks.event_figure(data.y, replicas, weights, chances)
-    return checks.frequency_figure(data.y, replicas, weights, name, family.scale_role is not None)
+    replicas, weights = model.simulate(data, count, named_rng(0, "predictive")), data.frequencies
+    if kind.has_classes:
+        return checks.event_figure(data.y, replicas, weights, model.at_centre().expected_rate(data))
+    return checks.frequency_figure(data.y, replicas, weights, fit.design.response_name, kind.is_count)

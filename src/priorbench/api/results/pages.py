@@ -7,20 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priorbench.api.results.row_facts import RowFacts
+from priorbench.core.fitted import Fitted
+from priorbench.families.parts.family import Family
+from priorbench.model.summary import coefficient_medians
+from priorbench.api.results.record import RowFacts
 from priorbench.api.results.storage import Picture
 from priorbench.core.arrays import Floats
 from priorbench.data.design import Design
 from priorbench.report.page import make_environment
 
-SCALES = {
-    "identity": "the mean response",
-    "log": "the log of the mean response",
-    "inverse": "one over the mean response",
-    "logit": "the log odds of the event",
-    "probit": "the normal score of the event's chance",
-    "cloglog": "the log of the event's cumulative hazard",
-}
 _FEWEST_DIGITS, _MOST_DIGITS = 3, 6
 
 
@@ -39,8 +34,11 @@ def remarks_on_columns(design: Design, facts: RowFacts, kept: Collection[str]) -
     return remarks
 
 
-def ratios_in_steps(slopes: pd.DataFrame, medians: Floats, facts: RowFacts) -> dict[str, Any]:
+def ratios_in_steps(family: Family, fitted: Fitted, summary: pd.DataFrame, facts: RowFacts) -> dict[str, Any]:
     """Each slope's ratio for the step of its column, with digits that tell its ends apart."""
+    if not family.ratio_name:
+        return {}
+    slopes, medians = summary.iloc[1 : len(fitted.coefficients)], coefficient_medians(fitted)[1:]
     steps = np.array(facts.steps or [1.0] * len(slopes))
     logs = slopes[["lower", "upper"]].assign(median=medians).mul(steps, axis=0)
     widths = (logs["upper"] - logs["lower"]).to_numpy()

@@ -7,16 +7,18 @@ from typing import Any
 
 import pandas as pd
 
+from priorbench.model.fitted_model import FittedModel
 from priorbench.api.arguments import check_types
 from priorbench.api.results import fit_files, fit_output, storage, validation
 from priorbench.api.results.display import Displayable
 from priorbench.api.results.fit import Fit
-from priorbench.api.results.fit_parts import FitParts, Record
+from priorbench.api.results.fit_parts import FitParts
+from priorbench.api.results.record import Record
 from priorbench.assess.held_out import HeldOut
 from priorbench.assess.performance import mean_log_score
 from priorbench.core.fitted import Fitted
 from priorbench.core.posterior import Caution, Convergence, Posterior, check_whole
-from priorbench.imputation.pooling import of_table, pool
+from priorbench.imputation.pooling import pool
 from priorbench.imputation.tables import CompletedTables
 from priorbench.inference.projection.draws import project
 from priorbench.numerics.threads import workers
@@ -128,12 +130,8 @@ class Projection(Displayable):
         design = full.parts.design.only(self.order[:size])
         completed = full.parts.completed.of_design(design)
         with workers(1):
-            tables = [self._project(table, completed) for table in range(completed.count)]
-        draws, pooling = tables[0], None
-        if len(tables) > 1:
-            pooled, pooling = pool((Fitted.posterior_mean(t, []) for t in tables), sampled=False)
-            assert pooled.posterior
-            draws = pooled.posterior
+            tables = (self._project(table, completed) for table in range(completed.count))
+            projected = pool(tables, completed.count, sampled=False)
         terms = fit_output.counted(len(full.parts.design.terms), "term")
         lines = [
             f"A projection on {size} of {terms}, which also carry the "
@@ -145,19 +143,23 @@ class Projection(Displayable):
             Caution(kind, f"In the full fit: {message}")
             for kind, message in full.parts.fitted.cautions
         ]
-        draws = replace(draws, convergence=Convergence(full.converged, cautions=of_full))
+        assert projected.posterior
+        convergence = Convergence(full.converged, cautions=of_full)
+        fitted = Fitted.posterior_mean(replace(projected.posterior, convergence=convergence), lines)
         method = f"{self._folds}-fold cross-validation, of the search too"
         doubts = [*full.parts.record.doubts, *self._notes]
-        record = Record(None, doubts, self.command, is_projection=True, pooling=pooling)
+        record = Record(None, doubts, self.command, is_projection=True)
         record.kept = [term.name for term in design.terms if term.name in full.parts.record.kept]
         record.performance = validation.summarise(family, self._held[size], method)
-        return Fit(FitParts(design, family, Fitted.posterior_mean(draws, lines), record, completed))
+        fitted = replace(fitted, pooling=projected.pooling)
+        return Fit(FitParts(design, family, fitted, record, completed))
 
-    def _project(self, table: int, small: CompletedTables) -> Posterior:
+    def _project(self, table: int, small: CompletedTables) -> Fitted:
         full = self.reference.parts
-        draws = of_table(full.posterior, table, small.count).thinned_to(_DRAWS)
+        draws = FittedModel.of(full.family, full.fitted.of_table(table)).posterior.thinned_to(_DRAWS)
         rows = replace(full.observations, x=full.completed.x(table))
-        return project(full.family, draws, rows, small.x(table))
+        projected = project(FittedModel(full.family, draws), rows, small.x(table))
+        return Fitted.posterior_mean(projected.posterior, [])
 
     def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
         """Predict new rows by the model of the suggested size.
@@ -245,10 +247,10 @@ class Projection(Displayable):
             What the command prints.
         """
         summary = self.model.summary(level, exponentiate).drop(columns=["mcse", "ess", "rhat"])
-        ratio = fit_output.ratio_name(self.model.parts.family)
+        ratio = self.model.parts.family.ratio_name
         sections = [
             "\n".join(
-                [f"Full fit: {self.reference._headline()}", *fit_output.gap_lines(self.reference)]
+                [f"Full fit: {self.reference._headline()}", *fit_output.gap_lines(self.reference.parts)]
             ),
             f"Log score in {self._folds}-fold cross-validation of the search. Differences are "
             "from the full fit.\nThe frequency is the share of folds with the term by that size.",
@@ -299,7 +301,7 @@ class Projection(Displayable):
         # The suggested size and its neighbours show whether a term only just got in, or stayed out.
         shown = [size for size in self._held if size and abs(size - self.suggested_size) <= 1]
         fit_files.save_fit(
-            self.model,
+            self.model.parts,
             folder,
             level,
             rows,

@@ -1,50 +1,18 @@
 """The posterior over models."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from priorbench.core.posterior import pooled
 from priorbench.api.arguments import check_types
-from priorbench.api.imputing import ModelAverage
-from priorbench.api.selection_search import Searcher
-from priorbench.api.response import observations_of
-from priorbench.api.results import storage
+from priorbench.api.results import selection_output, storage
 from priorbench.api.results.display import Displayable
-from priorbench.api.results.fit_output import RATIOS, family_line, response_line
-from priorbench.api.results.prediction import new_rows_of, predict_from_draws, warn_unless_converged
-from priorbench.api.results.selection_parts import Averages, Gaps
-from priorbench.api.selection_pooling import log_gains
-from priorbench.api.selection_problem import (
-    Settings,
-    candidates_of,
-    family_of,
-    heredity_of,
-    problem_of,
-    problems_of,
-)
-from priorbench.core.arrays import Flags, Floats
-from priorbench.core.errors import InputError
-from priorbench.core.observations import Observations
-from priorbench.core.posterior import Posterior
-from priorbench.data.design import INTERCEPT, Design
-from priorbench.imputation.tables import CompletedTables, impute
-from priorbench.inference.search.model_priors import ModelPrior
-from priorbench.inference.search.problem import Search
-from priorbench.numerics.summary import mean_and_sd, tails
-from priorbench.numerics.threads import workers
-from priorbench.report.text_table import json_ready, text_table
-
-_MOST_JOINT_TERMS_IN_JSON = 100
-_PRINTED_MODELS = 5
-_SEARCH_FACTS = ("description", "warnings", "converged")
-_AVERAGES_FACTS = ("row_count", "statement")
-# What a saved selection means by a setting that it lacks. Format 1 allowed every model.
-_EARLIER_SETTINGS = {"heredity": "none", "family": "normal", "link": None, "event": None}
+from priorbench.api.results.prediction import new_rows_of, predictions, warn_unless_converged
+from priorbench.api.results.selection_parts import SelectionParts
+from priorbench.model.fitted_model import FittedModel
 
 
 class Selection(Displayable):
@@ -83,66 +51,24 @@ class Selection(Displayable):
     'a'
     """
 
-    def __init__(
-        self, design: Design, settings: Settings, found: Search, averages: Averages, gaps: Gaps, completed: CompletedTables | None = None
-    ) -> None:
-        self._completed = completed
-        self._design, self._settings, self._found = design, settings, found
-        self._averages, self._family = averages, family_of(settings)
-        self._posterior = Posterior.from_stacked(averages.draws[:, None], self._family.dispersion)
-        self._gaps, self._tables = gaps, len(averages.log_evidences)
-        self._has_errors = settings["search"] == "mcmc" or self._tables > 1
-        self.family, self.link = self._family.name, self._family.link
-        self.event: str | None = settings["event"]
-        candidates = candidates_of(design, settings)
-        self._terms = [term.name for term in candidates]
-        self._heredity = heredity_of(candidates, settings["heredity"])
-        self.search: str = settings["search"]
-        self.heredity: str = settings["heredity"]
-        self.converged, self.command = found.converged, ""
-        self.warnings = [*design.dataset.notes, *found.warnings]
-        self.inclusion = pd.Series(np.diag(found.joint), self._terms, name="inclusion")
-        self.inclusion_mcse = pd.Series(found.errors, self._terms, name="mcse")
-        self.joint_inclusion = pd.DataFrame(found.joint, self._terms, self._terms)
-        self.size = pd.Series(found.sizes, name="probability").rename_axis("size")
-        self.models = pd.DataFrame(
-            {
-                "variables": [self._names(model) for model in found.best],
-                "probability": found.probabilities,
-                "log_bf": averages.log_bayes_factors,
-            }
-        )
-        self.best_model = self._names(found.best[0])
-        self.median_model = self._names(np.diag(found.joint) >= 0.5)
+    def __init__(self, parts: SelectionParts) -> None:
+        self.parts, self.command = parts, ""
+        self.family, self.link = parts.family.name, parts.family.link
+        self.event: str | None = parts.settings["event"]
+        self.search: str = parts.settings["search"]
+        self.heredity: str = parts.settings["heredity"]
+        self.converged, self.warnings = parts.found.converged, parts.warnings
+        self.inclusion, self.inclusion_mcse = parts.inclusion, parts.inclusion_mcse
+        self.joint_inclusion, self.size, self.models = parts.joint_inclusion, parts.size, parts.models
+        self.best_model, self.median_model = parts.best_model, parts.median_model
 
-    def _names(self, model: Flags) -> list[str]:
-        return [self._terms[term] for term in np.flatnonzero(model)]
-
-    @cached_property
+    @property
     def prior_inclusion(self) -> pd.Series:
         """Each variable's inclusion probability before the data, as a Series.
 
         It is NaN where heredity ties too many terms together for an exact sum.
         """
-        model_prior = ModelPrior(self._settings["model_prior"], self._settings["inclusion"])
-        chances = self._heredity.prior_inclusion(model_prior.log_probabilities(len(self._terms)))
-        return pd.Series(chances, self._terms, float, name="prior")
-
-    @cached_property
-    def _rows(self) -> tuple[CompletedTables, Observations, Floats]:
-        """With each table's evidence. A reopened selection completes and searches them again."""
-        design, settings = self._design, self._settings
-        design.require_rows()
-        observed, average = observations_of(design, self._family), ModelAverage(design, settings)
-        completed = self._completed or impute(
-            design, self._family, observed, average, settings["seed"], self._tables
-        )
-        if self._completed or self._tables == 1:
-            return completed, observed, self._averages.log_evidences
-        with workers(1):
-            first = next(problems_of(completed, settings, observed))
-            solved = Searcher(completed, settings, None, None, None).solve(observed, first)
-        return completed, observed, solved.averages.log_evidences
+        return self.parts.prior_inclusion
 
     def log_bayes_factor(self, model: Sequence[str], against: Sequence[str] = ()) -> float:
         """Compare any two models. Kept variables are in both.
@@ -159,25 +85,7 @@ class Selection(Displayable):
         float
             The log Bayes factor, which is positive if the data favour `model`.
         """
-        pair = [self._allowed_model(names) for names in (model, against)]
-        completed, observed, log_evidences = self._rows
-        problems = problems_of(completed, self._settings, observed)
-        gains = log_gains(problems, log_evidences, np.array(pair))
-        for names, gain in zip((model, against), gains, strict=True):
-            if gain == -np.inf:
-                chosen = self._design.find_terms(names)
-                raise InputError(f"The model {chosen} is rank-deficient or has too many columns.")
-        return float(gains[0] - gains[1])
-
-    def _allowed_model(self, names: Sequence[str]) -> Flags:
-        chosen = self._design.find_terms(names)
-        flags = np.isin(self._terms, chosen)
-        if missing := self._names(self._heredity.missing(flags)):
-            raise InputError(
-                f"Under strong heredity the model {chosen} also needs {missing}. Add what it "
-                "lacks, or select with --heredity none."
-            )
-        return flags
+        return self.parts.log_bayes_factor(model, against)
 
     def summary(self, level: float = 0.95, exponentiate: bool = False) -> pd.DataFrame:
         """Average the coefficients over models. One that leaves a variable out counts as a zero.
@@ -196,23 +104,7 @@ class Selection(Displayable):
             and `upper`. After imputation, `due_to_gaps` is the share of the variance that gaps add.
         """
         check_types(locals())
-        draws, names = pooled(self._posterior.coefficients), [INTERCEPT, *self._design.names]
-        lower, upper = np.quantile(draws, tails(level), axis=1)
-        if exponentiate:
-            if self.link not in RATIOS:
-                raise InputError(f"Under the {self.link} link, exp(β) is not a ratio.")
-            ends = {"median": np.median(draws, axis=1), "lower": lower, "upper": upper}
-            with np.errstate(over="ignore"):
-                return pd.DataFrame({name: np.exp(end) for name, end in ends.items()}, names)
-        columns = {
-            "mean": self._averages.mean,
-            "sd": mean_and_sd(draws)[1],
-            "lower": lower,
-            "upper": upper,
-        }
-        if self._tables > 1:
-            columns["due_to_gaps"] = self._averages.due_to_gaps
-        return pd.DataFrame(columns, names)
+        return self.parts.summary(level, exponentiate)
 
     def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
         """Predict new rows, averaging over models.
@@ -232,13 +124,15 @@ class Selection(Displayable):
             For each row the predictive `mean`, an interval for it (`mean_lower`, `mean_upper`) and
             one for a new observation (`new_lower`, `new_upper`).
         """
-        rows = new_rows_of(self._design, self._gaps.imputer, data, drop_missing)
+        parts = self.parts
+        rows, labels = new_rows_of(parts.design, parts.gaps.imputer, data, drop_missing)
         warn_unless_converged(self.converged)
-        table = predict_from_draws(self._family, self._posterior, rows, level)
-        if not self._family.is_linear:
+        table = predictions(parts.family, parts.fitted, rows, labels, level)
+        if not parts.family.is_linear:
             return table
-        # A linear mean needs no draws, except in a row with gaps.
-        exact = self._averages.mean[0] + rows.x @ self._averages.mean[1:]
+        # A linear mean needs no draws, except in a row with missing values.
+        estimate = FittedModel.at_estimate(parts.family, parts.fitted)
+        exact = estimate.expected_rate(replace(rows, completions=None))
         return table.assign(mean=np.where(np.isnan(exact), table["mean"], exact))
 
     def plot(self) -> Any:
@@ -266,30 +160,7 @@ class Selection(Displayable):
         dict
             What `--json` prints.
         """
-        small = len(self._terms) <= _MOST_JOINT_TERMS_IN_JSON
-        content = {
-            "inclusion": self.inclusion.to_dict(),
-            "prior_inclusion": self.prior_inclusion.to_dict(),
-            "heredity": self.heredity,
-            "models": self.models.to_dict("records"),
-            "warnings": self.warnings,
-            "search": self.search,
-            "inclusion_mcse": self.inclusion_mcse.to_dict() if self._has_errors else None,
-            "joint_inclusion": self.joint_inclusion.to_dict() if small else None,
-            "size": self.size.tolist(),
-            "best_model": self.best_model,
-            "median_model": self.median_model,
-            "coefficients": self.summary(level).to_dict("index"),
-            "prior": self._averages.statement,
-            "family": self.family,
-            "link": self.link,
-            "event": self.event,
-        }
-        if self._gaps.missingness:
-            content["imputation"] = asdict(self._gaps.missingness) | {"tables": self._tables}
-        if exponentiate:
-            content["ratios"] = self.summary(level, True).to_dict("index")
-        return dict(json_ready(content))
+        return selection_output.selection_dict(self.parts, level, exponentiate)
 
     def to_text(self, level: float = 0.95, exponentiate: bool = False) -> str:
         """Give the result as text.
@@ -304,53 +175,14 @@ class Selection(Displayable):
         str
             What the command prints.
         """
-
-        def joined(names: list[str]) -> str:
-            return " + ".join(names) or "(none)"
-
-        inclusion = self.inclusion.to_frame()
-        if self._has_errors:
-            inclusion["mcse"] = self.inclusion_mcse
-        if self._heredity.interactions and self.prior_inclusion.notna().all():
-            inclusion["prior"] = self.prior_inclusion
-        best = self.models.head(_PRINTED_MODELS)
-        best = best.set_index(best["variables"].map(joined)).drop(columns="variables")
-        likely = self.size[self.size >= 0.01]
-        summary = self.summary(level, exponentiate)
-        averaged = f"{RATIOS[self.link]}s" if exponentiate else "coefficients"
-        sections = [
-            f"{self._heading()}\n"
-            f"In every model: {joined([INTERCEPT, *self._settings['keep']])}\n"
-            + "\n".join(self._averages.statement)
-            + f"\nSearch: {self._found.description}",
-            text_table(inclusion, {"inclusion": ".4f", "mcse": ".4f", "prior": ".4f"}),
-            text_table(best.rename_axis("Best models"), {"probability": ".3g", "log_bf": ".2f"}),
-            f"Median-probability model: {joined(self.median_model)}\n"
-            f"Model size: {', '.join(f'{size} ({chance:.0%})' for size, chance in likely.items())}",
-            f"Model-averaged {averaged}, with central {100 * level:g}% intervals\n"
-            + text_table(summary),
-        ]
-        return "\n\n".join(sections)
-
-    def _heading(self) -> str:
-        roles = self._design.dataset.roles
-        response = response_line(self._design.response_name, self.event)
-        weighted = f", weighted by {roles.weights}" if roles.weights else ""
-        heading = f"Response: {response} ({self._averages.row_count} rows{weighted})"
-        if missing := self._gaps.missingness:
-            heading += (
-                f"\nMissing: {missing.sentence()} {self._tables} completed tables were pooled."
-            )
-        if self._family.is_linear:
-            return heading
-        return f"{heading}\nFamily: {family_line(self._family, roles)}"
+        return selection_output.selection_text(self.parts, level, exponentiate)
 
     def __str__(self) -> str:
         return self.to_text()
 
     def _headline(self) -> str:
         terms = " + ".join(self.median_model) or "(none)"
-        return f"{self._design.response_name}; median model {terms}"
+        return f"{self.parts.design.response_name}; median model {terms}"
 
     def _overview(self) -> tuple[pd.DataFrame, list[str]]:
         return self.inclusion.sort_values(ascending=False).to_frame(), self.warnings
@@ -368,51 +200,4 @@ class Selection(Displayable):
             Whether to add the columns that were used, which `log_bayes_factor` needs.
         """
         check_types(locals())
-        arrays = self._found._asdict() | self._averages._asdict()
-        facts = {key: arrays.pop(key) for key in (*_SEARCH_FACTS, *_AVERAGES_FACTS)}
-        facts_of_gaps, arrays_of_gaps = self._gaps.to_stored()
-        facts |= facts_of_gaps | {"settings": self._settings}
-        arrays |= arrays_of_gaps
-        tables = {
-            "inclusion": pd.concat([self.inclusion, self.inclusion_mcse], axis=1),
-            "coefficients": self.summary(),
-        }
-        tables = {name: table.reset_index(names="variable") for name, table in tables.items()}
-        tables["models"] = self.models.assign(variables=self.models["variables"].map(" + ".join))
-        stored = storage.Stored.of("selection", facts, arrays, self._design, rows)
-        plots = {"selection": self.plot, "inclusion": self._plot_inclusion}
-        storage.save(folder, stored, tables, plots, self._page)
-
-    def _plot_inclusion(self) -> Any:
-        from priorbench.report.plots.selection import inclusion_figure
-
-        return inclusion_figure(self.inclusion, self.inclusion_mcse)
-
-    def _page(self, figures: Mapping[str, storage.Picture]) -> str:
-        from priorbench.api.results.selection_page import page_of
-
-        return page_of(
-            self,
-            self._design,
-            self._family,
-            self._averages,
-            figures,
-            kept=self._design.find_terms(self._settings["keep"]),
-            has_errors=self._has_errors,
-            missingness=self._gaps.missingness,
-            search=self._found.description,
-        )
-
-
-def restore_selection(stored: storage.Stored) -> Selection:
-    design, settings = stored.design(), _EARLIER_SETTINGS | stored.facts["settings"]
-    saved = stored.arrays | stored.facts
-    found = Search(**{key: saved[key] for key in Search._fields})
-    if "mean" in saved:
-        averages = Averages(**{key: saved[key] for key in Averages._fields if key in saved})
-    else:  # Formats 1 and 2 hold the rows instead.
-        problem = problem_of(design, settings, observations_of(design, family_of(settings)))
-        averages = Averages.of(problem, found, saved["draws"], len(design.x))
-    return Selection(
-        design, settings, found, averages, Gaps.from_stored(stored.facts, stored.arrays)
-    )
+        selection_output.save_selection(self.parts, folder, rows, self.command)

@@ -36,6 +36,7 @@ class Stored(NamedTuple):
     facts: dict[str, Any]
     arrays: dict[str, Any]
     dataset: Dataset
+    is_current: bool = True  # or else it has an earlier format
 
     @classmethod
     def of(
@@ -153,7 +154,8 @@ def read(folder: Location) -> Stored:
             _check_intact(path, content)
         with np.load(path / "arrays.npz", allow_pickle=False) as arrays:
             loaded = dict(arrays)
-        return Stored(content["kind"], content["facts"], loaded, read_dataset(path, content))
+        dataset, is_current = read_dataset(path, content), content["format_version"] == FORMAT
+        return Stored(content["kind"], content["facts"], loaded, dataset, is_current)
     except InputError:
         raise
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:

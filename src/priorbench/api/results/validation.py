@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.model.fitted_model import FittedModel
 from priorbench.api.recipe import Recipe
 from priorbench.assess.held_out import HeldOut, by_importance
 from priorbench.assess.loo import pareto_k_bound
@@ -23,7 +24,7 @@ _MOST_BINS, _FEWEST_IN_BIN = 10, 10
 
 
 def without_refitting(
-    family: Family, data: Observations, fitted: Fitted, is_imputed: bool
+    family: Family, data: Observations, fitted: Fitted
 ) -> tuple[dict[str, Any] | None, str]:
     """By PSIS-LOO, if there is a posterior, and any reason to refit instead."""
     if fitted.posterior is None:
@@ -31,11 +32,11 @@ def without_refitting(
     reasons = []
     if data.clusters:
         reasons.append(f"each {fold_units(data.clusters).name} is held out whole")
-    if is_imputed:
+    if fitted.pooling.tables > 1:
         reasons.append("a held-out row's gaps must be imputed without its response")
     if reasons:
         return None, ", and ".join(reasons)
-    held, unreliable = by_importance(family, data, fitted.posterior)
+    held, unreliable = by_importance(FittedModel(family, fitted.posterior), data)
     method, reason = "PSIS-LOO", ""
     if unreliable:
         bound = pareto_k_bound(fitted.posterior.size)
@@ -82,8 +83,8 @@ def as_frame(found: dict[str, Any]) -> pd.DataFrame:
 def _calibration(family: Family, held: HeldOut) -> list[list[float]]:
     """In groups of rows by their prediction: its mean, the observed mean, and a 95% interval."""
     y, weights = held.y, held.weights
-    predicted = rank = held.scale * held.rate
-    if binary := family.scale_role == "trials":
+    predicted = rank = held.predicted
+    if binary := family.kind.has_classes:
         trials = as_trials(held)
         y, weights, predicted, rank = trials.y, trials.weights, trials.chance, trials.odds
     place = np.unique(rank, return_inverse=True)[1]

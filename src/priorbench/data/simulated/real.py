@@ -56,7 +56,7 @@ class _OnTable(Scenario):
     def table(self) -> _Numbers:
         settings, two_classes = (
             json.dumps(self.design[self.key]),
-            self.family.scale_role == "trials",
+            self.family.kind.has_classes,
         )
         return _read(self.home.absolute(), settings, self.key == "predictors", two_classes)
 
@@ -113,7 +113,7 @@ class RealSplits(_OnTable):
         frame = whole.dataset.frame
         learnt = Design(replace(whole.dataset, frame=frame.iloc[train]), whole=whole)
         x_test = learnt.encode(frame.iloc[test])
-        if self.family.scale_role == "trials":
+        if self.family.kind.has_classes:
             # A class must mean the same in every split, even where only one is left.
             return Replicate(learnt.x, y[train], x_test, y[test], self.family)
         y_test = learnt.response(frame.iloc[test])
@@ -133,7 +133,7 @@ class RealSplits(_OnTable):
             raise InputError(f"{len(y)} rows are too few for {folds} folds.")
         dealing, fold = divmod(replicate - 1, folds)
         order = self.rng(dealing + 1, "folds").permutation(len(y))
-        if self.family.scale_role == "trials":
+        if self.family.kind.has_classes:
             # Each fold gets its share of the events.
             order = order[np.argsort(y[order], kind="stable")]
         held_out = np.arange(len(y)) % folds == fold

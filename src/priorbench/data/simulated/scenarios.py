@@ -11,6 +11,7 @@ import numpy as np
 
 from priorbench.core.arrays import Floats, Integers
 from priorbench.core.errors import ContractError
+from priorbench.core.response import Response
 from priorbench.core.seeds import named_rng
 from priorbench.data.simulated.errors import draw_errors
 from priorbench.data.simulated.predictors import draw_predictors, variance_along
@@ -104,7 +105,7 @@ class Scenario:
         if "clusters" in self.design:
             intercepts = self.design["clusters"]["sd"] * rng.standard_normal(len(x))
             eta += intercepts if clusters is None else intercepts[clusters]
-        if self.family and self.family.name != "normal" and "errors" not in self.design:
+        if self.family and not self.family.is_gaussian and "errors" not in self.design:
             dispersion = self.design.get("dispersion", sigma)
             return np.asarray(self.family.simulate(rng, eta, np.ones(len(x)), dispersion), float)
         errors = self.design.get("errors", {"kind": "normal"})
@@ -126,7 +127,7 @@ def reference_to(design: Mapping[str, Any]) -> str:
 
 
 def check_response(family: Any, y: Floats, what: str) -> None:
-    possible, wanted = family.possible(y, np.ones(len(y)))
+    possible, wanted = family.kind.possible(Response.of(y))
     if not possible.all():
         raise ContractError(
             f"{what} must be {wanted} in the {family.name} family, not {y[possible.argmin()]:.10g}."

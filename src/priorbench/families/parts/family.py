@@ -6,25 +6,29 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from priorbench.core.arrays import Flags, Floats
+from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, listing
 from priorbench.core.modules import definition
 from priorbench.core.options import check_options
-from priorbench.families.parts.links import LINKS
+from priorbench.core.response import Response
+from priorbench.families.parts.kinds import AMOUNTS, Kind
+from priorbench.families.parts.links import LINKS, Link
 from priorbench.families.parts.names import check_family_name
 from priorbench.families.parts.predictive import Predictive, by_simulation
+
+# Overdispersion is reported if its score statistic and Pearson's estimate both exceed these.
+CLEAR_SCORE, NOTABLE_DISPERSION = 3.5, 1.25
 
 
 @dataclass(frozen=True)
 class Family(ABC):
-    """`scale` below is each row's exposure or number of trials, so the mean is scale · rate."""
-
     name: str
     link: str
     options: tuple[tuple[str, float], ...] = ()
 
     links: ClassVar[tuple[str, ...]]  # the first is the default
-    scale_role: ClassVar[str | None] = None  # "exposure" or "trials"
+    kind: ClassVar[Kind] = AMOUNTS
+    is_gaussian: ClassVar[bool] = False  # and so a regression reduces to its sums of squares
     dispersion: ClassVar[str | None] = None
     dispersion_prior: ClassVar[str] = ""
     dispersion_has_moments: ClassVar[bool] = True
@@ -50,48 +54,66 @@ class Family(ABC):
     def constants(self) -> dict[str, float]:
         return self.defaults | dict(self.options)
 
-    def information(self, eta: Floats, scale: Floats, dispersion: Any) -> Any:
+    def information(self, eta: Floats, denominator: Floats, dispersion: Any) -> Any:
         """Each row's Fisher information on its linear predictor."""
-        variance = np.maximum(self.variance(eta, scale, dispersion), 1e-300)
-        return (scale * self.slope(eta)) ** 2 / variance * dispersion**self.dispersion_power
+        variance = np.maximum(self.variance(eta, denominator, dispersion), 1e-300)
+        return (denominator * self.slope(eta)) ** 2 / variance * dispersion**self.dispersion_power
 
     def row_influence(self, y: Floats, eta: Floats, dispersion: Any) -> Any:
         """The factor by which a row's distance from the fit changes its pull on it."""
         return 1.0
 
-    def null_information(self, eta: float, scale: Floats) -> Floats:
+    def null_information(self, eta: float, denominator: Floats) -> Floats:
         """At a dispersion that adds nothing to the variance function; 1 in a linear family."""
         if self.is_linear:
-            return np.ones(len(scale))
+            return np.ones(len(denominator))
         dispersion = 1.0 if self.variance_has_free_factor else np.inf
-        return np.asarray(self.information(np.full(len(scale), eta), scale, dispersion))
+        return np.asarray(self.information(np.full(len(denominator), eta), denominator, dispersion))
 
     @property
     def is_linear(self) -> bool:
         """Whether the coefficients have the units of the response."""
         return self.link == "identity"
 
+    @property
+    def link_function(self) -> Link:
+        return LINKS[self.link]
+
+    @property
+    def ratio_name(self) -> str | None:
+        """What exp(β) is, if it is a ratio."""
+        return self.link_function.ratio
+
     def rate(self, eta: Any) -> Floats:
-        return np.asarray(LINKS[self.link].rate(eta))
+        return np.asarray(self.link_function.rate(eta))
 
     def linear_predictor(self, rate: Any) -> Floats:
-        return np.asarray(LINKS[self.link].linear_predictor(rate))
+        return np.asarray(self.link_function.linear_predictor(rate))
 
     def slope(self, eta: Floats) -> Floats:
-        return np.asarray(LINKS[self.link].slope(eta))
+        return np.asarray(self.link_function.slope(eta))
 
-    def unit_deviance(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Floats:
+    def unit_deviance(self, response: Response, eta: Floats, dispersion: Any) -> Floats:
         """Without the variance's free factor, as is customary."""
-        return np.asarray(2 * np.maximum(self.half_deviance(y, eta, scale, dispersion), 0.0))
+        return np.asarray(2 * np.maximum(self.half_deviance(response, eta, dispersion), 0.0))
 
-    def possible(self, y: Floats, scale: Floats) -> tuple[Flags, str]:
-        """Which responses are possible, and what a response must be."""
-        return np.ones(len(y), bool), ""
+    def divergence(self, rates: Floats, eta: Floats) -> Floats:
+        """What a projection minimises: each row's deviance from these rates."""
+        return self.unit_deviance(Response.of(rates), eta, 1.0)
 
-    def extremes(self, y: Floats, scale: Floats) -> Floats:
-        """-1 or 1 for a response whose likelihood grows as the linear predictor falls or rises
-        without end, and else 0."""
-        return np.zeros(len(y))
+    def widened(self, dispersions: Floats, rates: Floats, fitted: Floats, weights: Any) -> Floats:
+        """The dispersions of a projection, whose rates are `fitted`. What it cannot explain joins
+        its noise. This matches the variance, where 1/dispersion multiplies the squared mean."""
+        lost = np.average((rates / fitted - 1) ** 2, 1, weights)
+        return np.asarray(1 / (1 / dispersions + (1 + 1 / dispersions) * lost))
+
+    def check(self, response: Response) -> None:
+        """Refuse possible values from which this family cannot be fitted."""
+        self.kind.check_varies(response)
+
+    def doubts(self, response: Response, mean: Floats, weights: Floats, slopes: int) -> list[str]:
+        """Signs that this family does not suit a response with these fitted means."""
+        return []
 
     def predictive(self, dispersions: Floats, chances: Floats) -> Predictive:
         """A family whose noise is added or multiplied need not simulate each row."""
@@ -102,23 +124,25 @@ class Family(ABC):
         return 1.0
 
     @abstractmethod
-    def variance(self, eta: Floats, scale: Floats, dispersion: Any) -> Any:
+    def variance(self, eta: Floats, denominator: Floats, dispersion: Any) -> Any:
         """The variance function V."""
 
     @abstractmethod
-    def half_deviance(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Any: ...
+    def half_deviance(self, response: Response, eta: Floats, dispersion: Any) -> Any: ...
 
     @abstractmethod
-    def log_likelihood(self, y: Floats, eta: Floats, scale: Floats, dispersion: Any) -> Any: ...
+    def log_likelihood(self, response: Response, eta: Floats, dispersion: Any) -> Any: ...
 
     @abstractmethod
-    def simulate(self, rng: np.random.Generator, eta: Any, scale: Any, dispersion: Any) -> Any: ...
+    def simulate(
+        self, rng: np.random.Generator, eta: Any, denominator: Any, dispersion: Any
+    ) -> Any: ...
 
     @abstractmethod
-    def in_pymc(self, y: Any, eta: Any, scale: Any) -> tuple[Any, Any]:
+    def in_pymc(self, y: Any, eta: Any, denominator: Any) -> tuple[Any, Any]:
         """Each row's log likelihood, up to terms in y alone, and the dispersion or None.
 
-        A linear family has no exposure, and gets σ as the scale.
+        A linear family has no exposure, and gets σ in its place.
         """
 
 

@@ -13,6 +13,7 @@ import numpy as np
 from numba import types
 
 from priorbench.core.arrays import Floats
+from priorbench.core.response import Response
 from priorbench.numerics.jit import callback
 
 _REAL, _VECTOR, _TABLE = types.float64, types.float64[::1], types.float64[:, ::1]
@@ -37,4 +38,4 @@ def of_sigma(tally: Floats, sigma: float) -> float:
 class Kernels(NamedTuple):
     likelihood: Callable[[], Any]
     of_dispersion: Callable[[], Any] = no_dispersion
-    extra: Callable[[Floats, Floats], Floats] = lambda y, scale: scale
+    extra: Callable[[Response], Floats] = lambda response: response.denominator

@@ -11,21 +11,39 @@ class Link(NamedTuple):
     rate: Callable[[Any], Any]
     linear_predictor: Callable[[Any], Any]
     slope: Callable[[Any], Any]  # of the rate in the linear predictor
+    meaning: str  # of the linear predictor
+    ratio: str | None = None  # what exp(β) is
+    needs_positive: bool = False  # whether only a positive linear predictor gives a mean
 
 
 LINKS = {
-    "identity": Link(lambda eta: eta, lambda rate: rate, np.ones_like),
-    "log": Link(np.exp, np.log, np.exp),
-    "inverse": Link(lambda eta: 1 / eta, lambda rate: 1 / rate, lambda eta: -1 / eta**2),
+    "identity": Link(lambda eta: eta, lambda rate: rate, np.ones_like, "the mean response"),
+    "log": Link(np.exp, np.log, np.exp, "the log of the mean response", ratio="rate ratio"),
+    "inverse": Link(
+        rate=lambda eta: 1 / eta,
+        linear_predictor=lambda rate: 1 / rate,
+        slope=lambda eta: -1 / eta**2,
+        meaning="one over the mean response",
+        needs_positive=True,
+    ),
     "logit": Link(
-        special.expit, special.logit, lambda eta: special.expit(eta) * special.expit(-eta)
+        rate=special.expit,
+        linear_predictor=special.logit,
+        slope=lambda eta: special.expit(eta) * special.expit(-eta),
+        meaning="the log odds of the event",
+        ratio="odds ratio",
     ),
     "probit": Link(
-        special.ndtr, special.ndtri, lambda eta: np.exp(-(eta**2) / 2) / np.sqrt(2 * np.pi)
+        rate=special.ndtr,
+        linear_predictor=special.ndtri,
+        slope=lambda eta: np.exp(-(eta**2) / 2) / np.sqrt(2 * np.pi),
+        meaning="the normal score of the event's chance",
     ),
     "cloglog": Link(
-        lambda eta: -np.expm1(-np.exp(eta)),
-        lambda rate: np.log(-np.log1p(-rate)),
-        lambda eta: np.exp(eta - np.exp(eta)),
+        rate=lambda eta: -np.expm1(-np.exp(eta)),
+        linear_predictor=lambda rate: np.log(-np.log1p(-rate)),
+        slope=lambda eta: np.exp(eta - np.exp(eta)),
+        meaning="the log of the event's cumulative hazard",
+        ratio="hazard ratio",
     ),
 }

@@ -9,7 +9,7 @@ import numpy as np
 from priorbench.core.arrays import Floats
 from priorbench.core.seeds import named_rng
 
-# From the linear predictor (rows x draws), each row's scale, and the rates: rows x quantiles.
+# From the linear predictor (rows x draws), each row's denominator, and the rates: rows x quantiles.
 Predictive = Callable[[Floats, Floats, Floats], Floats]
 _SIMULATED, _NODES, _LARGE_MEAN = 4000, 128, 200
 
@@ -33,12 +33,12 @@ def by_simulation(simulate: Callable[..., Any], dispersions: Floats, chances: Fl
     # Order statistics, so that counts get whole numbers.
     places = (chances * len(dispersions)).astype(int)
 
-    def quantiles(eta: Floats, scale: Floats, rates: Floats) -> Floats:
+    def quantiles(eta: Floats, denominator: Floats, rates: Floats) -> Floats:
         rng, found = named_rng("prediction"), np.empty((len(eta), len(chances)))
         start = rng.bit_generator.state
         for row, draws in enumerate(np.tile(eta, copies)):
             rng.bit_generator.state = start
-            found[row] = np.sort(simulate(rng, draws, scale[row], dispersions))[places]
+            found[row] = np.sort(simulate(rng, draws, denominator[row], dispersions))[places]
         return found
 
     return quantiles
@@ -50,11 +50,11 @@ def of_counts(sizes: Floats, chances: Floats, of_large: Predictive) -> Predictiv
     nodes = ((np.arange(_NODES) + 0.5) * len(sizes) / _NODES).astype(int)
     sizes = np.minimum(sizes[nodes], 1e12)
 
-    def quantiles(eta: Floats, scale: Floats, rates: Floats) -> Floats:
-        means = scale[:, None] * np.sort(rates)[:, nodes]
+    def quantiles(eta: Floats, denominator: Floats, rates: Floats) -> Floats:
+        means = denominator[:, None] * np.sort(rates)[:, nodes]
         large, found = means[:, -1] > _LARGE_MEAN, np.zeros((len(eta), len(chances)))
         if large.any():
-            found[large] = of_large(eta[large], scale[large], rates[large])
+            found[large] = of_large(eta[large], denominator[large], rates[large])
         rows, means = np.flatnonzero(~large), means[~large]
         mass, ratios = np.exp(-sizes * np.log1p(means / sizes)), means / (means + sizes)
         total, count = np.zeros(len(rows)), 0

@@ -30,7 +30,7 @@ def numbered_levels(clusters: Sequence[Clustering]) -> tuple[Integers, Integers]
 
 def row_information(problem: Problem, eta: Floats, dispersion: float) -> Floats:
     with np.errstate(all="ignore"):
-        each = problem.family.information(eta, problem.scale, dispersion)
+        each = problem.family.information(eta, problem.response.denominator, dispersion)
     return np.asarray(problem.weights * np.nan_to_num(each, posinf=0.0) + 1e-100)
 
 
@@ -45,8 +45,10 @@ def first_guess(problem: Problem) -> Guess:
         for term, of_rows in enumerate(levels):
             own = slice(firsts[term], firsts[term + 1])
             weights = row_information(problem, eta, dispersion)
-            slopes = np.maximum(problem.scale * family.slope(eta), 1e-100)
-            scores = weights * (problem.y - problem.scale * family.rate(eta)) / slopes
+            slopes = np.maximum(problem.response.denominator * family.slope(eta), 1e-100)
+            scores = (
+                weights * (problem.y - problem.response.denominator * family.rate(eta)) / slopes
+            )
             precisions = np.bincount(of_rows, weights, firsts[-1])[own] + sds[term] ** -2
             pulls = np.bincount(of_rows, scores, firsts[-1])[own] - values[own] / sds[term] ** 2
             steps = np.clip(pulls / precisions, -longest_step, longest_step)

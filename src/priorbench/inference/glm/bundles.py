@@ -14,7 +14,7 @@ def bundles_at(problem: Problem, beta: Floats, dispersion: float) -> list[Bundle
     weights = average_weights(problem, point)[:n] * dispersion**family.dispersion_power
     eta = beta @ columns + centred_intercepts(problem, point.dispersions)[0][:, 0]
     with np.errstate(all="ignore"):
-        steps = (problem.y / problem.scale - family.rate(eta)) / family.slope(eta)
+        steps = (problem.response.rates - family.rate(eta)) / family.slope(eta)
     working = beta @ columns + np.nan_to_num(steps, posinf=0.0, neginf=0.0)
     table = (np.vstack([columns, working]) * np.sqrt(weights)).T
     table = (

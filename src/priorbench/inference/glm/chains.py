@@ -209,7 +209,7 @@ def _dispersed(
     noise, eta = 2 * rng.standard_normal(size) / np.sqrt(information), centre @ problem.columns
     # Never so far that a mean changes out of recognition, or leaves the range of its link.
     reach = 2 * problem.y.std() if model.uses_sigma else 2.0
-    if problem.family.link == "inverse":
+    if problem.family.link_function.needs_positive:
         reach = np.abs(eta) / 2
     beta = centre + noise / max(np.max(np.abs(noise @ problem.columns) / reach), 1.0)
     sigma = dispersion if model.uses_sigma else 1.0

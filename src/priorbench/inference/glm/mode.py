@@ -29,7 +29,7 @@ def starting_points(problem: Problem, variance: float | None) -> list[tuple[Floa
         return [(problem.centring.beta, problem.centring.dispersion)]
     family, fixed = problem.family, problem.fixed
     shrunk, y = problem.columns[fixed:], problem.y
-    null = problem.scale * family.rate(problem.null_intercept)
+    null = problem.response.denominator * family.rate(problem.null_intercept)
     if family.discounts_outliers:
         shrunk, y = _drawn_in(shrunk.T, problem.weights).T, _drawn_in(y, problem.weights)
         null = np.full(len(y), np.average(y, weights=problem.weights))
@@ -107,7 +107,7 @@ def _by_em(
         moved = np.linalg.norm(triangle @ (beta - before))
         if moved < 0.02 and abs(sigma / sigma_before - 1) < 1e-3:
             break
-    height = weights @ family.log_likelihood(y, eta, problem.scale, sigma)
+    height = weights @ family.log_likelihood(problem.response, eta, sigma)
     height -= np.sum(((beta - location) * roots) ** 2) / 2
     log_mass = height - np.log(np.abs(np.diag(triangle))).sum()
     return float(log_mass), Mode(beta, triangle, float(sigma))
@@ -115,7 +115,8 @@ def _by_em(
 
 def _by_scoring(problem: Problem, used: Integers, precisions: Floats) -> Mode:
     """Fisher scoring, where there is one mode."""
-    family, y, scale, weights = problem.family, problem.y, problem.scale, problem.weights
+    family, y, weights = problem.family, problem.y, problem.weights
+    denominator = problem.response.denominator
     design, roots = problem.columns[used].T, np.sqrt(precisions)
     location, beta = np.zeros(len(used)), np.zeros(len(used))
     location[0], beta[0] = problem.location, problem.null_intercept
@@ -124,16 +125,16 @@ def _by_scoring(problem: Problem, used: Integers, precisions: Floats) -> Mode:
     def objective(beta: Floats) -> float:
         eta = design @ beta
         with np.errstate(all="ignore"):
-            each = (y - eta) ** 2 if family.is_linear else family.unit_deviance(y, eta, scale, 1.0)
+            each = family.unit_deviance(problem.response, eta, 1.0)
         return float(weights @ each / noise + np.sum(((beta - location) * roots) ** 2))
 
     for _ in range(30):
         eta = design @ beta
-        variance = np.maximum(family.variance(eta, scale, 1.0), 1e-300)
-        pearson = (y - scale * family.rate(eta)) / np.sqrt(variance)
+        variance = np.maximum(family.variance(eta, denominator, 1.0), 1e-300)
+        pearson = (y - denominator * family.rate(eta)) / np.sqrt(variance)
         if family.variance_has_free_factor:
             noise = max(float(np.average(pearson**2, weights=weights)), 1e-6 * noise, 1e-24)
-        slopes = scale * family.slope(eta) / np.sqrt(variance)
+        slopes = denominator * family.slope(eta) / np.sqrt(variance)
         rows = (
             np.column_stack([design * slopes[:, None], pearson]) * np.sqrt(weights / noise)[:, None]
         )
@@ -155,6 +156,6 @@ def _dispersion(problem: Problem, eta: Floats, noise: float) -> float:
     if not family.dispersion:
         return 1.0
     rows = slice(None, None, -(-len(eta) // _ROWS_FOR_DISPERSION))
-    y, eta, scale = (values[rows, None] for values in (problem.y, eta, problem.scale))
-    fits = problem.weights[rows] @ family.log_likelihood(y, eta, scale, _DISPERSIONS)
+    each = family.log_likelihood(problem.response[rows, None], eta[rows, None], _DISPERSIONS)
+    fits = problem.weights[rows] @ each
     return float(_DISPERSIONS[np.argmax(fits)])

@@ -1,7 +1,7 @@
 """A generalised linear model in the units that its prior is stated in, as both engines take it."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from priorbench.core.layout import Draws, Layout
 from priorbench.core.modules import definition
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior
+from priorbench.core.response import Response
 from priorbench.families.parts.family import Family, reference_to
 from priorbench.numerics.scaling import (
     centre_and_spread,
@@ -59,8 +60,7 @@ class Problem:
 
     family: Family
     columns: Floats  # coefficient x row
-    y: Floats
-    scale: Floats
+    response: Response
     weights: Floats
     location: float  # of the intercept's prior; the others' is 0
     precisions: Floats  # of the fixed coefficients' priors; 0 is flat
@@ -76,6 +76,10 @@ class Problem:
     centring: Guess | None = None
 
     @property
+    def y(self) -> Floats:
+        return self.response.values
+
+    @property
     def cluster_scales(self) -> Floats:
         """Of the prior of each term's sd."""
         usual = _CLUSTER_SCALE
@@ -89,13 +93,14 @@ class Problem:
 
     @property
     def null_intercept(self) -> float:
-        rate = (self.weights @ self.y) / (self.weights @ self.scale)
-        return float(self.family.linear_predictor(rate))
+        return float(self.family.linear_predictor(self.response.mean_rate(self.weights)))
 
     @property
     def information(self) -> float:
         """On the intercept alone, at the centre of its prior."""
-        return float(self.weights @ self.family.null_information(self.location, self.scale))
+        return float(
+            self.weights @ self.family.null_information(self.location, self.response.denominator)
+        )
 
     @property
     def kernels(self) -> Any:
@@ -106,7 +111,7 @@ class Problem:
         """The rows, the tally and the constants that the family's kernels take."""
         values, places = np.unique(self.y, return_inverse=True)
         return (
-            np.array([self.y, self.kernels.extra(self.y, self.scale), self.weights], float),
+            np.array([self.y, self.kernels.extra(self.response), self.weights], float),
             np.array([values, np.bincount(places, self.weights)], float),
             np.array([*self.family.constants.values()], float),
         )
@@ -167,26 +172,26 @@ def make_problem(
         y_sd = float(spread)
         origin, unit = float(mean) * centre, y_sd if standardize else 1.0
         y = scaled if standardize else y - origin
-    elif family.link == "inverse" and standardize:
+    elif family.link_function.needs_positive and standardize:
         unit = 1 / float(np.average(y, weights=weights))
         y = y * unit
     order, kept = np.argsort(data.shrunk, kind="stable"), int((~data.shrunk).sum())
     columns = np.empty((len(order) + 1, len(y)))
     columns[0], columns[1:] = 1.0, x.T[order]
     intercept_scale = intercept_scale or (np.inf if family.is_linear else INTERCEPT_SCALE)
-    kept_scale = np.inf if family.name == "normal" else KEPT_SCALE
+    kept_scale = np.inf if family.is_gaussian else KEPT_SCALE
     scales = np.full(len(order), kept_scale)
     if data.guard_sds is not None:
         of_guards = data.guard_sds * x_unit * (y_sd / unit if family.is_linear else 1.0)
         scales = np.where(data.guards, of_guards, scales)
     precisions = np.append(intercept_scale, scales[order[:kept]]) ** -2.0
-    rate = mean_rate * unit if mean_rate else (weights @ y) / (weights @ data.scale)
+    response = replace(data.response, values=y)
+    rate = mean_rate * unit if mean_rate else response.mean_rate(weights)
     location = float(family.linear_predictor(rate)) if centre else 0.0
     return Problem(
         family=family,
         columns=columns,
-        y=y,
-        scale=data.scale,
+        response=response,
         weights=weights,
         location=location,
         precisions=precisions,

@@ -21,7 +21,7 @@ Statement = Callable[[Given, Any], Any]
 
 def given_by(problem: Problem, sigma_unit: float = 1.0, **more: Any) -> Given:
     given = {"design": problem.columns.T, "y": problem.y, "weights": problem.weights, **more}
-    given["scale"] = sigma_unit if problem.family.is_linear else problem.scale
+    given["scale"] = sigma_unit if problem.family.is_linear else problem.response.denominator
     given["location"] = np.append(problem.location, np.zeros(problem.fixed - 1))
     given["precisions"] = problem.precisions
     given |= {"sigma_scale": problem.sigma_scale} if problem.sigma_scale else {}

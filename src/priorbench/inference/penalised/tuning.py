@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Flags, Floats
+from priorbench.core.response import Response
 from priorbench.families.parts.family import Family
 from priorbench.inference.penalised.paths import Penalty, Shrinking
 
@@ -20,18 +21,20 @@ class Model(NamedTuple):
     """Outside the normal family, the loss is the deviance over 2n."""
 
     family: Family = _NORMAL
-    scale: Floats | None = None
+    denominator: Floats | None = None
     kept: Flags | None = None  # the columns that have no penalty
 
     def of_rows(self, rows: Any) -> "Model":
-        return self if self.scale is None else self._replace(scale=self.scale[rows])
+        return (
+            self if self.denominator is None else self._replace(denominator=self.denominator[rows])
+        )
 
     def deviance(self, coefficients: Floats, x: Floats, y: Floats) -> Floats:
         """For each column of coefficients."""
-        scale = np.ones((1, 1)) if self.scale is None else self.scale[:, None]
+        denominator = np.ones((1, 1)) if self.denominator is None else self.denominator[:, None]
         with np.errstate(all="ignore"):
             eta = coefficients[0] + x @ coefficients[1:]
-            each = self.family.unit_deviance(y[:, None], eta, scale, 1.0)
+            each = self.family.unit_deviance(Response(y[:, None], denominator), eta, 1.0)
         return np.nan_to_num(each.sum(axis=0), nan=np.inf)
 
 
@@ -56,21 +59,19 @@ class _Weighted:
 
 def _linearised(x: Floats, y: Floats, beta: Floats, model: Model) -> _Weighted:
     family, eta = model.family, beta[0] + x @ beta[1:]
-    scale = np.ones(len(y)) if model.scale is None else model.scale
-    information = np.maximum(family.information(eta, scale, 1.0), 1e-6)
-    variance = np.maximum(family.variance(eta, scale, 1.0), 1e-300)
-    score = (y - scale * family.rate(eta)) * scale * family.slope(eta) / variance
+    denominator = np.ones(len(y)) if model.denominator is None else model.denominator
+    information = np.maximum(family.information(eta, denominator, 1.0), 1e-6)
+    variance = np.maximum(family.variance(eta, denominator, 1.0), 1e-300)
+    score = (y - denominator * family.rate(eta)) * denominator * family.slope(eta) / variance
     return _Weighted(x, eta + score / information, np.sqrt(information), model.kept)
 
 
 def _null(x: Floats, y: Floats, model: Model) -> Floats:
-    mean, scale = y.mean(), 1.0 if model.scale is None else model.scale.mean()
+    mean, denominator = y.mean(), 1.0 if model.denominator is None else model.denominator.mean()
     # A fold may have no events. The bounds are on the count, which has no unit, not on the rate.
     if not model.family.is_linear:
         mean = max(mean, 1e-6)
-    rate = mean / scale
-    if model.family.scale_role == "trials":
-        rate = min(rate, 1 - max(1e-6 / scale, 1e-15))
+    rate = min(mean / denominator, model.family.kind.largest_rate - max(1e-6 / denominator, 1e-15))
     return np.append(model.family.linear_predictor(rate), np.zeros(x.shape[1]))
 
 

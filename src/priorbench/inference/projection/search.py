@@ -27,13 +27,12 @@ def search_forward(
     An interaction brings its parents with it, as they may be worth nothing alone.
     """
     x, order = centre_and_spread(data.x, data.weights)[0], list(kept)
-    exposed, one = data.scale * data.frequencies, np.ones(1)
+    exposed, one = data.response.denominator * data.frequencies, np.ones(1)
 
     def fit(chosen: list[int]) -> tuple[float, Floats, Floats]:
         design = np.column_stack([np.ones(len(x)), *(x[:, terms[t]] for t in chosen)])
         eta = design @ fit_rates(family, design, data, rates[None])[0]
-        law = Family.named("poisson") if family.scale_role == "exposure" else family
-        return float(exposed @ law.unit_deviance(rates, eta, one, 1.0)), design, eta
+        return float(exposed @ family.divergence(rates, eta)), design, eta
 
     deviance, design, eta = fit(order)
     while len(order) < size:

@@ -82,7 +82,7 @@ class GlmProblem(Problem):
         intercept = float(self.family.linear_predictor(self.events.sum() / self.sizes.sum()))
         rate = self.family.rate(intercept)
         of_others = -rate * self.sizes.sum()
-        if self.family.scale_role == "trials":
+        if self.family.kind.has_classes:
             of_others = (self.sizes - self.events).sum() * np.log1p(-rate)
         likelihood = float(self.events.sum() * np.log(rate) + of_others)
         data = Data(
@@ -159,7 +159,6 @@ def make_glm_problem(
     model_prior: ModelPrior,
     heredity: Heredity | None = None,
 ) -> GlmProblem:
-    """n counts a binomial's trials, so that grouping its rows changes nothing."""
     order = [*kept, *(column for term in terms for column in term)]
     if len(order) > MOST_COLUMNS:
         raise InputError(
@@ -167,8 +166,8 @@ def make_glm_problem(
             f"{len(order):,}. To choose among more, use `priorbench project`."
         )
     weights = observed.frequencies
-    sizes = weights * observed.scale
-    n = round(sizes.sum()) if family.scale_role == "trials" else observed.count
+    sizes = weights * observed.response.denominator
+    n = family.kind.sample_size(observed.response, weights)
     if n < len(kept) + 3 or len(sizes) < len(kept) + 2:
         raise InputError(
             f"Too few rows: {len(sizes)} leave nothing to select beside {len(kept)} kept columns."

@@ -74,7 +74,7 @@ def _resolve_families(entry: dict[str, Any], files: OwnFiles) -> None:
     for variant in variants_of(entry):
         method = method_of(variant, home=files.home)
         of_classes = method.is_classifier()
-    of_amounts = [name for name in families.NAMES if Family.named(name).scale_role != "trials"]
+    of_amounts = [name for name in families.NAMES if not Family.named(name).kind.has_classes]
     entry.setdefault("families", ["binomial"] if of_classes else of_amounts)
 
 

@@ -72,7 +72,7 @@ def _why_not(entry: Entry, cell: Cell) -> str:
     able = any(kind.can_fit(cell.family) for kind in METHODS.get(entry.get("prior", ""), ()))
     if "family" in entry or not (able or is_general(entry)):
         assumed = Family.named(entry.get("family", "normal"))
-        alike = cell.family.link in assumed.links and cell.family.scale_role == assumed.scale_role
+        alike = cell.family.link in assumed.links and cell.family.kind is assumed.kind
         families = families if alike else [assumed.name]
     if family not in families:
         return f"It is for the {' or '.join(families)} family, not the {family}."
@@ -148,6 +148,6 @@ def _usual_measures(cells: list[Cell]) -> list[str]:
         else:
             wanted += [
                 "log_score",
-                *(["brier", "auc"] if cell.family.name == "binomial" else ["pmse"]),
+                *(["brier", "auc"] if cell.family.kind.has_classes else ["pmse"]),
             ]
     return list(dict.fromkeys(wanted))

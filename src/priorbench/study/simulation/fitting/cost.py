@@ -18,7 +18,7 @@ def seconds_for_a_fit(entry: Mapping[str, Any], cell: Cell, sampling: Mapping[st
         return float(entry["seconds"])
     if method.kind in ("unpenalised", "own"):
         return _OWN_SECONDS.get(own_key(entry) or "", 1e-3) + n * p * min(n, p) / 1e8
-    is_normal = method.family.name == "normal"
+    is_normal = method.family.is_gaussian
     if method.kind == "penalised":
         return 8e-3 + 1.5e-6 * n * p if is_normal else 0.2 + 5e-5 * n * p
     iterations = (8000 if p > 1.5 * n else 2400) * max(sampling["ess"] / 400, 0.5)

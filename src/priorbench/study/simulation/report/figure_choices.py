@@ -83,7 +83,7 @@ def _spread(config: Config, given: str | Choice) -> Iterator[Choice]:
     cells = [
         cell
         for cell in cells_of(config)
-        if name not in MEASURES or MEASURES[name].suits(cell.truth_is_known, cell.family.name)
+        if name not in MEASURES or MEASURES[name].suits(cell.truth_is_known, cell.family)
     ]
     for grid in fitting:
         if any(cell.grid == grid for cell in cells):

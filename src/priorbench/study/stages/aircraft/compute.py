@@ -6,8 +6,7 @@ from itertools import combinations, compress
 import numpy as np
 import pandas as pd
 
-from priorbench.assess.criteria import Likelihood, dic
-from priorbench.assess.residuals import residual_table
+from priorbench.assess.criteria import dic, residual_table
 from priorbench.core.arrays import Floats
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior, Sampling, pooled
@@ -18,6 +17,7 @@ from priorbench.inference.search.g_priors import GPrior
 from priorbench.inference.search.glm_problem import make_glm_problem
 from priorbench.inference.search.model_priors import ModelPrior
 from priorbench.methods.glm import Compiled
+from priorbench.model.fitted_model import FittedModel
 from priorbench.numerics.diagnostics import mean_error, rhat_and_ess
 from priorbench.study.stages.aircraft.quadrature import exact_dic
 
@@ -34,24 +34,24 @@ def analyse(
     for size in range(len(PREDICTORS) + 1):
         for included in combinations(PREDICTORS, size):
             observed, posterior = _fit(data, included, ess, seed)
-            likelihood = Likelihood(_POISSON, observed)
+            fitted = FittedModel(_POISSON, posterior)
             model = {"model": _name(included), "converged": posterior.convergence.converged}
-            model |= dic(likelihood, posterior)
+            model |= dic(fitted, observed)
             model["note"] = " ".join(message for _, message in posterior.convergence.cautions)
             draws = pooled(posterior.coefficients)
-            rows.append(model | exact_dic(likelihood.design, observed.y, _PRIOR_VARIANCE, draws))
+            design = np.column_stack([np.ones(len(data)), observed.x])
+            rows.append(model | exact_dic(design, observed.y, _PRIOR_VARIANCE, draws))
     # The last model fitted is the full one.
     theirs = textbook.assign(source="textbook")
     theirs["ess"] = (theirs["sd"] / theirs["mcse"]) ** 2
-    eta = np.moveaxis(np.tensordot(likelihood.design, posterior.coefficients, 1), 0, -1)
-    replicated = _POISSON.simulate(named_rng(seed, "aircraft", "check"), eta, 1.0, None)
+    shape = (*posterior.intercept.shape, len(data))
+    replicated = fitted.simulate(observed, posterior.size, named_rng(seed, "aircraft", "check"))
+    replicated, means = replicated.reshape(shape), fitted.mean(observed).T.reshape(shape)
     return {
         "aircraft_posterior": pd.concat([_summarise(posterior.coefficients), theirs]),
         "aircraft_dic": pd.DataFrame(rows).merge(_probabilities(observed), on="model"),
-        "aircraft_check": _check(observed.y, replicated, np.exp(eta)),
-        "aircraft_residuals": residual_table(
-            _POISSON, observed.y, eta.mean(axis=(0, 1)), observed.scale, 1.0
-        ),
+        "aircraft_check": _check(observed.y, replicated, means),
+        "aircraft_residuals": residual_table(fitted.at_centre(), observed),
         "aircraft_counts": _counts(observed.y, replicated),
     }
 

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from priorbench.core.arrays import Floats
-from priorbench.core.clusters import Clustering
+from priorbench.core.clusters import Clustering, Intercepts
 from priorbench.core.observations import Observations
+from priorbench.core.posterior import Posterior
+from priorbench.core.response import Response
 from priorbench.core.seeds import named_rng, named_seed
 from priorbench.data.simulated.predictors import draw_predictors
 from priorbench.families.parts.family import Family
@@ -26,10 +27,8 @@ _SPARE, _CLUSTERS = 30, 4
 
 
 class Case(NamedTuple):
-    truth: Floats  # the intercept, the slopes and the dispersion
+    truth: Posterior  # as its only draw
     data: Observations
-    cluster_sd: float = 0.0
-    shifts: Any = 0.0  # each row's random intercept
 
 
 def fixed_prior(family: Family) -> dict[str, float]:
@@ -46,7 +45,7 @@ def _is_usable(data: Observations, family: Family) -> bool:
     """Heavy tails give counts of 10¹⁰⁰. A rule that sees only the data leaves the ranks uniform."""
     if family.is_linear:
         return True
-    possible = family.possible(np.where(data.y < _LEAST_AMOUNT, 0.0, data.y), data.scale)[0]
+    possible = family.kind.possible(Response.of(np.where(data.y < _LEAST_AMOUNT, 0.0, data.y)))[0]
     return bool(possible.all() and data.y.min() < data.y.max() <= _LARGEST_RESPONSE)
 
 
@@ -76,13 +75,15 @@ def _cases(
         if not family.is_linear:
             x, intercept = x - x.mean(axis=0), rng.normal(location, fixed["intercept_scale"])
         eta = intercept + (x * beta).sum(axis=1)
-        clusters, sd, shifts = [], 0.0, np.zeros(n)
+        truth, clusters = Posterior.at(np.append(intercept, beta)), []
+        if family.dispersion:
+            truth = Posterior.at(truth.coefficients, **{family.dispersion: dispersion})
         if entry.get("clustered"):
             clusters = [Clustering("cluster", np.arange(n) % _CLUSTERS, _CLUSTERS, prior_scale=1.0)]
             sd = abs(rng.standard_t(3))
-            shifts = sd * rng.standard_normal(_CLUSTERS)[clusters[0].levels]
-        eta = eta + shifts
+            values = sd * rng.standard_normal(_CLUSTERS)
+            drawn = Intercepts("cluster", np.full((1, 1), sd), values[:, None, None])
+            truth, eta = replace(truth, random_intercepts=[drawn]), eta + values[clusters[0].levels]
         eta = eta if family.is_linear else eta.clip(-600, 600)
         y = family.simulate(rng, eta, np.ones(n), dispersion)
-        data = replace(Observations.of(x, y, groups), clusters=clusters)
-        yield Case(np.r_[intercept, beta, dispersion], data, sd, shifts)
+        yield Case(truth, replace(Observations.of(x, y, groups), clusters=clusters))

@@ -5,18 +5,21 @@ uniform rank among its draws. An intercept's flat prior leaves that true of the 
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from priorbench.core.clusters import shifts_of
+from priorbench.core.arrays import Floats
 from priorbench.core.errors import ExactFitError, InputError, OwnCodeError, is_machine_fault
+from priorbench.core.observations import Observations
 from priorbench.core.posterior import pooled
 from priorbench.core.seeds import named_seed
 from priorbench.families.parts.family import Family
 from priorbench.methods.method import Method
+from priorbench.model.fitted_model import FittedModel
 from priorbench.study.methods import Entry, method_of, own_key
 from priorbench.study.stages.calibration.cases import SHAPES, Case, draw_cases, fixed_prior
 
@@ -26,6 +29,22 @@ QUANTITIES = ("sigma", "slope", "fit", "cluster_sd")
 BINS = 10
 FALSE_ALARM = 0.01  # for all tests of a study together
 _COMPARED_DRAWS = 99
+
+
+def _tracked(model: FittedModel, data: Observations) -> dict[str, Floats]:
+    """The draws of each of the QUANTITIES that the model has."""
+    posterior = model.posterior
+    if model.family.is_linear:
+        misfit = (data.y[:, None] - model.mean(data)).var(axis=0) / posterior.dispersions**2
+    else:
+        with np.errstate(all="ignore"):
+            misfit = -model.log_likelihood(data).sum(axis=0)
+    tracked = {"slope": pooled(posterior.slopes[0]), "fit": misfit}
+    if posterior.auxiliary:
+        tracked["sigma"] = posterior.dispersions
+    if posterior.random_intercepts:
+        tracked["cluster_sd"] = pooled(posterior.random_intercepts[0].sd)
+    return tracked
 
 
 def _ranks(method: Method, case: Case, seed: int) -> dict[str, Any]:
@@ -41,27 +60,16 @@ def _ranks(method: Method, case: Case, seed: int) -> dict[str, Any]:
         raise InputError(
             f"{method.name} must give at least {_COMPARED_DRAWS} draws to be calibrated."
         )
-    draws = np.vstack([pooled(posterior.coefficients), posterior.dispersions])
-    spaced = np.linspace(0, draws.shape[1] - 1, _COMPARED_DRAWS).astype(int)
-    values = np.column_stack([case.truth, draws[:, spaced]])
-    y, eta, dispersion = data.y[:, None], data.x @ values[1:-1], values[-1]
-    if data.clusters:
-        shifts = shifts_of(posterior.random_intercepts, data.clusters, slice(None))
-        eta += np.column_stack([case.shifts, shifts[:, spaced]])
-    if family.is_linear:
-        misfit = (y - eta).var(axis=0) / (dispersion**2 if posterior.auxiliary else 1.0)
-    else:
-        with np.errstate(all="ignore"):
-            misfit = -family.log_likelihood(y, values[0] + eta, np.ones(1), dispersion).sum(axis=0)
-    tracked = {"slope": values[1], "fit": misfit}
-    tracked |= {"sigma": dispersion} if posterior.auxiliary else {}
-    for term in posterior.random_intercepts:
-        tracked["cluster_sd"] = np.append(case.cluster_sd, term.sd.ravel()[spaced])
+    spaced = np.linspace(0, posterior.size - 1, _COMPARED_DRAWS).astype(int)
+    drawn = _tracked(FittedModel(family, posterior.chosen(spaced)), data)
+    # A user's method may give no σ, and is then compared without it.
+    truth = case.truth if posterior.auxiliary else replace(case.truth, auxiliary={})
+    true = _tracked(FittedModel(family, truth), data)
     # Separated data give a likelihood of 1 to the last digit, and ties are split at random.
     rng = np.random.default_rng(seed)
     ranks = {
-        name: int(np.sum(v[1:] < v[0]) + rng.integers(np.sum(v == v[0]) or 1))
-        for name, v in tracked.items()
+        name: int(np.sum(values < true[name]) + rng.integers(1 + np.sum(values == true[name])))
+        for name, values in drawn.items()
     }
     return {"status": "ok" if posterior.convergence.converged else "unconverged", **ranks}
 

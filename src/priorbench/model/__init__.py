@@ -1,0 +1,1 @@
+"""A fitted model: what it says of any rows, and its summary."""

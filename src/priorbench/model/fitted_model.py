@@ -1,0 +1,116 @@
+"""The one place where coefficients meet rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from priorbench.core.arrays import Floats
+from priorbench.core.clusters import drawn_shifts, shifts_of
+from priorbench.core.errors import InputError
+from priorbench.core.fitted import Fitted
+from priorbench.core.observations import Rows
+from priorbench.core.posterior import Posterior, pooled
+from priorbench.families.parts.family import Family
+
+COMPLETIONS = 200  # of a new row that has missing values
+_VALUES_AT_ONCE, _CELLS_AT_ONCE = 200_000, 5_000_000
+
+
+@dataclass(frozen=True)
+class FittedModel:
+    """A family, and draws of its parameters. An estimate without a posterior is a single draw.
+
+    Results are laid out as row x pooled draw. A row in a new group has its random intercept
+    integrated over. A row with missing values has the draws shared out among its completions.
+    """
+
+    family: Family
+    posterior: Posterior
+
+    @classmethod
+    def of(cls, family: Family, fitted: Fitted) -> "FittedModel":
+        return cls(family, fitted.posterior or Posterior.at(fitted.coefficients))
+
+    @classmethod
+    def at_estimate(cls, family: Family, fitted: Fitted) -> "FittedModel":
+        return cls.of(family, fitted).at_centre(fitted.coefficients)
+
+    def at_centre(self, coefficients: Floats | None = None) -> "FittedModel":
+        """One draw: these coefficients or else their mean, the mean of any random intercepts, and
+        the median of any dispersion, which may have no mean."""
+        given = self.posterior
+        if coefficients is not None:
+            given = replace(given, coefficients=coefficients[:, None, None])
+        means = given.map(lambda draws: draws.mean(axis=(-2, -1), keepdims=True))
+        medians = {name: np.median(own, keepdims=True) for name, own in given.auxiliary.items()}
+        return replace(self, posterior=replace(means, auxiliary=medians))
+
+    @cached_property
+    def _slopes(self) -> Floats:
+        return np.ascontiguousarray(pooled(self.posterior.slopes))
+
+    def parts(self, rows: Rows) -> Iterator[Rows]:
+        """So few rows at a time that their results stay small."""
+        step = max(_VALUES_AT_ONCE // self.posterior.size, 1)
+        return (rows.part(slice(start, start + step)) for start in range(0, len(rows.x), step))
+
+    def linear_predictor(self, rows: Rows) -> Floats:
+        eta = _times_slopes(rows, self._slopes)
+        shifts = shifts_of(self.posterior.random_intercepts, rows.clusters)
+        eta += pooled(self.posterior.intercept) + shifts
+        return eta
+
+    def rate(self, rows: Rows) -> Floats:
+        return self.family.rate(self.linear_predictor(rows))
+
+    def mean(self, rows: Rows) -> Floats:
+        return rows.response.denominator[:, None] * self.rate(rows)
+
+    def expected_rate(self, rows: Rows) -> Floats:
+        """Each row's, averaged over the draws."""
+        return np.concatenate([self.rate(part).mean(axis=1) for part in self.parts(rows)])
+
+    def log_likelihood(self, rows: Rows, eta: Floats | None = None) -> Floats:
+        """`eta` spares working out the rows' linear predictor again."""
+        eta = self.linear_predictor(rows) if eta is None else eta
+        each = self.family.log_likelihood(rows.response[:, None], eta, self.posterior.dispersions)
+        return np.asarray(each)
+
+    def simulate(self, rows: Rows, count: int, rng: np.random.Generator) -> Floats:
+        """New responses, as draw x row. Rows of one new group share its random intercept."""
+        used = np.arange(count) * self.posterior.size // count
+        # Posterior draws repeat when more are asked for than there are. Copy them last.
+        distinct, repeats = np.unique(used, return_inverse=True)
+        eta = pooled(self.posterior.intercept)[distinct]
+        eta = (eta + _times_slopes(rows, self._slopes[:, distinct])).T[repeats]
+        eta += drawn_shifts(self.posterior.random_intercepts, rows.clusters, used, rng)
+        if self.family.link_function.needs_positive and eta.min() <= 0:
+            raise InputError(
+                f"A row is too far from the data: the {self.family.link} link gives it no mean."
+            )
+        dispersions = self.posterior.dispersions[used, None]
+        drawn = self.family.simulate(rng, eta, rows.response.denominator, dispersions)
+        return np.asarray(drawn, float)
+
+    def doubts(self, rows: Rows) -> list[str]:
+        """Signs that the family does not suit the rows that were fitted."""
+        mean = rows.response.denominator * self.expected_rate(rows)
+        return self.family.doubts(rows.response, mean, rows.frequencies, rows.x.shape[1])
+
+
+def _times_slopes(rows: Rows, slopes: Floats) -> Floats:
+    products = rows.x @ slopes
+    if rows.completions is None:
+        return products
+    incomplete = np.flatnonzero(np.isnan(rows.x).any(axis=1))
+    step = max(_CELLS_AT_ONCE // (COMPLETIONS * rows.x.shape[1]), 1)
+    for start in range(0, len(incomplete), step):
+        some = incomplete[start : start + step]
+        completions = rows.completions(some)
+        ends = np.arange(len(completions) + 1) * slopes.shape[1] // len(completions)
+        for x, (first, last) in zip(completions, pairwise(ends), strict=True):
+            products[some, first:last] = x @ slopes[:, first:last]
+    return products
