@@ -1,13 +1,17 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 
+import numba
+import numpy as np
 import pytest
 from helpers import REFERENCE, cli, edit, editable_copy
 
 from priorbench.numerics.compile_cache import folder_for
+from priorbench.numerics.jit import own_helpers
 
 FIT = ("fit", REFERENCE / "tall.csv", "--response", "y", "--prior", "lasso")
 
@@ -68,3 +72,15 @@ def test_of_several_processes_only_one_compiles(tmp_path):
     logs = [process.communicate()[0] for process in started]
     assert sorted("data saved" in log for log in logs) == [False, True]
     assert sorted("data loaded" in log for log in logs) == [False, True]
+
+
+def test_what_others_compiled_first_does_not_change_our_arithmetic():
+    def strict_products(**options):
+        square = numba.njit(**options)(lambda x: x**2)
+        square(np.float32(2))
+        return len(re.findall("fmul float", square.inspect_llvm(square.signatures[0])))
+
+    assert strict_products()
+    assert strict_products(fastmath={"reassoc"})  # Numba has reused the first one's helper
+    with own_helpers():
+        assert not strict_products(fastmath={"reassoc"})

@@ -4,13 +4,15 @@ Numba's cache watches only a function's own file. Here the cache folder is named
 of its module and all that this imports, so an edit to a shared kernel recompiles its callers.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 
 from priorbench.files.code_digest import code_digest
 from priorbench.numerics.compile_cache import folder_for, sealed_files, turn_to_compile
@@ -28,6 +30,7 @@ _INTERNAL: dict[str, Any] = {
     "no_cfunc_wrapper": True,
     "pipeline_class": LinkOnly,
 }
+_helpers: dict[Any, Any] = {}
 
 
 def kernel(function: Function) -> Function:
@@ -63,8 +66,21 @@ def _folder_of(function: Callable[..., Any]) -> Path:
 
 def _in_turn(function: Callable[..., Any], compile_it: Callable[..., Any], *arguments: Any) -> Any:
     # Numba's lock is taken first by every thread, so that none waits for another that waits for it.
-    with global_compiler_lock, turn_to_compile(_folder_of(function) / f"{function.__name__}.lock"):
+    lock_file = _folder_of(function) / f"{function.__name__}.lock"
+    with global_compiler_lock, turn_to_compile(lock_file), own_helpers():
         return compile_it(*arguments)
+
+
+@contextmanager
+def own_helpers() -> Iterator[None]:
+    """Numba compiles a helper, such as that of `x**2`, once in a process, with the floating-point
+    rules of its first caller. If that were PyMC or a user's code, our last digits would move."""
+    context = cpu_target.target_context
+    theirs, context.cached_internal_func = context.cached_internal_func, _helpers
+    try:
+        yield
+    finally:
+        context.cached_internal_func = theirs
 
 
 def _cached(compiler: Callable[[Any], Any], function: Callable[..., Any]) -> Any:
