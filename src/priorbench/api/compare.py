@@ -19,8 +19,7 @@ from priorbench.core.seeds import named_seed
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
 from priorbench.methods.method import Method
-from priorbench.methods.penalised import Lasso
-from priorbench.methods.registry import make_method
+from priorbench.methods.registry import can_fit, make_method
 from priorbench.priors.parts.prior import all_priors
 
 
@@ -175,8 +174,8 @@ def cross_validate(
 
 
 def _usual(family: Family, clustered: bool) -> list[str]:
-    classical = ["cv_lasso", "cv_ridge"] if Lasso.can_fit(family) and not clustered else []
-    return [*all_priors(), *classical]
+    usual = [*all_priors(), "cv_lasso", "cv_ridge"]
+    return [name for name in usual if can_fit(name, family, clustered)]
 
 
 def _methods(priors: Sequence[Any], options: Mapping[str, Any], **settings: Any) -> list[Method]:

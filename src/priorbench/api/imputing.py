@@ -21,7 +21,7 @@ _ONE_DRAW = Sampling(ess=10, chains=2, max_iterations=20, cores=1)
 
 def drawn_by(method: Method, observed: Observations) -> DrawParameters:
     """By the method itself, or by the default prior if it has no posterior or a slow sampler."""
-    if method.kind != "full" or method.engine == "pymc":
+    if method.kind != "full" or method.engine.name == "pymc":
         method = default_like(method, observed)
     quick = replace(method, sampling=_ONE_DRAW)
 

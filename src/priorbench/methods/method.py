@@ -9,10 +9,12 @@ import numpy as np
 
 from priorbench.core.errors import InputError
 from priorbench.core.fitted import Fitted
+from priorbench.core.modules import definition
 from priorbench.core.observations import Observations
 from priorbench.core.options import check_options
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.families.parts import family as families
+from priorbench.methods.engines import LEAST_SQUARES, Engine
 from priorbench.methods.identification import check_clusters
 from priorbench.methods.recoding import Recoded
 from priorbench.numerics.scaling import centre_and_spread
@@ -30,29 +32,21 @@ class Description(NamedTuple):
 
 @dataclass(frozen=True)
 class Method(ABC):
-    """Engines are imported where they are used, so that naming a method compiles nothing."""
-
     name: str
     options: Mapping[str, Any]
     family: families.Family
     standardize: bool
     sampling: Sampling
     resamples: int = 0  # for a method whose intervals come from the bootstrap
+    engine: Engine = LEAST_SQUARES
     guard: bool = True  # whether a shrinkage prior keeps confounders out of the kept slopes
 
     kind: ClassVar[str] = "full"  # Bayes; reports group methods by this
-    engine: ClassVar[str | None] = None
-    any_family: ClassVar[bool] = False
     needs_predictors: ClassVar[bool] = True
     takes_constants: ClassVar[bool] = False  # as columns
-    takes_clusters: ClassVar[bool] = False  # and then it can fit every family
     takes_kept: ClassVar[bool] = False
     shrinks: ClassVar[bool] = False  # by a prior that learns how much
     takes_weights: ClassVar[bool] = False  # otherwise it gets each row as often as it was seen
-
-    @classmethod
-    def can_fit(cls, family: families.Family) -> bool:
-        return cls.any_family or family.is_gaussian
 
     @property
     def prior(self) -> str:
@@ -80,7 +74,7 @@ class Method(ABC):
     def code(self) -> list[str]:
         """The definitions that a fit runs, those that are loaded by name included."""
         own = f"{type(self).__module__}:{type(self).__name__}"
-        return [own, families.reference_to(self.family.name)]
+        return [own, families.reference_to(self.family.name), *filter(None, [self.engine.sampler])]
 
     def suits(self, n: int, p: int) -> bool:
         return True
@@ -121,6 +115,12 @@ class Method(ABC):
                 f"{cause}, and the limits are {_MOST_ROWS:,} rows and {_MOST_CELLS:,} cells. "
                 "A shrinkage prior has no such limit."
             )
+
+    def sample(self, problem: Any, prior: Any, seed: int, **more: Any) -> Posterior:
+        posterior: Posterior = definition(self.engine.sampler)(
+            problem, prior, self.sampling, seed, **more
+        )
+        return posterior
 
     @abstractmethod
     def estimate(self, data: Observations, seed: int) -> Fitted: ...

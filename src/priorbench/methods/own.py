@@ -35,7 +35,7 @@ class OwnMethod(Method):
     timeout: float | None = field(kw_only=True, default=None)
 
     kind, prior = "own", ""
-    any_family, takes_constants = True, True
+    takes_constants = True
 
     def check(self, n: int, p: int) -> None:
         """Only a call can tell whether the options are right."""

@@ -10,7 +10,6 @@ from priorbench.core.errors import InputError
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
 from priorbench.core.seeds import named_rng
-from priorbench.families.parts.family import Family
 from priorbench.methods.method import Description, Method
 from priorbench.methods.recoding import Recoded
 from priorbench.numerics.scaling import centre_and_spread
@@ -19,10 +18,6 @@ from priorbench.numerics.scaling import centre_and_spread
 class _Penalised(Method):
     kind, takes_kept = "penalised", True
     defaults: ClassVar[dict[str, float]] = {}
-
-    @classmethod
-    def can_fit(cls, family: Family) -> bool:
-        return family.name in ("normal", "binomial", "poisson")
 
     @property
     def prior(self) -> str:
@@ -122,15 +117,7 @@ class GroupLasso(_Penalised):
         return "√m_g·|β_g|"
 
 
-class _Refitted(_Penalised):
-    """These refit by least squares, and so are for the normal family alone."""
-
-    @classmethod
-    def can_fit(cls, family: Family) -> bool:
-        return family.is_gaussian
-
-
-class RelaxedLasso(_Refitted):
+class RelaxedLasso(_Penalised):
     def penalty(self, data: Observations) -> Any:
         from priorbench.inference.penalised import refitted
 
@@ -140,7 +127,7 @@ class RelaxedLasso(_Refitted):
         return "|β|, blended with least squares on the slopes that it keeps"
 
 
-class Forward(_Refitted):
+class Forward(_Penalised):
     def penalty(self, data: Observations) -> Any:
         from priorbench.inference.penalised import refitted
 

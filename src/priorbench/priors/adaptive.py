@@ -3,6 +3,7 @@ of large slopes all learnt. It is a variant of the Bayesian sparse linear mixed 
 Carbonetto and Stephens (2013), and has a sampler of its own, in inference/adaptive."""
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 
@@ -15,6 +16,8 @@ CONSTANTS = ("a", "b", "large", "small")
 # Beyond these a share can be too near 0 for floating point, or too sharp for the sampler's steps.
 _LEAST_CONSTANT, _MOST_CONSTANT = 0.05, 1000.0
 
+_MAX_INTERVAL_WIDTH = 0.8  # of the large slopes' share; beyond it, the median would mislead
+
 
 def check(setting: Setting) -> None:
     for name in CONSTANTS:
@@ -23,6 +26,27 @@ def check(setting: Setting) -> None:
                 f"Option {name} must lie between {_LEAST_CONSTANT:g} and {_MOST_CONSTANT:g}: "
                 f"{setting.options[name]:g}."
             )
+
+
+def latent_sd(link: str) -> float:
+    """What stands for σ in a family that has none: under the logit, the latent error's sd."""
+    return math.pi / math.sqrt(3) if link == "logit" else 1.0
+
+
+def _what_was_learnt(draws: Mapping[str, Floats], p: int) -> str:
+    if p == 1:
+        return ""
+    both = [draws["large_count"], draws["large_share"]]
+    counts, shares = np.quantile(both, [0.5, 0.05, 0.95], axis=(1, 2), method="nearest").T
+    count = f"{counts[0]:,.0f} of the {p:,} slopes {'is' if counts[0] == 1 else 'are'} large"
+    of_count = f"90% interval {counts[1]:,.0f} to {counts[2]:,.0f}"
+    of_share = f"{shares[1]:.0%} to {shares[2]:.0%}"
+    if shares[2] - shares[1] > _MAX_INTERVAL_WIDTH:
+        return (
+            f"The data cannot tell a few large slopes from many small ones: perhaps {count} "
+            f"({of_count}), with anything from {of_share} of the signal."
+        )
+    return f"About {count} ({of_count}), with about {shares[0]:.0%} of the signal ({of_share})."
 
 
 PRIOR = Prior(
@@ -36,13 +60,10 @@ PRIOR = Prior(
     # Separated data put no bound on the slopes. With b = 2 they have a mean and a variance.
     defaults_without_sigma={"b": 2.0},
     check=check,
-    light_tails=True,
+    light_tails=lambda constants: constants["b"] > 1,
+    sigma_by_link=latent_sd,
+    learnt=_what_was_learnt,
 )
-
-
-def latent_sd(link: str) -> float:
-    """What stands for σ in a family that has none: under the logit, the latent error's sd."""
-    return math.pi / math.sqrt(3) if link == "logit" else 1.0
 
 
 def draw(d: Draws) -> Floats:

@@ -8,7 +8,7 @@ from priorbench.core.errors import InputError
 from priorbench.core.posterior import Sampling
 from priorbench.families.parts.family import Family
 from priorbench.methods.method import Method
-from priorbench.methods.registry import METHODS, OWN_METHODS, make_method
+from priorbench.methods.registry import OWN_METHODS, engines_of, make_method
 from priorbench.priors.parts.own import OwnPrior
 from priorbench.priors.parts.prior import reference_to
 from priorbench.study.config.locations import OWN
@@ -43,14 +43,14 @@ def family_for(entry: Entry, of_data: Family) -> Family:
 
 
 def is_general(entry: Entry) -> bool:
-    kinds = METHODS.get(entry.get("prior", ""), ())
-    return bool(own_key(entry) or "code" in entry or any(kind.any_family for kind in kinds))
+    engines = engines_of(entry.get("prior", ""))
+    return bool(own_key(entry) or "code" in entry or any(own.is_general for own in engines))
 
 
 def fits_random_intercepts(entry: Entry) -> bool:
     """Where the data have clusters."""
-    kinds = () if own_key(entry) else METHODS.get(entry["prior"], ())
-    is_able = any(kind.takes_clusters for kind in kinds) and entry["engine"] == "numba"
+    engines = [] if own_key(entry) else engines_of(entry["prior"])
+    is_able = any(engine.takes_clusters for engine in engines) and entry["engine"] == "numba"
     return bool(is_able and entry.get("random_intercepts", True))
 
 

@@ -27,6 +27,13 @@ KEPT_SCALE, INTERCEPT_SCALE = 2.5, 10.0
 _CLUSTER_SCALE = 2.5
 
 
+class StudentPrior(NamedTuple):
+    """On each shrunk slope by itself, with a scale that does not follow σ."""
+
+    scale: float
+    nu: float  # infinite for a normal
+
+
 class Points(NamedTuple):
     """Draws or modes, at which the likelihood's curvature is averaged."""
 

@@ -8,7 +8,7 @@ import numpy as np
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.inference.glm.chains import Chain, Slopes, start_chains
 from priorbench.inference.glm.curvature import curvature_at
-from priorbench.inference.glm.problem import Points, Problem
+from priorbench.inference.glm.problem import Points, Problem, StudentPrior
 from priorbench.inference.glm.running import run_chains
 from priorbench.inference.running import Map
 from priorbench.priors import student_t
@@ -21,19 +21,24 @@ _SHORT_WINDOWS = (5, 10, 15, 20)  # with many rows a coefficient, the mode's is 
 _MANY_ROWS = 500
 
 
-def shrunk_slopes(setting: Setting) -> Slopes:
+def sample_shrunk(problem: Problem, setting: Setting, sampling: Sampling, seed: int) -> Posterior:
     sampler = setting.part("SAMPLER")
     sampler = sampler.otherwise if isinstance(sampler, steps.Direct) else sampler
-    return Slopes(sampler, sampler.constants(setting), setting.groups)
+    slopes = Slopes(sampler, sampler.constants(setting), setting.groups)
+    return _sample(problem, slopes, sampling, seed)
 
 
-def independent_slopes(p: int, scale: float, nu: float) -> Slopes:
-    """Student t, or normal if nu is infinite, with a scale that does not follow σ."""
-    update = student_t.update_locals if nu < np.inf else None
+def sample_independent(
+    problem: Problem, prior: StudentPrior, sampling: Sampling, seed: int
+) -> Posterior:
+    update = student_t.update_locals if prior.nu < np.inf else None
     sampler = steps.Sampler(
         lambda _: [], steps.no_density, update, free_scale=False, sigma_power=-1
     )
-    return Slopes(sampler, [1.0, nu], tuple(range(p)), scale**2)
+    groups = tuple(range(len(problem.columns) - problem.fixed))
+    return _sample(
+        problem, Slopes(sampler, [1.0, prior.nu], groups, prior.scale**2), sampling, seed
+    )
 
 
 def warm_up(problem: Problem, chains: list[Chain], sampling: Sampling, each: Map = map) -> None:
@@ -50,7 +55,7 @@ def warm_up(problem: Problem, chains: list[Chain], sampling: Sampling, each: Map
             sampling.progress("Warming up", done / sum(windows))
 
 
-def sample(problem: Problem, slopes: Slopes, sampling: Sampling, seed: int) -> Posterior:
+def _sample(problem: Problem, slopes: Slopes, sampling: Sampling, seed: int) -> Posterior:
     def warmed_up(problem: Problem, rngs: list[np.random.Generator], each: Map) -> list[Chain]:
         chains = start_chains(problem, slopes, rngs)
         warm_up(problem, chains, sampling, each)

@@ -1,6 +1,7 @@
 """Any of the generalised linear models, in PyMC."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,11 @@ import numpy as np
 from priorbench.core.arrays import Floats
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.inference.glm.mode import find_modes, starting_points
-from priorbench.inference.glm.problem import Problem
+from priorbench.inference.glm.problem import Problem, StudentPrior
 from priorbench.inference.nuts import sampler as nuts
 from priorbench.numerics.pymc_bridge import pm, pt
+from priorbench.priors.parts.own import OwnSetting
+from priorbench.priors.parts.prior import Setting
 
 _OUTLYING = 5.0  # a residual, over σ
 _compiled: dict[Hashable, Any] = {}
@@ -71,7 +74,20 @@ def compile_shrunk(
     return compile_glm(problem, data, key, statement), data
 
 
-def sample_shrunk(
+def sample_built_in(problem: Problem, setting: Setting, sampling: Sampling, seed: int) -> Posterior:
+    statement = setting.part("in_pymc")
+    # Only one prior's constants depend on the responses, so the others compile once.
+    key = repr(setting if "p0" in setting.options else replace(setting, information=0.0))
+    return _sample_shrunk(
+        problem, key, lambda sigma: statement(setting, sigma, False), sampling, seed
+    )
+
+
+def sample_own(problem: Problem, setting: OwnSetting, sampling: Sampling, seed: int) -> Posterior:
+    return _sample_shrunk(problem, setting.key, setting.slopes, sampling, seed)
+
+
+def _sample_shrunk(
     problem: Problem, key: Hashable, slopes: Callable[[Any], Any], sampling: Sampling, seed: int
 ) -> Posterior:
     """`slopes` states a shrinkage prior, given σ."""
@@ -88,11 +104,11 @@ def sample_shrunk(
 
 
 def sample_independent(
-    problem: Problem, scale: float, nu: float, sampling: Sampling, seed: int
+    problem: Problem, prior: StudentPrior, sampling: Sampling, seed: int
 ) -> Posterior:
     """Under Student t priors. NUTS moves in coordinates whitened by a Laplace approximation, which
     is only a change of variables, but makes the units and offsets of the predictors irrelevant."""
-    size, fixed = len(problem.columns), problem.fixed
+    (scale, nu), size, fixed = prior, len(problem.columns), problem.fixed
     precisions = np.append(problem.precisions, np.full(size - fixed, scale**-2.0))
     mode = find_modes(problem, np.arange(size), precisions)[0]
     # A Student t with this many degrees of freedom is a normal to rounding error.

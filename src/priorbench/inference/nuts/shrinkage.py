@@ -1,6 +1,6 @@
 """Fit a shrinkage prior by NUTS."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from priorbench.core.seeds import named_rng
 from priorbench.inference.nuts import sampler as nuts
 from priorbench.numerics.pymc_bridge import pm, pt
 from priorbench.numerics.regression import Regression
-from priorbench.priors.parts.own import OwnPrior
+from priorbench.priors.parts.own import OwnSetting
 from priorbench.priors.parts.prior import Setting
 
 # The funnels of shrinkage priors need small steps.
@@ -81,23 +81,13 @@ def sample(regression: Regression, setting: Setting, sampling: Sampling, seed: i
 
 
 def sample_own(
-    regression: Regression,
-    prior: OwnPrior,
-    options: Mapping[str, Any],
-    sampling: Sampling,
-    seed: int,
+    regression: Regression, setting: OwnSetting, sampling: Sampling, seed: int
 ) -> Posterior:
-    """σ is half-Cauchy, as 1/σ² might make the posterior improper under an unknown prior."""
-    scale = options.get("sigma_scale", regression.y_sd)
+    prior, scale = setting.prior, setting.sigma_scale(regression.y_sd)
     check_options(prior.name, {"sigma_scale": scale}, ["sigma_scale"])
-    data, n = model_data(regression, scale), round(regression.n)
+    data = model_data(regression, scale)
     try:
-        compiled = compile_regression(
-            (prior, repr(options), n),
-            lambda sigma: prior.slopes(sigma, n, regression.p, options),
-            regression.degrees,
-            data,
-        )
+        compiled = compile_regression(setting.key, setting.slopes, regression.degrees, data)
         return run(compiled, data, regression, sampling, seed)
     except InputError:
         raise

@@ -3,17 +3,18 @@
 import ast
 import inspect
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, unknown
+from priorbench.priors.parts.prior import Prior, Words
 from priorbench.user_code.usage import watching
 
 _SUPPLIED = ("sigma", "n", "p")
@@ -31,6 +32,24 @@ class OwnPrior:
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def facts(self) -> Prior:
+        statement = f"Your own, from {self.name}; σ ~ C⁺(sd of y)"
+        return Prior(Words(self.name, statement, position=0), {}, light_tails=True)
+
+    @property
+    def statement(self) -> list[str]:
+        """Only its function knows."""
+        return []
+
+    def code(self, part: str) -> list[str]:
+        """Its text is in the study's config."""
+        return []
+
+    def setting(self, options: Mapping[str, Any], n: int, p: int, *_: Any) -> "OwnSetting":
+        self.check(options)
+        return OwnSetting(self, options, n, p)
 
     def check(self, options: Mapping[str, Any]) -> None:
         """Check the function's name and options, without running the file."""
@@ -68,6 +87,27 @@ class OwnPrior:
         if getattr(getattr(beta, "type", None), "shape", None) not in ((p,), (None,)):
             raise InputError(f"{self.name} must return the slopes, as a PyMC vector of length p.")
         return beta
+
+
+class OwnSetting(NamedTuple):
+    """An own prior with its options, for data of one shape."""
+
+    prior: OwnPrior
+    options: Mapping[str, Any]
+    n: int
+    p: int
+
+    @property
+    def key(self) -> Hashable:
+        """Equal where one compiled model will do."""
+        return self.prior, repr(self.options), self.n, self.p
+
+    def slopes(self, sigma: Any) -> Any:
+        return self.prior.slopes(sigma, self.n, self.p, self.options)
+
+    def sigma_scale(self, y_sd: float) -> Any:
+        """σ is half-Cauchy, as 1/σ² might make the posterior improper under an unknown prior."""
+        return self.options.get("sigma_scale", y_sd)
 
 
 def draw_own_slopes(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError, unknown
 from priorbench.core.modules import definition
 from priorbench.core.options import check_options
@@ -49,13 +50,43 @@ class Prior:
     check: Callable[[Setting], None] | None = None
     needs_proper_sigma: bool = False  # under 1/σ² the posterior is improper once p ≥ n-1
     grouped: bool = False
-    light_tails: bool = False  # the slopes have a mean and a variance, whatever the data
+    # Whether the slopes have a mean and a variance whatever the data, perhaps by its constants.
+    light_tails: bool | Callable[[Mapping[str, float]], bool] = False
+    sigma_by_link: Callable[[str], float] = lambda link: (
+        1.0
+    )  # what stands for σ where there is none
+    # From its hyperparameters' draws and the number of slopes: what the data told it, in words.
+    learnt: Callable[[Mapping[str, Floats], int], str] = lambda draws, p: ""
     # What empirical Bayes fixes. At σ = 1, the sampler's scale (then cap) is factor · value^power.
     tuned: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
     @property
     def options(self) -> list[str]:
         return [*self.defaults, *self.defaults_by_shape, "sigma_scale"]
+
+    def has_light_tails(self, constants: Mapping[str, float]) -> bool:
+        return self.light_tails(constants) if callable(self.light_tails) else self.light_tails
+
+
+@dataclass(frozen=True)
+class BuiltInPrior:
+    """What a method needs of one. A user's `OwnPrior` has the same members."""
+
+    name: str
+
+    @property
+    def facts(self) -> Prior:
+        return prior_named(self.name)
+
+    @property
+    def statement(self) -> list[str]:
+        return [self.facts.words.statement]
+
+    def code(self, part: str) -> list[str]:
+        return [reference_to(self.name, part)]
+
+    def setting(self, options: Mapping[str, float], n: int, p: int, *more: Any) -> Setting:
+        return make_setting(self.name, options, n, p, *more)
 
 
 def reference_to(prior: str, part: str) -> str:

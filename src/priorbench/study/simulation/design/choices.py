@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from priorbench.assess.measures import MEASURES
 from priorbench.assess.summaries import RELATIVE_PRECISION, Precision
 from priorbench.families.parts.family import Family
-from priorbench.methods.registry import METHODS
+from priorbench.methods.registry import can_fit
 from priorbench.study.config.methods import method_spec, variants_of
 from priorbench.study.methods import fits_random_intercepts, is_general, method_of
 from priorbench.study.simulation.design.cells import Cell, cells_of
@@ -69,7 +69,7 @@ def growing_pairings(config: Config) -> dict[str, dict[str, Pairing]]:
 def _why_not(entry: Entry, cell: Cell) -> str:
     family, (n, _, p) = cell.family.name, cell.shape
     families = entry.get("families", [family])
-    able = any(kind.can_fit(cell.family) for kind in METHODS.get(entry.get("prior", ""), ()))
+    able = can_fit(entry.get("prior", ""), cell.family)
     if "family" in entry or not (able or is_general(entry)):
         assumed = Family.named(entry.get("family", "normal"))
         alike = cell.family.link in assumed.links and cell.family.kind is assumed.kind

@@ -27,7 +27,7 @@ def seconds_for_a_fit(entry: Mapping[str, Any], cell: Cell, sampling: Mapping[st
         compiled = iterations * (1e-5 + n * p * min(n, p) / 1e9)
     elif method.name == "adaptive":
         compiled = iterations * (3e-5 + p * min(n, p) / 2e8)  # it factorises no large matrix
-    slower = 100 if method.engine == "pymc" else 1 if method.kind == "full" else 4
+    slower = 100 if method.engine.name == "pymc" else 1 if method.kind == "full" else 4
     return float(compiled * slower)
 
 

@@ -16,7 +16,8 @@ from priorbench.inference.search.enumeration import enumerate_models
 from priorbench.inference.search.g_priors import GPrior
 from priorbench.inference.search.glm_problem import make_glm_problem
 from priorbench.inference.search.model_priors import ModelPrior
-from priorbench.methods.glm import Compiled
+from priorbench.methods.method import Method
+from priorbench.methods.registry import make_method
 from priorbench.model.fitted_model import FittedModel
 from priorbench.numerics.diagnostics import mean_error, rhat_and_ess
 from priorbench.study.stages.aircraft.quadrature import exact_dic
@@ -73,13 +74,17 @@ def _probabilities(observed: Observations) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
+def _method(ess: int) -> Method:
+    options = dict.fromkeys(("scale", "intercept_scale"), _PRIOR_VARIANCE**0.5)
+    sampling = Sampling(ess=ess, cores=1)
+    return make_method("normal", options, family=_POISSON, standardize=False, sampling=sampling)
+
+
 def _fit(
     data: pd.DataFrame, included: tuple[str, ...], ess: int, seed: int
 ) -> tuple[Observations, Posterior]:
     observed = Observations.of(data[list(included)].to_numpy(float), data["damage"].to_numpy(float))
-    options = dict.fromkeys(("scale", "intercept_scale"), _PRIOR_VARIANCE**0.5)
-    method = Compiled("normal", options, _POISSON, False, Sampling(ess=ess, cores=1))
-    posterior = method.fit(observed, named_seed(seed, "aircraft", included)).posterior
+    posterior = _method(ess).fit(observed, named_seed(seed, "aircraft", included)).posterior
     assert posterior
     return observed, posterior
 

@@ -1,6 +1,6 @@
 """The facts behind the page's sentences."""
 
-from priorbench.methods.glm import DEFAULTS
+from priorbench.methods.independent import DEFAULTS
 from priorbench.report.tables import FitCount, Tables
 from priorbench.study.stages.logistic.designs import DESIGNS, ITERATIONS, WEAK_DESIGN
 

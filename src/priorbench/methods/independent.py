@@ -1,6 +1,5 @@
 """A generalised linear model of any family, with independent priors on its coefficients."""
 
-from abc import abstractmethod
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
@@ -9,9 +8,7 @@ import numpy as np
 
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
-from priorbench.core.posterior import Posterior
-from priorbench.families.parts.family import reference_to
-from priorbench.inference.glm.problem import KEPT_SCALE, Problem, make_problem
+from priorbench.inference.glm.problem import KEPT_SCALE, Problem, StudentPrior, make_problem
 from priorbench.methods.identification import check_identified, check_kept
 from priorbench.methods.method import Description, Method
 
@@ -47,8 +44,8 @@ def describe_others(problem: Problem) -> list[str]:
     return lines + [f"errors with {key} = {value:g}" for key, value in family.constants.items()]
 
 
-class _Independent(Method):
-    any_family, needs_predictors, takes_kept, takes_weights = True, False, True, True
+class Independent(Method):
+    needs_predictors, takes_kept, takes_weights = False, True, True
 
     @property
     def constants(self) -> dict[str, float]:
@@ -71,9 +68,6 @@ class _Independent(Method):
     def suits(self, n: int, p: int) -> bool:
         return p < n - 1 or not (self.family.is_gaussian or self.name == "flat")
 
-    @abstractmethod
-    def sample(self, problem: Problem, scale: float, nu: float, seed: int) -> Posterior: ...
-
     def estimate(self, data: Observations, seed: int) -> Fitted:
         options, flat = {**self.constants, **self.options}, self.name == "flat"
         nu = {"cauchy": 1.0, "t": options.get("nu")}.get(self.name) or np.inf
@@ -89,7 +83,7 @@ class _Independent(Method):
         problem = make_problem(data, self.family, scaled, scaled, width)
         if flat:
             problem = replace(problem, precisions=np.zeros(len(problem.columns)))
-        posterior = self.sample(problem, options.get("scale", 1.0), nu, seed)
+        posterior = self.sample(problem, StudentPrior(options.get("scale", 1.0), nu), seed)
         statement = self.describe_model(problem, options, nu, bool(data.shrunk.any()))
         return replace(Fitted.posterior_mean(posterior, statement), warned=notes)
 
@@ -110,26 +104,3 @@ class _Independent(Method):
         width = problem.unit * options["scale"]
         law = f"N(0, {width:g}²)" if nu == np.inf else f"Student t({nu:g} df, 0, scale {width:g})"
         return [f"slopes ~ {law}, for {units} x", *describe_others(problem)]
-
-
-class Compiled(_Independent):
-    engine, takes_clusters = "numba", True
-
-    @property
-    def code(self) -> list[str]:
-        return [*super().code, reference_to(self.family.name, "KERNELS")]
-
-    def sample(self, problem: Problem, scale: float, nu: float, seed: int) -> Posterior:
-        from priorbench.inference.glm.sampler import independent_slopes, sample
-
-        slopes = independent_slopes(len(problem.columns) - problem.fixed, scale, nu)
-        return sample(problem, slopes, self.sampling, seed)
-
-
-class ByNuts(_Independent):
-    engine = "pymc"
-
-    def sample(self, problem: Problem, scale: float, nu: float, seed: int) -> Posterior:
-        from priorbench.inference.nuts.glm import sample_independent
-
-        return sample_independent(problem, scale, nu, self.sampling, seed)
