@@ -47,7 +47,7 @@ def outcome(table, family, run):
         "noise selected": "noise" in selected,
         "in silence": "noise" in selected and not warned,
         "warned": warned,
-        "converged": fit.parts.posterior.convergence.converged,
+        "converged": fit.parts.fitted.posterior.convergence.converged,
     }
 
 

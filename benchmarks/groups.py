@@ -36,7 +36,7 @@ def ours(table, family, prior, ess):
     priorbench.fit(simulated(10, 10, family), **settings)
     started = time.process_time()
     fit = priorbench.fit(table, **settings, ess=ess)
-    seconds, posterior = time.process_time() - started, fit.parts.posterior
+    seconds, posterior = time.process_time() - started, fit.parts.fitted.posterior
     assert fit.converged
     return posterior.parameters, seconds
 

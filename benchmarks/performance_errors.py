@@ -16,8 +16,8 @@ from sklearn.metrics import roc_auc_score
 
 import priorbench
 from priorbench.core.posterior import pooled
+from priorbench.core.response import Response
 from priorbench.families.parts.family import Family
-from priorbench.inference.projection.draws import thinned
 
 ROWS, NEW_ROWS = 120, 20_000
 # The family, the prior, the predictors, the first one's slope, and any folds in place of PSIS-LOO.
@@ -33,13 +33,13 @@ CASES = [
 
 
 def true_values(family, fit, x, y):
-    draws = thinned(fit.parts.posterior, 100)
+    draws = fit.parts.fitted.posterior.thinned_to(100)
     beta = pooled(draws.coefficients)
     # The mean is exact; only the spread about it comes from the thinned draws.
     beta = beta - beta.mean(axis=1, keepdims=True) + fit.parts.fitted.coefficients[:, None]
     eta = beta[0] + x @ beta[1:]
     mean = family.rate(eta).mean(axis=1)
-    density = np.exp(family.log_likelihood(y[:, None], eta, np.ones(1), draws.dispersions))
+    density = np.exp(family.log_likelihood(Response.of(y[:, None]), eta, draws.dispersions))
     found, mse = {"log_score": np.log(density.mean(axis=1)).mean()}, np.mean((y - mean) ** 2)
     if family.is_linear:
         return found | {"rmse": mse**0.5, "r2": 1 - mse / y.var()}

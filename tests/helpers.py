@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
+from forked import run_forked
 
 from priorbench.study.config.own_files import OwnFiles
 from priorbench.study.config.resolve import resolve_config
@@ -39,10 +40,13 @@ def command(*arguments):
 
 
 def cli(*arguments, code=0, env=None, cwd=None):
-    environment = os.environ | (env or {})
-    done = subprocess.run(
-        command(*arguments), capture_output=True, text=True, env=environment, cwd=cwd
-    )
+    """With an `env`, even an empty one, it has a new interpreter."""
+    if env is None:
+        done = run_forked([*map(str, arguments)], cwd)
+    else:
+        done = subprocess.run(
+            command(*arguments), capture_output=True, text=True, env=os.environ | env, cwd=cwd
+        )
     assert done.returncode == code, done.stdout + done.stderr
     assert "Traceback" not in done.stderr
     return done
@@ -57,7 +61,13 @@ def simulated(n, beta, sigma=1.0, seed=0):
 def small_study(**simulation):
     condition = {"beta": [3, 0, 1], "sigma": 1, "n_train": 15, "n_test": 10}
     defaults = {"replicates": 4, "methods": ["ridge", "lasso"], "conditions": {"a": condition}}
-    return {"name": "small", "seed": 5, "simulation": defaults | simulation}
+    # Drawing is half of such a study's time, so a test that needs figures asks for them.
+    return {
+        "name": "small",
+        "seed": 5,
+        "simulation": defaults | simulation,
+        "report": {"figures": []},
+    }
 
 
 def fit_of(config, method=0, replicate=1, cell=0, home=Path()):

@@ -96,7 +96,7 @@ def test_the_page_gets_a_call_that_repeats_the_fit():
 
 def test_ratios_lead_with_the_median(tmp_path):
     fit = priorbench.fit(EVENTS, "y")
-    ratios, draws = fit.summary(exponentiate=True), pooled(fit.parts.posterior.coefficients)
+    ratios, draws = fit.summary(exponentiate=True), pooled(fit.parts.fitted.posterior.coefficients)
     assert ratios.iloc[:, 0].to_numpy() == pytest.approx(np.exp(np.median(draws, axis=1)))
     EVENTS.to_csv(tmp_path / "events.csv", index=False)
     printed = cli("fit", tmp_path / "events.csv", "--response", "y", "--exponentiate").stdout

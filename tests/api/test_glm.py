@@ -8,6 +8,7 @@ from scipy.special import logsumexp
 
 import priorbench
 from priorbench import InputError
+from priorbench.core.response import Response
 from priorbench.families.parts.family import Family
 
 N = 30
@@ -26,9 +27,10 @@ def on_a_grid(fit, family, y, scale, log_prior):
     axes = [row["mean"] + row["sd"] * np.linspace(-7, 7, 45) for _, row in summary[:2].iterrows()]
     axes.append(np.exp(np.linspace(-2, 14, 130)) if family.dispersion else np.ones(1))
     a, b, dispersion = (axis.ravel() for axis in np.meshgrid(*axes))
+    response = Response(y[:, None], np.asarray(scale))
     with np.errstate(all="ignore"):
         eta = a + b * X[:, None]
-        rows = np.nan_to_num(family.log_likelihood(y[:, None], eta, scale, dispersion), nan=-1e300)
+        rows = np.nan_to_num(family.log_likelihood(response, eta, dispersion), nan=-1e300)
     on_log_scale = {
         "gamma": -0.5 * np.log(dispersion) - dispersion**-0.5,
         "negative_binomial": -0.5 * np.log(dispersion) - dispersion**-0.5,
@@ -76,7 +78,10 @@ def test_matches_quadrature(name, link, prior):
     if not family.dispersion:
         criteria = fit.to_dict()["criteria"]
         mean_deviance = -2 * rows.sum(axis=0) @ np.exp(log_weights)
-        at_mean = -2 * family.log_likelihood(data.y, expected[0] + expected[1] * X, scale, 1).sum()
+        at_mean = (
+            -2
+            * family.log_likelihood(Response(data.y, scale), expected[0] + expected[1] * X, 1).sum()
+        )
         assert abs(criteria["dic"] - (2 * mean_deviance - at_mean)) <= 4 * criteria["dic_mcse"]
         # Both are averages of the same log likelihoods, and elpd is on half of DIC's scale.
         exact_loo = -logsumexp(log_weights - rows, axis=1).sum()

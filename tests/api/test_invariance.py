@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 import priorbench
 from priorbench.api.response import prepare
-from priorbench.core.posterior import pooled
+from priorbench.api.results.prediction import new_rows_of
+from priorbench.core.observations import Rows
 from priorbench.data.dataset import Roles
 from priorbench.families.parts.family import Family
 
@@ -42,8 +43,8 @@ def table_for(options, rows=150):
 def linear_predictor(table, options, seed=0):
     """At the complete rows: its posterior mean, and that mean's Monte Carlo error, by batches."""
     fit = priorbench.fit(table, **({"formula": FORMULA} | options), seed=seed)
-    rows, posterior = fit.parts.new_rows(table.dropna().sort_index(), False).x, fit.parts.posterior
-    draws = pooled(posterior.intercept) + rows @ pooled(posterior.slopes)
+    rows, _ = new_rows_of(fit.parts.design, None, table.dropna().sort_index(), False)
+    draws = fit.parts.model.linear_predictor(Rows.to_predict(rows.x))
     batches = np.array([part.mean(axis=1) for part in np.array_split(draws, 20, axis=1)])
     return draws.mean(axis=1), batches.std(axis=0, ddof=1) / np.sqrt(20)
 

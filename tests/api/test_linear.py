@@ -72,7 +72,7 @@ def test_influence_is_what_a_refit_shows():
 
 def test_error_intervals_and_outlier_probabilities_match_simulation():
     fit = priorbench.fit(HALD, "y", prior="flat", ess=200_000)
-    draws = fit.parts.posterior.stacked.reshape(6, -1)
+    draws = fit.parts.fitted.posterior.stacked.reshape(6, -1)
     errors, cases = HALD.y.to_numpy()[:, None] - X @ draws[:-1], fit.cases(k=1.5)
     allowed = 4 * 0.5 / draws.shape[1] ** 0.5
     chances = np.mean(abs(errors) > 1.5 * draws[-1], axis=1)

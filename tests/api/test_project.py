@@ -11,7 +11,8 @@ from priorbench import InputError
 from priorbench.core.posterior import pooled
 from priorbench.data.simulated.predictors import draw_predictors
 from priorbench.families.parts.family import Family
-from priorbench.inference.projection.draws import project, thinned
+from priorbench.inference.projection.draws import project
+from priorbench.model.fitted_model import FittedModel
 
 INPUTS = ROOT / "tests" / "inputs"
 
@@ -56,8 +57,10 @@ def test_a_projection_is_the_model_fitted_to_the_predictions(family, link):
     fit = priorbench.fit(
         data, formula="y ~ a * b + g", family=family, link=link, weights="w", prior="lasso"
     )
-    draws, rows = thinned(fit.parts.posterior, 4), fit.parts.observations
-    ours = project(fit.parts.family, draws, rows, rows.x[:, :3]).values.reshape(-1, 4)
+    draws, rows = fit.parts.fitted.posterior.thinned_to(4), fit.parts.observations
+    ours = pooled(
+        project(FittedModel(fit.parts.family, draws), rows, rows.x[:, :3]).posterior.stacked
+    )
     law = {"normal": sm.families.Gaussian(), "poisson": sm.families.Poisson()}.get(family)
     law = law or sm.families.Binomial(getattr(sm.families.links, link.capitalize())())
     for own, beta, sigma in zip(

@@ -8,6 +8,7 @@ from helpers import simulated
 
 import priorbench
 from priorbench import InputError, ShrinkageClassifier, ShrinkageRegressor
+from priorbench.core.posterior import pooled
 
 X, Y = simulated(60, [1, -2, 0])
 
@@ -15,7 +16,9 @@ X, Y = simulated(60, [1, -2, 0])
 @pytest.mark.parametrize("prior", ["flat", "g", "nig", "ridge", "horseshoe", "normal"])
 @pytest.mark.parametrize("weights", [np.append(2000.5, np.full(59, 2000)), np.linspace(1, 9, 60)])
 def test_fractional_weights_are_frequencies(prior, weights):
-    draws = ShrinkageRegressor(prior, ess=4000).fit(X, Y, weights)._posterior.pooled("slopes")[:2]
+    draws = pooled(ShrinkageRegressor(prior, ess=4000).fit(X, Y, weights)._model.posterior.slopes)[
+        :2
+    ]
     exact = sm.GLM(Y, sm.add_constant(X), freq_weights=weights).fit()
     assert draws.std(axis=1) == pytest.approx(exact.bse[1:3], rel=4 / np.sqrt(2 * 4000))
     assert (abs(draws.mean(axis=1) - exact.params[1:3]) < exact.bse[1:3] / 4).all()
@@ -23,7 +26,7 @@ def test_fractional_weights_are_frequencies(prior, weights):
 
 def test_the_classifier_takes_fractional_weights_as_frequencies():
     y, weights = (Y + 3 * X[:, 2] ** 3 > 0).astype(int), np.linspace(50, 99.5, 60)
-    draws = ShrinkageClassifier(ess=4000).fit(X, y, weights)._posterior.pooled("slopes")
+    draws = pooled(ShrinkageClassifier(ess=4000).fit(X, y, weights)._model.posterior.slopes)
     exact = sm.GLM(y, sm.add_constant(X), sm.families.Binomial(), freq_weights=weights).fit()
     assert draws.std(axis=1) == pytest.approx(exact.bse[1:], rel=4 / np.sqrt(2 * 4000))
 

@@ -6,13 +6,14 @@ import numba
 import numpy as np
 import pandas as pd
 import pytest
+from priorbench.assess.checks import doubts_about
 from scipy import special, stats
 
 import priorbench
-from priorbench.assess.checks import doubts_about
 from priorbench.core.errors import InputError
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import pooled
+from priorbench.core.response import Response
 from priorbench.families.beta_binomial import KERNELS
 from priorbench.families.parts.family import Family
 
@@ -55,7 +56,7 @@ def test_the_likelihood_and_its_score_match_scipy(link, precision):
             expected = pytest.approx(theirs(y, eta, trials), abs=1e-8)
             value, score = compiled(link, y, eta, trials, precision)
             assert value == expected
-            assert family.log_likelihood(y, eta, trials, precision) == expected
+            assert family.log_likelihood(Response(y, trials), eta, precision) == expected
             slope = (theirs(y, eta + 1e-4, trials) - theirs(y, eta - 1e-4, trials)) / 2e-4
             assert score == pytest.approx(slope, rel=1e-5, abs=1e-6)
 
@@ -64,13 +65,13 @@ def test_the_limits_are_the_binomial_and_the_beta():
     family, rate = Family.named("beta_binomial"), special.expit(0.3)
     for precision in (1e14, 1e100):
         expected = pytest.approx(stats.binom.logpmf(17, 40, rate), abs=1e-9)
-        assert family.log_likelihood(17, 0.3, 40, precision) == expected
+        assert family.log_likelihood(Response(17, 40), 0.3, precision) == expected
         assert compiled("logit", 17, 0.3, 40, precision) == (
             expected,
             pytest.approx(17 - 40 * rate),
         )
     of_share = stats.beta.logpdf(0.4, 5 * rate, 5 * (1 - rate)) - np.log(1e8)
-    assert family.log_likelihood(4e7, 0.3, 1e8, 5.0) == pytest.approx(of_share, abs=1e-5)
+    assert family.log_likelihood(Response(4e7, 1e8), 0.3, 5.0) == pytest.approx(of_share, abs=1e-5)
 
 
 @pytest.mark.parametrize("link", LINKS)
@@ -78,7 +79,7 @@ def test_the_limits_are_the_binomial_and_the_beta():
 def test_far_tails_stay_finite(link, eta):
     for y in (0, 3, 9):
         value, score = compiled(link, y, eta, 9, 4.0)
-        expected = Family.named("beta_binomial", link).log_likelihood(y, eta, 9, 4.0)
+        expected = Family.named("beta_binomial", link).log_likelihood(Response(y, 9), eta, 4.0)
         assert np.isfinite(score) and value == pytest.approx(expected, abs=1e-9)
 
 
@@ -105,7 +106,7 @@ def test_a_weighted_posterior_matches_quadrature(engine):
         rate = special.expit(intercept + slope * row.x)
         shapes = precision * rate, precision * (1 - rate)
         height += row.copies * stats.betabinom.logpmf(row.passed, row.pupils, *shapes)
-    mass, posterior = special.softmax(height), fit.parts.posterior
+    mass, posterior = special.softmax(height), fit.parts.fitted.posterior
     draws = [*pooled(posterior.coefficients), 1 / (1 + posterior.dispersions)]
     for drawn, values in zip(draws, grid, strict=True):
         assert drawn.mean() == pytest.approx(mass @ values, abs=4 * drawn.std() / np.sqrt(2000))
@@ -131,8 +132,8 @@ def test_what_a_projection_leaves_out_joins_the_spread(fit):
     found = priorbench.project(fit, folds=3)
     assert found.order[0] == "x"
     alone = priorbench.fit(schools(0), formula="passed ~ 1", prior="flat", **SETTINGS)
-    expected = np.log(alone.parts.posterior.dispersions)
-    projected = np.log(found.at_size(0).parts.posterior.dispersions)
+    expected = np.log(alone.parts.fitted.posterior.dispersions)
+    projected = np.log(found.at_size(0).parts.fitted.posterior.dispersions)
     assert projected.mean() == pytest.approx(expected.mean(), abs=expected.std())
 
 
@@ -150,7 +151,7 @@ def test_random_intercepts_take_the_spread_between_groups():
     table = pd.DataFrame({"passed": passed, "pupils": 60, "district": district})
     table["x"] = rng.standard_normal(150)
     fit = priorbench.fit(table, formula="passed ~ x + (1 | district)", **SETTINGS)
-    drawn = np.log(fit.parts.posterior.dispersions)
+    drawn = np.log(fit.parts.fitted.posterior.dispersions)
     assert drawn.mean() == pytest.approx(np.log(15), abs=3 * drawn.std())
     spread = fit.summary().loc["sd(district)"]
     assert spread["mean"] == pytest.approx(1, abs=3 * spread["sd"])
@@ -170,7 +171,7 @@ def test_binomial_events_are_seldom_called_overdispersed(rate, most_trials):
     for _ in range(300):
         trials = rng.integers(1, most_trials + 1, 60).astype(float)
         y = rng.binomial(trials.astype(int), rate).astype(float)
-        data = replace(Observations.of(np.zeros((60, 1)), y), scale=trials)
+        data = replace(Observations.of(np.zeros((60, 1)), y), response=Response(y, trials))
         fitted = SimpleNamespace(
             predict=lambda *_, d=data: special.logit(d.y.sum() / d.scale.sum())
         )

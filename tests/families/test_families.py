@@ -3,9 +3,13 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
-from priorbench.assess.residuals import residual_table
+from priorbench.assess.criteria import residual_table
+from priorbench.core.observations import Rows
+from priorbench.core.posterior import Posterior
+from priorbench.core.response import Response
 from priorbench.families.parts.family import Family
 from priorbench.families.parts.separation import separating_columns
+from priorbench.model.fitted_model import FittedModel
 
 pytestmark = pytest.mark.filterwarnings("ignore:The InversePower link")
 links = sm.families.links
@@ -33,7 +37,11 @@ def test_residuals_deviance_and_likelihood_match_statsmodels(kind):
     exposure = scale if family.name in ("poisson", "negative_binomial") else None
     theirs = sm.GLM(endog, design, THEIRS[kind](), exposure=exposure).fit()
     eta = design @ theirs.params
-    ours = residual_table(family, y, eta, scale, 4.0)
+    model, response = (
+        FittedModel(family, Posterior.at(theirs.params, dispersion=4.0)),
+        Response(y, scale),
+    )
+    ours = residual_table(model, Rows(design[:, 1:], response))
     for name in ("response", "pearson", "deviance"):
         assert ours[name].to_numpy() == pytest.approx(getattr(theirs, f"resid_{name}"))
     # statsmodels multiplies the binomial's working residuals by the trials, twice.
@@ -44,7 +52,7 @@ def test_residuals_deviance_and_likelihood_match_statsmodels(kind):
         "normal": lambda: stats.norm.logpdf(y, theirs.mu, 4).sum(),
         "gamma": lambda: stats.gamma.logpdf(y, 4, scale=theirs.mu / 4).sum(),
     }.get(family.name, lambda: theirs.llf)()
-    assert family.log_likelihood(y, eta, scale, 4.0).sum() == pytest.approx(expected)
+    assert family.log_likelihood(response, eta, 4.0).sum() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +68,7 @@ def test_residuals_deviance_and_likelihood_match_statsmodels(kind):
 def test_separation(family, y, separated):
     x = [0, 1, 2, 3, 3, 4] if y[3] == 0 else [0, 1, 2, 3, 4, 5]
     design = sm.add_constant(np.array(x, float))
-    signs = Family.named(family).extremes(np.array(y), np.ones(6))
+    signs = Family.named(family).kind.extremes(Response.of(np.array(y)))
     assert (1 in separating_columns(design, signs)) == separated
 
 
@@ -72,7 +80,7 @@ def test_columns_that_separate_only_together_are_both_named():
 
 def test_the_student_likelihood_matches_scipy():
     y, family = np.linspace(-30, 30, 9), Family.named("student", options={"df": 2.5})
-    found = family.log_likelihood(y, np.ones(9), np.ones(9), 3.0)
+    found = family.log_likelihood(Response.of(y), np.ones(9), 3.0)
     assert found == pytest.approx(stats.t.logpdf(y, 2.5, 1, 3))
 
 
@@ -82,7 +90,7 @@ def test_the_student_likelihood_matches_scipy():
 def test_predictive_quantiles_match_simulation(name):
     family, rng, chances = Family.named(name), np.random.default_rng(0), np.array([0.1, 0.9])
     eta, dispersions = rng.normal([[-3], [1], [4]], 0.4, (3, 4000)), rng.uniform(2, 3, 4000)
-    scale = np.array([1.0, 7.0, 7.0]) if family.scale_role else np.ones(3)
+    scale = np.array([1.0, 7.0, 7.0]) if family.kind.denominator else np.ones(3)
     found = family.predictive(dispersions, chances)(eta, scale, family.rate(eta))
     new = family.simulate(rng, np.tile(eta, 50), scale[:, None], np.tile(dispersions, 50))
     allowed = 4 * np.sqrt(0.09 / 4000)

@@ -138,6 +138,4 @@ def test_the_digest_covers_every_function_that_a_fit_runs(name):
         assert fit_replicate(spec, 2)[0]["status"] == "ok"
     finally:
         sys.setprofile(None)
-    # The registry asks each class of a method whether it suits the family.
-    asked = {"priorbench.methods.shrinkage_glm"}
-    assert ran - code_digest.imported_by(plan.fit_roots(spec)) <= asked
+    assert ran - code_digest.imported_by(plan.fit_roots(spec)) == set()

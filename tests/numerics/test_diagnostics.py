@@ -37,7 +37,7 @@ def test_agrees_with_arviz(chains, length, correlation, disagreement, tied):
 def test_chains_run_until_their_tails_are_known(prior):
     fit = priorbench.fit(reference_table("wide"), "y", prior=prior)
     assert fit.converged
-    for draws in fit.parts.posterior.stacked[1:]:
+    for draws in fit.parts.fitted.posterior.stacked[1:]:
         even = draws[:, draws.shape[1] % 2 :]
         # Dropping one draw a chain moves the estimate a little.
         assert arviz.ess(even, method="tail", prob=(0.05, 0.95)) > 390

@@ -77,7 +77,7 @@ def compared():
     errors = []
     for fold in np.unique(found._fold_of):
         train, test = data[found._fold_of != fold], data[found._fold_of == fold]
-        beta = priorbench.fit(train, "y", prior="lasso").parts.posterior.coefficients
+        beta = priorbench.fit(train, "y", prior="lasso").parts.fitted.posterior.coefficients
         means = np.tensordot(np.column_stack([np.ones(len(test)), test.drop(columns="y")]), beta, 1)
         slopes = 2 * (means.mean(axis=(1, 2)) - test["y"].to_numpy()) / len(data)
         errors.append(mean_error(np.tensordot(slopes, means, 1)[None])[0])

@@ -88,7 +88,7 @@ def test_matches_a_sum_over_all_subsets(variant):
         mock.patch.object(collapsed, "_BUDGET", budget),
     ):
         fit = priorbench.fit(x, y, standardize=False, ess=20_000, cores=1)
-    slopes = fit.parts.posterior.slopes
+    slopes = fit.parts.fitted.posterior.slopes
     draws = np.vstack([slopes, slopes**2])
     assert (np.abs(draws.mean(axis=(1, 2)) - exact) <= 4 * mean_error(draws)).all()
 

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import priorbench
+from priorbench.core.layout import Layout
 from priorbench.core.observations import Observations
 from priorbench.inference.gibbs import gaussian
 from priorbench.inference.running import Run
@@ -100,14 +101,14 @@ class CountingChain:
     iteration = 0
 
     def fill(self, draws, first, last, thin):
-        draws[:, first:last] = self.iteration + thin * np.arange(1, last - first + 1)
+        draws.coefficients[:, first:last] = self.iteration + thin * np.arange(1, last - first + 1)
         self.iteration += thin * (last - first)
         return 0
 
 
 def test_a_long_run_is_thinned_evenly_within_its_capacity():
-    run = Run([CountingChain()], p=1, capacity=400)
+    run = Run([CountingChain()], Layout(coefficients=1), capacity=400)
     while run.iterations < 10**6:
         run.extend(max(run.iterations // 4, 200))
         assert run.store.shape[2] <= 400
-        assert set(np.diff(run.draws[0, 0])) == {run.thin}
+        assert set(np.diff(run.draws.coefficients[0, 0])) == {run.thin}

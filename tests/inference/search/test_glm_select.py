@@ -102,7 +102,7 @@ def test_probabilities_and_averages_with_a_kept_term_are_those_of_statsmodels(li
     summary = found.summary()
     expected = (chances @ pd.DataFrame(means).fillna(0))[summary.index]
     assert summary["mean"].to_numpy() == pytest.approx(expected.to_numpy(), abs=1e-6)
-    gaps = pooled(found._posterior.coefficients).mean(axis=1) - expected
+    gaps = pooled(found.parts.fitted.posterior.coefficients).mean(axis=1) - expected
     assert (gaps.abs() < 4 * summary["sd"] / np.sqrt(4000)).all()
 
 

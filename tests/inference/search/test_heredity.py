@@ -72,7 +72,7 @@ def check_enumeration(data, terms, **settings):
     assert found.models["probability"].to_numpy() == pytest.approx(best, abs=1e-8)
     assert found.predict(data)["mean"].to_numpy() == pytest.approx(fitted, abs=1e-7)
     assert f"all {len(flags):,} models" in str(found)
-    assert set(map(bytes, found._found.sampled)) <= set(map(bytes, flags))
+    assert set(map(bytes, found.parts.found.sampled)) <= set(map(bytes, flags))
     return found
 
 
@@ -168,7 +168,7 @@ def test_the_search_agrees_with_enumeration(model_prior):
     )
     assert found.converged
     assert (abs(found.inclusion - exact.inclusion) <= 4 * found.inclusion_mcse + 1e-4).all()
-    assert not found._heredity.missing(found._found.sampled).any()
+    assert not found.parts.heredity.missing(found.parts.found.sampled).any()
 
 
 def test_the_search_crosses_to_an_interaction_with_no_main_effects():

@@ -86,7 +86,7 @@ def test_rank_deficient_models_get_no_mass(search, columns):
     x, y = simulated(30, np.ones(9))
     x[:, columns[2]] = x[:, columns[0]] + x[:, columns[1]]
     found = priorbench.select(x, y, search=search)
-    assert not found._found.sampled[:, columns].all(axis=1).any()
+    assert not found.parts.found.sampled[:, columns].all(axis=1).any()
     assert np.isfinite(found.summary()).all(axis=None)
     assert "rank-deficient" in found.warnings[0]
 

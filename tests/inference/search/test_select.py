@@ -129,7 +129,7 @@ def test_averaging_uses_the_whole_posterior():
         weights.append((1 + g) ** (-inside.sum() / 2) * squares ** (-(n - 1) / 2))
         moments.append([mean, variance + mean**2])
     mean, square = np.average(moments, axis=0, weights=weights)
-    summary, draws = found.summary().iloc[1:], pooled(found._posterior.slopes)
+    summary, draws = found.summary().iloc[1:], pooled(found.parts.fitted.posterior.slopes)
     assert summary["mean"].to_numpy() == pytest.approx(mean, rel=1e-9)
     assert (
         abs(np.mean(draws**2, axis=1) - square) <= 4 * np.std(draws**2, axis=1) / 4000**0.5
@@ -138,7 +138,7 @@ def test_averaging_uses_the_whole_posterior():
 
 def test_kept_columns_and_the_intercept_are_averaged_too():
     found = priorbench.select(HALD, "y", keep=["x2"])
-    gap = pooled(found._posterior.coefficients).mean(axis=1) - found.summary()["mean"]
+    gap = pooled(found.parts.fitted.posterior.coefficients).mean(axis=1) - found.summary()["mean"]
     assert (abs(gap) <= 4 * found.summary()["sd"] / 4000**0.5).all()
     residuals = HALD.y - found.predict(HALD)["mean"]
     assert (residuals.sum(), residuals @ HALD.x2) == pytest.approx((0, 0), abs=1e-8)

@@ -21,7 +21,7 @@ def holed(family):
 @pytest.mark.parametrize("family", ["normal", "binomial"])
 def test_the_posterior_is_the_mean_of_the_tables(family):
     found = priorbench.select(holed(family), "y", impute=True)
-    completed = found._rows[0]
+    completed = found.parts.completed
     each = [priorbench.select(completed.frame(table), "y") for table in range(completed.count)]
     inclusion = pd.DataFrame([own.inclusion for own in each])
     assert found.inclusion.to_numpy() == pytest.approx(inclusion.mean().to_numpy())

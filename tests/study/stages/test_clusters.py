@@ -21,7 +21,9 @@ def test_methods_that_can_fit_the_clusters_do(tmp_path):
     assert noise.var() == pytest.approx(5, rel=4 * np.sqrt(2 / 4000))
     widths = [each["upper"][0] - each["lower"][0] for each in (row, naive)]
     assert widths[0] > 2 * widths[1]
-    spread = np.hypot(fit.posterior.random_intercepts[0].sd.mean(), fit.posterior["sigma"].mean())
+    spread = np.hypot(
+        fit.posterior.random_intercepts[0].sd.mean(), fit.posterior.dispersions.mean()
+    )
     assert np.mean(row["prediction_upper"] - row["prediction_lower"]) > 3.8 * spread
 
 

@@ -255,7 +255,7 @@ class Projection(Displayable):
             f"Log score in {self._folds}-fold cross-validation of the search. Differences are "
             "from the full fit.\nThe frequency is the share of folds with the term by that size.",
             text_table(
-                self.table, {"frequency": ".0%", "difference": ".4f", "difference_se": ".4f"}
+                self.table, {"frequency": ".0%", "difference": "z.4f", "difference_se": ".4f"}
             ),
             f"{self._headline()}\nThe projected model"
             + (f", as {ratio}s" if exponentiate else "")

@@ -52,7 +52,7 @@ def project(reference: FittedModel, data: Observations, columns: Floats) -> Fitt
     step = max(_VALUES_AT_ONCE // design.size, 1)
     for start in range(0, posterior.size, step):
         some = FittedModel(family, posterior.chosen(slice(start, start + step)))
-        rates = some.rate(Rows.to_predict(data.x)).T
+        rates = np.ascontiguousarray(some.rate(Rows.to_predict(data.x)).T)
         beta = fit_rates(family, design, data, rates)
         slopes = beta[:, 1:] / np.where(spread > 0, spread, np.inf)
         parts = [beta[:, 0] - slopes @ centre, slopes]
