@@ -28,7 +28,7 @@ rule fit_block:
         mem_mb=doubling(lambda wildcards: cost.megabytes_for(STUDY.packs[wildcards.pack])),
         runtime=doubling(lambda wildcards: cost.guessed_minutes_for(STUDY.packs[wildcards.pack])),
     params:
-        blocks=lambda wildcards: [block[:4] for block in STUDY.packs[wildcards.pack]],
+        blocks=lambda wildcards: [block.order for block in STUDY.packs[wildcards.pack]],
         measures=lambda wildcards: measuring(STUDY.config),
         code=code_of("fit_block.py", wording=False),
         revision=revision_of("packs/{pack}.parquet"),
@@ -55,7 +55,7 @@ rule grow_cells:
         mem_mb=doubling(lambda wildcards: cost.megabytes_for(STUDY.growth[wildcards.pack])),
         runtime=doubling(lambda wildcards: cost.guessed_minutes_for(STUDY.growth[wildcards.pack])),
     params:
-        cells=lambda wildcards: [growth[:5] for growth in STUDY.growth[wildcards.pack]],
+        cells=lambda wildcards: [growth.order for growth in STUDY.growth[wildcards.pack]],
         measures=lambda wildcards: measuring(STUDY.config),
         precision=lambda wildcards: precision_of(STUDY.config),
         code=code_of("grow_cells.py", wording=False),

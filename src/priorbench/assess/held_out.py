@@ -79,7 +79,7 @@ def deal_into_folds(
 def deal_clusters(
     levels: Integers, weights: Floats, folds: int, rng: np.random.Generator
 ) -> Integers:
-    """The same, with each cluster whole. The largest come first, each to the emptiest fold."""
+    """Fold x row, with each cluster whole. The largest come first, each to the emptiest fold."""
     sizes = np.bincount(levels, weights)
     fold_of, filled = np.zeros(len(sizes), np.int64), np.zeros(folds)
     for level in np.lexsort([rng.permutation(len(sizes)), -sizes]):

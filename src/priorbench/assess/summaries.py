@@ -3,6 +3,7 @@
 `fits` has a row for each fit: its condition, method and replicate, and a column for each measure.
 """
 
+import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -114,3 +115,17 @@ def compare(
         both[measure] = own - other if contrast == "difference" else own / other
     table = summarise(both, measures, statistic, [*CELL, "reference"])
     return table.rename(columns={statistic.name: contrast, "usable": "pairs"})
+
+
+_ALLOWED_ERRORS = 3
+COLUMNS = ["ours", "our_se", "theirs", "their_se", "gap", "agrees"]
+
+
+def side_by_side(ours: float, our_se: float, theirs: float, their_se: float) -> list[Any]:
+    """A row of COLUMNS. The gap is in combined standard errors."""
+    error = math.hypot(our_se, their_se)
+    if error:
+        gap = (ours - theirs) / error
+    else:
+        gap = 0.0 if math.isclose(ours, theirs) else math.copysign(math.inf, ours - theirs)
+    return [ours, our_se, theirs, their_se, gap, abs(gap) <= _ALLOWED_ERRORS]

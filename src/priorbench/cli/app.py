@@ -28,6 +28,7 @@ for command in (
     study_commands.diff,
     study_commands.replay,
     study_commands.publish,
+    study_commands.unpack,
     data_commands.fit,
     data_commands.predict,
     data_commands.compare,

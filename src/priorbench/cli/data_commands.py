@@ -10,7 +10,6 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 import priorbench
-from priorbench.cli.option_groups import with_option_groups
 from priorbench.cli.options import (
     Computing,
     DataFile,
@@ -30,6 +29,7 @@ from priorbench.cli.options import (
     names,
     prior_options,
     probability,
+    with_option_groups,
 )
 from priorbench.cli.terminal import command_line, show, warn, working
 from priorbench.core.errors import DataWarning, InputError

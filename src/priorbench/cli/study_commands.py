@@ -178,3 +178,13 @@ def publish(
 
     lines = publish.publish(folder, target, with_data)
     print(f"Published {folder} as {target}", *lines, sep="\n")
+
+
+def unpack(
+    folder: Annotated[Path, Argument(help="A published copy.")],
+    out: Annotated[Path, Argument(help="The folder to write.")],
+) -> None:
+    """Write every table and figure of a copy as a plain file, those that it left out included."""
+    from priorbench.study.audit import unpack
+
+    print(unpack.unpack(folder, out))

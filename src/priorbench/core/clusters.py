@@ -59,7 +59,7 @@ def drawn_shifts(
     draws: Integers,
     rng: np.random.Generator,
 ) -> Any:
-    """The same for these pooled draws, as draw x row. Rows of one new level share its intercept."""
+    """Their part of the linear predictor, as draw x row. Rows of one new level share a value."""
     total: Any = 0.0
     for drawn, clustering in zip(intercepts, clusters, strict=True):
         of_known = drawn.values.reshape(len(drawn.values), -1)[:, draws]

@@ -41,7 +41,7 @@ class Rows:
 
     @property
     def total_weight(self) -> float:
-        """The same, not rounded: an estimator's weights need not be whole."""
+        """The count, not rounded: an estimator's weights need not be whole."""
         return float(len(self.y) if self.weights is None else self.weights.sum())
 
     @property

@@ -165,7 +165,7 @@ class Posterior:
         return self.map(lambda draws: draws[..., places])
 
     def thinned_to(self, size: int) -> "Posterior":
-        """The same, for about so many draws in all."""
+        """With about so many draws in all, evenly spaced in each chain."""
         return self.thinned(math.ceil(size / len(self.intercept)))
 
     def with_cautions(self, cautions: Sequence[Caution], fatal: bool = False) -> "Posterior":

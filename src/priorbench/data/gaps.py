@@ -82,7 +82,7 @@ def with_incomplete_rows_written_out(frame: pd.DataFrame, weights: str) -> pd.Da
     copies = np.where(incomplete, frame[weights], 1).astype(np.int64)
     if copies.sum() - len(frame) > _MOST_COPIES:
         raise InputError(
-            f"Each copy of a row with gaps is imputed by itself, and by {weights!r} there are "
+            f"Each copy of an incomplete row is imputed by itself, and by {weights!r} there are "
             f"{copies[incomplete].sum():,}; the limit is {_MOST_COPIES:,}. To leave them out, use "
             "--drop-missing in place of --impute"
         )

@@ -61,8 +61,12 @@ def refuse_summaries(table: Table, used: list[str]) -> None:
     for start in tail:
         rest = range(start, count)
         named = [_is(_STATISTIC, labels[row]) for row in rest]
-        proven = (_is(_TOTAL, labels[r]) or numbers.sum_up(r, start, labels[r]) for r in rest)
-        if (next(proven) or (named[0] and sum(named) > 2)) and all(map(max, proven, named[1:])):
+
+        def is_proven(row: int, start: int = start) -> bool:
+            return _is(_TOTAL, labels[row]) or numbers.sum_up(row, start, labels[row])
+
+        opens = is_proven(start) or (named[0] and sum(named) > 2)
+        if opens and all(_is(_STATISTIC, labels[row]) or is_proven(row) for row in rest[1:]):
             found = list(rest)
             break
     if found:

@@ -112,7 +112,7 @@ def under_logit(
 
 @kernel
 def log_normal_cdf(x: float) -> tuple[float, float]:
-    """And its derivative. Far out, where erfc underflows, by a continued fraction."""
+    """Return log Φ(x) and its derivative. Where erfc underflows, a continued fraction is used."""
     log_density = -0.5 * x * x - 0.5 * math.log(2.0 * math.pi)
     if x < -30.0:
         slope = -x - 1.0 / (x + 2.0 / (x + 3.0 / (x + 4.0 / x)))

@@ -38,7 +38,8 @@ class Missingness:
         if len(named) > _MOST_NAMED:
             named[_MOST_NAMED - 1 :] = [f"and {len(named) - _MOST_NAMED + 1:,} more columns"]
         verb = "has" if self.incomplete_rows == 1 else "have"
-        return f"{self.incomplete_rows:,} of {self.rows:,} rows {verb} gaps: {', '.join(named)}."
+        rows = f"{self.incomplete_rows:,} of {self.rows:,} rows"
+        return f"{rows} {verb} missing values: {', '.join(named)}."
 
 
 def check_imputable(dataset: Dataset) -> None:

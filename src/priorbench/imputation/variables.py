@@ -13,8 +13,7 @@ from scipy.special import ndtr, ndtri, softmax
 from priorbench.core.arrays import Floats
 from priorbench.data.column_use import ColumnUse
 from priorbench.data.design import Design
-from priorbench.numerics.rounding import multiple, round_step
-from priorbench.numerics.scaling import centre_and_spread
+from priorbench.numerics.scaling import centre_and_spread, multiple, round_step
 
 LOGARITHMS = ("log", "log2", "log10")
 LINEAR = ("", "center", "scale", "standardize")
@@ -103,7 +102,7 @@ class Variable:
         return np.asarray(scores.clip(-_FARTHEST, _FARTHEST))
 
     def draw_alone(self, chances: Floats) -> Floats:
-        """The same, knowing nothing of the other columns."""
+        """Draw values from this column's own distribution, ignoring the others."""
         eta = np.log(np.maximum(self.frequencies, 1e-300)) if self.levels else np.zeros(1)
         return self.draw(eta, 1.0, chances)
 

@@ -46,8 +46,8 @@ def summarise_pooled(
 
 
 def as_ratios(family: Family, fitted: Fitted, summary: pd.DataFrame) -> pd.DataFrame:
-    """The same for exp(β). It leads with the median, as a skewed ratio's mean lies far out, even
-    on the other side of 1. Ranks stay, so the diagnostics do too."""
+    """The summary of exp(β). It leads with the median, as a skewed ratio's mean lies far out,
+    even on the other side of 1. Ranks stay, so the diagnostics do too."""
     if not family.ratio_name:
         raise InputError(f"Under the {family.link} link, exp(β) is not a ratio.")
     table = summary[: len(fitted.coefficients)].copy()

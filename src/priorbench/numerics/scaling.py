@@ -1,5 +1,8 @@
 """Standardising that works at any magnitude."""
 
+import math
+from collections.abc import Callable
+
 import numpy as np
 
 from priorbench.core.arrays import Flags, Floats
@@ -105,3 +108,14 @@ def check_representable(intercepts: Floats, units: Floats) -> None:
             "The coefficients are too large or too small for floating point in these units. "
             "Rescale the response or the predictors."
         )
+
+
+def round_step(most: float) -> float:
+    """The largest of 1, 2, 5, 10, 20 and so on, at any power of ten, that is at most this."""
+    power = 10.0 ** math.floor(math.log10(most))
+    return power * max(digit for digit in (1, 2, 5) if digit == 1 or digit * power <= most)
+
+
+def multiple(value: float, step: float, rounding: Callable[[float], int] = round) -> float:
+    # A value that is a multiple already must stay, whatever the division's last digit.
+    return float(f"{rounding(round(value / step, 9)) * step:.15g}")

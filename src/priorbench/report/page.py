@@ -4,6 +4,7 @@ Each stage's templates define macros, which are named after the page's sections.
 """
 
 import base64
+import io
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -57,12 +58,12 @@ class PrintedTable(NamedTuple):
         return rows[counts.index(max(counts))] if any(counts) or (among and rows) else 0
 
     @property
-    def panels(self) -> list[pd.DataFrame]:
-        """What is printed in its place, if it is too wide for paper."""
+    def panels(self) -> list[list[int]]:
+        """The columns of each part that is printed in its place, if it is too wide for paper."""
         shown = self.shown
         widest = shown.map(lambda cell: max(_stacked(cell, shown.shape[1]), key=len))
         panels = panel_columns(widest)
-        return [shown.iloc[:, columns] for columns in panels] if len(panels) > 1 else []
+        return [list(columns) for columns in panels] if len(panels) > 1 else []
 
 
 def _mark(cell: str) -> str:
@@ -82,12 +83,12 @@ def _stacked(cell: str, columns: int) -> tuple[str, str]:
 class PrintedFigure(NamedTuple):
     caption: str
     tables: Sequence[str]
-    png: Path
+    png: bytes
     rule: str
 
     @property
     def encoded(self) -> str:
-        return base64.b64encode(self.png.read_bytes()).decode()
+        return base64.b64encode(self.png).decode()
 
     @property
     def reason(self) -> str:
@@ -103,17 +104,17 @@ class PrintedFigure(NamedTuple):
 
     @property
     def inches(self) -> float:
-        with Image.open(self.png) as image:
+        with Image.open(io.BytesIO(self.png)) as image:
             return round(float(image.width / image.info["dpi"][0]), 1)
 
 
-def why_not_drawn(png: Path) -> str:
+def why_not_drawn(png: bytes) -> str:
     """Empty if it was drawn."""
     return _noted(png, "Warning")
 
 
-def _noted(png: Path, key: str) -> str:
-    with Image.open(png) as image:
+def _noted(png: bytes, key: str) -> str:
+    with Image.open(io.BytesIO(png)) as image:
         return " ".join(image.info.get(key, "").replace("\\$", "$").split())
 
 

@@ -8,12 +8,11 @@ from typing import Any
 import pandas as pd
 
 from priorbench.api.results.display import Displayable
-from priorbench.assess import summaries
 from priorbench.core.errors import InputError
 from priorbench.data.simulated.replicate import Replicate
 from priorbench.files.csv_text import read_csv
-from priorbench.files.writing import is_intact
-from priorbench.study.run.manifest import read_manifest
+from priorbench.study.formats import format_of
+from priorbench.study.run.manifest import is_as_listed, read_manifest, stored_name
 
 TIMINGS = Path("logs", "timings")
 _FIT = ["condition", "method", "replicate"]
@@ -155,16 +154,11 @@ def load_study(folder: str | os.PathLike[str], *, trust: bool = False) -> StudyR
     manifest, tables = read_manifest(folder), {}
     for name, facts in manifest["outputs"].items():
         if name.startswith("tables/") and name.endswith(".csv") and facts.get("rule") != "own":
-            if not is_intact((folder / name).resolve(), facts.get("sha256", "")):
-                raise InputError(f"{folder / name} is missing, or is not as the study wrote it.")
-            tables[Path(name).stem] = read_csv(folder / name)
-    if "fits" in tables and manifest["format_version"] == 1:
-        reference = manifest["config"]["simulation"]["reference"]
-        fits, mean = tables["fits"], summaries.Mean()
-        means = summaries.summarise(fits, ["pmse"], mean)
-        tables["summary"] = summaries.with_replicates_needed(means, summaries.RELATIVE_PRECISION)
-        pairs = summaries.pairs_with(reference, fits)
-        tables["differences"] = summaries.compare(fits, pairs, ["pmse"], mean)
+            file = folder / stored_name(manifest, name)
+            if not is_as_listed(folder, manifest, name):
+                raise InputError(f"{file} is missing, or is not as the study wrote it.")
+            tables[Path(name).stem] = read_csv(file)
+    tables = format_of(manifest).with_summaries(tables, manifest["config"])
     for name in {"fits", "summary", "differences"} & tables.keys():
         # A key that a row's grid does not vary is missing, in text as in numbers.
         tables[name] = tables[name].mask(tables[name].eq(""))

@@ -22,12 +22,22 @@ STAGE_NAMES = (
     "calibration",
     "claims",
 )
+# The simulation has a file for each of these. A small stage has one file for them all.
+_PARTS_OF_REPORT = ("tables", "figures", "findings")
 
 
 class Table(NamedTuple):
     caption: str
     layout: Callable[[Any], Any] | None = None  # from all tables; without one, it is not printed
     see: Callable[[Any], Iterable[Any]] | None = None  # for each row, the Evidence it points to
+
+
+class Drawing(NamedTuple):
+    """A plot as plain values, for a rule's params."""
+
+    function: str  # module:name
+    tables: list[str]
+    options: dict[str, Any]
 
 
 class Plot(NamedTuple):
@@ -43,6 +53,10 @@ class Plot(NamedTuple):
     def tables(self) -> list[str]:
         parameters = inspect.signature(self.draw).parameters
         return [name for name in parameters if name not in self.options]
+
+    @property
+    def drawing(self) -> Drawing:
+        return Drawing(self.reference, self.tables, dict(self.options))
 
 
 @dataclass(frozen=True)
@@ -62,6 +76,8 @@ class Stage:
 
     def module(self, name: str) -> Any:
         file = self.files.get(f"{name}.py")
+        if name in _PARTS_OF_REPORT:
+            file = file or self.files.get("report.py")
         if file is None:
             return None
         place = file.relative_to(Path(__file__).parent).with_suffix("")

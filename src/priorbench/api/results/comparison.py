@@ -148,7 +148,7 @@ class Comparison(Displayable):
         matplotlib.figure.Figure
             The figure.
         """
-        from priorbench.report.plots.comparison import comparison_figure
+        from priorbench.report.plots.scores import comparison_figure
 
         what = "squared error above" if self._by == "mse" else "log score below"
         return comparison_figure(self._behind[0], self._margin * self._behind[1], what)

@@ -81,7 +81,7 @@ class Fit(Displayable):
         DataFrame
             A row for each coefficient, one for σ or another dispersion, and `sd(g)` for each term
             (1 | g). The columns are `mean`, `sd`, `lower`, `upper`, `mcse`, `ess` and `rhat`. A
-            classical method has only the `mean`, which is its estimate. If gaps were imputed,
+            classical method has only the `mean`, which is its estimate. If values were imputed,
             `due_to_gaps` is their share of the variance, and `ess` and `rhat` are the worst of any
             completed table.
 
@@ -193,7 +193,7 @@ class Fit(Displayable):
         folds : int, optional
             Refit in this many folds. By default PSIS-LOO is used if it is reliable for every row,
             and else 10 folds. With random intercepts there are folds, which hold whole groups.
-            With imputed gaps there are folds, each of which imputes by itself.
+            With imputed values there are folds, each of which imputes by itself.
         progress : callable, optional
             As for `priorbench.fit`.
 
@@ -312,7 +312,7 @@ class Fit(Displayable):
         Returns
         -------
         InferenceData or DataTree
-            The posterior holds `beta` and any dispersion. If gaps were imputed, it has the chains
+            The posterior holds `beta` and any dispersion. If values were imputed, it has the chains
             of one completed table after another, so an R-hat over them all means nothing.
         """
         from priorbench.numerics.arviz_bridge import from_groups

@@ -69,7 +69,7 @@ def gap_lines(fit: FitParts) -> list[str]:
             "if it is 0 in all."
         )
     # A projection may have left out every column that has gaps.
-    return [missingness.sentence() if missingness else "Only the full fit's terms have gaps.", how]
+    return [missingness.sentence() if missingness else "Only the full fit's terms have missing values.", how]
 
 
 def interval_lines(fit: FitParts) -> list[str]:
@@ -184,7 +184,7 @@ def fit_text(
         f"Response: {response} ({rows} rows{seen}, {counted(len(design.names), 'predictor')})",
         f"Family:   {family_line(fit.family, design.dataset.roles)}",
         *(f"Groups:   {line}" for line in group_lines(fit)),
-        *(f"{label:10}{line}" for label, line in zip(("Gaps:", ""), gap_lines(fit), strict=False)),
+        *(f"{label:10}{line}" for label, line in zip(("Missing:", ""), gap_lines(fit), strict=False)),
         "Prior:    " + "\n          ".join(fit.fitted.statement),
         "",
         text_table(summary, _FORMATS),

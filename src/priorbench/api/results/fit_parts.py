@@ -105,8 +105,8 @@ class FitParts:
         self.design.require_rows()
         if self.is_imputed:
             raise InputError(
-                f"There is no {what} for a fit with imputed gaps, as they were filled in from each "
-                "row's own response. Use performance(), or fit with --drop-missing alone."
+                f"There is no {what} for a fit with imputed values, as they were filled in from "
+                "each row's own response. Use performance(), or fit with --drop-missing alone."
             )
         return self.observations
 

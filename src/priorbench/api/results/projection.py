@@ -196,7 +196,7 @@ class Projection(Displayable):
         matplotlib.figure.Figure
             The figure.
         """
-        from priorbench.report.plots.projection import projection_figure
+        from priorbench.report.plots.scores import projection_figure
 
         return projection_figure(self.table, self.suggested_size)
 

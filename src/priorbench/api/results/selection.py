@@ -101,7 +101,7 @@ class Selection(Displayable):
         -------
         DataFrame
             Each coefficient's `mean`, `sd`, `lower` and `upper`; or each ratio's `median`, `lower`
-            and `upper`. After imputation, `due_to_gaps` is the share of the variance that gaps add.
+            and `upper`. After imputation, `due_to_gaps` is the share of the variance that imputing adds.
         """
         check_types(locals())
         return self.parts.summary(level, exponentiate)

@@ -33,7 +33,7 @@ def without_refitting(
     if data.clusters:
         reasons.append(f"each {fold_units(data.clusters).name} is held out whole")
     if fitted.pooling.tables > 1:
-        reasons.append("a held-out row's gaps must be imputed without its response")
+        reasons.append("a held-out row's missing values must be imputed without its response")
     if reasons:
         return None, ", and ".join(reasons)
     held, unreliable = by_importance(FittedModel(family, fitted.posterior), data)

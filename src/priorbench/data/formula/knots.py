@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from priorbench.numerics.rounding import multiple, round_step
+from priorbench.numerics.scaling import multiple, round_step
 
 
 def with_round_knots(

@@ -16,7 +16,27 @@ from priorbench.core.seeds import named_rng
 from priorbench.data.simulated.errors import draw_errors
 from priorbench.data.simulated.predictors import draw_predictors, variance_along
 from priorbench.data.simulated.replicate import Replicate
-from priorbench.data.simulated.slopes import true_slopes
+
+
+def true_slopes(spec: Any, rng: np.random.Generator) -> Floats:
+    """A list, or a pattern. All but `random` follow Hastie, Tibshirani and Tibshirani (2020)."""
+    if not isinstance(spec, dict):
+        return np.array(spec, float)
+    pattern, p, signals = spec["pattern"], spec["p"], spec["signals"]
+    beta = np.zeros(p)
+    if pattern == "spaced":
+        beta[np.round(np.linspace(1, p, signals)).astype(int) - 1] = 1.0
+    elif pattern == "random":
+        sizes = (
+            rng.standard_t(spec["df"], signals) if "df" in spec else rng.standard_normal(signals)
+        )
+        beta[rng.choice(p, signals, replace=False)] = sizes
+    else:
+        beta[:signals] = np.linspace(10, 0.5, signals) if pattern == "linear" else 1.0
+    if pattern == "decaying":
+        beta[signals:] = 0.5 ** np.arange(1.0, p - signals + 1)
+    return float(spec.get("size", 1)) * beta
+
 
 PARTS = ("n_train", "n_test")
 

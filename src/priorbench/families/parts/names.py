@@ -34,7 +34,7 @@ _UNSUPPORTED = (
     (
         r"quasi.*",
         "quasi-likelihood models, as a posterior needs a likelihood",
-        "For extra spread, use --family negative_binomial for counts, or --family beta_binomial "
+        "For overdispersion, use --family negative_binomial for counts, or --family beta_binomial "
         "for events out of trials",
     ),
 )

@@ -267,7 +267,7 @@ def move_collapsed(
         front += state.large[j] != 0.0
     slot: Any = np.int64(0)
     subset: Any = np.int64(0)
-    height, squares = 0.0, 0.0
+    log_density, squares = 0.0, 0.0
     least_step = 4.0 / math.sqrt(model.rank)
     # The first round only finds the present density.
     for attempt in range(-1, _KINDS):
@@ -307,10 +307,10 @@ def move_collapsed(
         new_squares = _sum_of_squares(model, state, work, trial, members, each)
         if attempt >= 0:
             gain, noise = s.gain_in_fit(model, shared[s.NOISE], squares, new_squares, 0.0)
-            if not s.accept(rng, gain + log_odds + new_height - height):
+            if not s.accept(rng, gain + log_odds + new_height - log_density):
                 continue
             shared[s.SMALL], shared[s.LARGE] = small, large
             shared[s.COUNT], shared[s.NOISE] = new_count, noise
         slot, subset, count = trial, new_subset, new_count
-        height, squares = new_height, new_squares
+        log_density, squares = new_height, new_squares
     _draw_large_parts(rng, model, state, work, slot, work.members[subset, :count])

@@ -14,7 +14,7 @@ from priorbench.core.posterior import Posterior, Sampling
 from priorbench.inference.adaptive import state as s
 from priorbench.inference.adaptive import surrogate
 from priorbench.inference.adaptive.collapsed import make_workspace
-from priorbench.inference.adaptive.membership import attend
+from priorbench.inference.adaptive.membership import set_candidate_probabilities
 from priorbench.inference.adaptive.transition import hyperparameters_of, transitions_for
 from priorbench.inference.bundles import Bundle, starts_among
 from priorbench.inference.glm.bundles import bundles_at, with_bundle
@@ -138,7 +138,9 @@ def warm_up(
     for window, length in enumerate(_WINDOWS):
         rotation = rotate(problem, setting, bundles, seen)
         if window == len(_WINDOWS) - 1:
-            attend(rotation.model, [chain.state for chain in chains], _WINDOWS[window - 1])
+            set_candidate_probabilities(
+                rotation.model, [chain.state for chain in chains], _WINDOWS[window - 1]
+            )
         for chain in chains:
             chain.move_to(rotation)
         parts = each(methodcaller("tune", length, done), chains)

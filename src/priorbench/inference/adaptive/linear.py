@@ -12,7 +12,7 @@ from priorbench.core.posterior import Posterior, Sampling
 from priorbench.core.seeds import named_rng
 from priorbench.inference.adaptive import state as s
 from priorbench.inference.adaptive.collapsed import Workspace, make_workspace
-from priorbench.inference.adaptive.membership import attend
+from priorbench.inference.adaptive.membership import set_candidate_probabilities
 from priorbench.inference.adaptive.state import Model, State
 from priorbench.inference.adaptive.transition import (
     draw_slopes,
@@ -112,10 +112,10 @@ def start_chains(
         shared = np.array([of_small, of_large, len(members), noise, 1.0])
         state = s.make_state(model, shared, large)._replace(response=response)
         started.append(Chain(rng, model, state))
-    # The first window forgets the start, and the second finds which columns deserve attention.
+    # The first window forgets the start, and the second finds which columns are likely to be large.
     for _ in range(2):
         list(each(methodcaller("warm_up", _WARMUP), started))
-    attend(model, [chain.state for chain in started], _WARMUP)
+    set_candidate_probabilities(model, [chain.state for chain in started], _WARMUP)
     for chain in started:
         chain.transitions = transitions_for(model)
     return started

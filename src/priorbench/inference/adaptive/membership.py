@@ -20,15 +20,15 @@ from priorbench.numerics.jit import kernel, large_kernel
 # Of a large part's square over its error's. The sweep moves the fainter ones well enough.
 _FAINT, _CLEAR = 2.0, 10.0
 _NO_CHANCE = 45.0  # in logs, below the best: less than the generator can resolve
-_LEAST_ATTENTION, _FEWEST_CANDIDATES = 0.01, 40
+_LEAST_PROBABILITY, _FEWEST_CANDIDATES = 0.01, 40
 
 
-def attend(model: Model, states: Sequence[State], sweeps: int) -> None:
+def set_candidate_probabilities(model: Model, states: Sequence[State], sweeps: int) -> None:
     """Set each column's chance of being a candidate, from so many sweeps of each chain."""
     inclusion = sum(state.inclusion for state in states) / (len(states) * sweeps)
-    least = max(_LEAST_ATTENTION, _FEWEST_CANDIDATES / len(model.attention))
+    least = max(_LEAST_PROBABILITY, _FEWEST_CANDIDATES / len(model.candidate_probabilities))
     # The root is generous to columns that the warm-up saw little of.
-    model.attention[:] = np.minimum(np.maximum(1.5 * np.sqrt(inclusion), least), 1.0)
+    model.candidate_probabilities[:] = np.minimum(np.maximum(1.5 * np.sqrt(inclusion), least), 1.0)
 
 
 @large_kernel
@@ -36,8 +36,8 @@ def draw_candidates(rng: np.random.Generator, model: Model, state: State) -> int
     """One uniform number serves a whole run of columns that are passed over."""
     count, passed_over, mark = 0, 1.0, rng.random()
     for j in range(len(state.large)):
-        if state.large[j] == 0.0 and model.attention[j] < 1.0:
-            passed_over *= 1.0 - model.attention[j]
+        if state.large[j] == 0.0 and model.candidate_probabilities[j] < 1.0:
+            passed_over *= 1.0 - model.candidate_probabilities[j]
             if passed_over > mark:
                 continue
             passed_over, mark = 1.0, rng.random()
@@ -93,7 +93,10 @@ def sweep(
                 )
             evidence = elementary.exp(sharpness * score * score * variance * shrinkage)
             odds = odds_by_count[others] * evidence * math.sqrt(shrinkage)
-            is_large = rng.random() * (model.attention[j] + odds) > model.attention[j]
+            is_large = (
+                rng.random() * (model.candidate_probabilities[j] + odds)
+                > model.candidate_probabilities[j]
+            )
             state.inclusion[j] += 1.0 - 1.0 / (1.0 + odds)
         else:
             state.inclusion[j] += 1.0
@@ -134,7 +137,7 @@ def relocate(rng: np.random.Generator, model: Model, state: State, candidates: I
         state.by_row,
         state.shared[s.NOISE],
     )
-    chances, leanings = state.by_column[0, : len(candidates)], state.by_column[1]
+    chances, sign_log_odds = state.by_column[0, : len(candidates)], state.by_column[1]
     usual_precision = dot(weights, model.squares) / (len(large) * noise)
     for a in range(len(candidates)):
         strength = large[candidates[a]] ** 2 * usual_precision
@@ -154,15 +157,17 @@ def relocate(rng: np.random.Generator, model: Model, state: State, candidates: I
             score, information = _score_and_information(
                 model.columns[candidates[a]], residual, weights
             )
-            leanings[a] = 2.0 * size * score / noise
+            sign_log_odds[a] = 2.0 * size * score / noise
             chances[a] = size * (abs(score) - 0.5 * size * information) / noise
             peak = max(peak, chances[a])
     for a in range(len(candidates)):
         gap, chances[a] = chances[a] - peak, 0.0
         if gap > -_NO_CHANCE:
-            of_both_signs = 1.0 + elementary.exp(-abs(leanings[a]))
-            chances[a] = elementary.exp(gap) * of_both_signs / model.attention[candidates[a]]
+            of_both_signs = 1.0 + elementary.exp(-abs(sign_log_odds[a]))
+            chances[a] = (
+                elementary.exp(gap) * of_both_signs / model.candidate_probabilities[candidates[a]]
+            )
     picked = _pick(rng, chances)
-    is_positive = rng.random() * (1.0 + math.exp(-leanings[picked])) < 1.0
+    is_positive = rng.random() * (1.0 + math.exp(-sign_log_odds[picked])) < 1.0
     large[candidates[picked]] = size if is_positive else -size
     add_multiple(state.fitted, large[candidates[picked]], model.columns[candidates[picked]])

@@ -30,7 +30,7 @@ class Model(NamedTuple):
     columns: Floats  # predictor x rotated row
     squares: Floats  # of the singular values
     rank: int  # the rows beyond it are zeros
-    attention: Floats  # each column's chance of being a candidate for a large part
+    candidate_probabilities: Floats  # each column's chance of being a candidate for a large part
     bundles: (
         Integers  # sets of columns, each a row that is filled up with -1: see inference.bundles
     )
@@ -77,7 +77,7 @@ def make_model(
         columns,
         squares,
         rank,
-        attention=np.ones(p),
+        candidate_probabilities=np.ones(p),
         bundles=sets,
         constants=constants,
         degrees=degrees,
@@ -127,7 +127,7 @@ def dispersed_start(
 
 
 def start_in(bundle: Bundle, sigma: float) -> tuple[float, float, Integers]:
-    """The same, where the large parts are this bundle's slopes."""
+    """A start in which the large parts are this bundle's slopes."""
     total = math.log(bundle.slopes @ bundle.slopes / sigma**2)
     return min(total - 3.0, -3.0), total, np.flatnonzero(bundle.slopes)
 

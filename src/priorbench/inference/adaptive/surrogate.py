@@ -54,7 +54,7 @@ class Point(NamedTuple):
     eta: Floats
     scores: Floats
     gradient: Floats
-    heights: Floats  # the log likelihood, with the fixed coefficients' prior
+    log_densities: Floats  # the log likelihood, with the fixed coefficients' prior
     dispersion: Floats
     tuning: Floats
     pull: Floats  # the surrogate's gradient at the present point
@@ -63,7 +63,7 @@ class Point(NamedTuple):
 def make_data(
     problem: Problem, rows: Rows, basis: Floats, to_fixed: Floats, latent_sd: float
 ) -> tuple[Data, list[Any]]:
-    """And the family's two callbacks."""
+    """Return the kernel's data and the family's callbacks."""
     family = problem.family
     data = Data(
         basis=basis,
@@ -87,7 +87,7 @@ def make_point(basis: Floats, coordinates: Floats, dispersion: float, tuning: Fl
         eta=np.tile(coordinates @ basis, (2, 1)),
         scores=np.zeros((2, rows)),
         gradient=np.zeros((2, size)),
-        heights=np.zeros(2),
+        log_densities=np.zeros(2),
         dispersion=np.array([dispersion]),
         tuning=tuning,
         pull=np.zeros(size),
@@ -96,18 +96,18 @@ def make_point(basis: Floats, coordinates: Floats, dispersion: float, tuning: Fl
 
 @large_kernel
 def _evaluate(data: Data, point: Point, which: int, likelihood: Any, dispersion: float) -> float:
-    """The height and the scores at one of the two linear predictors."""
+    """The log_density and the scores at one of the two linear predictors."""
     eta, scores = point.eta[which], point.scores[which]
-    height, n = (
+    log_density, n = (
         log_likelihood(data.rows, likelihood, eta, dispersion, scores),
         len(eta) - len(data.precisions),
     )
     for j in range(len(data.precisions)):
         distance = eta[n + j] - data.location if j == 0 else eta[n + j]
         scores[n + j] = -data.precisions[j] * distance
-        height += 0.5 * scores[n + j] * distance
-    point.heights[which] = height
-    return height
+        log_density += 0.5 * scores[n + j] * distance
+    point.log_densities[which] = log_density
+    return log_density
 
 
 @large_kernel
@@ -165,7 +165,7 @@ def _move_along_a_line(
             coordinates[j] = point.coordinates[now, j]
     elif move == _EVERYTHING:
         gain += fixed * step
-    gain += _evaluate(data, point, 1 - now, likelihood, dispersion) - point.heights[now]
+    gain += _evaluate(data, point, 1 - now, likelihood, dispersion) - point.log_densities[now]
     gain += s.log_prior(model.constants, shared[s.SMALL] + shift, shared[s.LARGE] + shift)
     gain -= s.log_prior(model.constants, shared[s.SMALL], shared[s.LARGE])
     if s.accept(rng, gain):
@@ -213,7 +213,7 @@ def _move_by_surrogate(
         else:
             there[a] = state.fitted[a - fixed] + state.small_fitted[a - fixed]
     multiply(data.basis, there, point.eta[1 - now])
-    gain = _evaluate(data, point, 1 - now, likelihood, dispersion) - point.heights[now]
+    gain = _evaluate(data, point, 1 - now, likelihood, dispersion) - point.log_densities[now]
     multiply_transposed(data.basis, point.scores[1 - now], point.gradient[1 - now])
     for a in range(len(here)):
         # Less the surrogate's own gain; and the chance of this surrogate from there and from here.

@@ -22,7 +22,10 @@ def transitions_for(model: Model) -> int:
     """In one iteration: so many that they take about as long as storing and diagnosing its
     draw. Short of that, most of the time would go on draws that add little."""
     p, rows = model.columns.shape
-    of_draw, of_transition = p * (rows + 250), 4000 + model.attention.sum() * (rows + 70) + 10 * p
+    of_draw, of_transition = (
+        p * (rows + 250),
+        4000 + model.candidate_probabilities.sum() * (rows + 70) + 10 * p,
+    )
     return int(np.clip(of_draw / of_transition, 1, _MOST_TRANSITIONS))
 
 

@@ -107,9 +107,9 @@ def _by_em(
         moved = np.linalg.norm(triangle @ (beta - before))
         if moved < 0.02 and abs(sigma / sigma_before - 1) < 1e-3:
             break
-    height = weights @ family.log_likelihood(problem.response, eta, sigma)
-    height -= np.sum(((beta - location) * roots) ** 2) / 2
-    log_mass = height - np.log(np.abs(np.diag(triangle))).sum()
+    log_density = weights @ family.log_likelihood(problem.response, eta, sigma)
+    log_density -= np.sum(((beta - location) * roots) ** 2) / 2
+    log_mass = log_density - np.log(np.abs(np.diag(triangle))).sum()
     return float(log_mass), Mode(beta, triangle, float(sigma))
 
 

@@ -14,13 +14,13 @@ from priorbench.numerics.jit import kernel, large_kernel
 TRIES = 3
 # Of a prior variance times the data's precision. A move is tried only if it crosses from a variance
 # that can hold a slope near zero to one that can let it go; the Gibbs step does the rest.
-_HOLDS, _LETS_GO, _LEAST_RATIO = 3.0, 1.0, 5.0
+_SPIKE_MAX, _SLAB_MIN, _LEAST_RATIO = 3.0, 1.0, 5.0
 
 
 @kernel
 def _crosses(first: float, second: float) -> bool:
     low, high = min(first, second), max(first, second)
-    return low < _HOLDS and high > max(_LETS_GO, _LEAST_RATIO * low)
+    return low < _SPIKE_MAX and high > max(_SLAB_MIN, _LEAST_RATIO * low)
 
 
 @large_kernel

@@ -96,6 +96,22 @@ function showOnly(table, bar, numbers) {
   bar.querySelector("output").append(`The ${numbers.length} of ${rows.length} rows behind that link. `, all);
 }
 
+// A table that is too wide for paper is printed in parts, each with some of its columns.
+function addPanels(box) {
+  const panels = Object.assign(document.createElement("div"), { className: "in-print" });
+  for (const columns of JSON.parse(box.dataset.panels)) {
+    const panel = panels.appendChild(box.querySelector("table").cloneNode(true));
+    for (const row of panel.rows) {
+      row.removeAttribute("id");
+      row.replaceChildren(...columns.map((column) => row.cells[column]));
+    }
+    for (const cell of panel.querySelectorAll(".key")) cell.classList.remove("key");
+  }
+  box.classList.add("on-screen");
+  box.after(panels);
+}
+
+document.querySelectorAll("[data-panels]").forEach(addPanels);
 for (const table of document.querySelectorAll(".scroll table")) {
   for (const heading of table.tHead.rows[0].cells) {
     // The words stay outside the button, which a browser leaves blank on later printed pages.

@@ -16,7 +16,7 @@ from priorbench.study.audit import shifts
 from priorbench.study.audit.checks import FITS, check_files, config_of, stored_fits
 from priorbench.study.config.file import validated
 from priorbench.study.config.own_files import own_facts
-from priorbench.study.run.manifest import Manifest, read_manifest
+from priorbench.study.run.manifest import Manifest, all_records, read_manifest, stored_name
 from priorbench.study.simulation.design.choices import measures_of
 
 _LONGEST_VALUE = 70
@@ -95,7 +95,7 @@ def config_changes(first: Run, second: Run) -> list[str]:
 
 
 def verdicts(run: Run) -> dict[str, str]:
-    claims = read_csv(run.folder / "tables/claims.csv")
+    claims = read_csv(run.folder / stored_name(run.manifest, "tables/claims.csv"))
     return dict(zip(claims["claim"], claims["verdict"], strict=True))
 
 
@@ -130,7 +130,7 @@ def _brief(value: Any) -> str:
 
 def _code(run: Run) -> dict[str, Any]:
     manifest, digests = run.manifest, defaultdict(set)
-    for name, facts in (manifest["outputs"] | manifest.get("omitted", {})).items():
+    for name, facts in all_records(manifest).items():
         if name.startswith("fits/"):
             method = Path(name).parent.name.rpartition("-")[0]
             digests[f"method {method}"].add(facts["code"][:8])

@@ -1,8 +1,10 @@
 """Check a study's folder against its manifest, and read what the other checks need."""
 
 import glob
+import lzma
 import shutil
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,8 +16,9 @@ from priorbench.files.csv_text import read_csv
 from priorbench.files.digests import file_digest
 from priorbench.study.config.file import validated
 from priorbench.study.config.own_files import OwnFiles, own_facts
+from priorbench.study.formats import Format, format_of
 from priorbench.study.run.code import digest_of_script
-from priorbench.study.run.manifest import Manifest, own_home
+from priorbench.study.run.manifest import Manifest, all_records, is_as_listed, own_home, stored_name
 from priorbench.study.simulation.design.cells import cells_of
 from priorbench.study.simulation.design.choices import methods_of
 from priorbench.study.simulation.fitting.plan import fit_spec
@@ -31,13 +34,27 @@ class Finding(NamedTuple):
     unchecked: tuple[str, ...] = ()  # the parts of those that it does not
 
 
+@dataclass
+class Opened:
+    """A study's folder or a published copy, with its tables brought up to date."""
+
+    folder: Path
+    manifest: Manifest
+    config: Config
+    tables: Mapping[str, pd.DataFrame]
+
+    @property
+    def format(self) -> Format:
+        return format_of(self.manifest)
+
+
 def check_files(folder: Path, manifest: Manifest) -> list[Finding]:
     findings = []
-    for name, facts in manifest["outputs"].items():
-        if not (folder / name).is_file():
-            findings.append(Finding(False, f"missing: {name}"))
-        elif file_digest(folder / name) != facts.get("sha256"):
-            findings.append(Finding(False, f"changed: {name}"))
+    for name in manifest["outputs"]:
+        if not is_as_listed(folder, manifest, name):
+            file = stored_name(manifest, name)
+            fault = "changed" if (folder / file).is_file() else "missing"
+            findings.append(Finding(False, f"{fault}: {file}"))
     total = len(manifest["outputs"])
     return [*findings, Finding(not findings, f"{total - len(findings)} of {total} files match.")]
 
@@ -46,7 +63,7 @@ def stored_tables(folder: Path, manifest: Manifest) -> dict[str, pd.DataFrame]:
     """The study's own tables, by name."""
     own = _own(manifest)
     return {
-        Path(name).stem: _read(folder / name)
+        Path(name).stem: _read(folder / stored_name(manifest, name))
         for name in manifest["outputs"]
         if Path(name).parent == Path("tables") and name.endswith(".csv") and name not in own
     }
@@ -63,14 +80,14 @@ def _own(manifest: Manifest) -> set[str]:
 def _read(file: Path) -> pd.DataFrame:
     try:
         return read_csv(file)
-    except (OSError, ValueError):
+    except (OSError, ValueError, EOFError, lzma.LZMAError):
         raise InputError(f"{file} is missing or damaged.") from None
 
 
 def stored_fits(folder: Path, manifest: Manifest) -> pd.DataFrame:
     if FITS not in manifest["outputs"]:
         raise InputError("This study has no simulation, so there are no fits to redo.")
-    fits = _read(folder / FITS)
+    fits = _read(folder / stored_name(manifest, FITS))
     if not {*CELL, "replicate", "status", "pmse", "fingerprint", "environment"} <= {*fits}:
         raise InputError(f"{folder / FITS} is missing or damaged.")
     return fits
@@ -140,4 +157,4 @@ def is_by_todays_code(
     manifest: Manifest, file: str, script: str, also: Iterable[str | Path]
 ) -> bool:
     """Whether this script, as it is today and with its wording, wrote the file."""
-    return bool(manifest["outputs"][file].get("code") == digest_of_script(script, also, True))
+    return bool(all_records(manifest)[file].get("code") == digest_of_script(script, also, True))

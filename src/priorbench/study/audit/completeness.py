@@ -6,7 +6,9 @@ from pathlib import Path
 import pandas as pd
 
 from priorbench.assess.summaries import CELL
-from priorbench.study.run.manifest import FIRST_WITH_SOURCE, FORMAT, Manifest
+from priorbench.study.audit.light_copy import is_dispensable
+from priorbench.study.formats import Format, format_of
+from priorbench.study.run.manifest import Manifest
 from priorbench.study.simulation.design.choices import (
     Pairing,
     growing_pairings,
@@ -15,36 +17,20 @@ from priorbench.study.simulation.design.choices import (
     precision_of,
 )
 from priorbench.study.simulation.fitting.growth import deciding_measures, is_precise
-from priorbench.study.simulation.summaries.details import DETAILS
 from priorbench.study.stage import Config, stages_of
-
-# An earlier format had fewer tables. These it always had, with their stage.
-_ALWAYS = {
-    1: {"fits", "pmse", "paired", "convergence", "claims"},
-    2: {"fits", "summary", "differences", "convergence", "claims"},
-}
 
 
 def missing_files(folder: Path, manifest: Manifest, config: Config) -> Iterator[str]:
-    version, wanted = manifest["format_version"], ["report.html"]
+    present, wanted = [file.stem for file in folder.glob("tables/*.csv")], ["report.html"]
     for stage in stages_of(config):
-        for name, table in stage.tables.items():
-            files = [f"tables/{name}.csv", *([f"tables/{name}.tex"] if table.layout else [])]
-            if version == FORMAT or (version == 3 and name != "cell_losses"):
-                wanted += files
-            elif name in _ALWAYS.get(version, ()) or (folder / files[0]).exists():
-                wanted.append(files[0])
-        if version == FORMAT:
-            wanted += [
-                f"figures/{name}.{kind}" for name in stage.figures for kind in ("png", "pdf")
-            ]
-            wanted += [DETAILS] if stage.name == "simulation" else []
+        wanted += format_of(manifest).required_files(stage, present)
     for name in wanted:
-        if name not in manifest["outputs"]:
+        is_left_out = is_dispensable(name) and name in manifest.get("omitted", {})
+        if name not in manifest["outputs"] and not is_left_out:
             yield f"the config asks for {name}, which the manifest does not list"
 
 
-def missing_fits(tables: Mapping[str, pd.DataFrame], config: Config, version: int) -> Iterator[str]:
+def missing_fits(tables: Mapping[str, pd.DataFrame], config: Config, form: Format) -> Iterator[str]:
     """Each method of each cell has the replicates from 1 to its last, once each."""
     fits, section = tables["fits"], config["simulation"]
     wanted = {
@@ -52,10 +38,8 @@ def missing_fits(tables: Mapping[str, pd.DataFrame], config: Config, version: in
         for pairing in pairings(config)
         if not pairing.reason
     }
-    if version < FIRST_WITH_SOURCE and "not_applicable" in tables:
-        # Some methods have since come to fit more families.
-        for place in tables["not_applicable"][CELL].itertuples(index=False, name=None):
-            wanted.pop(place, None)
+    for place in form.unfitted(tables):
+        wanted.pop(place, None)
     counts = fits.groupby(CELL)["replicate"].agg(["size", "nunique", "min", "max"])
     found = dict(zip(counts.index, counts.itertuples(index=False, name=None), strict=True))
     growing = growing_pairings(config)

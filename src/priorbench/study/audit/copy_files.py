@@ -16,7 +16,7 @@ from priorbench.study.config.migration import as_it_was_run
 from priorbench.study.config.own_files import own_facts
 from priorbench.study.config.resolve import as_typed
 from priorbench.study.config.yaml_file import read_yaml
-from priorbench.study.run.manifest import Manifest, own_home
+from priorbench.study.run.manifest import Manifest, own_home, stored_name
 
 _DISAGREES = "it does not agree with the manifest"
 
@@ -45,7 +45,9 @@ def check_copy(folder: Path, manifest: Manifest) -> Iterator[Finding]:
         yield _finding(CONFIG, stored == as_typed(manifest["config"]))
     own = own_facts(manifest["config"], "files")
     results = [
-        name for name in outputs if name not in own and outputs[name].get("rule") != "publish"
+        stored_name(manifest, name)
+        for name in outputs
+        if name not in own and outputs[name].get("rule") != "publish"
     ]
     shared = [name for name in own if name in outputs]
     owners = [name for name in (CITATION, "README.md") if name in own or name not in outputs]

@@ -36,6 +36,7 @@ _MEDIA_TYPES = {
     ".smk": "text/plain",
     ".tex": "application/x-tex",
     ".whl": "application/zip",
+    ".xz": "application/x-xz",
     ".yaml": "application/yaml",
 }
 

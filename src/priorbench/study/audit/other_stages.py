@@ -10,10 +10,10 @@ import pandas as pd
 
 from priorbench.files.csv_text import read_csv
 from priorbench.study.audit.checks import Finding, config_of, stored_tables
-from priorbench.study.audit.monte_carlo import allowed_gap
-from priorbench.study.audit.table_match import as_stored, match
+from priorbench.study.audit.table_match import allowed_gap, as_stored, match
 from priorbench.study.config.locations import STUDY_DATA
-from priorbench.study.run.manifest import FIRST_WITH_SOURCE, Manifest
+from priorbench.study.formats import format_of
+from priorbench.study.run.manifest import Manifest
 from priorbench.study.stages.aircraft.compute import analyse
 from priorbench.study.stages.consistency.compute import check_consistency
 from priorbench.study.stages.criteria.compute import check_criteria
@@ -46,7 +46,7 @@ def stages_to_redo(manifest: Manifest) -> list[str]:
 
 def redo_stages(folder: Path, manifest: Manifest) -> Iterator[Finding]:
     config, stored = config_of(manifest), stored_tables(folder, manifest)
-    is_old = manifest["format_version"] < FIRST_WITH_SOURCE
+    is_old = not format_of(manifest).has_todays_bootstrap
     for stage in stages_to_redo(manifest):
         settings = config[stage] | {"seed": config["seed"]}
         runs = [_run(stage, settings)]

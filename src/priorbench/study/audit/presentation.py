@@ -3,14 +3,13 @@
 Today's code must give the same bytes. Other code may use other words, but not other numbers.
 """
 
-import base64
+import hashlib
 import html
 import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,8 @@ from typing import Any
 import pandas as pd
 
 from priorbench.report.latex import to_latex
-from priorbench.study.audit.checks import Finding, is_by_todays_code
+from priorbench.study.audit.checks import Finding, Opened, is_by_todays_code
+from priorbench.study.audit.light_copy import pictures_in, with_links_to
 from priorbench.study.audit.printed_numbers import (
     NUMBER,
     Page,
@@ -28,26 +28,19 @@ from priorbench.study.audit.printed_numbers import (
     rows_of_cells,
     rows_of_latex,
 )
-from priorbench.study.earlier_tables import PRINTED_OTHERWISE
 from priorbench.study.run.code import PRIORS, modules_of, parts_of_page
 from priorbench.study.run.drawing import draw_figures
 from priorbench.study.run.environment import describe_environment
-from priorbench.study.run.manifest import Manifest
+from priorbench.study.run.manifest import all_records, stored_name
 from priorbench.study.run.presentation import Origin, write_report
-from priorbench.study.stage import Config, Plot, stages_of
+from priorbench.study.stage import Plot, stages_of
 
 REPORT = "report.html"
 # Today's layouts may not suit the tables of an earlier format.
 _UNSUITED = (LookupError, AttributeError, ValueError, TypeError)
 
 
-@dataclass
-class Presentation:
-    folder: Path
-    manifest: Manifest
-    config: Config
-    tables: Mapping[str, pd.DataFrame]
-
+class Presentation(Opened):
     def findings(self) -> Iterator[Finding]:
         outputs = self.manifest["outputs"]
         for file in outputs:
@@ -65,10 +58,7 @@ class Presentation:
                 with suppress(*_UNSUITED):
                     if table.layout:
                         found[name] = table.layout(self.tables).astype(str), table.caption
-        for name, last_format in PRINTED_OTHERWISE.items():
-            if self.manifest["format_version"] <= last_format:
-                found[name] = pd.DataFrame(), ""
-        return found
+        return found | dict.fromkeys(self.format.printed_otherwise, (pd.DataFrame(), ""))
 
     def _values_of(self, name: str) -> Values:
         """A layout that today's code lacks may join any tables but that with a row for each fit."""
@@ -81,12 +71,14 @@ class Presentation:
         summaries = [table for name, table in self.tables.items() if name != "fits"]
         return Values(summaries, [repr(self.config)])
 
+    def todays_latex(self, name: str) -> str:
+        """Empty if today's code does not print this table."""
+        cells, caption = self._printed.get(name, (pd.DataFrame(), ""))
+        return "" if cells.columns.empty else to_latex(cells, name, caption)
+
     def _latex(self, file: str) -> Finding:
         name, stored = Path(file).stem, (self.folder / file).read_text("utf-8")
-        made = ""
-        if name in self._printed:
-            cells, caption = self._printed[name]
-            made = "" if cells.columns.empty else to_latex(cells, name, caption)
+        made = self.todays_latex(name)
         if stored == made:
             return Finding(True, "", (file,))
         if is_by_todays_code(
@@ -111,15 +103,21 @@ class Presentation:
     def _page(self) -> Page:
         return Page((self.folder / REPORT).read_text("utf-8"))
 
+    @cached_property
+    def pictures(self) -> dict[str, bytes]:
+        """Those in the report, by the names of their files."""
+        return pictures_in(self._page)
+
+    def _is_recorded(self, file: str, content: bytes) -> bool:
+        """A copy may have only the checksum of a figure. The others have been checked by theirs."""
+        checksum = all_records(self.manifest).get(file, {}).get("sha256")
+        return bool(hashlib.sha256(content).hexdigest() == checksum)
+
     def _figures(self) -> Iterator[Finding]:
         """Another environment may draw other pixels. An own figure would run its author's code."""
-        outputs, here = self.manifest["outputs"], describe_environment()["id"]
-        for place, encoded in self._page.pictures.items():
-            file = f"figures/{place.removeprefix('figure-')}.png"
-            if (
-                file not in outputs
-                or base64.b64encode((self.folder / file).read_bytes()).decode() != encoded
-            ):
+        outputs, here = all_records(self.manifest), describe_environment()["id"]
+        for file, content in self.pictures.items():
+            if not self._is_recorded(file, content):
                 yield Finding(False, f"{file}: it is not the picture in {REPORT}")
         by_rule = defaultdict(list)
         for name in self._plots:
@@ -133,18 +131,17 @@ class Presentation:
             ):
                 yield from (finding for name in names for finding in self._redrawn(name))
 
+    def drawn(self, name: str) -> Callable[[Path], object]:
+        """A function that saves the figure, as today's code draws it."""
+        in_colour = not self.config.get("report", {}).get("black_and_white")
+        return draw_figures({name: self._plots[name].drawing}, self.tables, in_colour)[name]
+
     def _redrawn(self, name: str) -> Iterator[Finding]:
-        plot, in_colour = (
-            self._plots[name],
-            not self.config.get("report", {}).get("black_and_white"),
-        )
-        save = draw_figures(
-            {name: (plot.reference, plot.tables, plot.options)}, self.tables, in_colour
-        )[name]
+        save = self.drawn(name)
         with tempfile.TemporaryDirectory() as scratch:
             for file in (f"figures/{name}.png", f"figures/{name}.pdf"):
                 save(made := Path(scratch, Path(file).name))
-                if made.read_bytes() == (self.folder / file).read_bytes():
+                if self._is_recorded(file, made.read_bytes()):
                     yield Finding(True, "", (file,))
                 else:
                     yield Finding(False, f"{file}: it is not what its tables draw")
@@ -152,10 +149,17 @@ class Presentation:
     def todays_report(self) -> str:
         """The report that today's code writes from these tables."""
         plots = {name: (plot.caption, plot.tables) for name, plot in self._plots.items()}
-        rules = {file: facts.get("rule", "") for file, facts in self.manifest["outputs"].items()}
+        rules = {file: facts.get("rule", "") for file, facts in all_records(self.manifest).items()}
+
+        def picture(file: str) -> bytes:
+            return self.pictures.get(file) or (self.folder / file).read_bytes()
+
         stated = self._as_stated((self.folder / REPORT).read_text("utf-8"))
-        origin = Origin(self.folder, lambda file: rules.get(file, ""), **stated)
-        return write_report(self.config, self.tables, plots, origin)
+        origin = Origin(picture, lambda file: rules.get(file, ""), **stated)
+        page = write_report(self.config, self.tables, plots, origin)
+        return with_links_to(
+            page, [stored_name(self.manifest, name) for name in self.manifest["outputs"]]
+        )
 
     def _report(self) -> Finding:
         stored, made = (self.folder / REPORT).read_text("utf-8"), ""

@@ -2,11 +2,14 @@
 the config, code and versions to run it again. It holds the user's data only if asked to."""
 
 import copy
+import fnmatch
+import lzma
 import os
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from priorbench.core.errors import InputError, listing
 from priorbench.files.code_digest import code_digest
@@ -16,16 +19,35 @@ from priorbench.study.audit.carried_source import carried_source
 from priorbench.study.audit.checks import check_files
 from priorbench.study.audit.citation import CITATION, citation_text
 from priorbench.study.audit.crate import CRATE, crate_text
+from priorbench.study.audit.light_copy import (
+    DISPENSABLE,
+    compressed,
+    dispensed_with,
+    pictures_in,
+    with_links_to,
+)
+from priorbench.study.audit.printed_numbers import Page
 from priorbench.study.audit.readme import README, readme_text, shortcomings
 from priorbench.study.audit.recipe import SOURCE
 from priorbench.study.audit.terms import terms_by_checksum
 from priorbench.study.config.own_files import own_facts
 from priorbench.study.config.resolve import as_typed
 from priorbench.study.config.yaml_file import as_yaml
-from priorbench.study.run.manifest import MANIFEST, Manifest, is_published, own_home, read_manifest
+from priorbench.study.run.manifest import (
+    COMPRESSED,
+    FORMAT,
+    MANIFEST,
+    Manifest,
+    all_records,
+    is_published,
+    own_home,
+    read_manifest,
+    stored_name,
+)
 from priorbench.user_code.workspace import CODE
 
-_KEPT = ("tables/", "figures/", "report.html")
+REPORT = "report.html"
+_KEPT = ("tables/", "figures/", REPORT)
 CONFIG = "config.yaml"
 _RULE = "publish"  # in the records of the files that are written here, and not copied
 
@@ -43,22 +65,29 @@ def publish(source: Path, target: Path, with_data: bool = False) -> list[str]:
     left_out = [name for name in own if name not in shared]
     carried = carried_source(source, manifest)
     origins = _origins(manifest, shared, carried)
-    results = [name for name in origins if name not in own]
+    packed = _compressed_tables(source, manifest, [name for name in origins if name not in own])
+    dispensed = _dispensed_with(source, manifest, origins, packed, sum(map(len, carried.values())))
+    origins = {name: origin for name, origin in origins.items() if name not in dispensed}
+    results = [name + COMPRESSED if name in packed else name for name in origins if name not in own]
 
     owners = [name for name in (README, CITATION) if name in own or _is_owners(place, name)]
     texts = descriptions(manifest, shared, results, list(carried), owners)
     texts[CONFIG] = as_yaml(as_typed(manifest["config"]))
     written = carried | {name: text.encode() for name, text in texts.items()}
-    _write_copy(source, target, manifest, origins, written)
+    page = with_links_to((source / REPORT).read_text("utf-8"), results)
+    _write_copy(source, target, manifest, origins, written, packed, page)
 
     counts = Counter(name.partition("/")[0] for name in results)
     folders = [
-        f"{name}/ ({count} files)" if name != "report.html" else name
-        for name, count in counts.items()
+        f"{name}/ ({count} files)" if name != REPORT else name for name, count in counts.items()
     ]
     lines = [f"Copied: {', '.join([*folders, MANIFEST, CONFIG])}"]
     added = [f"{SOURCE}/ (priorbench and the lock)"] if carried else []
     lines.append(f"Added: {', '.join([*added, *(name for name in texts if name != CONFIG)])}")
+    if packed:
+        lines.append(f"Compressed: {', '.join(name + COMPRESSED for name in packed)}")
+    if kinds := [kind for kind in DISPENSABLE if fnmatch.filter(dispensed, kind)]:
+        lines.append(f"Left out, to keep the copy small: {', '.join(kinds)}. See its README.")
     lines += [f"Your own {name} stands in place of ours." for name in owners]
     lines += [f"Copied your file {name}" for name in shared]
     lines += [f"Left out, but for its checksum: {name}" for name in left_out]
@@ -66,7 +95,7 @@ def publish(source: Path, target: Path, with_data: bool = False) -> list[str]:
         lines.append("To copy those data too, add --with-data.")
     if missing := [key for key in ("authors", "licence") if key not in manifest["config"]]:
         lines.append(f"The config gives no {' and no '.join(missing)}, so the copy names none.")
-    return [*lines, *shortcomings(manifest), *_paths_found(place, [*origins, CONFIG])]
+    return [*lines, *shortcomings(manifest), *_paths_found(place, [*shared, *results, CONFIG])]
 
 
 def descriptions(
@@ -74,7 +103,10 @@ def descriptions(
 ) -> dict[str, str]:
     """The README, the citation and the crate, but for those that the owner has written."""
     left_out = [name for name in own_facts(manifest["config"], "files") if name not in shared]
-    texts = {README: readme_text(manifest, left_out), CITATION: citation_text(manifest["config"])}
+    texts = {
+        README: readme_text(manifest, left_out, results),
+        CITATION: citation_text(manifest["config"]),
+    }
     texts = {name: text for name, text in texts.items() if name not in owners}
     return texts | {CRATE: crate_text(manifest, [CONFIG, *shared], results, [*carried, *texts])}
 
@@ -83,37 +115,78 @@ def code_of_publishing() -> str:
     return code_digest([__name__], wording=True)
 
 
+def _compressed_tables(source: Path, manifest: Manifest, results: list[str]) -> dict[str, bytes]:
+    """The source may be a copy, and have them so already."""
+    files = {name: source / stored_name(manifest, name) for name in results}
+    found = {
+        name: file.read_bytes() if file.suffix == COMPRESSED else compressed(name, file)
+        for name, file in files.items()
+    }
+    return {name: content for name, content in found.items() if content}
+
+
+def _dispensed_with(
+    source: Path, manifest: Manifest, origins: dict[str, str], packed: dict[str, bytes], others: int
+) -> list[str]:
+    """The user's own files count for nothing, as they may be of any size."""
+    own, page = own_facts(manifest["config"], "files"), Page((source / REPORT).read_text("utf-8"))
+    results = [name for name in origins if name not in own]
+    sizes = {n: len(packed[n]) if n in packed else (source / n).stat().st_size for n in results}
+    # Only today's code is sure to make them again; and a picture comes back only from the report.
+    found = dispensed_with(sizes, others) if manifest["format_version"] == FORMAT else []
+    return [name for name in found if not name.endswith(".png") or name in pictures_in(page)]
+
+
 def _write_copy(
     source: Path,
     target: Path,
     manifest: Manifest,
     origins: dict[str, str],
     written: dict[str, bytes],
+    packed: dict[str, bytes],
+    page: str,
 ) -> None:
-    everything = manifest.get("omitted", {}) | manifest["outputs"]
-    kept = {name: everything[origin] for name, origin in origins.items()}
-    copied = {*origins.values(), CONFIG}
-    omitted = {
-        name: facts
-        for name, facts in everything.items()
-        if name not in copied and facts.get("rule") != _RULE
-    }
+    records = all_records(manifest)
+    facts = {name: records[origin] for name, origin in origins.items()}
+    for name in packed:
+        record = {
+            key: value for key, value in facts.pop(name).items() if key != "compressed_sha256"
+        }
+        facts[name + COMPRESSED] = record | {"uncompressed_sha256": record["sha256"]}
+    facts |= {name: {"rule": _RULE, "code": code_of_publishing()} for name in written}
+    contents = written | {name + COMPRESSED: content for name, content in packed.items()}
+    contents[REPORT] = page.encode()
     # A published copy may gain files of its owner's, and they stay.
-    names = [*kept, *written] if is_published(writable_folder(target)) else None
+    names = list(facts) if is_published(writable_folder(target)) else None
     with Target(target, MANIFEST, _listed, names).replaced() as folder:
-        for name in [*origins, *written]:
+        for name in facts:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        for name, origin in origins.items():
-            shutil.copy(source / origin, folder / name)
-        for name, content in written.items():
-            (folder / name).write_bytes(content)
-            kept[name] = {
-                "sha256": file_digest(folder / name),
-                "rule": _RULE,
-                "code": code_of_publishing(),
-            }
-        published = manifest | {"published": True, "outputs": kept, "omitted": omitted}
-        write_json(published, folder / MANIFEST)
+            if name in contents:
+                (folder / name).write_bytes(contents[name])
+            else:
+                shutil.copy(source / origins[name], folder / name)
+        outputs = {
+            name: own | {"sha256": file_digest(folder / name)} for name, own in facts.items()
+        }
+        omitted = _omitted(records, {*origins.values(), CONFIG})
+        write_json(
+            manifest | {"published": True, "outputs": outputs, "omitted": omitted},
+            folder / MANIFEST,
+        )
+
+
+def _omitted(records: dict[str, Any], copied: set[str]) -> dict[str, Any]:
+    """Of the thousands of blocks, one stands for all of a method's that were made alike."""
+    found: dict[object, tuple[str, Any]] = {}
+    for name, facts in records.items():
+        if name not in copied and facts.get("rule") != _RULE:
+            alike = (
+                Path(name).parent.name.rpartition("-")[0],
+                facts.get("code"),
+                facts.get("environment"),
+            )
+            found.setdefault(alike if name.startswith("fits/") else name, (name, facts))
+    return dict(found.values())
 
 
 def _without_program_paths(manifest: Manifest) -> Manifest:
@@ -141,9 +214,17 @@ def _paths_found(target: Path, names: Iterable[str]) -> Iterator[str]:
     """The user's code, options and error messages are copied as they are, and may hold a path."""
     home = Path.home()
     mark = os.fsencode(f"{home}/")
-    found = [name for name in names if mark in (target / name).read_bytes()]
+    found = [name for name in names if mark in _content(target / name)]
     if found and home != home.parent:
         yield f"Warning: your home folder is named in {listing(found, 4)}. Look before you share."
+
+
+def _content(file: Path) -> bytes:
+    return (
+        lzma.decompress(file.read_bytes())
+        if file.match(f"tables/*.csv{COMPRESSED}")
+        else file.read_bytes()
+    )
 
 
 def _is_shared(file: Path, with_data: bool) -> bool:

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from priorbench.study.audit import recipe
 from priorbench.study.audit.citation import title_of
+from priorbench.study.audit.light_copy import is_dispensable
 from priorbench.study.audit.terms import tables_used
-from priorbench.study.run.manifest import Manifest
+from priorbench.study.run.manifest import COMPRESSED, Manifest, all_records
+from priorbench.study.simulation.summaries.details import DETAILS
 
 README = "README.md"
 
@@ -31,14 +33,25 @@ def shortcomings(manifest: Manifest) -> Iterator[str]:
         yield "The files come from several environments. The lock is of the last."
 
 
-def readme_text(manifest: Manifest, left_out: Sequence[str]) -> str:
-    """`left_out` are the user's files that the copy does not hold."""
+def readme_text(manifest: Manifest, left_out: Sequence[str], results: Sequence[str]) -> str:
+    """`left_out` are the user's files that the copy does not hold, and `results` those it does."""
     config = manifest["config"]
     parts = [
         f"# {_plain(title_of(config))}",
         "Start with [report.html](report.html). Its numbers are in `tables/`, the study is "
         "`config.yaml`, and `manifest.json` has every file's checksum.",
     ]
+    absent = [
+        name for name in all_records(manifest) if is_dispensable(name) and name not in results
+    ]
+    if absent or any(name.endswith(COMPRESSED) for name in results):
+        parts.append(
+            "To keep this copy small, large tables are compressed, and some figures and LaTeX "
+            "tables may be left out. R and pandas read a `.csv.xz` file as it is, and "
+            "`priorbench unpack . ../whole` writes them all as plain files."
+        )
+    if DETAILS in absent:
+        parts.append(f"`{DETAILS}` is left out too. Only a run of the study makes it again.")
     if "authors" in config:
         parts.append(f"Authors: {_plain('; '.join(one['name'] for one in config['authors']))}")
     parts.append(f"Licence: {config.get('licence', 'none is given')}.")

@@ -1,27 +1,22 @@
 """Make again each table that follows from another, and compare. None of the study's code runs."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from priorbench.assess.ranking import FEWEST_RANKED
 from priorbench.assess.summaries import CELL, with_replicates_needed
-from priorbench.study.audit.checks import Finding, is_by_todays_code
+from priorbench.study.audit.checks import Finding, Opened, is_by_todays_code
 from priorbench.study.audit.table_match import Match, as_stored, match
 from priorbench.study.run.code import PRIORS, modules_of
-from priorbench.study.run.manifest import FIRST_WITH_SOURCE, FORMAT, Manifest
 from priorbench.study.simulation.design.as_tables import with_levels
 from priorbench.study.simulation.design.choices import precision_of
 from priorbench.study.simulation.summaries.derived import DerivedTables
 from priorbench.study.simulation.summaries.details import DETAILS, KEYS, tables_of_details
-from priorbench.study.simulation.summaries.inference import selection
 from priorbench.study.simulation.summaries.summarise import columns_of_fits
-from priorbench.study.stage import Config, stages_of
+from priorbench.study.stage import stages_of
 from priorbench.study.stages.calibration.compute import uniformity_tests
 from priorbench.study.stages.claims.compute import judge_claims
 
@@ -49,20 +44,15 @@ _OF_CALIBRATION = ("the counts of fits in calibration",)
 _BOOTSTRAPPED = {*_MEASURE_OF, "claims", "questions", "claim_parts"}
 
 
-@dataclass
-class Rebuilder:
-    folder: Path
-    manifest: Manifest
-    config: Config
-    tables: Mapping[str, pd.DataFrame]
-
+class Rebuilder(Opened):
     def findings(self) -> Iterator[Finding]:
         if "simulation" in self.config:
             yield from self._simulation()
             if DETAILS in self.manifest["outputs"]:
                 yield from self._details()
-            elif "selection_levels" in self.tables and not self._is_old:
-                yield self._selection()
+            elif "selection_levels" in self.tables:
+                made = self.format.selection_from_levels(self.tables)
+                yield from [] if made is None else [self._compare("selection", made)]
         if {"criteria", "criteria_evidence"} <= self.tables.keys():
             yield self._compare(
                 "criteria", self.tables["criteria_evidence"].drop(columns="evidence")
@@ -72,10 +62,6 @@ class Rebuilder:
             yield self._compare("calibration", tests)._replace(unchecked=_OF_CALIBRATION)
         if "claims" in self.config:
             yield from self._claims()
-
-    @property
-    def _is_old(self) -> bool:
-        return bool(self.manifest["format_version"] < FIRST_WITH_SOURCE)
 
     @cached_property
     def _levels(self) -> pd.DataFrame:
@@ -101,25 +87,19 @@ class Rebuilder:
         absent = [
             name for name in [*columns_of_fits(self.config), *self._levels] if name not in fits
         ]
-        if absent and not self._is_old:
+        if absent and self.format.has_every_column:
             yield Finding(False, f"tables/fits.csv: it lacks the column {absent[0]}")
             return
         levels = fits[list(self._levels)].drop_duplicates()
         for fault in match(levels, as_stored(self._levels), lambda *_: 0).faults:
             yield Finding(False, f"tables/fits.csv: {fault}")
-        counts = fits.groupby(CELL).size()
-        is_unequal = (counts.groupby("condition").nunique() > 1).any()
+        lacking = [column for column, need in _COLUMN_NEEDS.items() if need in absent]
         for name, make in self._derived.items():
-            if name == "losses" and self._is_old and is_unequal:
-                continue  # earlier formats did not pair methods with fewer replicates
             if (
                 f"tables/{name}.csv" in self.manifest["outputs"]
                 and _TABLE_NEEDS.get(name) not in absent
             ):
-                lacking = [column for column, need in _COLUMN_NEEDS.items() if need in absent]
-                made = make()
-                if self.manifest["format_version"] < FORMAT:
-                    made = _as_before_4(name, made)
+                made = self.format.as_it_was_made(name, make(), self.tables)
                 if made is not None:
                     yield self._compare(name, made, lacking)
 
@@ -129,8 +109,8 @@ class Rebuilder:
             # Today's have columns that an earlier format's lack.
             evidence |= {n: as_stored(self._derived[n]()) for n in ("conditions", "methods")}
         stages = stages_of(self.config)
-        if self.manifest["format_version"] == 1:
-            return  # its claims were other claims, judged by other rules
+        if not self.format.has_todays_claims:
+            return
         if any(name not in evidence for stage in stages for name in stage.evidence):
             return
         judges, margins = modules_of(stages, "claims"), self.config["claims"]
@@ -148,22 +128,13 @@ class Rebuilder:
         for name, table in tables_of_details(details, self.config).items():
             yield self._compare(name, table)
 
-    def _selection(self) -> Finding:
-        """Format 3 let rounding choose among levels that tie, so its choices are put first."""
-        levels, keys = self.tables["selection_levels"], [*CELL, "rule", "level"]
-        chosen = self.tables["selection"].query("choice == 'best'")
-        is_chosen = levels.set_index(keys).index.isin(chosen.set_index(keys).index)
-        return self._compare(
-            "selection", selection(pd.concat([levels[is_chosen], levels[~is_chosen]]))
-        )
-
     def _compare(self, name: str, made: pd.DataFrame, lacking: list[str] | None = None) -> Finding:
         stored, made, file = self.tables[name], as_stored(made), f"tables/{name}.csv"
         left = [column for column in lacking or () if column in stored]
         # Near a mean of zero, `needed` turns on digits that the fits do not keep. It is worked out
         # from the stored means instead, once those are known to be right.
         skipped = {*left, "needed"} if name == "summary" else {*left}
-        if self._is_old:
+        if not self.format.has_every_column:
             left += [column for column in stored if column not in made]
             skipped |= {*stored} ^ {*made}
             if name == "conditions":
@@ -186,8 +157,6 @@ class Rebuilder:
 
     def _has_todays_code(self, file: str) -> bool:
         """Only then must its words and layout be today's."""
-        if self._is_old:
-            return False
         stages = stages_of(self.config)
         loaded_by_name = {
             "summarise_simulation.py": PRIORS,
@@ -205,8 +174,8 @@ class Rebuilder:
         if column in _IN_UNITS:
             size = size + self._size_of_fits(name, made)
         allowed = _TEN_DIGITS * (size + _WITHOUT_UNITS.get(column, 0))
-        if self._is_old and name in _BOOTSTRAPPED:
-            return allowed + _between_bootstraps(made, column)
+        if name in _BOOTSTRAPPED:
+            return allowed + self.format.bootstrap_allowance(made, column)
         return allowed
 
     @cached_property
@@ -230,25 +199,3 @@ class Rebuilder:
             for side in ("method", "reference")
             if side in made
         )
-
-
-def _as_before_4(name: str, made: pd.DataFrame) -> pd.DataFrame | None:
-    """As earlier formats made this table; None where that was by a rule that is gone."""
-    if name == "losses":
-        too_few = (made["replicates"] < FEWEST_RANKED).groupby([made["grid"], made["levels"]])
-        return None if (too_few.nunique() > 1).any() else made.drop(columns="replicates")
-    if name in ("published_means", "published_medians"):
-        return made[made["our_se"] + made["their_se"] > 0]
-    return None if name == "replicates" else made
-
-
-def _between_bootstraps(made: pd.DataFrame, column: str) -> Any:
-    """Earlier formats drew other resamples. The medians are the same, and their errors alike."""
-    prefix, _, last = column.rpartition("_")
-    if last in ("se", "gap"):
-        return 0.5 * made[column].abs()
-    if last in ("lower", "upper"):
-        lower, upper = (f"{prefix}_{end}".removeprefix("_") for end in ("lower", "upper"))
-        # Format 1 gave an interval for however few replicates.
-        return 0.5 * (made[upper] - made[lower]).fillna(np.inf)
-    return 0.0

@@ -16,10 +16,11 @@ from priorbench.core.seeds import named_rng
 from priorbench.data.simulated.replicate import Replicate
 from priorbench.study.audit import checks
 from priorbench.study.audit.checks import Finding
-from priorbench.study.audit.monte_carlo import allowed_gap
+from priorbench.study.audit.table_match import allowed_gap
 from priorbench.study.audit.trust import check_trust, study_needs_trust
+from priorbench.study.formats import format_of
 from priorbench.study.run.code import digest_of_script
-from priorbench.study.run.manifest import Manifest
+from priorbench.study.run.manifest import Manifest, all_records
 from priorbench.study.simulation.design.as_tables import with_levels
 from priorbench.study.simulation.fitting.measuring import (
     DATA_TOLERANCE,
@@ -33,9 +34,7 @@ from priorbench.study.simulation.summaries.extras import extras_of
 from priorbench.study.stage import Config
 
 _SOLVER_TOLERANCE = 1e-4  # an optimiser stops at about four digits
-# Format 1's solvers stopped sooner, which now and then chose the next penalty on the grid.
 _OLD_SOLVER_TOLERANCE = 0.05
-_OLD_SOLVERS = ("cv_elastic_net", "cv_group_lasso")
 # A few runs clear most fits. Only all of them can fail one.
 _FEW_RUNS, _ALL_RUNS = 4, 20
 _NAMES = {"condition", "method", "replicate", "status", "fingerprint", "environment", "error"}
@@ -97,9 +96,7 @@ class Refit:
         if (old["status"] == "failed") != (new["status"] == "failed"):
             return Finding(False, f"same data, different fit: {statuses}")
 
-        codes = {
-            f.get("code") for f in (manifest["outputs"] | manifest.get("omitted", {})).values()
-        }
+        codes = {f.get("code") for f in all_records(manifest).values()}
         same_code = {fit_digest(self.spec), _code_of_measures()} <= codes
         strict = same_code and old["environment"] == new["environment"]
         other = f"other {'environment' if same_code else 'code'}"
@@ -118,9 +115,7 @@ class Refit:
             said = "; ".join(map(both, unlike)) or statuses
             return Finding(False, f"same data, different fit: {said} ({test})")
 
-        was_inexact = (
-            manifest["format_version"] == 1 and self.spec["method"].get("prior") in _OLD_SOLVERS
-        )
+        was_inexact = self.spec["method"].get("prior") in format_of(manifest).inexact_solvers
         share = _OLD_SOLVER_TOLERANCE if was_inexact else _SOLVER_TOLERANCE
         measures = {name: then[name] for name in unlike if name not in _DIAGNOSTICS}
         apart = self._beyond_chance(measures, share, fits * len(then.keys() - _DIAGNOSTICS))

@@ -74,7 +74,9 @@ def describe(table: pd.DataFrame, most: int) -> Iterator[str]:
         own = moved[moved["measure"] == measure]
         line = f"{measure}: {len(own):,} of {rows['change'].count():,} means changed"
         if len(own):
-            line += f", {(own['change'].abs() > 2 * own['error']).sum():,} by over two errors"
+            line += (
+                f", {(own['change'].abs() > 2 * own['error']).sum():,} by over two standard errors"
+            )
         for run, lacking in (("first", "mean_2"), ("second", "mean_1")):
             if alone := rows[lacking].isna().sum():
                 line += f"; {alone:,} only in the {run} run"

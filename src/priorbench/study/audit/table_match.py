@@ -1,12 +1,15 @@
 """Whether a stored table is the one that was made again, row by row."""
 
+import math
 from collections.abc import Callable, Collection
 from io import StringIO
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
+from priorbench.core.arrays import Floats
 from priorbench.files.csv_text import read_csv, to_csv
 
 # For the rows made again and one of their columns: how far the stored numbers may lie from them.
@@ -81,3 +84,12 @@ def _shown(value: object) -> str:
     if isinstance(value, float):
         return "empty" if np.isnan(value) else f"{value:.10g}"
     return repr(value[:80]) if isinstance(value, str) else str(value)
+
+
+FALSE_ALARM = 0.001  # for all the comparisons of one check together
+
+
+def allowed_gap(runs: Floats, comparisons: int) -> Floats:
+    """Between two runs, from the spread of several, which lie along the first axis."""
+    quantile = -stdtrit(len(runs) - 1, FALSE_ALARM / (2 * comparisons))
+    return np.asarray(quantile * math.sqrt(2) * runs.std(axis=0, ddof=1))

@@ -11,8 +11,8 @@ from priorbench.study.audit.completeness import missing_files, missing_fits
 from priorbench.study.audit.copy_files import check_copy, check_own_files
 from priorbench.study.audit.presentation import REPORT, Presentation
 from priorbench.study.audit.rebuild import Rebuilder
-from priorbench.study.earlier_tables import brought_up_to_date
-from priorbench.study.run.manifest import FIRST_WITH_SOURCE, Manifest
+from priorbench.study.formats import format_of
+from priorbench.study.run.manifest import Manifest
 
 _MOST_NAMED = 10
 
@@ -28,16 +28,12 @@ def check_study(folder: Path, manifest: Manifest) -> Iterator[Finding]:
     try:
         tables = stored_tables(folder, manifest)
         if not faults and "simulation" in config:
-            faults = [
-                f"{FITS}: {fault}"
-                for fault in islice(
-                    missing_fits(tables, config, manifest["format_version"]), _MOST_NAMED
-                )
-            ]
+            absent = missing_fits(tables, config, format_of(manifest))
+            faults = [f"{FITS}: {fault}" for fault in islice(absent, _MOST_NAMED)]
         yield from (Finding(False, fault) for fault in faults)
         if faults:
             return
-        tables = brought_up_to_date(tables, config)
+        tables = format_of(manifest).up_to_date(tables, config)
         found = [*check_own_files(folder, manifest)]
         found += check_copy(folder, manifest) if manifest.get("published") else []
         found += Rebuilder(folder, manifest, config, tables).findings()
@@ -97,7 +93,7 @@ def last_line(
     if names := [Path(name).stem for name in csv if name not in {*checked, FITS}]:
         left.append(f"the tables {', '.join(names)}")
     left += dict.fromkeys(part for finding in findings for part in finding.unchecked)
-    if manifest["format_version"] < FIRST_WITH_SOURCE:
+    if not format_of(manifest).has_todays_bootstrap:
         left.append(f"the last digits of format {manifest['format_version']}'s bootstrap errors")
     if not checked.issuperset(figures):
         left.append("the figures that other code, or another environment, drew")

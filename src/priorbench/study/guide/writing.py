@@ -12,7 +12,7 @@ from priorbench.report import numbers
 from priorbench.study.guide import advice, beyond_prediction
 from priorbench.study.results import StudyResults, load_study
 from priorbench.study.simulation.report import findings as simulation
-from priorbench.study.stages.consistency import findings as consistency
+from priorbench.study.stages.consistency import report as consistency
 
 STUDIES = ("paper", "noise", "sparsity", "real")
 _OF_THE_DEFAULT = ("sparsity", "noise", "real")

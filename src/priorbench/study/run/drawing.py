@@ -1,9 +1,8 @@
 """Drawing a study's figures."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from matplotlib.figure import Figure
 
@@ -17,9 +16,7 @@ from priorbench.report.style import (
     save_figure,
 )
 from priorbench.report.tables import Tables
-
-# The function's reference, the names of the tables that it takes, and its other arguments.
-Drawing = tuple[str, Sequence[str], Mapping[str, Any]]
+from priorbench.study.stage import Drawing
 
 
 def draw_figures(
@@ -33,12 +30,11 @@ def draw_figures(
 
 
 def _draw(drawing: Drawing, tables: Tables, in_colour: bool) -> Figure:
-    reference, names, options = drawing
     # Copies, so that what one figure does to a table cannot reach the next.
-    own_tables = {name: tables[name].copy() for name in names}
+    own_tables = {name: tables[name].copy() for name in drawing.tables}
     with house_style():
         try:
-            figure: Figure = definition(reference)(**own_tables, **options)
+            figure: Figure = definition(drawing.function)(**own_tables, **drawing.options)
         except (NothingToDraw, OwnCodeError, ContractError) as error:
             if is_machine_fault(error):
                 raise

@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import fmean
 
 from priorbench.study.results import TIMINGS
-from priorbench.study.simulation.fitting.block_names import blocks_in
+from priorbench.study.simulation.fitting.orders import blocks_in
 from priorbench.study.simulation.fitting.plan import Block, Growth
 from priorbench.study.simulation.fitting.status import Status
 
@@ -87,9 +87,8 @@ class Forecast(Status):
             yield block.cell, _method_of(block), count
         for job in self._study.growth.values():
             for growth in job:
-                for _, spec, _ in growth.methods:
-                    count = min(growth.step, growth.most + 1 - growth.first)
-                    yield growth.cell, spec["method"]["name"], count
+                count = min(growth.order.step, growth.order.room)
+                yield from ((growth.cell, series.method, count) for series in growth.order.series)
 
     def seconds_of_jobs(self) -> dict[str, dict[str, float]]:
         """By rule and pack. A cell is expected to grow as far as it may."""
@@ -101,9 +100,9 @@ class Forecast(Status):
             return fitting + len(block.replicates) * _SECONDS_TO_MEASURE
 
         def to_grow(growth: Growth) -> float:
-            names = [spec["method"]["name"] for _, spec, _ in growth.methods]
+            names = [series.method for series in growth.order.series]
             each = (self.seconds_for_a_fit(growth.cell, n) + _SECONDS_TO_MEASURE for n in names)
-            return (growth.most + 1 - growth.first) * sum(each)
+            return growth.order.room * sum(each)
 
         packs, growth = self._study.packs, self._study.growth
         return {
@@ -115,5 +114,5 @@ class Forecast(Status):
         """How many blocks of a job's work are on the disk now."""
         if rule == "fit_block":
             return sum((self._folder / block.path).exists() for block in self._study.packs[pack])
-        folders = [folder for growth in self._study.growth[pack] for folder, _, _ in growth.methods]
-        return sum(len(list(blocks_in(self._folder / folder))) for folder in folders)
+        every = (series for growth in self._study.growth[pack] for series in growth.order.series)
+        return sum(len(blocks_in(self._folder / series.folder)) for series in every)

@@ -1,6 +1,8 @@
 """manifest.json: what a study's folder holds, and what made it."""
 
+import hashlib
 import json
+import lzma
 import subprocess
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from priorbench.core.errors import InputError
+from priorbench.files.digests import file_digest
 from priorbench.files.writing import write_json
 from priorbench.study.config.locations import OWN, ROOT
 from priorbench.study.config.own_files import own_facts
@@ -19,8 +22,8 @@ from priorbench.study.run.used import keep_used_files, summarise_use
 from priorbench.user_code.workspace import CODE
 
 FORMAT = 4
-FIRST_WITH_SOURCE = 3  # the format from which a study has its source, and today's bootstrap
 MANIFEST = "manifest.json"
+COMPRESSED = ".xz"  # the suffix of a published copy's large tables
 Manifest = dict[str, Any]
 
 
@@ -97,17 +100,48 @@ def read_manifest(folder: Path) -> Manifest:
         raise InputError(f"{path} has format {version}; upgrade priorbench to read it.")
     if not all(isinstance(manifest.get(key), dict) for key in ("config", "outputs")):
         raise InputError(f"{path} is damaged: it lacks its config or its outputs.")
-    for name in map(
-        Path,
-        [
-            *manifest["outputs"],
-            *manifest.get("omitted", {}),
-            *own_facts(manifest["config"], "files"),
-        ],
-    ):
+    if not all(isinstance(facts, dict) for facts in all_records(manifest).values()):
+        raise InputError(f"{path} is damaged: it has no record of one of its files.")
+    for name in map(Path, [*all_records(manifest), *own_facts(manifest["config"], "files")]):
         if name.is_absolute() or ".." in name.parts:
             raise InputError(f"{path} is damaged: {name} lies outside its folder.")
-    return manifest | {"config": as_it_was_run(manifest["config"], version)}
+    # A compressed table goes by its own name and checksum, so that a copy compares with its study.
+    outputs = {}
+    for file, facts in manifest["outputs"].items():
+        if "uncompressed_sha256" in facts and file.endswith(COMPRESSED):
+            plain = {
+                "sha256": facts.pop("uncompressed_sha256"),
+                "compressed_sha256": facts.get("sha256"),
+            }
+            outputs[file.removesuffix(COMPRESSED)] = facts | plain
+        else:
+            outputs[file] = facts
+    return manifest | {"config": as_it_was_run(manifest["config"], version), "outputs": outputs}
+
+
+def stored_name(manifest: Manifest, output: str) -> str:
+    """Of the file that holds it."""
+    return output + COMPRESSED if "compressed_sha256" in manifest["outputs"][output] else output
+
+
+def is_as_listed(folder: Path, manifest: Manifest, output: str) -> bool:
+    file, facts = folder / stored_name(manifest, output), manifest["outputs"][output]
+    if not file.is_file() or file_digest(file) != facts.get(
+        "compressed_sha256", facts.get("sha256")
+    ):
+        return False
+    if "compressed_sha256" not in facts:
+        return True
+    try:
+        with lzma.open(file) as stream:
+            return bool(hashlib.file_digest(stream, "sha256").hexdigest() == facts["sha256"])
+    except (lzma.LZMAError, EOFError):
+        return False
+
+
+def all_records(manifest: Manifest) -> dict[str, Any]:
+    """With those of the files that a copy leaves out."""
+    return {**manifest.get("omitted", {}), **manifest["outputs"]}
 
 
 def own_home(manifest: Manifest) -> Path:

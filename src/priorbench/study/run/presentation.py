@@ -22,7 +22,7 @@ Tables = Mapping[str, pd.DataFrame]
 class Origin(NamedTuple):
     """What a page says of how it was made, and where its figures are."""
 
-    folder: Path
+    picture: Callable[[str], bytes]  # of a file
     rule_of: Callable[[str], str]  # a file
     source: Mapping[str, Any]
     python: str
@@ -31,7 +31,9 @@ class Origin(NamedTuple):
     @classmethod
     def of_this_run(cls, tables: Tables) -> "Origin":
         python, note = platform.python_version(), note_on_environments(tables)
-        return cls(Path(), _recorded_rule, source_state(), python, note)
+        return cls(
+            lambda file: Path(file).read_bytes(), _recorded_rule, source_state(), python, note
+        )
 
 
 def _recorded_rule(file: str) -> str:
@@ -68,7 +70,7 @@ def write_report(
         name: PrintedFigure(
             caption,
             data,
-            origin.folder / f"figures/{name}.png",
+            origin.picture(f"figures/{name}.png"),
             origin.rule_of(f"figures/{name}.png"),
         )
         for name, (caption, data) in plots.items()

@@ -15,6 +15,7 @@ from pathlib import Path
 from priorbench.files.code_digest import PACKAGE
 from priorbench.files.digests import file_digest
 from priorbench.files.writing import atomic_file
+from priorbench.study.audit.terms import bundled_tables
 from priorbench.study.config.locations import BUILT_IN_STUDIES, ROOT, STUDIES, STUDY_DATA
 from priorbench.study.run.provenance import RECORDS
 
@@ -93,5 +94,4 @@ def _workflow_files() -> list[Path]:
     rules = "".join(file.read_text("utf-8") for file in files if file.suffix == ".smk")
     files += [ROOT / name for name in re.findall(r"scripts/\w+\.py", rules)]
     files += [config for config in BUILT_IN_STUDIES.values() if config.parent == STUDIES]
-    origins = (STUDY_DATA / "README.md").read_text("utf-8")
-    return files + [STUDY_DATA / name for name in re.findall(r"\w+\.csv", origins)]
+    return files + [STUDY_DATA / name for name in bundled_tables()]

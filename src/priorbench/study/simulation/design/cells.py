@@ -6,12 +6,20 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
+from priorbench.assess import estimands
 from priorbench.core.errors import errors_at
 from priorbench.data.simulated import errors
 from priorbench.families.parts.family import Family
 from priorbench.files.digests import value_digest
 from priorbench.study.config.grid import Level, crossed, factors_of
 from priorbench.study.methods import family_of
+
+TAKEN = {"condition", "grid", "method", "replicate", "status", "error", "environment", "measure"}
+TAKEN |= {"fingerprint", "pmse_mcse", "divergences", "iterations", "rhat", "ess", "at_bound"}
+TAKEN |= {"mean", "se", "lower", "upper", "usable", "replicates", "wanted", "needed", "label"}
+TAKEN |= {"reference", "difference", "pairs", "kept_signals", "kept_zeros", "true_signals"}
+TAKEN |= {"warnings", "extras", *estimands.COLUMNS}
+
 
 Condition = Mapping[str, Any]
 DATA_KEYS = (

@@ -146,4 +146,6 @@ def _law_of_sizes(spec: _Varied) -> str:
     student = f"Student’s t with {spec['df']} degrees of freedom"
     if all("df" in part for part in spec.parts):
         return student
-    return "the standard normal" + (", or Student’s t where a level gives df" * spec.has("df"))
+    if spec.has("df"):
+        return "the standard normal, or Student’s t where a level gives df"
+    return "the standard normal"

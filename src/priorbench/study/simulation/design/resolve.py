@@ -6,7 +6,7 @@ from priorbench.core.errors import InputError, errors_at, unknown
 from priorbench.study.config.methods import resolve_entry
 from priorbench.study.config.own_files import OwnFiles
 from priorbench.study.methods import method_of
-from priorbench.study.simulation.design.cells import cells_of
+from priorbench.study.simulation.design.cells import TAKEN, cells_of
 from priorbench.study.simulation.design.check_conditions import resolve_conditions
 from priorbench.study.simulation.design.choices import (
     measures_of,
@@ -15,7 +15,6 @@ from priorbench.study.simulation.design.choices import (
     spec_in,
     varied_keys,
 )
-from priorbench.study.simulation.design.columns import TAKEN
 from priorbench.study.simulation.report.figure_choices import resolve_figures
 from priorbench.study.stage import Config
 

@@ -18,8 +18,8 @@ from priorbench.study.config.locations import OWN
 from priorbench.study.methods import watched_as
 from priorbench.study.results import TIMINGS
 from priorbench.study.run import provenance
-from priorbench.study.simulation.fitting.block_names import blocks_in, replicates_of
 from priorbench.study.simulation.fitting.measuring import Wanted, measured, schema_of
+from priorbench.study.simulation.fitting.orders import BlockOrder, blocks_in, replicates_of
 from priorbench.study.simulation.fitting.replicate import Maker, Row, Spec, fit_block, scenario_of
 from priorbench.user_code.usage import Changes, record_of
 from priorbench.user_code.workspace import origins_of
@@ -57,20 +57,21 @@ def as_pack(table: pa.Table) -> Callable[[Path], None]:
     return partial(_write, table.combine_chunks())
 
 
-def fit_and_measure(blocks: Sequence[tuple[str, Spec, str, str]], wanted: Wanted) -> pa.Table:
+def fit_and_measure(blocks: Sequence[BlockOrder], wanted: Wanted) -> pa.Table:
     """Make the blocks that are missing, and measure all. One's fault does not stop the others."""
     faults, tables, schema, current = [], [], schema_of(wanted), None
     changes = Changes(origins_of(OWN))
     timings = TIMINGS / f"{time.time_ns()}.csv"
-    for path, spec, code, cell in blocks:
-        names = {"condition": cell, "method": spec["method"]["name"]}
-        if cell != current:
-            current, make = cell, _remembering(spec)
+    for block in blocks:
+        path, series, spec = block.path, block.series, block.series.spec
+        names = {"condition": series.cell, "method": series.method}
+        if series.cell != current:
+            current, make = series.cell, _remembering(spec)
         try:
             if provenance.is_usable(path, changes):
                 stored = pq.ParquetFile(path).read(use_threads=False)
             else:
-                stored, seconds = _fill(path, spec, code, make, changes)
+                stored, seconds = _fill(path, spec, series.code, make, changes)
                 _append(timings, ([*names.values(), *timed] for timed in seconds.items()))
             started = _cpu_seconds()
             rows = [names | measured(row, make, wanted) for row in stored.to_pylist()]

@@ -9,7 +9,6 @@ import json
 import re
 from collections import defaultdict
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from priorbench.files.code_digest import code_digest, syntax_digest
@@ -24,7 +23,7 @@ from priorbench.study.simulation.design.choices import (
     spec_in,
 )
 from priorbench.study.simulation.fitting import cost
-from priorbench.study.simulation.fitting.block_names import block_path, in_blocks
+from priorbench.study.simulation.fitting.orders import BlockOrder, GrowthOrder, Series, in_blocks
 from priorbench.study.simulation.fitting.replicate import fit_roots
 from priorbench.study.stage import Config
 
@@ -32,26 +31,37 @@ from priorbench.study.stage import Config
 _JOB_SECONDS, _JOBS = (20.0, 120.0), 8
 
 
+# An order is a rule's parameter, and so holds nothing that only guesses at a cost.
 class Block(NamedTuple):
-    path: str
-    spec: dict[str, Any]
-    code: str
-    cell: str
-    replicates: range
+    order: BlockOrder
     seconds: float  # a rough guess
     megabytes: int
 
+    @property
+    def path(self) -> str:
+        return self.order.path
+
+    @property
+    def spec(self) -> dict[str, Any]:
+        return self.order.series.spec
+
+    @property
+    def cell(self) -> str:
+        return self.order.series.cell
+
+    @property
+    def replicates(self) -> range:
+        return self.order.replicates
+
 
 class Growth(NamedTuple):
-    """The replicates that may be added to a cell."""
-
-    cell: str
-    methods: list[tuple[str, dict[str, Any], str]]  # the folder, spec and code of each one's blocks
-    first: int
-    most: int
-    step: int
+    order: GrowthOrder
     seconds: float  # if it grows to the most
     megabytes: int
+
+    @property
+    def cell(self) -> str:
+        return self.order.cell
 
 
 Work = TypeVar("Work", Block, Growth)
@@ -104,17 +114,11 @@ def _plan_blocks(given: str) -> list[Block]:
         key = value_digest([spec | {"method": spec["method"] | {"code": None}}, code])
         folder = f"fits/{slug(cell.grid)}/{slug(method['base'])}-{key}"
         wanted = pairing.replicates(section["replicates"])
-        for numbers in in_blocks(1, wanted, section["block_size"]):
-            block = Block(
-                path=block_path(folder, numbers),
-                spec=spec,
-                code=code,
-                cell=cell.name,
-                replicates=numbers,
-                seconds=len(numbers) * seconds,
-                megabytes=cost.megabytes(cell),
-            )
-            blocks.append(block)
+        series = Series(cell.name, folder, spec, code)
+        blocks += [
+            Block(BlockOrder(series, numbers), len(numbers) * seconds, cost.megabytes(cell))
+            for numbers in in_blocks(1, wanted, section["block_size"])
+        ]
     return blocks
 
 
@@ -149,18 +153,14 @@ def plan_growth(config: Config) -> dict[str, list[Growth]]:
         pairing = growing[cell.name][blocks[0].spec["method"]["name"]]
         first, most = blocks[0].replicates.stop, pairing.replicates(section["max_replicates"])
         for_a_replicate = sum(block.seconds / len(block.replicates) for block in blocks)
-        growth = Growth(
-            cell=cell.name,
-            methods=[(str(Path(block.path).parent), block.spec, block.code) for block in blocks],
-            first=first,
-            most=most,
-            step=pairing.replicates(section["block_size"]),
-            seconds=(most + 1 - first) * for_a_replicate,
-            megabytes=cost.megabytes(cell),
+        series, step = (
+            [block.order.series for block in blocks],
+            pairing.replicates(section["block_size"]),
         )
-        growths.append(growth)
+        order = GrowthOrder(cell.name, series, first=first, most=most, step=step)
+        growths.append(Growth(order, order.room * for_a_replicate, cost.megabytes(cell)))
     return {
-        value_digest([(growth.cell, growth.first) for growth in pack]): pack
+        value_digest([(growth.cell, growth.order.first) for growth in pack]): pack
         for pack in _packed(growths)
     }
 

@@ -14,9 +14,9 @@ from priorbench.study.run.provenance import is_stale
 from priorbench.study.run.study import Study
 from priorbench.study.simulation.design.choices import pairings, precision_of
 from priorbench.study.simulation.fitting import trial
-from priorbench.study.simulation.fitting.block_names import replicates_of
 from priorbench.study.simulation.fitting.blocks import overlapping, remove_replaced
 from priorbench.study.simulation.fitting.growth import deciding_measures, is_precise
+from priorbench.study.simulation.fitting.orders import replicates_of
 from priorbench.study.simulation.fitting.plan import Block, measuring, slug
 
 _MOST_NAMED, _MOST_NOTES = 6, 3
@@ -125,10 +125,10 @@ class Status:
         columns = ["condition", "method", "replicate", *measures]
         fits = pd.concat(pq.ParquetFile(path).read(columns).to_pandas() for path in packs)
         growing = {
-            (growth.cell, spec["method"]["name"])
+            (series.cell, series.method)
             for job in self._study.growth.values()
             for growth in job
-            for _, spec, _ in growth.methods
+            for series in growth.order.series
         }
         fits = fits[pd.MultiIndex.from_frame(fits[["condition", "method"]]).isin(growing)]
         cells = fits.reset_index(drop=True).groupby("condition", sort=False)
@@ -149,7 +149,7 @@ class Status:
             if isinstance(f, dict) and "function" in f
         ]
         files = [self._folder / f"figures/own-{name}.png" for name in own]
-        reasons = [why_not_drawn(file) for file in files if file.exists()]
+        reasons = [why_not_drawn(file.read_bytes()) for file in files if file.exists()]
         return [f"Warning: a figure is not drawn. {reason}" for reason in reasons if reason]
 
 

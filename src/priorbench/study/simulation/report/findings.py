@@ -126,7 +126,7 @@ def ranges(
 
 
 def leaders(tables: Tables) -> list[dict[str, Any]]:
-    """For each condition of the config: the best method, and those within two errors of it.
+    """For each condition of the config: the best method, and those that are tied with it.
     A grid also has them at the two ends of its factor with the most levels. No oracle is ranked."""
     grids, found = tables["design"].set_index("grid")["label"], []
     rows = overview.every_standing(tables)

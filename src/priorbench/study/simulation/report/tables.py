@@ -301,7 +301,7 @@ _OF_ALL = {
         "otherwise PMSE. A row of several conditions is their geometric mean, and leaves out a "
         "method with results in half of them or fewer. One that failed on some data sets is "
         "compared on the rest, and is never the best; nor is an oracle, or one with under "
-        f"{FEWEST_RANKED} replicates. A tie is within two errors. One with no error at "
+        f"{FEWEST_RANKED} replicates. A tie is within two standard errors. One with no error at "
         "all has no ratio, and is marked not applicable. "
         "A starred mean is over fewer settings than the others. "
         f"At most {MOST_GROUPS} rows are made.",
@@ -317,9 +317,9 @@ _OF_ALL = {
 _RANKED = {
     "summary": Table(
         f"{_OF_ALL['summary'].caption} Where a measure has a better direction, the best method is "
-        "marked, and those tied with it: within two errors of their paired difference, on the "
-        "replicates that both have. A method is not ranked if it is an oracle, has failures, "
-        f"or has fewer than {FEWEST_RANKED} replicates.",
+        "marked, and those tied with it: within two standard errors of their paired difference, "
+        "on the replicates that both have. A method is not ranked if it is an oracle, "
+        f"has failures, or has fewer than {FEWEST_RANKED} replicates.",
         partial(_summary, True),
     )
 }

@@ -6,7 +6,7 @@ import pandas as pd
 from priorbench.assess.measures import MEASURES
 from priorbench.assess.summaries import CELL, Mean
 from priorbench.study.simulation.design import choices
-from priorbench.study.simulation.design.columns import TAKEN
+from priorbench.study.simulation.design.cells import TAKEN
 from priorbench.study.stage import Config
 
 # Timings are joined to the fits by the first, and the rest are read from any CSV file as text.

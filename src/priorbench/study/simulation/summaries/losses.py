@@ -44,7 +44,7 @@ def losses(fits: pd.DataFrame, cells: list[Cell], oracles: Collection[str]) -> p
 
 
 def cell_losses(fits: pd.DataFrame, oracles: Collection[str]) -> pd.DataFrame:
-    """The same in each single condition."""
+    """Each method's loss against the best, in each single condition."""
     parts = []
     for condition, own in fits.groupby("condition", sort=False):
         found = excess_over_best(own, measure := loss_of(own), oracles)

@@ -10,13 +10,14 @@ from priorbench.assess.summaries import CELL, Median, compare, pairs_of, summari
 
 
 def medians_of(fits: pd.DataFrame, measure: str, seed: int) -> pd.DataFrame:
-    """In the conditions that have the measure."""
+    """A view of the general summary, in the conditions that have the measure."""
     measured = fits[fits[measure].notna().groupby(fits["condition"]).transform("any")]
     table = summarise(measured, [measure], Median(seed, "coefficients"))
     return table[[*CELL, "replicates", "median", "se", "lower", "upper"]]
 
 
 def median_pmse(fits: pd.DataFrame, convergence: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """A view of the general summary, beside the counts of fits that went wrong."""
     table = summarise(fits, ["pmse"], Median(seed, "pmse"))
     table = table[[*CELL, "median", "se", "lower", "upper", "replicates", "usable"]]
     counts = convergence[[*CELL, "unconverged", "failed"]]
@@ -44,8 +45,8 @@ def paired_among(
 
 
 def within_paper(methods: pd.DataFrame) -> pd.DataFrame:
-    """Without those marked `beyond`. Older formats have no such column, and no such method."""
-    return methods[~methods["beyond"].astype(bool)] if "beyond" in methods else methods
+    """Without those marked `beyond`."""
+    return methods[~methods["beyond"].astype(bool)]
 
 
 def with_full_bayes(methods: pd.DataFrame, kind: str) -> list[tuple[str, str]]:

@@ -6,8 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from priorbench.assess.outside import COLUMNS, side_by_side
-from priorbench.assess.summaries import CELL, Statistic, summarise
+from priorbench.assess.summaries import CELL, COLUMNS, Statistic, side_by_side, summarise
 from priorbench.study.simulation.design.cells import Cell
 
 

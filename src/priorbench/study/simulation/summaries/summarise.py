@@ -9,12 +9,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from priorbench.assess.summaries import CELL
+from priorbench.study.results import read_timings
 from priorbench.study.simulation.design import choices
 from priorbench.study.simulation.design.as_tables import with_levels
 from priorbench.study.simulation.summaries.derived import DerivedTables
 from priorbench.study.simulation.summaries.details import DETAILS, details_of, tables_of_details
 from priorbench.study.simulation.summaries.extras import extras_of
-from priorbench.study.simulation.summaries.times import time_tables
+from priorbench.study.simulation.summaries.medians import paired_among, with_full_bayes
 from priorbench.study.stage import Config
 
 _FACTS = [*CELL, "replicate", "status", "pmse", "pmse_mcse", "fingerprint"]
@@ -50,3 +51,23 @@ def summarise_simulation(fits: pd.DataFrame, config: Config) -> dict[str, Any]:
         resampled = section.get("bootstrap", {}).get("replicates", 0)
         tables |= time_tables(fits, tables["methods"], resampled, config["seed"])
     return tables | {Path(DETAILS).stem: details_of(fits)}
+
+
+def time_tables(
+    fits: pd.DataFrame, methods: pd.DataFrame, resampled: int, seed: int
+) -> dict[str, pd.DataFrame]:
+    """The first `resampled` replicates of a penalised method also paid for a bootstrap, and count
+    only towards its total."""
+    timed = read_timings(Path(), fits)
+    penalised = timed["method"].isin(methods.loc[methods["kind"] == "penalised", "method"])
+    timed["bare"] = timed["seconds"].mask(penalised & (timed["replicate"] <= resampled))
+    cells = timed.groupby(["condition", "method"], sort=False)
+    timings = cells.agg(
+        fits=("seconds", "size"),
+        median_seconds=("bare", "median"),
+        total_seconds=("seconds", "sum"),
+    )
+    return {
+        "timings": timings.reset_index().round(5),
+        "speed": paired_among(timed, with_full_bayes(methods, "penalised"), seed, "bare"),
+    }

@@ -1,4 +1,4 @@
-"""The same question for a logistic and a Poisson regression, under the robust prior."""
+"""Consistency in a logistic and a Poisson regression, under the robust prior."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any

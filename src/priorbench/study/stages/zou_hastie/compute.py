@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.linalg import toeplitz
 
 from priorbench.assess.bootstrap import bootstrap_median
-from priorbench.assess.outside import COLUMNS, side_by_side
+from priorbench.assess.summaries import COLUMNS, side_by_side
 from priorbench.data.simulated.scenarios import Scenario
 from priorbench.inference.penalised.paths import Lasso, Penalty, Ridge
 from priorbench.inference.penalised.tuning import Model, fit_path

@@ -1,4 +1,4 @@
-"""The verdicts, and the checks against other people's figures."""
+"""What the report shows of the claims."""
 
 import math
 from functools import partial
@@ -11,7 +11,7 @@ from priorbench.report.numbers import MISSING, with_interval
 from priorbench.report.tables import Evidence, Tables, condition_and_method, labels, listing
 from priorbench.study.simulation.report.claims import claims_of_parts
 from priorbench.study.stage import Table
-from priorbench.study.stages.aircraft.tables import CELLS_OF_CLAIMS
+from priorbench.study.stages.aircraft.report import CELLS_OF_CLAIMS
 
 
 def _margin(row: Any) -> str:

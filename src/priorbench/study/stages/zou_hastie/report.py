@@ -1,4 +1,4 @@
-"""Our figures beside theirs."""
+"""What the report shows of the check against Zou and Hastie (2005)."""
 
 import pandas as pd
 

@@ -1,5 +1,6 @@
-"""The probability of the true model."""
+"""What the report shows of the check of consistency."""
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -7,8 +8,54 @@ from matplotlib.figure import Figure
 
 from priorbench.assess.bootstrap import half_width
 from priorbench.report.g_priors import G_PRIORS, REGRESSIONS, TRUTHS, line_of
+from priorbench.report.numbers import with_error
 from priorbench.report.style import panels
-from priorbench.study.stage import Plot
+from priorbench.report.tables import Tables
+from priorbench.study.stage import Plot, Table
+
+
+def _by_size(table: pd.DataFrame, column: str, labels: dict[str, str]) -> pd.DataFrame:
+    rows = [
+        {"Truth": TRUTHS[truth], "n": f"{n:,}"}
+        | {labels[row[column]]: with_error(row["mean"], row["se"], 3) for _, row in cell.iterrows()}
+        for (truth, n), cell in table.groupby(["truth", "n"], sort=False)
+    ]
+    return pd.DataFrame(rows)
+
+
+TABLES = {
+    "consistency": Table(
+        "Mean posterior probability of the true model over replicates, with its standard error "
+        "in brackets.",
+        lambda tables: _by_size(tables["consistency"], "prior", G_PRIORS),
+    ),
+    "consistency_glm": Table(
+        "Mean posterior probability of the true model under the robust prior in a logistic and a "
+        "Poisson regression, with its standard error in brackets.",
+        lambda tables: _by_size(tables["consistency_glm"], "family", REGRESSIONS),
+    ),
+}
+
+
+def ends(tables: Tables) -> dict[str, Any]:
+    """The robust prior's first and last row under each truth."""
+    rows = tables["consistency"].query("prior == 'robust'").sort_values("n")
+    return {truth: list(cell.iloc[[0, -1]].itertuples()) for truth, cell in rows.groupby("truth")}
+
+
+def closes_in(ends: dict[str, Any]) -> bool:
+    """Whether each truth's probability rises, and ends above 0.9, by two standard errors."""
+    return all(
+        last.mean - first.mean > 2 * math.hypot(first.se, last.se) and last.mean - 2 * last.se > 0.9
+        for first, last in ends.values()
+    )
+
+
+def glm_ends(tables: Tables) -> dict[Any, Any]:
+    """The first and last row of each family and truth."""
+    cells = tables["consistency_glm"].sort_values("n").groupby(["family", "truth"])
+    return {key: list(cell.iloc[[0, -1]].itertuples()) for key, cell in cells}
+
 
 _FAMILY_LINES = {"binomial": ("-", "o"), "poisson": ("--", "s")}
 

@@ -1,13 +1,49 @@
-"""Rank histograms of simulation-based calibration."""
+"""What the report shows of the calibration."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from scipy.special import bdtr
 
+from priorbench.report.numbers import MISSING, fixed
 from priorbench.report.style import FAINT, colour_of, panels, plain
-from priorbench.study.stage import Plot
-from priorbench.study.stages.calibration.tables import CALIBRATED
+from priorbench.report.tables import FitCount, Tables
+from priorbench.study.stage import Plot, Table
+
+CALIBRATED = {"sigma": "Dispersion", "slope": "Slope", "fit": "Fit", "cluster_sd": "Clusters' sd"}
+
+
+def _calibration(tables: Tables) -> pd.DataFrame:
+    rows, tested = [], set(tables["calibration"]["quantity"])
+    headings = [word for name, word in CALIBRATED.items() if name != "cluster_sd" or name in tested]
+    for _, cell in tables["calibration"].groupby(["prior", "family", "shape"], sort=False):
+        first = cell.iloc[0]
+        rows.append(
+            {"Prior": first["label"], "Family": first["family"].replace("_", " ")}
+            | {"Shape": first["shape"]}
+            | dict.fromkeys(headings, MISSING)
+            | {CALIBRATED[row.quantity]: fixed(row.p_value, 3) for row in cell.itertuples()}
+            | {"Unconverged": first["unconverged"], "Refused": first["failed"]}
+            | {"Verdict": "pass" if cell["passed"].all() else "fail"}
+        )
+    return pd.DataFrame(rows)
+
+
+TABLES = {
+    "calibration": Table(
+        "p-values of the tests of uniform ranks. A fit is refused when the prior has drawn data "
+        "that are free of noise to rounding error, or when own code fails.",
+        _calibration,
+    ),
+    "calibration_ranks": Table("The rank histograms of simulation-based calibration."),
+}
+
+
+def count_fits(tables: Tables) -> list[FitCount]:
+    # Each quantity that is tested repeats the counts of its case.
+    cases = tables["calibration"].drop_duplicates(["prior", "family", "shape"])
+    cases = cases.rename(columns={"replicates": "fits"})
+    return [FitCount.of("the calibration of the samplers", "calibration", cases)]
 
 
 def _central_counts(trials: int, chance: float) -> list[int]:

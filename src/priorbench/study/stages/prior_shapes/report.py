@@ -1,11 +1,16 @@
-"""The priors themselves."""
+"""What the report shows of the priors' shapes."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from priorbench.report.style import colour_of, panels, plain
-from priorbench.study.stage import Plot
+from priorbench.study.stage import Plot, Table
+
+TABLES = {
+    "prior_shapes": Table("Each prior's density and shrinkage profile, with Monte Carlo errors."),
+}
+
 
 _ACROSS = 3
 

@@ -1,13 +1,15 @@
-"""The tables of the logistic regressions."""
+"""What the report shows of the logistic stage."""
 
 from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 
+from priorbench.methods.independent import DEFAULTS
 from priorbench.report.numbers import with_error, with_interval
-from priorbench.report.tables import Tables, listing
+from priorbench.report.tables import FitCount, Tables, listing
 from priorbench.study.stage import Table
+from priorbench.study.stages.logistic.designs import DESIGNS, ITERATIONS, WEAK_DESIGN
 
 
 def _columns(measure: str) -> dict[str, Callable[[Any], object]]:
@@ -44,3 +46,14 @@ TABLES = {
         _stability,
     ),
 }
+
+
+__all__ = ["DEFAULTS", "DESIGNS", "ITERATIONS", "WEAK_DESIGN", "count_fits"]
+_PARTS = {
+    "logistic_tails": "logistic regression with heavy tails",
+    "logistic_stability": "logistic regression on weak data",
+}
+
+
+def count_fits(tables: Tables) -> list[FitCount]:
+    return [FitCount.of(part, name, tables[name]) for name, part in _PARTS.items()]

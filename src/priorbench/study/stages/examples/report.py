@@ -1,12 +1,71 @@
-"""The worked examples."""
+"""What the report shows of the worked examples."""
 
 import pandas as pd
 from matplotlib.figure import Figure
 
 from priorbench.report.alt_text import lowest_and_highest
+from priorbench.report.numbers import fixed, with_interval
 from priorbench.report.plots.selection import draw_selection, height_for
 from priorbench.report.style import GREY, INK, WIDTH, panels
-from priorbench.study.stage import Plot
+from priorbench.report.tables import Tables, listing
+from priorbench.study.stage import Plot, Table
+
+_PRIORS = {"flat": "Flat", "g": "Zellner’s g = n", "nig": "Normal-inverse-gamma"}
+
+
+def _inclusion(tables: Tables) -> pd.DataFrame:
+    return listing(
+        tables["example_inclusion"],
+        {
+            "Data": lambda row: row.example,
+            "Variable": lambda row: row.variable,
+            "Inclusion, Scott–Berger": lambda row: fixed(row.inclusion, 3),
+            "Inclusion, uniform": lambda row: fixed(row.inclusion_uniform, 3),
+            "Averaged coefficient": lambda row: fixed(row.mean, 3),
+        },
+    )
+
+
+def _models(tables: Tables) -> pd.DataFrame:
+    return listing(
+        tables["example_models"].groupby("example").head(3),
+        {
+            "Data": lambda row: row.example,
+            "Model": lambda row: row.variables,
+            "Probability": lambda row: fixed(row.probability, 4),
+            "log B": lambda row: fixed(row.log_bf),
+        },
+    )
+
+
+def _linear(tables: Tables) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"Prior": _PRIORS[prior]}
+        | {
+            row.parameter: with_interval(row.mean, row.lower, row.upper)
+            for row in cell.itertuples()
+        }
+        for prior, cell in tables["linear_posterior"].groupby("prior", sort=False)
+    )
+
+
+TABLES = {
+    "example_inclusion": Table(
+        "Exact inclusion probabilities under the robust prior, for two priors over models, and "
+        "the model-averaged coefficients under the first.",
+        _inclusion,
+    ),
+    "example_models": Table(
+        "The three best models under the Scott–Berger prior, with their log Bayes factors "
+        "against the null.",
+        _models,
+    ),
+    "linear_posterior": Table(
+        "The exact posterior of Hald's y on x1 and x2 under three priors: means and 95% intervals.",
+        _linear,
+    ),
+    "linear_cases": Table("Errors, outlier probabilities and influence of Hald's cases."),
+}
 
 
 def example_selection(example_inclusion: pd.DataFrame, example_models: pd.DataFrame) -> Figure:
