@@ -61,13 +61,7 @@ def simulated(n, beta, sigma=1.0, seed=0):
 def small_study(**simulation):
     condition = {"beta": [3, 0, 1], "sigma": 1, "n_train": 15, "n_test": 10}
     defaults = {"replicates": 4, "methods": ["ridge", "lasso"], "conditions": {"a": condition}}
-    # Drawing is half of such a study's time, so a test that needs figures asks for them.
-    return {
-        "name": "small",
-        "seed": 5,
-        "simulation": defaults | simulation,
-        "report": {"figures": []},
-    }
+    return {"name": "small", "seed": 5, "simulation": defaults | simulation}
 
 
 def fit_of(config, method=0, replicate=1, cell=0, home=Path()):

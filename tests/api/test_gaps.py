@@ -13,9 +13,9 @@ from priorbench.api.imputing import drawn_by
 from priorbench.api.response import prepare
 from priorbench.core.errors import InputError
 from priorbench.data.dataset import Roles
-from priorbench.imputation.pooling import error_over_tables
 from priorbench.imputation.tables import impute
 from priorbench.methods.registry import make_method
+from priorbench.numerics.summary import error_over_tables
 
 
 def complete_table(rows=120, seed=0):
@@ -137,8 +137,8 @@ def test_every_output_says_what_was_missing(fit, table, tmp_path):
     assert 0 < content["coefficients"]["a"]["due_to_gaps"] < 1
     fit.save(tmp_path / "fit")
     page = (tmp_path / "fit/report.html").read_text("utf-8")
-    assert "Due to gaps" in page and "due_to_gaps" in str(fit)
-    assert all(f"{rows} of 120 rows have gaps" in text for text in (page, str(fit)))
+    assert "Due to missing values" in page and "due_to_gaps" in str(fit)
+    assert all(f"{rows} of 120 rows have missing values" in text for text in (page, str(fit)))
 
 
 @pytest.mark.parametrize("rows", [False, True])
@@ -207,7 +207,7 @@ def test_compare_and_a_classical_method():
         table, response="y", priors=["flat", "cv_ridge"], folds=2, impute=True
     )
     assert found.errors.shape == (60, 2) and found.table["mse"].between(0.2, 1).all()
-    assert "rows have gaps: a" in str(found)
+    assert "rows have missing values: a" in str(found)
     assert found.to_dict()["imputation"]["incomplete_rows"] == table["a"].isna().sum()
     ridge, flat = imputed(table, prior="cv_ridge"), imputed(table)
     assert "mean over 20 completed tables" in str(ridge)
@@ -219,7 +219,7 @@ def test_a_projection_predicts_from_its_own_columns_with_gaps(tmp_path):
     found = priorbench.project(
         table, formula="y ~ a + g * b", prior="flat", impute=True, folds=2, heredity="none"
     )
-    assert found.order[0] == "a" and "rows have gaps: a" in str(found)
+    assert found.order[0] == "a" and "rows have missing values: a" in str(found)
     assert found.model.summary()["due_to_gaps"].between(0, 1).all()
     found.at_size(1).save(tmp_path / "small")
     new = priorbench.load(tmp_path / "small").predict(pd.DataFrame({"a": [0.0, np.nan]}))

@@ -12,7 +12,6 @@ from helpers import ROOT, cli, simulated
 from scipy.special import expit
 
 import priorbench
-from priorbench.api.results.fit_output import ratio_name
 from priorbench.families.parts.family import Family
 from priorbench.report.plots.names import axis_labels
 
@@ -109,7 +108,7 @@ def test_a_fit_names_its_events_baselines_and_kept_terms_even_once_reopened(tmp_
 
 @pytest.mark.parametrize(("family", "name"), [("gamma", "mean ratio"), ("poisson", "rate ratio")])
 def test_a_ratio_under_the_log_link_is_named_for_the_family(family, name):
-    assert ratio_name(Family.named(family)) == name
+    assert Family.named(family).ratio_name == name
 
 
 def test_a_ratio_is_for_a_step_that_can_be_read(tmp_path):

@@ -19,8 +19,8 @@ def test_the_example_writes_its_page(tmp_path, monkeypatch, capsys):
         fit = runpy.run_path(str(FOLDER / "analysis.py"))["fit"]
     assert fit.converged and "treated" in capsys.readouterr().out
     page = (tmp_path / "fit/report.html").read_text("utf-8")
-    assert "71 of 659 rows have gaps: BMI (63), Use.Tob (8)" in page
-    assert "4 of Clinic" in page and "Due to gaps" in page
+    assert "71 of 659 rows have missing values: BMI (63), Use.Tob (8)" in page
+    assert "4 of Clinic" in page and "Due to missing values" in page
 
     # Treatment was randomised within clinics, so least squares without the covariates agrees.
     table = pd.read_csv(FOLDER / "opt.csv").dropna(subset="V5.PD.avg")

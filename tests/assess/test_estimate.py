@@ -30,7 +30,10 @@ def measure(folder, method, condition, replicate=1):
 
 def test_measures_of_a_linear_fit(tmp_path):
     found, data, fit = measure(tmp_path, "forward_bic", NORMAL)
-    predictions, gap = fit.predict(data.x_test), fit.coefficients[1:] - data.beta
+    predictions, gap = (
+        fit.coefficients[0] + data.x_test @ fit.coefficients[1:],
+        fit.coefficients[1:] - data.beta,
+    )
     covariance, kept = linalg.toeplitz(0.6 ** np.arange(4)), fit.coefficients[1:] != 0
     risk = fit.coefficients[0] ** 2 + gap @ covariance @ gap
     expected = {

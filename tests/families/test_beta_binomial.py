@@ -1,17 +1,13 @@
 import math
-from dataclasses import replace
-from types import SimpleNamespace
 
 import numba
 import numpy as np
 import pandas as pd
 import pytest
-from priorbench.assess.checks import doubts_about
 from scipy import special, stats
 
 import priorbench
 from priorbench.core.errors import InputError
-from priorbench.core.observations import Observations
 from priorbench.core.posterior import pooled
 from priorbench.core.response import Response
 from priorbench.families.beta_binomial import KERNELS
@@ -171,9 +167,6 @@ def test_binomial_events_are_seldom_called_overdispersed(rate, most_trials):
     for _ in range(300):
         trials = rng.integers(1, most_trials + 1, 60).astype(float)
         y = rng.binomial(trials.astype(int), rate).astype(float)
-        data = replace(Observations.of(np.zeros((60, 1)), y), response=Response(y, trials))
-        fitted = SimpleNamespace(
-            predict=lambda *_, d=data: special.logit(d.y.sum() / d.scale.sum())
-        )
-        alarms += len(doubts_about(family, data, fitted))
+        mean = trials * y.sum() / trials.sum()
+        alarms += len(family.doubts(Response(y, trials), mean, np.ones(60), slopes=1))
     assert alarms <= 6

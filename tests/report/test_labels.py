@@ -22,4 +22,4 @@ def test_a_figure_tells_the_page_which_letters_have_no_font(title, lacking, tmp_
         figure = Figure(figsize=(2, 1))
         figure.suptitle(title)
     save_figure(figure, tmp_path / "a.png")
-    assert PrintedFigure("", [], tmp_path / "a.png", "").lacking_letters == lacking
+    assert PrintedFigure("", [], (tmp_path / "a.png").read_bytes(), "").lacking_letters == lacking

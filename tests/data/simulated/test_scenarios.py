@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import linalg, stats
 
 from priorbench.data.simulated.predictors import variance_along
-from priorbench.data.simulated.slopes import true_slopes
+from priorbench.data.simulated.scenarios import true_slopes
 from priorbench.study.simulation.fitting.plan import plan_blocks
 from priorbench.study.simulation.fitting.replicate import scenario_of
 

@@ -89,7 +89,7 @@ def test_the_maximum_and_the_posterior_held_there(prior):
     height, mean = by_quadrature(prior, found.values, x, y)
     assert found.settled
     assert height > max(heights) - LOSS > min(heights) + 2
-    draws = sample(regression, setting, Sampling(ess=4000, cores=1), 2, found.held)["slopes"]
+    draws = sample(regression, setting, Sampling(ess=4000, cores=1), 2, found.held).slopes
     assert abs(draws[0].mean() - mean) < 4 * mean_error(draws[:1])[0]
 
 

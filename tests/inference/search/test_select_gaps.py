@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import priorbench
-from priorbench.imputation.pooling import error_over_tables
+from priorbench.numerics.summary import error_over_tables
 
 
 def holed(family):
@@ -38,7 +38,7 @@ def test_the_posterior_is_the_mean_of_the_tables(family):
     summary, means = found.summary(), np.mean([own.summary()["mean"] for own in each], axis=0)
     assert summary["mean"].to_numpy() == pytest.approx(means)
     assert summary["due_to_gaps"].idxmax() == "b"
-    assert "15 of 100 rows have gaps" in str(found)
+    assert "15 of 100 rows have missing values" in str(found)
 
 
 def test_mcmc_agrees_with_enumeration_on_the_same_tables():

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from priorbench.core.errors import InputError
-from priorbench.study.simulation.fitting.block_names import in_blocks
+from priorbench.study.simulation.fitting.orders import in_blocks
 
 WANTED, FIRST, STEP, MOST = 0.15, 6, 10, 95
 TABLE = "tables/fits.csv"

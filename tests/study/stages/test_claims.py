@@ -12,7 +12,7 @@ from priorbench.study.config.resolve import load_config
 from priorbench.study.simulation.report import findings
 from priorbench.study.simulation.summaries.medians import paired_among, priors_against_the_best
 from priorbench.study.stages.claims.compute import judge_claims
-from priorbench.study.stages.claims.tables import TABLES
+from priorbench.study.stages.claims.report import TABLES
 
 MARGINS = load_config("paper")["claims"]
 JUDGE = "priorbench.study.simulation.report.claims"

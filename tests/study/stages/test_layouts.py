@@ -1,7 +1,7 @@
 import pandas as pd
 
 from priorbench.assess.verdicts import Part
-from priorbench.study.stages.claims.tables import TABLES
+from priorbench.study.stages.claims.report import TABLES
 
 
 def test_claim_parts_need_no_labels_in_a_study_without_a_simulation():

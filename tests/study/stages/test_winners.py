@@ -13,7 +13,7 @@ from priorbench.study.simulation.report.overview import (
     record_of,
 )
 from priorbench.study.simulation.report.winners import winners
-from priorbench.study.stages.consistency.findings import closes_in
+from priorbench.study.stages.consistency.report import closes_in
 
 # Data sets differ far more than methods do, and the first ten are the easiest.
 HARDNESS = np.arange(40.0)
