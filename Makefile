@@ -36,6 +36,7 @@ test: .venv/installed-dev
 
 test-slow: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -m slow
+	$(BIN)/pytest -n auto --maxprocesses 4 -m hypothesis --hypothesis-profile thorough
 
 slurm-check: .venv/installed-dev
 	tests/cluster/with_slurm.sh timeout 1800 $(BIN)/pytest -m slurm

@@ -2,7 +2,7 @@
 
 Most of a small study's time goes on starting interpreters. A fork has its imports and its compiled
 code already, and still has a directory, descriptors, signals and an exit status of its own. The
-smoke study, and the tests of what a new interpreter loads, start real ones.
+tests of what a new interpreter loads, and of interrupts, start real ones.
 """
 
 import atexit
@@ -84,8 +84,8 @@ def _execute_script(script, file, edit=False):
         raise subprocess.CalledProcessError(status, file)
 
 
-def run_forked(arguments, cwd=None):
-    """`priorbench ARGUMENTS`, with what `subprocess.run` would give."""
+def run_forked(program, arguments, cwd=None):
+    """`python -m PROGRAM ARGUMENTS`, with what `subprocess.run` would give."""
     _warm_up()
     with tempfile.TemporaryDirectory() as scratch:
         out, err = Path(scratch, "out"), Path(scratch, "err")
@@ -93,18 +93,17 @@ def run_forked(arguments, cwd=None):
         def work():
             from snakemake.script import PythonScript
 
-            from priorbench.cli.app import main
-
             PythonScript.execute_script = _execute_script
             for descriptor, file in enumerate([os.devnull, out, err]):
                 os.dup2(os.open(file, os.O_RDWR | os.O_CREAT | os.O_APPEND), descriptor)
             sys.stdin, sys.stdout, sys.stderr = sys.__stdin__, sys.__stdout__, sys.__stderr__
-            sys.argv, tempfile.tempdir = ["priorbench", *arguments], scratch
+            sys.argv, tempfile.tempdir = [program, *arguments], scratch
             warnings.resetwarnings()
-            warnings.simplefilter("ignore", DeprecationWarning)
+            for category in (DeprecationWarning, ResourceWarning):
+                warnings.simplefilter("ignore", category)
             warnings._showwarnmsg_impl = lambda said: print(said.message, file=sys.stderr)
             os.chdir(cwd or ".")
-            main()
+            runpy.run_module(program, run_name="__main__")
 
         status = _in_fork(work)
         return subprocess.CompletedProcess(arguments, status, out.read_text(), err.read_text())

@@ -9,9 +9,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 import yaml
 from forked import run_forked
 
+from priorbench.files.digests import file_digest
 from priorbench.study.config.own_files import OwnFiles
 from priorbench.study.config.resolve import resolve_config
 from priorbench.study.simulation.design.cells import cells_of
@@ -30,6 +32,12 @@ PRIORS = (
 FURTHER_PRIORS = ("horseshoe_plus", "r2d2", "dirichlet_laplace")
 
 
+def slow(*values):
+    """Cases of a parametrised test that are left to .ci/full."""
+    each = (value if isinstance(value, tuple) else (value,) for value in values)
+    return [pytest.param(*case, marks=pytest.mark.slow) for case in each]
+
+
 def reference_table(name):
     folder = DATASETS if (DATASETS / f"{name}.csv").exists() else REFERENCE
     return pd.read_csv(folder / f"{name}.csv")
@@ -42,7 +50,7 @@ def command(*arguments):
 def cli(*arguments, code=0, env=None, cwd=None):
     """With an `env`, even an empty one, it has a new interpreter."""
     if env is None:
-        done = run_forked([*map(str, arguments)], cwd)
+        done = run_forked("priorbench", [*map(str, arguments)], cwd)
     else:
         done = subprocess.run(
             command(*arguments), capture_output=True, text=True, env=os.environ | env, cwd=cwd
@@ -130,6 +138,17 @@ def run_study(config, folder, *options, **keywords):
     done = cli("run", write_config(config, folder), "--out", folder / "out", *options, **keywords)
     written = [file for file, time in records().items() if time != before.get(file)]
     return {json.loads(file.read_bytes())["rule"] for file in written}, done.stdout + done.stderr
+
+
+def edit_manifest(folder, change):
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    change(manifest)
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+
+
+def mend_checksum(folder, file):
+    """As a forger would."""
+    edit_manifest(folder, lambda m: m["outputs"][file].update(sha256=file_digest(folder / file)))
 
 
 def contents(folder, *patterns):

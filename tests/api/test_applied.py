@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from helpers import ROOT, cli, reference_table
+from helpers import ROOT, cli, reference_table, slow
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import digamma
@@ -151,8 +151,8 @@ def test_heavy_tails_ignore_an_outlier_and_keep_their_df(tmp_path):
     assert "df = 3" in str(again)
 
 
-@pytest.mark.parametrize("terms", ["1", "a + arm"])
-@pytest.mark.parametrize("link", ["logit", "probit", "cloglog"])
+@pytest.mark.parametrize("terms", [*slow("1"), "a + arm"])
+@pytest.mark.parametrize("link", ["logit", *slow("probit", "cloglog")])
 def test_a_flat_prior_on_many_rows_is_maximum_likelihood(link, terms):
     data = table(20_000)
     theirs = getattr(sm.families.links, {"cloglog": "CLogLog"}.get(link, link.capitalize()))

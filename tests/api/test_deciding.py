@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import simulated
+from helpers import simulated, slow
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
@@ -43,7 +43,7 @@ def test_measures_of_events_match_scikit_learn():
     assert found["estimate"][1:].tolist() == pytest.approx([*expected, slope], rel=1e-4)
 
 
-@pytest.mark.parametrize("family", ["normal", "binomial", "poisson"])
+@pytest.mark.parametrize("family", ["normal", *slow("binomial", "poisson")])
 def test_performance_agrees_with_refitting_without_each_row(family):
     fit = priorbench.fit(*outcome(family, 100), family=family, prior="ridge", ess=2000)
     quick = fit.performance()

@@ -166,7 +166,7 @@ def test_a_prediction_depends_on_neither_the_response_nor_the_other_rows(fit, ta
 
 @pytest.mark.parametrize("name", ["residuals", "deviance", "dic", "loo", "cases"])
 def test_what_would_use_a_rows_response_twice_is_refused(fit, name):
-    with pytest.raises(InputError, match="imputed gaps"):
+    with pytest.raises(InputError, match="imputed values"):
         getattr(fit, name)()
 
 
@@ -188,6 +188,7 @@ def test_nothing_about_a_held_out_row_reaches_the_imputation():
         assert np.array_equal(fold.test[place].x, other_responses.test[place].x)
 
 
+@pytest.mark.slow
 def test_performance_is_that_of_rows_whose_response_is_unknown():
     table = with_gaps(complete_table(600), 0.5)
     found = imputed(table).performance(3)
@@ -247,6 +248,7 @@ def test_a_weight_counts_as_copies_that_each_have_their_own_gap():
     assert weighted["sd"].to_numpy() == pytest.approx(copied["sd"].to_numpy(), rel=0.15)
 
 
+@pytest.mark.slow
 def test_wide_and_collinear_tables():
     rng = np.random.default_rng(3)
     table = pd.DataFrame(rng.normal(size=(40, 120))).add_prefix("x")
@@ -269,6 +271,7 @@ def grouped_table():
     return full, table
 
 
+@pytest.mark.slow
 def test_groups_inform_the_imputation():
     full, table = grouped_table()
     fit = imputed(table, "y ~ a + size + (1 | site)")

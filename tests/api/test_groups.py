@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import cli
+from helpers import cli, slow
 from sklearn.metrics import r2_score, roc_auc_score
 
 import priorbench
@@ -120,7 +120,7 @@ def test_more_predictors_than_rows_can_have_groups(table):
     assert fit.converged and fit.selected() == ["x"]
 
 
-@pytest.mark.parametrize("family", ["binomial", "normal"])
+@pytest.mark.parametrize("family", [*slow("binomial"), "normal"])
 def test_performance_is_that_of_fitting_without_each_group_and_predicting_it(family):
     rng, centre = np.random.default_rng(0), np.arange(600) % 4
     x = rng.normal(size=600)

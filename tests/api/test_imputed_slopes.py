@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, cli
+from helpers import ROOT, cli, slow
 from scipy.special import expit
 
 import priorbench
@@ -67,6 +67,7 @@ def test_outlying_responses_in_the_student_family():
     assert_unmoved(table, without(table, rng, x=0.3), ["x"], response="y", family="student")
 
 
+@pytest.mark.slow
 def test_counts_bounds_and_a_rare_level_together():
     table, rng = whole_table(800)
     table = table.assign(
@@ -82,6 +83,7 @@ def test_counts_bounds_and_a_rare_level_together():
     assert fills["a"].min() >= 0 and fills["a"].max() <= 3
 
 
+@pytest.mark.slow
 def test_a_binary_outcome_with_groups_and_weights():
     table, rng = whole_table(600)
     table = table.assign(site=np.arange(600) % 12, n=1 + (np.arange(600) % 10 == 0))
@@ -99,6 +101,7 @@ def test_a_binary_outcome_with_groups_and_weights():
         ("bmi_gaps", {"sigma": 4.05}),
     ],
 )
+@pytest.mark.slow
 def test_skewed_columns_and_identities(file, expected):
     found = priorbench.fit(INPUTS / f"{file}.csv", "y", impute=True).summary().loc[list(expected)]
     assert (abs(found["mean"] - pd.Series(expected)) < 2.5 * found["sd"]).all()
@@ -125,6 +128,7 @@ def test_a_factor_within_another_is_drawn_with_it():
     assert np.mean(fills["land"][1:] != fills["land"][:-1]) > 0.4
 
 
+@pytest.mark.slow
 def test_gaps_add_no_evidence_in_select():
     gains = []
     for seed in range(6):
@@ -135,7 +139,7 @@ def test_gaps_add_no_evidence_in_select():
     assert np.mean(gains) < 0.05
 
 
-@pytest.mark.parametrize("helper", ["proxy", "band"])
+@pytest.mark.parametrize("helper", ["proxy", *slow("band")])
 def test_a_further_column_helps_and_stays_out_of_the_model(helper, tmp_path):
     table, rng = whole_table()
     table["y"] = table["x"] + 2 * rng.normal(size=400)
@@ -184,6 +188,7 @@ def test_progress_is_shown_from_the_start():
 
 
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.slow
 def test_large_counts_that_all_lack_their_predictor_do_not_trap_the_slope(seed):
     table, rng = whole_table(300, seed=seed)
     table = table[["x", "z"]].assign(y=rng.poisson(np.exp(table["x"] + 0.5 * table["z"])))

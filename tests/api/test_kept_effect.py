@@ -33,7 +33,7 @@ def assert_as_unshrunk(table, name="d", keep="d", **settings):
     assert abs(plain["mean"] - flat["mean"]) > 2 * abs(guarded["mean"] - flat["mean"])
 
 
-@pytest.mark.parametrize("shape", [(200, 40), (80, 100)])
+@pytest.mark.parametrize("shape", [(200, 40), pytest.param((80, 100), marks=pytest.mark.slow)])
 def test_the_interval_covers(shape):
     found = pd.DataFrame([effect(confounded(seed, *shape), ess=100) for seed in range(30)])
     errors = found["mean"] - EFFECT

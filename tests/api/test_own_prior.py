@@ -72,6 +72,7 @@ def ctrl_c_heard():
     signal.signal(signal.SIGINT, inherited)
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_nuts(ctrl_c_heard):
     x, y = simulated(16, [1, 0, 0.5])
     priorbench.fit(x, y, prior=own_ridge)
@@ -86,6 +87,17 @@ def test_ctrl_c_stops_nuts(ctrl_c_heard):
     assert len(rounds) == 1
 
 
+def test_a_single_divergence_means_that_a_fit_has_not_converged(monkeypatch):
+    draws = np.random.default_rng(0).random((4, 4, 1000))
+    monkeypatch.setattr(nuts, "draw", lambda *_: nuts.Trace(draws, divergences=1))
+    with pytest.warns(priorbench.SamplingWarning, match="1 of 4,000 transitions diverged"):
+        fit = priorbench.fit(
+            *simulated(16, [1, 0, 0.5]), prior=own_ridge, options={"sigma_scale": 2}
+        )
+    assert not fit.converged
+
+
+@pytest.mark.slow
 def test_a_fit_with_divergences_has_not_converged():
     def walled(p):
         beta = pm.Normal("beta", shape=p)
@@ -93,5 +105,5 @@ def test_a_fit_with_divergences_has_not_converged():
         return beta
 
     with pytest.warns(priorbench.SamplingWarning, match="transitions diverged"):
-        fit = priorbench.fit(*simulated(16, [0.2, 0, 0.5]), prior=walled, ess=20)
+        fit = priorbench.fit(*simulated(16, [0.2, 0, 0.5]), prior=walled, ess=20, max_iterations=50)
     assert not fit.converged

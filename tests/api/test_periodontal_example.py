@@ -13,6 +13,7 @@ import priorbench
 FOLDER = Path(__file__).parents[2] / "examples/periodontal"
 
 
+@pytest.mark.slow
 def test_the_example_writes_its_page(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["analysis.py", str(tmp_path / "fit")])
     with pytest.warns(priorbench.DataWarning, match="Dropped 164 of 823 rows"):

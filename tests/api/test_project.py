@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from helpers import ROOT, cli
+from helpers import ROOT, cli, slow
 
 import priorbench
 from priorbench import InputError
@@ -73,7 +73,7 @@ def test_a_projection_is_the_model_fitted_to_the_predictions(family, link):
             assert own[4] ** 2 == pytest.approx(sigma**2 + theirs.deviance / rows.count)
 
 
-@pytest.mark.parametrize("family", ["normal", "binomial", "negative_binomial", "gamma"])
+@pytest.mark.parametrize("family", ["normal", "binomial", *slow("negative_binomial", "gamma")])
 def test_whole_terms_enter_after_kept_ones_and_their_parents(family, tmp_path):
     data = table(family, 400)
     found = priorbench.project(

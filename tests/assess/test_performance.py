@@ -24,6 +24,7 @@ def test_the_unit_of_a_column_changes_nothing():
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("prior", ["normal", pytest.param("horseshoe", marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_with_no_signal_the_intervals_hold_the_truth(prior):
     runs, covered, slopes = 150, 0, []
     for run in range(runs):

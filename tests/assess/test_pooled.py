@@ -44,6 +44,7 @@ def test_an_incomplete_design_against_statsmodels():
     assert list(found["conditions"]) == [4, 4, 3]
 
 
+@pytest.mark.slow
 def test_the_stated_error_is_the_spread_over_repeated_studies():
     studies = 150
     found = pd.concat(excess_over_best(with_a_gap(made_up(s)), "loss") for s in range(studies))

@@ -55,6 +55,7 @@ def test_init_writes_a_valid_config_and_overwrites_nothing(tmp_path):
     assert "already exists" in cli("init", cwd=tmp_path, code=2).stderr
 
 
+@pytest.mark.slow
 def test_the_tutorial_runs_and_says_what_happens(tmp_path):
     text = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}

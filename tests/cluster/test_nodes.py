@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import REFERENCE, cli, command, editable_copy, run_study, small_study
+from helpers import REFERENCE, cli, command, editable_copy, run_study, slow, small_study
 
 FIT = ("fit", REFERENCE / "tall.csv", "--response", "y", "--json")
 CACHES = ("XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "PRIORBENCH_CACHE_DIR")
@@ -24,7 +24,7 @@ def test_many_jobs_start_with_a_cold_compile_cache(engine, tmp_path):
     assert results == {cli(*fit, env=env).stdout}
 
 
-@pytest.mark.parametrize("use", ["arviz_bridge", "pymc_bridge as bridge; bridge.pm.Normal"])
+@pytest.mark.parametrize("use", ["arviz_bridge", *slow("pymc_bridge as bridge; bridge.pm.Normal")])
 def test_arviz_and_pymc_import_with_no_home_and_leave_the_environment_alone(use):
     script = f"""
 import os

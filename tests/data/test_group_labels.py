@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
-from helpers import ROOT
+from helpers import ROOT, slow
 
 import priorbench
 from priorbench import InputError
@@ -52,7 +52,8 @@ def test_a_factor_beside_its_own_random_intercepts_is_refused():
         priorbench.fit(INPUTS / "days.csv", formula="y ~ C(day) + (1 | day)")
 
 
-def test_a_table_with_a_factor_groups_and_gaps_has_one_answer_in_every_form(tmp_path):
+@pytest.mark.parametrize("files", ["european.csv", *slow("*")])
+def test_a_table_with_a_factor_groups_and_gaps_has_one_answer_in_every_form(tmp_path, files):
     rng, rows = np.random.default_rng(0), 48
     table = pd.DataFrame(rng.normal(size=(rows, 2)).round(2), columns=["y", "x"])
     table = table.assign(arm=rng.choice([*"abc"], rows), site=np.arange(rows) % 12 + 1.0)
@@ -63,7 +64,7 @@ def test_a_table_with_a_factor_groups_and_gaps_has_one_answer_in_every_form(tmp_
     table.astype({"site": int}).to_parquet(tmp_path / "typed.parquet")
     pyreadstat.write_sav(table.fillna({"arm": ""}), tmp_path / "spss.sav")
     pyreadstat.write_dta(table.fillna({"arm": ""}), tmp_path / "stata.dta")
-    forms = [table.astype({"site": "category", "arm": "category"}), *tmp_path.iterdir()]
+    forms = [table.astype({"site": "category", "arm": "category"}), *tmp_path.glob(files)]
     asked = {"formula": "y ~ x + arm + (1 | site)", "impute": True, "prior": "flat", "ess": 50}
     first, *others = (priorbench.fit(form, **asked).summary() for form in forms)
     assert all(first.equals(other) for other in others)

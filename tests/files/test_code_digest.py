@@ -72,7 +72,7 @@ def test_comments_and_docstrings_everywhere_redo_nothing(package):
             "inference/nuts/sampler.py",
             "TUNING = 1000",
             "TUNING = 900",
-            {*OF_LASSO, "ridge", "mine"},
+            {"by_nuts", "mine"},
         ),
         ("data/simulated/scenarios.py", '"data"', '"other data"', EVERY),
     ],

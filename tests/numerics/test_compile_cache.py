@@ -8,7 +8,7 @@ import sys
 import numba
 import numpy as np
 import pytest
-from helpers import REFERENCE, cli, edit, editable_copy
+from helpers import REFERENCE, cli, edit, editable_copy, slow
 
 from priorbench.numerics.compile_cache import folder_for
 from priorbench.numerics.jit import own_helpers
@@ -23,6 +23,7 @@ def test_a_second_process_compiles_nothing():
     assert "saved" not in log
 
 
+@pytest.mark.slow
 def test_an_edit_to_the_gaussian_step_changes_the_next_fit(tmp_path):
     env = editable_copy(tmp_path)
 
@@ -44,7 +45,7 @@ def test_numbas_settings_are_part_of_the_key(monkeypatch):
     assert folder_for("kernels") != usual
 
 
-@pytest.mark.parametrize("suffix", [".nbi", ".nbc"])
+@pytest.mark.parametrize("suffix", [*slow(".nbi"), ".nbc"])
 def test_a_damaged_cache_is_rebuilt(tmp_path, suffix):
     cli(*FIT)
     shutil.copytree(folder_for("kernels").parent, tmp_path / "kernels")

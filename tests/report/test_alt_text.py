@@ -1,8 +1,11 @@
 import numpy as np
+import pytest
 from matplotlib.figure import Figure
 
 from priorbench.report.alt_text import in_words, lowest_and_highest
 from priorbench.report.lines import Lines, line_panels
+
+pytestmark = pytest.mark.renders
 
 
 def test_a_peak_is_mentioned_and_a_steady_rise_has_none():

@@ -7,6 +7,8 @@ from priorbench.report.labels import fitted, width_of
 from priorbench.report.page import PrintedFigure
 from priorbench.report.style import house_style, save_figure
 
+pytestmark = pytest.mark.renders
+
 
 @pytest.mark.parametrize("lines", [1, 3])
 @pytest.mark.parametrize("start", ["a long name " * 9, "縮小推定" * 20, "x" * 200])

@@ -68,10 +68,7 @@ class Format3(Format):
     printed_otherwise: Collection[str] = ("paired",)  # differences, where today's has ratios
 
     def up_to_date(self, tables: Tables, config: Config) -> dict[str, pd.DataFrame]:
-        found = dict(tables)
-        if "losses" in found:
-            found["cell_losses"] = DerivedTables(found["fits"], [], config).cell_losses()
-        return found
+        return with_cell_losses(tables, config)
 
     def required_files(self, stage: Stage, present: Collection[str]) -> list[str]:
         return _files_of_tables(stage, [name for name in stage.tables if name != "cell_losses"])
@@ -151,6 +148,12 @@ class Format1(Format2):
 
 def format_of(manifest: Mapping[str, Any]) -> Format:
     return {1: Format1, 2: Format2, 3: Format3}.get(manifest["format_version"], Format)()
+
+
+def with_cell_losses(tables: Tables, config: Config) -> dict[str, pd.DataFrame]:
+    if "cell_losses" in tables or "losses" not in tables:
+        return dict(tables)
+    return {**tables, "cell_losses": DerivedTables(tables["fits"], [], config).cell_losses()}
 
 
 def _files_of_tables(stage: Stage, names: Collection[str]) -> list[str]:

@@ -159,6 +159,9 @@ class _Watch:
         # Python itself tries every folder of its path, and some of those last only for one run.
         if path.startswith(_libraries()) or path in map(os.path.abspath, sys.path):
             return
+        # So may those above the workspace, as on a cluster that gives each job its own TMPDIR.
+        if Path(path) in workspace_of(self.home).parents:
+            return
         if name := self._name_of(path):
             self.usage.sought.setdefault(name, _exists(name, origins_of(self.home)))
 

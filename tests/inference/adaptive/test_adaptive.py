@@ -74,17 +74,21 @@ def summed_over_subsets():
     return x, y, softmax(np.concatenate(heights)) @ np.vstack(moments)
 
 
-def attend_unevenly(model, states, sweeps):
-    model.attention[:] = np.linspace(0.15, 0.9, len(model.attention))
+def set_uneven_candidates(model, states, sweeps):
+    model.candidate_probabilities[:] = np.linspace(0.15, 0.9, len(model.candidate_probabilities))
 
 
 @pytest.mark.parametrize("variant", ["as it is", "with candidates", "without factorising"])
 def test_matches_a_sum_over_all_subsets(variant):
     x, y, exact = summed_over_subsets()
-    attend = attend_unevenly if variant == "with candidates" else linear.attend
+    set_candidate_probabilities = (
+        set_uneven_candidates
+        if variant == "with candidates"
+        else linear.set_candidate_probabilities
+    )
     budget = 0.0 if variant == "without factorising" else collapsed._BUDGET
     with (
-        mock.patch.object(linear, "attend", attend),
+        mock.patch.object(linear, "set_candidate_probabilities", set_candidate_probabilities),
         mock.patch.object(collapsed, "_BUDGET", budget),
     ):
         fit = priorbench.fit(x, y, standardize=False, ess=20_000, cores=1)
@@ -98,7 +102,7 @@ def test_the_surrogate_gives_the_normal_posterior_when_the_errors_are_all_but_no
     settings = {"options": {"sigma_scale": 2.0}, "standardize": False, "ess": 10_000, "cores": 1}
     direct = priorbench.fit(x, y, **settings).summary()
     settings["options"] |= {"df": 1e6}
-    with mock.patch.object(glm, "attend", attend_unevenly):
+    with mock.patch.object(glm, "set_candidate_probabilities", set_uneven_candidates):
         other = priorbench.fit(x, y, family="student", **settings).summary()
     errors = np.hypot(direct["mcse"], other["mcse"])
     assert (abs(direct["mean"] - other["mean"]) <= 4 * errors).all()

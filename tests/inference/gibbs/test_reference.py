@@ -7,7 +7,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
-from helpers import FURTHER_PRIORS, REFERENCE, reference_table
+from helpers import FURTHER_PRIORS, REFERENCE, reference_table, slow
 from helpers import PRIORS as OF_THE_PAPER
 
 import priorbench
@@ -44,14 +44,21 @@ def matches(summary, expected):
     return means_agree.all() and sds_agree.all()
 
 
-@pytest.mark.parametrize(("data", "wide_ratio"), CASES)
-@pytest.mark.parametrize("prior", PRIORS)
+@pytest.mark.parametrize(
+    ("prior", "data", "wide_ratio"),
+    [
+        *((prior, *CASES[0]) for prior in PRIORS),
+        *(("lasso", *case) for case in CASES[1:]),
+        *slow(*((prior, *case) for prior in PRIORS for case in CASES[1:] if prior != "lasso")),
+    ],
+)
 def test_matches_reference(prior, data, wide_ratio):
     summary = posterior(data, prior, wide_ratio)
     assert summary["ess"].min() >= 39_000
     assert matches(summary, reference(data)["priors"][prior])
 
 
+@pytest.mark.slow
 def test_no_prior_passes_for_another():
     for prior, other in permutations(PRIORS, 2):
         assert not all(
@@ -70,7 +77,9 @@ def test_engines_agree(prior):
     assert (abs(ours["sd"] / theirs["sd"] - 1) <= 0.05).all()
 
 
-@pytest.mark.parametrize("prior", [p for p in PRIORS if "horse" in p or p in HEAVY])
+@pytest.mark.parametrize(
+    "prior", [HEAVY[0], *slow(*HEAVY[1:], *(p for p in PRIORS if "horse" in p))]
+)
 def test_light_iterations_and_the_pool_keep_the_posterior(prior):
     with mock.patch.object(chains, "period_of", return_value=4):
         summary = posterior.__wrapped__("wide", prior, 1.0)

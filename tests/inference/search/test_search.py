@@ -104,6 +104,7 @@ def test_mcmc_agrees_with_enumeration_within_its_stated_error(terms):
     assert np.array_equal(found.best[0], exact.best[0])
 
 
+@pytest.mark.slow
 def test_mcmc_on_67_correlated_columns_repeats_within_its_error():
     x, y = simulated(88, [1, 0.7, 0.5, 0.4] + [0] * 63)
     x += 0.6 * x[:, ::-1] + 0.5 * x[:, :1]

@@ -1,17 +1,15 @@
 """The manifest, verify, replay and publish, on a study with awkward names and failing fits."""
 
 import getpass
-import json
 import re
 import shutil
 import socket
 
 import pandas as pd
 import pytest
-from helpers import ROOT, cli, contents, run_study, small_study
+from helpers import ROOT, cli, contents, mend_checksum, run_study, small_study
 
 from priorbench.files.csv_text import read_csv, write_csv
-from priorbench.files.digests import file_digest
 from priorbench.study.audit import checks as audit
 from priorbench.study.audit.recompute import recompute
 from priorbench.study.audit.trust import needs_trust
@@ -40,11 +38,10 @@ def study(original, tmp_path):
 
 def forge(study, change):
     """Alter the table of fits, and the manifest to match."""
-    fits, manifest = read_csv(study / audit.FITS), read_manifest(study)
+    fits = read_csv(study / audit.FITS)
     write_csv(change(fits[fits["status"] == "ok"]), study / audit.FITS)
-    manifest["outputs"][audit.FITS]["sha256"] = file_digest(study / audit.FITS)
-    (study / "manifest.json").write_text(json.dumps(manifest))
-    return list(recompute(study, manifest, 3, seed=1))[:3]
+    mend_checksum(study, audit.FITS)
+    return list(recompute(study, read_manifest(study), 3, seed=1))[:3]
 
 
 def test_failed_fits_are_recorded_and_the_rest_go_on(original):

@@ -28,6 +28,7 @@ ORCID = "0000-0002-1825-0097"
 AUTHOR = {"name": "Family, <b>Given</b>", "orcid": ORCID, "affiliation": "An institute"}
 MINE = "import pytest\ndef mean(x, y, rng):\n    return [y.mean(), 0, 0, 0]\n"
 CONFIG = small_study(methods=["least_squares", {"name": "mine", "function": "mine.py:mean"}])
+CONFIG["report"] = {"figures": []}
 
 
 @pytest.fixture(scope="module")

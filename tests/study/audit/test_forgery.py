@@ -4,7 +4,6 @@
 """
 
 import io
-import json
 import re
 import shutil
 import zipfile
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from helpers import ROOT, run_study, small_study
+from helpers import ROOT, mend_checksum, run_study, slow, small_study
 
 from priorbench.core.errors import InputError
 from priorbench.files.csv_text import read_csv, write_csv
@@ -21,14 +20,17 @@ from priorbench.study.audit.publish import publish
 from priorbench.study.audit.verification import check_study, last_line
 from priorbench.study.run.manifest import read_manifest
 
+pytestmark = pytest.mark.renders
+
 MINE = "def mean(x, y, rng):\n    return [y.mean(), 1, 0, 0]\n"
 CONFIG = small_study(
     replicates=6, methods=["ridge", "least_squares", {"name": "mine", "function": "mine.py:mean"}]
 ) | {"authors": [{"name": "A group"}], "licence": "MIT", "report": {"figures": ["pmse"]}}
-ONE_OF_EACH_KIND = [
+# The slow test forges every file.
+SOME_OF_EACH_KIND = [
     *("config.yaml", "mine.py", "CITATION.cff", "README.md", "ro-crate-metadata.json"),
-    *("source/requirements.lock", "report.html", "figures/losses.png", "figures/losses.pdf"),
-    *("tables/estimands.csv", "tables/selection.csv", "tables/fit_details.parquet"),
+    *("source/requirements.lock", "report.html", "figures/losses.png", "tables/estimands.csv"),
+    *slow("figures/losses.pdf", "tables/selection.csv", "tables/fit_details.parquet"),
 ]
 
 
@@ -80,10 +82,8 @@ def forge(file):
 def with_checksum_mended(copy, name, change=forge):
     before = file_digest(copy / name)
     change(copy / name)
-    manifest = json.loads((copy / "manifest.json").read_bytes())
-    manifest["outputs"][name]["sha256"] = file_digest(copy / name)
-    assert manifest["outputs"][name]["sha256"] != before
-    (copy / "manifest.json").write_text(json.dumps(manifest))
+    assert file_digest(copy / name) != before
+    mend_checksum(copy, name)
 
 
 def faults(copy):
@@ -93,7 +93,7 @@ def faults(copy):
         return [str(error)]
 
 
-@pytest.mark.parametrize("name", ONE_OF_EACH_KIND)
+@pytest.mark.parametrize("name", SOME_OF_EACH_KIND)
 def test_a_forged_file_is_caught(published, name, tmp_path):
     copy = shutil.copytree(published, tmp_path / "copy")
     with_checksum_mended(copy, name)
@@ -118,8 +118,10 @@ def test_every_file_is_caught_or_named(published, tmp_path):
     ("name", "after"),
     [
         ("report.html", r'class="cited"[^>]*(>[^<]*\d\.\d)'),
-        ("report.html", r'id="row-summary-1">.*?(class="number[^>]*>\d)'),
-        ("tables/summary.tex", r"(& \d+\.\d+ \()"),
+        *slow(
+            ("report.html", r'id="row-summary-1">.*?(class="number[^>]*>\d)'),
+            ("tables/summary.tex", r"(& \d+\.\d+ \()"),
+        ),
         ("config.yaml", "(seed)"),
         ("parts.py", "(return)"),
     ],

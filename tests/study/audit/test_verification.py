@@ -1,15 +1,13 @@
 """Forgeries that `verify` must catch, each with its checksums mended, and `diff`."""
 
-import json
 import shutil
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, cli, run_study, small_study
+from helpers import ROOT, cli, edit_manifest, mend_checksum, run_study, slow, small_study
 
 from priorbench.files.csv_text import read_csv, write_csv
-from priorbench.files.digests import file_digest
 from priorbench.study.audit import shifts
 from priorbench.study.audit.agreement import compare_runs
 from priorbench.study.audit.changes import describe_changes
@@ -19,7 +17,7 @@ from priorbench.study.audit.printed_numbers import Values, first_stray, numbers_
 from priorbench.study.audit.rebuild import Rebuilder
 from priorbench.study.audit.recompute import recompute
 from priorbench.study.audit.verification import check_study
-from priorbench.study.earlier_tables import brought_up_to_date
+from priorbench.study.formats import format_of
 from priorbench.study.run.manifest import read_manifest
 from priorbench.study.simulation.summaries.derived import DerivedTables
 
@@ -62,16 +60,6 @@ def study(original, tmp_path):
     return shutil.copytree(original, tmp_path / "study")
 
 
-def edit_manifest(study, change):
-    manifest = json.loads((study / "manifest.json").read_bytes())
-    change(manifest)
-    (study / "manifest.json").write_text(json.dumps(manifest))
-
-
-def mend_checksum(study, file):
-    edit_manifest(study, lambda m: m["outputs"][file].update(sha256=file_digest(study / file)))
-
-
 def forge(study, name, change):
     file = f"tables/{name}.csv"
     write_csv(change(read_csv(study / file)), study / file)
@@ -92,8 +80,9 @@ def redone(study, change):
     return faults(recompute(study, read_manifest(study), 1, seed=1, trust=True))
 
 
-def test_a_study_verifies_without_its_own_code_and_says_what_was_checked(original):
-    last = cli("verify", original, env={"MUST_NOT_RUN": "1"}).stdout.splitlines()[-1]
+def test_a_study_verifies_without_its_own_code_and_says_what_was_checked(original, monkeypatch):
+    monkeypatch.setenv("MUST_NOT_RUN", "1")
+    last = cli("verify", original).stdout.splitlines()[-1]
     checked, unchecked = last.split("Not checked:")
     assert checked.startswith("Verified.") and "with the verdicts" in checked
     for part in ("the fits themselves", "consistency"):
@@ -106,24 +95,26 @@ def test_a_study_verifies_without_its_own_code_and_says_what_was_checked(origina
     ("name", "column"),
     [
         ("summary", "mean"),
-        ("summary", "se"),
-        ("differences", "difference"),
         ("losses", "excess"),
-        ("pmse", "median_pmse"),
         ("pmse", "lower"),
-        ("paired", "ratio"),
-        ("paired_risk", "ratio_upper"),
-        ("excess_risk", "median"),
-        ("coefficient_error", "se"),
-        ("guide", "ratio"),
-        ("intervals", "coverage"),
-        ("widths", "ratio"),
-        ("convergence", "least_ess"),
-        ("failures", "fits"),
-        ("extras", "mean"),
-        ("conditions", "n_train"),
         ("claims", "estimate"),
-        ("claim_parts", "ratio"),
+        *slow(
+            ("summary", "se"),
+            ("differences", "difference"),
+            ("pmse", "median_pmse"),
+            ("paired", "ratio"),
+            ("paired_risk", "ratio_upper"),
+            ("excess_risk", "median"),
+            ("coefficient_error", "se"),
+            ("guide", "ratio"),
+            ("intervals", "coverage"),
+            ("widths", "ratio"),
+            ("convergence", "least_ess"),
+            ("failures", "fits"),
+            ("extras", "mean"),
+            ("conditions", "n_train"),
+            ("claim_parts", "ratio"),
+        ),
     ],
 )
 def test_a_change_in_the_sixth_digit_of_any_table_is_caught(study, name, column):
@@ -254,7 +245,9 @@ def test_earlier_formats_verify_and_their_forgeries_do_not(folder, tmp_path):
 
 def test_the_calibration_that_the_first_release_published_verifies():
     folder = ROOT / "tests/formats/1/paper_tables"
-    tables = brought_up_to_date({file.stem: read_csv(file) for file in folder.glob("*.csv")}, {})
+    tables = format_of({"format_version": 1}).up_to_date(
+        {file.stem: read_csv(file) for file in folder.glob("*.csv")}, {}
+    )
     (finding,) = Rebuilder(folder, {"format_version": 1}, {}, tables).findings()
     assert finding.passed and finding.checked == ("tables/calibration.csv",)
 
@@ -274,6 +267,7 @@ def forged_csv_files(study):
     return [name for name in named if name.endswith(".csv")]
 
 
+@pytest.mark.slow
 def test_the_real_study_with_every_r2_a_half_is_not_verified(tmp_path):
     study = shutil.copytree(ROOT / "results/real", tmp_path / "study")
     forge(study, "fits", lambda fits: fits.assign(r2=0.5))

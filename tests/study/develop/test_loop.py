@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, command, edit, small_study, write_config
+from helpers import ROOT, command, edit, slow, small_study, write_config
 from typer.testing import CliRunner
 
 import priorbench
@@ -280,7 +280,7 @@ def test_a_script_that_would_start_itself_again_is_told_why(tmp_path):
     assert "if __name__ == '__main__'" in error
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, *slow(signal.SIGTERM)])
 def test_an_interrupted_call_stops_its_jobs_and_resumes(stop, tmp_path):
     (tmp_path / "waits.py").write_text(
         "import os, time\n"
@@ -309,6 +309,7 @@ def test_an_interrupted_call_stops_its_jobs_and_resumes(stop, tmp_path):
     assert list(priorbench.run_study(path, tmp_path / "out", 1).fits["status"]) == ["ok"] * 4
 
 
+@pytest.mark.slow
 def test_the_example_reaches_its_precision_and_t_intervals_cover(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     coverage = runpy.run_path(str(ROOT / "examples/develop_a_method.py"))["coverage"]

@@ -52,6 +52,7 @@ def set_all_to(value, root):
     (root / "elsewhere/program").chmod(0o755)
 
 
+@pytest.mark.slow
 def test_an_edit_to_anything_that_a_fit_used_refits_it_and_no_other(tmp_path):
     set_all_to(1, tmp_path)
     study = tmp_path / "study"
@@ -170,8 +171,9 @@ HIDDEN = {
 }
 
 
-def test_what_a_fit_maps_looks_for_or_hands_to_a_child_counts_too(tmp_path):
-    study, env = tmp_path / "study", {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+def test_what_a_fit_maps_looks_for_or_hands_to_a_child_counts_too(tmp_path, monkeypatch):
+    study = tmp_path / "study"
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     files = ["study/mapped.bin", "cache/mine/v", "study/child.txt", "study/inner.txt"]
     for name in files:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -185,7 +187,7 @@ def test_what_a_fit_maps_looks_for_or_hands_to_a_child_counts_too(tmp_path):
     config = small_study(replicates=2, methods=methods, measures=measures)
 
     def run():
-        run_study(config, study, env=env)
+        run_study(config, study)
         return priorbench.load_study(study / "out").fits.groupby("method")["value"].mean()
 
     assert (run() == 1).all() and fits_computed(study) == 2 * len(HIDDEN)

@@ -6,14 +6,14 @@ import sys
 
 import pandas as pd
 import pytest
+from forked import run_forked
 from helpers import ROOT, cli, edit, small_study, write_config
 
 import priorbench
 
 
 def snakemake(*words, cwd, code=0):
-    command = [sys.executable, "-m", "snakemake", "--cores", "2", *map(str, words)]
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    done = run_forked("snakemake", ["--cores", "2", *map(str, words)], cwd)
     assert done.returncode == code, done.stdout + done.stderr
     return done.stdout + done.stderr
 
@@ -74,4 +74,4 @@ def test_plain_snakemake_reads_yaml_as_priorbench_does_and_names_a_bad_key(tmp_p
 )
 def test_generated_files_are_current(script, file):
     printed = subprocess.check_output([sys.executable, ROOT / "scripts" / script], text=True)
-    assert printed in (ROOT / file).read_text("utf-8")
+    assert printed.strip() and printed in (ROOT / file).read_text("utf-8")

@@ -1,5 +1,5 @@
 import pytest
-from helpers import FURTHER_PRIORS, PRIORS
+from helpers import FURTHER_PRIORS, PRIORS, slow
 
 from priorbench.study.config.methods import listed_methods
 from priorbench.study.stages.calibration.compute import FALSE_ALARM, calibrate, summarise
@@ -7,9 +7,9 @@ from priorbench.study.stages.calibration.compute import FALSE_ALARM, calibrate, 
 OTHERS = ("poisson", "negative_binomial", "gamma", "student")
 # `priorbench run calibration` has every pair.
 CASES = [
-    *((prior, "normal") for prior in PRIORS + FURTHER_PRIORS),
-    ("regularized_horseshoe", "binomial"),
-    *(pytest.param("regularized_horseshoe", family, marks=pytest.mark.slow) for family in OTHERS),
+    ("ridge", "normal"),
+    *slow(*((prior, "normal") for prior in PRIORS + FURTHER_PRIORS if prior != "ridge")),
+    *slow(*(("regularized_horseshoe", family) for family in ("binomial", *OTHERS))),
 ]
 
 
@@ -27,7 +27,8 @@ def test_ranks_are_uniform(prior, family):
 
 
 @pytest.mark.parametrize(
-    ("family", "wrong"), [("normal", {"sigma_scale": 0.02}), ("poisson", {"lambda_scale": 1000})]
+    ("family", "wrong"),
+    [("normal", {"sigma_scale": 0.02}), *slow(("poisson", {"lambda_scale": 1000}))],
 )
 def test_a_wrong_prior_is_caught(family, wrong):
     assert not outcome("lasso", family, **wrong)["passed"].all()

@@ -11,7 +11,7 @@ import priorbench
 from priorbench.study.audit.checks import config_of, stored_tables
 from priorbench.study.audit.presentation import Presentation
 from priorbench.study.audit.printed_numbers import NUMBER, Page
-from priorbench.study.earlier_tables import brought_up_to_date
+from priorbench.study.formats import format_of
 from priorbench.study.run.manifest import read_manifest
 from priorbench.study.simulation.report.overview import LED_ROW, MEAN_ROW
 
@@ -147,7 +147,7 @@ def written_today(name):
     folder = ROOT / "results" / name
     manifest = read_manifest(folder)
     config = config_of(manifest)
-    tables = brought_up_to_date(stored_tables(folder, manifest), config)
+    tables = format_of(manifest).up_to_date(stored_tables(folder, manifest), config)
     return Page(Presentation(folder, manifest, config, tables).todays_report())
 
 

@@ -3,8 +3,8 @@
 import pandas as pd
 
 from priorbench.study.simulation.report.heat_map import heat_map
-from priorbench.study.stages.calibration import findings as calibration
-from priorbench.study.stages.logistic import findings as logistic
+from priorbench.study.stages.calibration import report as calibration
+from priorbench.study.stages.logistic import report as logistic
 
 
 def drawn(grids, levels):

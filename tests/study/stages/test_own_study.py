@@ -158,6 +158,7 @@ def test_a_new_measure_refits_nothing_and_a_new_level_only_itself(folder):
     assert list(after.query("snr != 8")["worst"].dropna()) == list(before["worst"].dropna())
 
 
+@pytest.mark.slow
 def test_a_removed_measure_leaves_no_figure(folder):
     config = json.loads(json.dumps(CONFIG))
     config["simulation"]["measures"].remove("auc")

@@ -11,6 +11,8 @@ from priorbench.study.config.resolve import load_config
 from priorbench.study.run.study import Study
 from priorbench.study.stage import STAGE_NAMES
 
+pytestmark = pytest.mark.renders
+
 CONFIG = load_config("smoke")
 
 

@@ -96,7 +96,7 @@ function showOnly(table, bar, numbers) {
   bar.querySelector("output").append(`The ${numbers.length} of ${rows.length} rows behind that link. `, all);
 }
 
-// A table that is too wide for paper is printed in parts, each with some of its columns.
+// A table that is too wide for a page is printed in parts, each with some of its columns.
 function addPanels(box) {
   const panels = Object.assign(document.createElement("div"), { className: "in-print" });
   for (const columns of JSON.parse(box.dataset.panels)) {

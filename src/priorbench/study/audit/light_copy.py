@@ -12,7 +12,7 @@ from priorbench.study.run.manifest import COMPRESSED
 from priorbench.study.simulation.summaries.details import DETAILS
 
 MOST_BYTES = 6_000_000
-_LARGE_TABLE = 100_000  # bytes
+LARGE_TABLE = 100_000  # bytes
 _FOR_SPREADSHEETS = "tables/summary.csv"
 # A copy that is too large goes without each of these in turn, until it is small enough. `unpack`
 # makes the first three again, and a run the last.
@@ -25,7 +25,7 @@ def compressed(name: str, file: Path) -> bytes | None:
     """None for a file that stays as it is."""
     if not fnmatch(name, "tables/*.csv") or name == _FOR_SPREADSHEETS:
         return None
-    return lzma.compress(file.read_bytes()) if file.stat().st_size > _LARGE_TABLE else None
+    return lzma.compress(file.read_bytes()) if file.stat().st_size > LARGE_TABLE else None
 
 
 def is_dispensable(name: str) -> bool:

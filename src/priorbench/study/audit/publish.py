@@ -147,12 +147,15 @@ def _write_copy(
     page: str,
 ) -> None:
     records = all_records(manifest)
-    facts = {name: records[origin] for name, origin in origins.items()}
-    for name in packed:
+    facts = {}
+    for name, origin in origins.items():
         record = {
-            key: value for key, value in facts.pop(name).items() if key != "compressed_sha256"
+            key: value for key, value in records[origin].items() if key != "compressed_sha256"
         }
-        facts[name + COMPRESSED] = record | {"uncompressed_sha256": record["sha256"]}
+        if name in packed:
+            facts[name + COMPRESSED] = record | {"uncompressed_sha256": record["sha256"]}
+        else:
+            facts[name] = record
     facts |= {name: {"rule": _RULE, "code": code_of_publishing()} for name in written}
     contents = written | {name + COMPRESSED: content for name, content in packed.items()}
     contents[REPORT] = page.encode()

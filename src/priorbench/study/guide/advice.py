@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from priorbench.methods.defaults import DEFAULT_PRIOR
-from priorbench.study.earlier_tables import brought_up_to_date
+from priorbench.study.formats import with_cell_losses
 from priorbench.study.results import StudyResults
 from priorbench.study.simulation.report import overview
 from priorbench.study.simulation.report.worst_cases import Worst, worst_cases
@@ -29,7 +29,7 @@ class Standing(NamedTuple):
 
 
 def standing_in(study: StudyResults) -> Standing:
-    tables = brought_up_to_date(study.tables, study.config)
+    tables = with_cell_losses(study.tables, study.config)
     rows = overview.losses_by_setting(tables["losses"], tables["design"], tables["methods"])
     return standing(rows, worst_cases(tables))
 
