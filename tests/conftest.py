@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -8,6 +9,8 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Without bytecode on disk, each new interpreter takes four times as long to import the libraries.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
+# As in the command: the libraries make a million objects that the collector need not keep visiting.
+gc.set_threshold(200_000, 50, 50)
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=8, database=None)
 settings.register_profile("thorough", settings.get_profile("quick"), max_examples=100)
 settings.load_profile("quick")

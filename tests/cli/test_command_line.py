@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import DATASETS, ROOT, cli
+from helpers import DATASETS, ROOT, cli, slow
 
 from priorbench.study.config.resolve import load_config
 
@@ -28,19 +28,21 @@ def test_fit_prints_the_documented_json():
     ("arguments", "code"),
     [
         (["--help"], 0),
-        (["fit", "--help"], 0),
-        (["fit"], 2),
-        (["fit", CRIME[0]], 2),
         (["fit", *CRIME, "--prior", "horshoe"], 2),
-        (["fit", *CRIME, "--option", "nu"], 2),
-        (["fit", *CRIME, "--level", "95"], 2),
-        (["fit", *CRIME, "--family", "poison"], 2),
         (["fit", "absent.csv", "--response", "y"], 2),
-        (["select", *CRIME, "--search", "fast"], 2),
-        (["compare", *CRIME, "--folds", "1"], 2),
-        (["predict", "absent", "absent.csv"], 2),
-        (["verify", "absent"], 2),
         (["run", "smok"], 2),
+        *slow(
+            (["fit", "--help"], 0),
+            (["fit"], 2),
+            (["fit", CRIME[0]], 2),
+            (["fit", *CRIME, "--option", "nu"], 2),
+            (["fit", *CRIME, "--level", "95"], 2),
+            (["fit", *CRIME, "--family", "poison"], 2),
+            (["select", *CRIME, "--search", "fast"], 2),
+            (["compare", *CRIME, "--folds", "1"], 2),
+            (["predict", "absent", "absent.csv"], 2),
+            (["verify", "absent"], 2),
+        ),
     ],
 )
 def test_help_and_argument_errors_import_neither_pymc_nor_numba(arguments, code):

@@ -67,4 +67,6 @@ def test_a_table_with_a_factor_groups_and_gaps_has_one_answer_in_every_form(tmp_
     forms = [table.astype({"site": "category", "arm": "category"}), *tmp_path.glob(files)]
     asked = {"formula": "y ~ x + arm + (1 | site)", "impute": True, "prior": "flat", "ess": 50}
     first, *others = (priorbench.fit(form, **asked).summary() for form in forms)
-    assert all(first.equals(other) for other in others)
+    assert others
+    for other in others:
+        pd.testing.assert_frame_equal(first, other, check_exact=True)

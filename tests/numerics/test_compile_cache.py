@@ -60,6 +60,7 @@ def test_a_damaged_cache_is_rebuilt(tmp_path, suffix):
     assert again.endswith(cli(*FIT).stdout)
 
 
+@pytest.mark.slow
 def test_of_several_processes_only_one_compiles(tmp_path):
     code = (
         "import numpy as np; from priorbench.numerics.diagnostics import rhat_and_ess;"

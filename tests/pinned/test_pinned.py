@@ -9,19 +9,21 @@ published study pins the methods of a study.
 import json
 import sys
 import warnings
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from unittest import mock
 
 import llvmlite.binding
 import numpy as np
 import pytest
-from helpers import PRIORS, reference_table
+from helpers import PRIORS, reference_table, slow
 
 import priorbench
 from priorbench.inference import running
 from priorbench.numerics.diagnostics import diagnose, mean_error
 
-PINS = Path(__file__).with_name("pins.json")
+STORED = json.loads(Path(__file__).with_name("pins.json").read_bytes())
 LINKS = {
     "normal": ["identity"],
     "poisson": ["log"],
@@ -101,10 +103,12 @@ SLOW = GENERALISED | {
 }
 
 
+@cache
 def compute(name):
     function, *arguments = (QUICK | SLOW)[name]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
+    # The pinned chains stopped on their bulk ESS alone. To give the same draws, these must too.
+    by_bulk = mock.patch.object(running, "rhat_and_ess", lambda draws: diagnose(draws)[:2])
+    with by_bulk, warnings.catch_warnings(action="ignore"):
         return function(*arguments)
 
 
@@ -125,18 +129,25 @@ def test_a_result_that_moved_or_is_not_a_number_is_caught(mean, mcse):
         assert_means_agree({"mean": [mean], "mcse": [mcse]}, {"mean": [1.0], "mcse": [0.1]})
 
 
-@pytest.mark.parametrize("name", [*QUICK, *(pytest.param(n, marks=pytest.mark.slow) for n in SLOW)])
-def test_a_pinned_result_has_not_moved(name, monkeypatch):
-    # The pinned chains stopped on their bulk ESS alone. To give the same draws, these must too.
-    monkeypatch.setattr(running, "rhat_and_ess", lambda draws: diagnose(draws)[:2])
-    pins = json.loads(PINS.read_text("utf-8"))
-    then, now = pins[name], compute(name)
-    if pins["machine"] == machine() and name not in GENERALISED:
-        # Predictions and averaged intervals are made from the draws in other ways than they were.
-        exact = ["mean"] if name == "compare" else ["mean", "mcse"]
-        if "prior" in then:
-            exact += ["lower", "prior"]
-        np.testing.assert_equal([now[key] for key in exact], [then[key] for key in exact])
+@pytest.mark.skipif(
+    STORED["machine"] != machine(),
+    reason="The pins are exact only where they were made. Here, use scripts/compare_commits.py.",
+)
+@pytest.mark.parametrize(
+    "name", [*QUICK, *slow(*(name for name in SLOW if name not in GENERALISED))]
+)
+def test_a_pinned_result_is_identical(name):
+    then, now = STORED[name], compute(name)
+    # Predictions and averaged intervals are made from the draws in other ways than they were.
+    exact = ["mean"] if name == "compare" else ["mean", "mcse"]
+    if "prior" in then:
+        exact += ["lower", "prior"]
+    np.testing.assert_equal([now[key] for key in exact], [then[key] for key in exact])
+
+
+@pytest.mark.parametrize("name", [*QUICK, *slow(*SLOW)])
+def test_a_pinned_result_has_not_moved(name):
+    then, now = STORED[name], compute(name)
     assert_means_agree(now, then)
     if "predictions" in then and name not in GENERALISED:
         then, now = (np.reshape(pin["predictions"], (2, 5)) for pin in (then, now))

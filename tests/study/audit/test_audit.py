@@ -119,6 +119,7 @@ def test_a_published_copy_verifies_and_replays(study, tmp_path):
     assert (errors**2).mean() == pytest.approx(read_csv(public / audit.FITS)["pmse"][1])
 
 
+@pytest.mark.slow
 def test_the_pages_commands_rerun_the_study_and_check_it(study, tmp_path):
     page = (study / "report.html").read_text("utf-8")
     said = [

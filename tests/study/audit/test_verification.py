@@ -235,7 +235,9 @@ def test_other_chains_of_the_aircraft_fit_raise_no_alarm(study):
     assert len(findings) == 5 and not faults(findings)
 
 
-@pytest.mark.parametrize("folder", ["1/study", "2/study", "2/published", "3/study", "3/published"])
+@pytest.mark.parametrize(
+    "folder", ["1/study", "2/published", "3/published", *slow("2/study", "3/study")]
+)
 def test_earlier_formats_verify_and_their_forgeries_do_not(folder, tmp_path):
     study = shutil.copytree(ROOT / "tests/formats" / folder, tmp_path / "study")
     assert not faults_of(study)

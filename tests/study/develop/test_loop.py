@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, command, edit, slow, small_study, write_config
+from helpers import ROOT, cli, command, edit, slow, small_study, write_config
 from typer.testing import CliRunner
 
 import priorbench
@@ -306,7 +306,8 @@ def test_an_interrupted_call_stops_its_jobs_and_resumes(stop, tmp_path):
         assert b"Finished work is kept" in run.communicate(timeout=120)[1] and run.returncode
     # A run that went on would still hold the folder's lock.
     (tmp_path / "go").touch()
-    assert list(priorbench.run_study(path, tmp_path / "out", 1).fits["status"]) == ["ok"] * 4
+    cli("run", path, "--out", tmp_path / "out")
+    assert list(priorbench.load_study(tmp_path / "out").fits["status"]) == ["ok"] * 4
 
 
 @pytest.mark.slow

@@ -36,6 +36,7 @@ def test_the_example_imports_the_study_as_a_module(tmp_path):
     assert outside == {"Snakefile", "notes.txt", "notes_and_errors.txt"}
 
 
+@pytest.mark.slow
 def test_a_module_under_a_prefix_refits_when_a_file_that_a_fit_opened_changes(tmp_path):
     (tmp_path / "mine.py").write_text("def f(x, y, rng): return [int(open('v').read()), 0, 0, 0]")
     config = small_study(methods=[{"name": "mine", "function": "mine.py:f"}])

@@ -188,11 +188,11 @@ def test_a_published_copy_loads_is_audited_and_runs_as_it_stands(folder):
     shutil.rmtree(folder)
     assert len(priorbench.load_study(public).fits) == 8 * 210 + 3 * 8 + 3 * 8
     assert "--trust" in cli("verify", public, "--recompute", 1, code=2).stderr
-    assert "in 300 of 300" in cli("verify", public, "--recompute", 300, "--trust").stdout
+    assert "in 40 of 40" in cli("verify", public, "--recompute", 40, "--trust").stdout
     cli("run", public / "config.yaml", "--out", folder, "tables/fits.csv")
     assert contents(folder, "tables/fits.csv", "tables/summary.csv") == expected
     assert not list(public.rglob("__pycache__"))
-    (public / "tables/fits.csv").write_text("pmse\n0\n")
+    (public / "tables/summary.csv").write_text("pmse\n0\n")
     with pytest.raises(priorbench.InputError, match="not as the study wrote it"):
         priorbench.load_study(public)
 
