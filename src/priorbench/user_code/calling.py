@@ -24,6 +24,7 @@ from priorbench.user_code.usage import watching
 from priorbench.user_code.workspace import workspace_of
 
 _OF_THE_MACHINE = (errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ENOMEM, errno.ESTALE)
+_modules: dict[tuple[str, Path], Any] = {}  # by file or name, and home
 
 
 def file_of(reference: str) -> str | None:
@@ -78,8 +79,14 @@ def own_definition(reference: str, home: Path) -> Any:
     return found
 
 
-@cache
 def _module(reference: str, home: Path) -> Any:
+    key = reference.rpartition(":")[0], home
+    if key not in _modules:
+        _modules[key] = _load(reference, home)
+    return _modules[key]
+
+
+def _load(reference: str, home: Path) -> Any:
     source, workspace = reference.rpartition(":")[0], workspace_of(home)
     with running(reference, home):
         if not file_of(reference):

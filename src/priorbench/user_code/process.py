@@ -1,5 +1,5 @@
-"""A process for each of a user's functions. It keeps their imports apart, and a crash or a hang
-costs only the one call."""
+"""A process for each of a user's files. It keeps their imports apart, and a crash or a hang costs
+only the one call."""
 
 import multiprocessing
 import os
@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from priorbench.core.errors import InputError, OwnCodeError, is_machine_fault
 from priorbench.user_code.tracebacks import OwnTraceback, format_own, post_mortem
-from priorbench.user_code.usage import USAGES, package_state
+from priorbench.user_code.usage import USAGES, package_state, unit_of
 from priorbench.user_code.workspace import fill_workspace
 
 # These come from outside: a cluster's limits, the kernel's want of memory, or the user.
@@ -58,8 +58,8 @@ def in_own_process(
     *arguments: Any,
     timeout: float | None = None,
 ) -> Any:
-    """Call a function of ours in the process that belongs to this piece of the user's code."""
-    key = reference, home.absolute()
+    """Call a function of ours in the process that belongs to the file of this reference."""
+    key = unit_of(reference), home.absolute()
     if key not in _workers:
         _workers[key] = _start(*key)
     line = _workers[key].line
@@ -96,7 +96,7 @@ def in_own_process(
     return result
 
 
-def _start(reference: str, home: Path) -> _Worker:
+def _start(unit: str, home: Path) -> _Worker:
     """Forked, so that it need not import NumPy and the rest again."""
     fill_workspace(home)
     ours, theirs = multiprocessing.Pipe()
@@ -110,7 +110,7 @@ def _start(reference: str, home: Path) -> _Worker:
         for line in (ours, *(worker.line for worker in _workers.values())):
             line.close()
         _workers.clear()
-        _serve((reference, home), theirs)
+        _serve((unit, home), theirs)
     finally:
         # The parent's exit handlers would remove the parent's scratch folders.
         os._exit(0)

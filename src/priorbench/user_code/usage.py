@@ -42,12 +42,19 @@ class Usage:
     untold: dict[str, str] = field(default_factory=dict)
 
 
-USAGES: dict[tuple[str, Path], Usage] = {}  # in this process, by reference and home
+USAGES: dict[tuple[str, Path], Usage] = {}  # in this process, by `unit_of` and home
 _watched: list["_Watch"] = []
 
 
+def unit_of(reference: str) -> str:
+    """The file or module of FILE.py:NAME; a command stands for itself. A file's functions share
+    its globals, so what one of them has read may reach any other."""
+    source, _, name = reference.rpartition(":")
+    return source if source and name.isidentifier() else reference
+
+
 def usage_of(reference: str, home: Path) -> Usage:
-    return USAGES.setdefault((reference, home.absolute()), Usage())
+    return USAGES.setdefault((unit_of(reference), home.absolute()), Usage())
 
 
 def is_in_own_code() -> bool:
@@ -277,8 +284,9 @@ def record_of(
 ) -> Record:
     """What these references, or else all, have used in this process, and the earlier records."""
     record: Record = {"files": {}, "packages": {}, "sought": {}, "untold": {}}
-    for (reference, place), usage in USAGES.items():
-        if place == home.absolute() and (references is None or reference in references):
+    units = None if references is None else set(map(unit_of, references))
+    for (unit, place), usage in USAGES.items():
+        if place == home.absolute() and (units is None or unit in units):
             record["files"] |= usage.files
             record["sought"] |= usage.sought
             record["untold"] |= usage.untold
