@@ -1,6 +1,7 @@
 from priorbench.study.config.methods import listed_methods
 from priorbench.study.methods import code_of_prior
 from priorbench.study.run.code import PRIORS
+from priorbench.study.run.study import INHERITED_PACK
 from priorbench.study.simulation.design.choices import precision_of
 from priorbench.study.simulation.fitting import cost
 from priorbench.study.simulation.fitting.plan import measuring
@@ -19,6 +20,8 @@ rule fit_block:
         f"{FOLDER}packs/{{pack}}.parquet",
     log:
         f"{FOLDER}logs/packs/{{pack}}.log",
+    wildcard_constraints:
+        pack="[0-9a-f]+",
     priority: 1
     group:
         "fits"
@@ -62,6 +65,26 @@ rule grow_cells:
         revision=revision_of("growth/{pack}.parquet"),
     script:
         "../../scripts/grow_cells.py"
+
+
+rule inherit_fits:
+    """In a challenge, take over the fits of the study that is challenged."""
+    input:
+        INPUTS,
+    output:
+        f"{FOLDER}{INHERITED_PACK}",
+    log:
+        f"{FOLDER}logs/inherit_fits.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=doubling(3000),
+        runtime=doubling(10),
+    params:
+        config=lambda wildcards: STUDY.config,
+        code=code_of("inherit_fits.py", lambda wildcards: PRIORS),
+    script:
+        "../../scripts/inherit_fits.py"
 
 
 rule summarise_simulation:

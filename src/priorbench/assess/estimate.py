@@ -11,29 +11,22 @@ from scipy.special import logsumexp
 from priorbench.assess.selection import RULES, kept_predictors
 from priorbench.core.arrays import Flags, Floats
 from priorbench.core.clusters import Clustering
+from priorbench.core.estimates import NORMAL_QUANTILE, Estimates, Term, central_interval
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Rows
 from priorbench.core.posterior import Posterior, pooled
 from priorbench.core.response import Response
 from priorbench.core.seeds import named_rng
 from priorbench.data.simulated.replicate import Replicate
+from priorbench.methods.named_coefficients import is_intercept
 from priorbench.model.fitted_model import FittedModel
 
-ALPHA = 0.05
 ROWS_WITH_INTERVALS = 500
 # Past this many, a table of every slope is too long to read. A contrast can name any one of them.
 MOST_SLOPES = 30
 _PREDICTIVE_DRAWS = 500
 _LEAST_RATE = 1e-12
-
-
-def central_interval(draws: Floats) -> Floats:
-    """The two ends, for each row of draws."""
-    # Weibull's quantiles leave the right share outside on average, even with few draws.
-    ordered, count = np.sort(draws), draws.shape[1]
-    places = np.clip(np.array([ALPHA / 2, 1 - ALPHA / 2]) * (count + 1) - 1, 0, count - 1)
-    below, above = ordered[:, np.floor(places).astype(int)], ordered[:, np.ceil(places).astype(int)]
-    return np.asarray((below + (above - below) * (places % 1)).T)
+Contrasts = Mapping[str, Mapping[str, float]]  # by name, the weights of other estimands
 
 
 def spread_of(fit: Fitted) -> Floats | None:
@@ -54,8 +47,56 @@ def _as_given(fit: Fitted) -> dict[str, Any]:
     return row
 
 
-def stored_form(fit: Fitted, data: Replicate, seed: int) -> dict[str, Any]:
+def stored_form(fit: Fitted, data: Replicate, seed: int, contrasts: Contrasts) -> dict[str, Any]:
     """All that needs the draws is worked out here, as they are not kept."""
+    if fit.estimates:
+        row, terms = _of_table(fit, fit.estimates, data), dict(fit.estimates.terms)
+    else:
+        row, terms = _of_arrays(fit, data, seed), {}
+    if contrasts:
+        estimates = fit.estimates or _slopes_of(fit, Estimate(row, data), data)
+        terms |= {name: estimates.contrast(weights) for name, weights in contrasts.items()}
+    return row | {"terms": [{"name": name, **term._asdict()} for name, term in terms.items()]}
+
+
+def _slopes_of(fit: Fitted, stored: "Estimate", data: Replicate) -> Estimates:
+    spread = spread_of(fit)
+    return Estimates(
+        {name: stored.term(name) for name in data.slope_places},
+        None if spread is None else spread[1:],
+        None if fit.covariance is None else fit.covariance[1:, 1:],
+    )
+
+
+def _of_table(fit: Fitted, estimates: Estimates, data: Replicate) -> dict[str, Any]:
+    row = {"predictions": fit.predictions} | _as_given(fit)
+    if data.has_matrix and data.tables is None:
+        row |= _as_coefficients(fit, estimates.terms, data)
+    predictions = Estimate(row, data).predictions
+    if not len(predictions) or np.isnan(predictions).any():
+        return row
+    if not data.family.dispersion:
+        row["log_score"] = _plug_in_score(predictions, data)
+    return row | {"pmse": float(np.mean((data.y_test - predictions) ** 2)), "pmse_mcse": math.nan}
+
+
+def _as_coefficients(fit: Fitted, terms: Mapping[str, Term], data: Replicate) -> dict[str, Any]:
+    """Estimates that are named after the columns of x get all the measures of slopes."""
+    slopes, errors, lower, upper = np.array([terms.get(n, Term()) for n in data.slope_places]).T
+    intercept = next((term.estimate for name, term in terms.items() if is_intercept(name)), np.nan)
+    # With an intercept they stand for the whole model, which they must then be.
+    if fit.predictions is None:
+        is_whole = len(terms) == 1 + len(slopes)
+    else:
+        is_whole = np.allclose(data.family.rate(intercept + data.x_test @ slopes), fit.predictions)
+    row = {"coefficients": np.append(intercept if is_whole else np.nan, slopes)}
+    row |= {"se": errors, "lower": lower, "upper": upper}
+    if fit.selected is not None:
+        row["selected"] = np.isin(list(data.slope_places), fit.selected)
+    return row
+
+
+def _of_arrays(fit: Fitted, data: Replicate, seed: int) -> dict[str, Any]:
     row: dict[str, Any] = {"predictions": fit.predictions}
     if fit.predictions is None:
         row["coefficients"] = fit.coefficients
@@ -150,6 +191,25 @@ class Estimate:
         self.pmse, self.log_score = self._number("pmse"), self._number("log_score")
         self.sigma = self._number("sigma")
 
+    @cached_property
+    def terms(self) -> dict[str, Term]:
+        """What the method gave by name, and the study's contrasts."""
+        stored = self._row.get("terms") or ()
+        return {each["name"]: Term(*(each[key] for key in Term._fields)) for each in stored}
+
+    def term(self, name: str) -> Term:
+        """Of any estimand. An interval without a standard error is taken for a normal one."""
+        term = self.terms.get(name, Term())
+        if name not in self.terms and (j := self._data.slope_places.get(name)) is not None:
+            term = Term(self.slopes[j], self.se[j], self.lower[j], self.upper[j])
+        if math.isnan(term.se):
+            return term._replace(se=(term.upper - term.lower) / (2 * NORMAL_QUANTILE))
+        return term
+
+    @property
+    def has_slopes(self) -> bool:
+        return len(self.slopes) > 0 and not np.isnan(self.slopes).any()
+
     def _array(self, name: str, size: int) -> Floats:
         stored = self._row.get(name)
         return np.full(size, np.nan) if stored is None else np.array(stored, float)
@@ -162,12 +222,16 @@ class Estimate:
         """The response's mean at each test row."""
         if self._row.get("predictions") is not None:
             return self._array("predictions", 0)
+        if math.isnan(self.intercept):
+            return np.full(len(self._data.y_test), np.nan)
         model = FittedModel(self._data.family, Posterior.at(self.coefficients))
         return model.expected_rate(Rows.to_predict(self._data.x_test))
 
     @property
     def selected(self) -> Flags:
         """As `Fit.selected` has it: for a posterior, the slopes whose interval excludes zero."""
+        if self._row.get("selected") is not None:
+            return np.array(self._row["selected"], bool)
         if self._row.get("kept") is None:
             return np.abs(self.slopes) > 0
         return np.asarray((self.lower > 0) | (self.upper < 0))

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench.assess import scores
-from priorbench.assess.estimate import ALPHA, Estimate
+from priorbench.assess.estimate import Estimate
 from priorbench.assess.selection import selection_rates
 from priorbench.core.arrays import Flags, Floats
+from priorbench.core.estimates import ALPHA
 from priorbench.data.simulated.replicate import Replicate
 from priorbench.families.parts.family import Family
 
@@ -22,16 +23,23 @@ class Measure(NamedTuple):
     label: str
     definition: str
     better: str = ""  # "lower", "higher", or neither
-    needs: str = ""  # of the data: "truth", or "binary" outcomes
+    needs: str = (
+        "test"  # of the data: "test" rows, with "binary" outcomes; "slopes", or their "truth"
+    )
     aim: float = math.nan  # the value that it should have, if there is one
 
     def of(self, fit: Estimate, data: Replicate) -> float:
-        if not self.suits(data.beta is not None, data.family):
+        if not self.suits(data.beta is not None, data.family, data.has_matrix, len(data.y_test)):
             return math.nan
         return float(self.function(fit, data))
 
-    def suits(self, truth_is_known: bool, family: Family) -> bool:
-        return {"truth": truth_is_known, "binary": family.kind.has_classes}.get(self.needs, True)
+    def suits(self, truth_is_known: bool, family: Family, has_matrix: bool, n_test: int) -> bool:
+        return {
+            "truth": truth_is_known,
+            "slopes": has_matrix,
+            "test": n_test > 0,
+            "binary": n_test > 0 and family.kind.has_classes,
+        }[self.needs]
 
 
 MEASURES: dict[str, Measure] = {}
@@ -102,7 +110,7 @@ def slope_risk(fit: Estimate, data: Any) -> float:
 @_measure("Test R²", "One minus PMSE over that of the training mean", "higher")
 def r2(fit: Estimate, data: Any) -> float:
     weights = np.ones(len(data.y_test))
-    return scores.r_squared(data.y_test, fit.predictions, data.y.mean(), weights)[0]
+    return scores.r_squared(data.y_test, fit.predictions, np.nanmean(data.y), weights)[0]
 
 
 @_measure(
@@ -122,7 +130,9 @@ def coefficient_error(fit: Estimate, data: Any) -> float:
 
 def _share_inside(lower: Floats, upper: Floats, values: Floats) -> float:
     values = values[: len(lower)]
-    return math.nan if np.isnan(lower[0]) else float(np.mean((lower <= values) & (values <= upper)))
+    return (
+        math.nan if np.isnan(lower).any() else float(np.mean((lower <= values) & (values <= upper)))
+    )
 
 
 @_measure(
@@ -145,7 +155,7 @@ def signal_coverage(fit: Estimate, data: Any) -> float:
     return _share_inside(fit.lower[signals], fit.upper[signals], data.beta[signals])
 
 
-@_measure("Width", "Mean width of the slopes' 95% intervals")
+@_measure("Width", "Mean width of the slopes' 95% intervals", needs="slopes")
 def width(fit: Estimate, data: Any) -> float:
     return float(np.mean(fit.upper - fit.lower))
 
@@ -175,7 +185,7 @@ def interval_score(fit: Estimate, data: Any) -> float:
 
 
 def _rates(fit: Estimate, data: Any) -> list[float]:
-    if math.isnan(fit.intercept):
+    if not fit.has_slopes:
         return [math.nan] * 3
     signals: Flags = data.beta != 0
     counts = (np.array([np.sum(fit.selected & side)], float) for side in (signals, ~signals))
@@ -202,9 +212,10 @@ def mcc(fit: Estimate, data: Any) -> float:
     "Model size",
     "Number of slopes selected: those that are not zero or, for a posterior, whose 95% interval "
     "excludes zero",
+    needs="slopes",
 )
 def model_size(fit: Estimate, data: Any) -> float:
-    return math.nan if math.isnan(fit.intercept) else float(fit.selected.sum())
+    return float(fit.selected.sum()) if fit.has_slopes else math.nan
 
 
 @_measure("σ ratio", "Posterior median of σ, over its true value", needs="truth", aim=1.0)
@@ -224,5 +235,7 @@ def brier(fit: Estimate, data: Any) -> float:
 
 @_measure("AUC", "Chance that an event is ranked above a non-event", "higher", "binary")
 def auc(fit: Estimate, data: Any) -> float:
+    if np.isnan(fit.predictions).any():
+        return math.nan
     rows = np.arange(len(data.y_test))
     return scores.auc(data.y_test, fit.predictions, np.ones(len(rows)), rows)[0]

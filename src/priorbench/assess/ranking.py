@@ -3,8 +3,10 @@
 The heat map, the tables, the findings and the guide all ask it.
 """
 
+import math
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 FEWEST_RANKED = 5  # replicates
@@ -19,6 +21,24 @@ def may_be_ranked(replicates: Any, failed: Any, is_oracle: Any) -> Any:
 def is_behind(gap: Any, error: Any) -> Any:
     """For a paired gap to the best method. One that is not behind is tied."""
     return gap > _ERRORS * error
+
+
+def aim_of(better: Any) -> float:
+    """Of a measure that is better "nearer 0.95"; else NaN."""
+    return float(better.removeprefix("nearer ")) if str(better).startswith("nearer ") else math.nan
+
+
+def has_direction(better: Any) -> bool:
+    return better in ("lower", "higher") or not math.isnan(aim_of(better))
+
+
+def as_losses(values: Any, better: str) -> Any:
+    """From a column for each method, values whose means are lower where the method is better.
+    Where there is an aim, the mean is the distance from it."""
+    if math.isnan(aim := aim_of(better)):
+        return values if better == "lower" else -values
+    gaps = values - aim
+    return np.where(np.nansum(gaps, axis=0) < 0, -gaps, gaps)
 
 
 def with_standings(losses: pd.DataFrame, places: pd.Series, oracles: pd.Series) -> pd.DataFrame:

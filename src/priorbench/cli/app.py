@@ -22,6 +22,7 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
     run_command.run
 )
 app.command("try")(study_commands.try_study)
+app.command(cls=study_commands.Variadic)(study_commands.table)
 for command in (
     study_commands.init,
     study_commands.verify,
@@ -29,6 +30,7 @@ for command in (
     study_commands.replay,
     study_commands.publish,
     study_commands.unpack,
+    study_commands.challenge,
     data_commands.fit,
     data_commands.predict,
     data_commands.compare,

@@ -7,11 +7,12 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
+from typer.core import TyperCommand
 
-from priorbench.core.errors import InputError
+from priorbench.core.errors import InputError, unknown
 
 Folder = Annotated[Path, Argument(help="A study's folder.")]
 Trust = Annotated[bool, Option("--trust", help="Allow the study's own code to run.")]
@@ -188,3 +189,108 @@ def unpack(
     from priorbench.study.audit import unpack
 
     print(unpack.unpack(folder, out))
+
+
+def challenge(
+    copy: Annotated[Path, Argument(help="A published copy, or a finished study's folder.")],
+    out: Annotated[Path, Option(help="The folder of the new study.")],
+    method: Annotated[
+        list[str] | None,
+        Option(
+            help="FILE.py:NAME of a function or an estimator, one of our names, or a config's "
+            "entry such as '{name: t3, prior: student_t, options: {nu: 3}}'. May be repeated."
+        ),
+    ] = None,
+    command: Annotated[
+        list[str] | None, Option(help="A program, as in 'Rscript mine.R'. May be repeated.")
+    ] = None,
+    replicates: Annotated[int | None, Option(min=1, help="Only so many of the first.")] = None,
+    condition: Annotated[
+        list[str] | None, Option(help="Only this condition, or cell of it. May be repeated.")
+    ] = None,
+    measure: Annotated[
+        list[str] | None, Option(help="A built-in measure besides the study's. May be repeated.")
+    ] = None,
+    cores: Annotated[int | None, Option("--cores", "-c", min=1, help="All by default.")] = None,
+    profile: Annotated[str | None, Option(help="slurm, or any Snakemake profile.")] = None,
+    trust: Trust = False,
+    data: Data = None,
+) -> None:
+    """Add your methods to someone's study, fitting only yours. Exits 1 if theirs fails a check."""
+    from priorbench.report.text_table import text_table
+    from priorbench.study.challenge.newcomers import newcomers_of
+    from priorbench.study.challenge.parent import Parent
+    from priorbench.study.challenge.prepare import Challenge, ParentFails
+    from priorbench.study.results import load_study
+    from priorbench.study.run.launch import launch
+    from priorbench.study.simulation.report.challenge import by_rival
+
+    newcomers = newcomers_of(method or [], command or [])
+    planned = Challenge(Parent(copy, data), newcomers, condition or [], replicates, measure or [])
+    try:
+        config = planned.prepare(out, trust, lambda line: print(line, file=sys.stderr, flush=True))
+    except ParentFails as error:
+        print(f"Error: {error}", file=sys.stderr)
+        raise Exit(1) from None
+    folder = out.absolute()
+    status = launch(
+        str(config), folder, str(cores) if cores else None, profile, None, None, False, []
+    )
+    if not status and len(scores := by_rival(load_study(folder).tables)):
+        print("Conditions in which it wins, ties and loses, on the same data:")
+        print(text_table(scores.set_index("Newcomer")))
+    raise Exit(status)
+
+
+class Variadic(TyperCommand):
+    """A command in which `--measures a b` stands for `--measures a --measures b`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        words: list[str] = []
+        option = ""
+        for word in args:
+            if word.startswith("-"):
+                option = word if word in ("--measures", "--methods", "--where") else ""
+            elif option and words[-1] != option:
+                words.append(option)
+            words.append(word)
+        return super().parse_args(ctx, words)
+
+
+def table(
+    folder: Folder,
+    measures: Annotated[
+        list[str], Option(help="Such as pmse, an extra, mse(arm), or bias for the main estimands.")
+    ],
+    methods: Annotated[list[str] | None, Option(help="Only these, in this order.")] = None,
+    where: Annotated[
+        list[str] | None,
+        Option(help="Only these levels: snr=1,4 or condition=wide or estimand=arm."),
+    ] = None,
+    form: Annotated[
+        str | None,
+        Option("--format", help="markdown, latex or csv. By default that of --out, or markdown."),
+    ] = None,
+    out: Annotated[Path | None, Option(help="A new file to write, in place of printing.")] = None,
+) -> None:
+    """Make one table for a paper, with Monte Carlo errors in brackets."""
+    from priorbench.files.writing import create_files
+    from priorbench.study.audit.checks import config_of
+    from priorbench.study.paper_table import WRITERS, paper_table, split_list
+    from priorbench.study.results import load_study
+    from priorbench.study.run.manifest import read_manifest
+
+    usual = {".tex": "latex", ".csv": "csv"}.get(out.suffix.lower() if out else "", "markdown")
+    if (form := (form or usual).lower()) not in WRITERS:
+        raise unknown("format", form, WRITERS)
+    config = config_of(read_manifest(folder))
+    if "simulation" not in config:
+        raise InputError(f"{folder} has no simulation to make a table of.")
+    measures, methods = (
+        [name for words in given or [] for name in split_list(words)]
+        for given in (measures, methods)
+    )
+    text = WRITERS[form](*paper_table(load_study(folder), config, measures, methods, where or []))
+    if out:
+        create_files({out: text})
+    print(f"Wrote {out}" if out else text.rstrip())

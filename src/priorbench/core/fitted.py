@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from priorbench.core.arrays import Floats
+from priorbench.core.estimates import Estimates
 from priorbench.core.posterior import Caution, Posterior
 
 
@@ -50,6 +51,10 @@ class Fitted:
     intervals: Floats | None = None
     standard_errors: Floats | None = None
     prediction_intervals: Floats | None = None
+    covariance: Floats | None = None  # of the coefficients
+    # From a method that is given a table. It has no coefficients.
+    estimates: Estimates | None = None
+    selected: Sequence[str] | None = None  # the terms that it chose, if it says
     extras: Mapping[str, float] = field(default_factory=dict)
     # Besides the sampler's. From a user's method the kind is the class, as "ConvergenceWarning".
     warned: Sequence[Caution] = ()
@@ -73,7 +78,7 @@ class Fitted:
     @property
     def converged(self) -> bool:
         # scikit-learn and statsmodels both give their class this name.
-        if any(caution.kind == "ConvergenceWarning" for caution in self.warned):
+        if any(caution.kind in ("ConvergenceWarning", "unconverged") for caution in self.warned):
             return False
         return self.posterior is None or self.posterior.convergence.converged
 

@@ -21,7 +21,8 @@ from priorbench.core.errors import ContractError, OwnCodeError
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Caution
-from priorbench.methods.own import OwnMethod
+from priorbench.core.table_task import TableTask
+from priorbench.methods.own import Given, OwnMethod
 from priorbench.methods.own_answer import PARTS
 from priorbench.user_code.command_folder import folder_for, possible_files
 
@@ -44,10 +45,13 @@ class Command(OwnMethod):
     def title(self) -> str:
         return " ".join([Path(self.source[0]).name, *self.source[1:]])
 
-    def estimate(self, data: Observations, seed: int) -> Fitted:
+    def run(self, data: Given, seed: int) -> Fitted:
         with tempfile.TemporaryDirectory(prefix="priorbench-") as scratch:
             folder = Path(scratch)
-            _write_data(folder, data)
+            if isinstance(data, TableTask):
+                _write_tables(folder, data)
+            else:
+                _write_arrays(folder, data)
             # R's seeds are signed 32-bit numbers.
             settings = {"seed": seed % 2**31, "family": self.family.name, "link": self.family.link}
             _write_settings(folder, settings | dict(self.options))
@@ -55,15 +59,29 @@ class Command(OwnMethod):
             written = [name for name in PARTS if (folder / f"{name}.csv").exists()]
             if not written:
                 raise ContractError(
-                    f"{self.title} wrote neither coefficients.csv nor predictions.csv into the "
-                    "folder that is its last argument."
+                    f"{self.title} wrote neither coefficients.csv nor predictions.csv, nor "
+                    "estimates.csv, into the folder that is its last argument."
                 )
             answer = {name: self._read(folder / f"{name}.csv") for name in written}
         parts: dict[str, Any] = dict(answer)
         if "extras" in answer:
             parts["extras"] = answer["extras"].to_dict("list")
+        if "estimates" in answer:
+            parts |= self._by_column(answer["estimates"])
         warned = [Caution(*found) for found in _WARNING.findall(said)]
         return replace(self.fitted(parts, data), warned=warned)
+
+    def _by_column(self, table: pd.DataFrame) -> dict[str, pd.Series]:
+        """From estimates.csv, which has a row for each name."""
+        table = table.rename(columns=lambda name: str(name).strip().lower())
+        table = table.rename(columns={"estimate": "estimates"})
+        known = {"estimates", "se", "lower", "upper"}
+        if "estimates" not in table or not known >= {*table} or table.index.dtype.kind in "iu":
+            raise ContractError(
+                f"estimates.csv from {self.title} must have a first column of names, then estimate "
+                "and any of se, lower and upper."
+            )
+        return {str(name): column for name, column in table.items()}
 
     def _run(self, folder: Path) -> str:
         """Returns the end of its output."""
@@ -128,7 +146,15 @@ class Command(OwnMethod):
             ) from None
 
 
-def _write_data(folder: Path, data: Observations) -> None:
+def _write_tables(folder: Path, task: TableTask) -> None:
+    """A program reads these, and no spreadsheet, so text is written as it is."""
+    truth = None if task.truth is None else pd.DataFrame([task.truth])
+    for name, table in {"train": task.table, "test": task.rows_to_predict, "truth": truth}.items():
+        if table is not None:
+            table.to_csv(folder / f"{name}.csv", index=False, na_rep="NA")
+
+
+def _write_arrays(folder: Path, data: Observations) -> None:
     names, offered = [*data.names], data.offered
     _write(folder / "train.csv", ["y", *names], np.column_stack([data.y, data.x]))
     _write(folder / "test.csv", names, data.x[:0] if data.x_new is None else data.x_new)

@@ -13,6 +13,7 @@ from priorbench.core.modules import definition
 from priorbench.core.observations import Observations
 from priorbench.core.options import check_options
 from priorbench.core.posterior import Posterior, Sampling
+from priorbench.core.table_task import TableTask
 from priorbench.families.parts import family as families
 from priorbench.methods.engines import LEAST_SQUARES, Engine
 from priorbench.methods.identification import check_clusters
@@ -101,6 +102,10 @@ class Method(ABC):
             reported = None if recoded.matrix is None else recoded.mapped
             method = replace(self, sampling=replace(self.sampling, reported=reported))
             return recoded.to_user(method.estimate(recoded.data, seed))
+
+    def analyse(self, task: TableTask, seed: int) -> Fitted:
+        """For a method that a study hands a whole table."""
+        raise InputError(f"{self.name} takes a matrix of predictors, and not a table.")
 
     def with_kept(self, recoded: Recoded) -> Recoded:
         """The columns, as this method's treatment of kept slopes needs them."""

@@ -12,6 +12,10 @@ from priorbench.core.errors import ContractError, listing
 _INTERCEPT = re.compile(r"\(?intercept\)?|x\.intercept\.|const(ant)?", re.IGNORECASE)
 
 
+def is_intercept(name: str) -> bool:
+    return bool(_INTERCEPT.fullmatch(name))
+
+
 def in_order(coefficients: Any, predictors: Sequence[str]) -> Any:
     """The intercept first, and then the slopes. Values that have no names are left as they are."""
     if isinstance(coefficients, Mapping):
@@ -27,7 +31,7 @@ def in_order(coefficients: Any, predictors: Sequence[str]) -> Any:
     if _only_count(given):
         return values
     wanted = ["intercept", *predictors]
-    names = ["intercept" if _INTERCEPT.fullmatch(name) else name.lower() for name in given]
+    names = ["intercept" if is_intercept(name) else name.lower() for name in given]
     if sorted(names) == sorted(wanted):
         place = {name: column for column, name in enumerate(names)}
         return values[:, [place[name] for name in wanted]]

@@ -16,6 +16,7 @@ from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Caution
 from priorbench.core.seeds import named_rng
+from priorbench.core.table_task import TableTask
 from priorbench.methods.method import Description, Method
 from priorbench.methods.own_answer import Answer
 from priorbench.numerics.threads import workers
@@ -23,6 +24,7 @@ from priorbench.user_code.calling import call_own, check_definition, own_definit
 from priorbench.user_code.process import in_own_process
 
 VALIDATION, TRUTH = ("x_val", "y_val"), ("beta", "sigma")
+Given = Observations | TableTask
 _ROUNDING = 1e-13
 
 
@@ -44,8 +46,19 @@ class OwnMethod(Method):
     def title(self) -> str:
         return str(self.source)
 
-    def fitted(self, answer: Mapping[str, Any], data: Observations) -> Fitted:
-        return Answer(self.title, answer, data, self.family.kind.has_classes).as_fit()
+    def estimate(self, data: Observations, seed: int) -> Fitted:
+        return self.run(data, seed)
+
+    def analyse(self, task: TableTask, seed: int) -> Fitted:
+        return self.run(task, seed)
+
+    @abstractmethod
+    def run(self, data: Given, seed: int) -> Fitted: ...
+
+    def fitted(self, answer: Mapping[str, Any], data: Given) -> Fitted:
+        slopes, new = ([], data.test) if isinstance(data, TableTask) else (data.names, data.x_new)
+        rows = 0 if new is None else len(new)
+        return Answer(self.title, answer, slopes, rows, self.family.kind.has_classes).as_fit()
 
     def describe(self) -> Description:
         statement = f"The {type(self).__name__.lower()} {self.title}"
@@ -53,7 +66,7 @@ class OwnMethod(Method):
 
 
 class _InPython(OwnMethod):
-    def estimate(self, data: Observations, seed: int) -> Fitted:
+    def run(self, data: Given, seed: int) -> Fitted:
         if self.timeout:
             # Imports do not count against the time limit.
             in_own_process(self.source, self.home, check_definition, self.source, self.home)
@@ -62,7 +75,7 @@ class _InPython(OwnMethod):
         )
         return fitted
 
-    def _estimate(self, data: Observations, seed: int) -> Fitted:
+    def _estimate(self, data: Given, seed: int) -> Fitted:
         # What its imports warn of belongs to no one fit.
         check_definition(self.source, self.home)
         with workers(1), warnings.catch_warnings(record=True) as raised:
@@ -71,7 +84,7 @@ class _InPython(OwnMethod):
         return replace(self.fitted(answer, data), warned=warned)
 
     @abstractmethod
-    def answer(self, data: Observations, seed: int) -> Mapping[str, Any]: ...
+    def answer(self, data: Any, seed: int) -> Mapping[str, Any]: ...
 
 
 class Function(_InPython):
@@ -79,23 +92,42 @@ class Function(_InPython):
         """Each name that it takes of what a study offers, and whether it must have it."""
         return dict(in_own_process(self.source, self.home, self._asks_for))
 
+    def takes_table(self) -> bool:
+        return bool(in_own_process(self.source, self.home, self._takes_table))
+
+    def _arguments(self) -> list[inspect.Parameter]:
+        return [*inspect.signature(own_definition(self.source, self.home)).parameters.values()]
+
+    def _takes_table(self) -> bool:
+        """As (table, rng), and not (x, y, rng)."""
+        names = [argument.name for argument in self._arguments()]
+        return names[1:2] == ["rng"] or (names[:1] == ["table"] and len(names) < 3)
+
     def _asks_for(self) -> dict[str, bool]:
         """An argument with an option, or with a value as its default, is the user's own setting."""
-        arguments = [*inspect.signature(own_definition(self.source, self.home)).parameters.values()]
-        if early := [each.name for each in arguments[:3] if each.name in (*VALIDATION, *TRUTH)]:
+        arguments = self._arguments()
+        by_position, offers = ["x", "y", "rng"], [*VALIDATION, *TRUTH, "clusters"]
+        if self._takes_table():
+            by_position, offers = ["table", "rng"], ["truth", "test"]
+        elif early := [each.name for each in arguments[:3] if each.name in (*VALIDATION, *TRUTH)]:
             raise ContractError(f"{self.source} must take x, y and rng first, and then {early[0]}.")
         return {
             argument.name: argument.default is argument.empty
-            for argument in arguments[3:]  # x, y and rng go by position
-            if argument.name in (*VALIDATION, *TRUTH, "clusters")
+            for argument in arguments[len(by_position) :]
+            if argument.name in offers
             and argument.name not in self.options
             and (argument.default is argument.empty or argument.default is None)
         }
 
-    def answer(self, data: Observations, seed: int) -> Mapping[str, Any]:
-        given = {"x": data.x, "y": data.y, "rng": named_rng(seed)}
-        offered = {"x_test": data.x_new, "family": self.family.name, "link": self.family.link}
-        offered |= {name: data.offered.get(name) for name in self._asks_for()}
+    def answer(self, data: Given, seed: int) -> Mapping[str, Any]:
+        offered: dict[str, Any] = {"family": self.family.name, "link": self.family.link}
+        if isinstance(data, TableTask):
+            given = {"table": data.table, "rng": named_rng(seed)}
+            available: Mapping[str, Any] = {"test": data.rows_to_predict, "truth": data.truth}
+        else:
+            given, available = {"x": data.x, "y": data.y, "rng": named_rng(seed)}, data.offered
+            offered["x_test"] = data.x_new
+        offered |= {name: available.get(name) for name in self._asks_for()}
         found = call_own(self.source, self.home, given, self.options, offered, seed)
         return found if isinstance(found, dict) else {"coefficients": found}
 

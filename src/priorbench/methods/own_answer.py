@@ -1,21 +1,25 @@
 """What a user's method gave back, checked and turned into a fit."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import ContractError, OwnCodeError, errors_at, unknown
+from priorbench.core.estimates import Estimates
 from priorbench.core.fitted import Fitted
-from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior
 from priorbench.methods.named_coefficients import in_order
+from priorbench.methods.named_estimates import covariance_in_order, read_terms
 from priorbench.user_code.calling import numbers
 
 _ENDS, _PREDICTION_ENDS = ("lower", "upper"), ("prediction_lower", "prediction_upper")
-PARTS = ("coefficients", "sigma", "predictions", "se", *_ENDS, *_PREDICTION_ENDS, "extras")
+_OF_ANY = ("predictions", "se", *_ENDS, *_PREDICTION_ENDS, "covariance", "extras")
+PARTS = ("coefficients", "sigma", "estimates", *_OF_ANY)
 # Fewer rows are a table of estimates and errors, far more often than a posterior.
 _FEWEST_DRAWS = 20
 _MOST_EXTRAS = 50
@@ -25,12 +29,15 @@ _MOST_EXTRAS = 50
 class Answer:
     title: str  # of the method
     parts: Mapping[str, Any]
-    data: Observations
+    slopes: Sequence[str]  # their names; none, if the method got a table
+    rows: int  # to predict
     gives_chances: bool
 
     def as_fit(self) -> Fitted:
         if strays := [key for key in self.parts if key not in PARTS]:
             raise ContractError(f"{self.title}: {unknown('key', strays[0], PARTS)}")
+        if "estimates" in self.parts or not self.slopes:
+            return replace(self._named(), extras=self._extras())
         main = self.parts.keys() & {"coefficients", "sigma", "predictions"}
         if main not in ({"coefficients"}, {"coefficients", "sigma"}, {"predictions"}):
             raise ContractError(
@@ -40,26 +47,75 @@ class Answer:
         fitted = self._predicted() if "predictions" in main else self._estimated()
         return replace(fitted, extras=self._extras())
 
-    def _predicted(self) -> Fitted:
+    def _named(self) -> Fitted:
+        given = self.parts.keys()
+        if given & {"coefficients", "sigma"} or not given & {"estimates", "predictions"}:
+            raise ContractError(
+                f"{self.title} gets a table, and must give estimates by name, as in "
+                "{'estimates': {'arm': 0.5}}, or predictions. It gave "
+                f"{' and '.join(self.parts) or 'neither'}."
+            )
+        terms = read_terms(self.title, self.parts)
+        covariance = self._covariance(list(terms))
+        if covariance is not None:
+            for name, variance in zip(terms, np.diag(covariance), strict=True):
+                if math.isnan(terms[name].se):
+                    terms[name] = terms[name]._replace(se=math.sqrt(variance))
+        return Fitted(
+            np.full(1, np.nan),
+            estimates=Estimates(terms, covariance=covariance),
+            predictions=self._predictions() if "predictions" in given else None,
+            prediction_intervals=self._intervals(_PREDICTION_ENDS, self._for_each_row),
+        )
+
+    def _covariance(self, names: list[str]) -> Floats | None:
+        """A matrix with no names is in the order of the estimates."""
+        if (given := self.parts.get("covariance")) is None:
+            return None
+        if isinstance(given, Mapping):
+            given = pd.DataFrame(given)
+        if isinstance(given, pd.DataFrame) and "estimates" in self.parts:
+            given = covariance_in_order(self.title, given, names)
+        elif isinstance(given, pd.DataFrame):
+            given = self._in_order(pd.DataFrame(self._in_order(given).T, columns=given.columns))
+        matrix = self._finite("covariance", self._numbers("covariance", given))
+        if matrix.shape != (len(names),) * 2:
+            raise ContractError(
+                f"The covariance of {self.title} must have a row and a column for each of its "
+                f"{len(names)} estimates. It has the shape {matrix.shape}."
+            )
+        scale = np.sqrt(np.abs(np.outer(np.diag(matrix), np.diag(matrix))))
+        if (np.diag(matrix) < 0).any() or (np.abs(matrix - matrix.T) > 1e-6 * scale).any():
+            raise OwnCodeError(
+                f"The covariance of {self.title} is not symmetric, or has a negative variance."
+            )
+        return matrix
+
+    def _predictions(self) -> Floats:
         values = self._finite("predictions", self._for_each_row("predictions"))
         if self.gives_chances and (np.abs(values - 0.5) > 0.5).any():
             raise OwnCodeError(f"The predictions of {self.title} must be chances, from 0 to 1.")
-        if "se" in self.parts:
-            raise ContractError(f"{self.title} gave se, which is for coefficients.")
+        return values
+
+    def _predicted(self) -> Fitted:
+        values = self._predictions()
+        if strays := self.parts.keys() & {"se", "covariance"}:
+            raise ContractError(f"{self.title} gave {min(strays)}, which is for coefficients.")
         # With no coefficients, the ends can only be the predictions'.
         ends = _ENDS if self.parts.keys() & _ENDS else _PREDICTION_ENDS
         return Fitted(
-            np.full(self.data.x.shape[1] + 1, np.nan),
+            np.full(len(self.slopes) + 1, np.nan),
             predictions=values,
             prediction_intervals=self._intervals(ends, self._for_each_row),
         )
 
     def _estimated(self) -> Fitted:
-        values, size = self._by_name("coefficients"), self.data.x.shape[1] + 1
+        values, size = self._by_name("coefficients"), len(self.slopes) + 1
         is_point = values.size == size and max(values.shape) == size
         fitted = Fitted(values.ravel()) if is_point else self._sampled(values, size)
         self._finite("coefficients", values)
-        errors = None
+        covariance = self._covariance(["Intercept", *self.slopes])
+        errors = None if covariance is None else np.sqrt(np.diag(covariance))
         if "se" in self.parts:
             errors = self._finite("se", self._for_each_coefficient("se"))
             if (errors < 0).any():
@@ -67,6 +123,7 @@ class Answer:
         return replace(
             fitted,
             standard_errors=errors,
+            covariance=covariance,
             intervals=self._intervals(_ENDS, self._for_each_coefficient),
             prediction_intervals=self._intervals(_PREDICTION_ENDS, self._for_each_row),
         )
@@ -113,7 +170,7 @@ class Answer:
         return {name: float(value.item()) for name, value in values.items()}
 
     def _for_each_coefficient(self, key: str) -> Floats:
-        values, size = self._by_name(key).ravel(), self.data.x.shape[1] + 1
+        values, size = self._by_name(key).ravel(), len(self.slopes) + 1
         if len(values) != size:
             raise ContractError(
                 f"The {key} of {self.title} must be {size} numbers, for the intercept and then "
@@ -123,15 +180,16 @@ class Answer:
 
     def _for_each_row(self, key: str) -> Floats:
         values = self._numbers(key, self.parts[key]).ravel()
-        wanted = 0 if self.data.x_new is None else len(self.data.x_new)
-        if len(values) != wanted:
-            raise ContractError(f"{self.title} gave {len(values)} {key} for {wanted} rows.")
+        if len(values) != self.rows:
+            raise ContractError(f"{self.title} gave {len(values)} {key} for {self.rows} rows.")
         return values
 
     def _by_name(self, key: str) -> Floats:
+        return self._numbers(key, self._in_order(self.parts[key]))
+
+    def _in_order(self, coefficients: Any) -> Any:
         with errors_at(self.title):
-            ordered = in_order(self.parts[key], self.data.names)
-        return self._numbers(key, ordered)
+            return in_order(coefficients, self.slopes)
 
     def _numbers(self, key: str, value: Any) -> Floats:
         return numbers(value, f"The {key} of {self.title}")

@@ -4,7 +4,9 @@ import math
 
 MISSING = "–"
 # What stands in the place of a number.
-NOT_RUN, NOT_APPLICABLE, FAILED, BEST = STAND_INS = ("not run", "not applicable", "failed", "best")
+NOT_RUN, NOT_APPLICABLE, NOT_IN_COPY = "not run", "not applicable", "missing"
+FAILED, BEST = "failed", "best"
+STAND_INS = (NOT_RUN, NOT_APPLICABLE, NOT_IN_COPY, FAILED, BEST)
 TIED = "tied"
 
 

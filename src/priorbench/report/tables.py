@@ -12,6 +12,7 @@ from priorbench.report.numbers import (
     FAILED,
     MISSING,
     NOT_APPLICABLE,
+    NOT_IN_COPY,
     NOT_RUN,
     STAND_INS,
     TIED,
@@ -65,14 +66,25 @@ def listing(rows: pd.DataFrame, columns: Mapping[str, Callable[[Any], object]]) 
     return pd.DataFrame(cells, columns=list(columns))
 
 
-def why_absent(tables: Tables) -> Callable[[str, str], str]:
-    """Why a method has no figure in a condition. One that ran may lack what a measure needs."""
+def why_absent(tables: Tables) -> Callable[..., str]:
+    """Why a method has no figure in a condition. One that ran may lack what a measure needs, and
+    an inherited one may not have been measured."""
     reasons = {
         (r.condition, r.method): NOT_APPLICABLE for r in tables["not_applicable"].itertuples()
     }
     for row in tables["convergence"].itertuples():
         reasons[row.condition, row.method] = FAILED if row.failed == row.fits else NOT_APPLICABLE
-    return lambda condition, method: reasons.get((condition, method), NOT_RUN)
+    lacking = set()
+    if "challenge" in tables:
+        rows = tables["challenge"][tables["challenge"]["verdict"] == NOT_IN_COPY]
+        lacking = set(zip(rows["condition"], rows["reference"], rows["measure"], strict=True))
+
+    def reason(condition: str, method: str, measure: str = "") -> str:
+        if (condition, method, measure) in lacking:
+            return NOT_IN_COPY
+        return reasons.get((condition, method), NOT_RUN)
+
+    return reason
 
 
 def _labels_in(tables: Tables, rows: pd.DataFrame, kind: str) -> dict[str, str]:

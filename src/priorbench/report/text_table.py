@@ -1,6 +1,7 @@
-"""Tables for a terminal and for JSON."""
+"""Tables for a terminal, for Markdown and for JSON."""
 
 import math
+import re
 from typing import Any
 
 import pandas as pd
@@ -30,6 +31,11 @@ def _cell(value: Any, style: str) -> str:
     if isinstance(value, float):
         return "-" if math.isnan(value) else format(value, style).removesuffix(".")
     return _printable(value)
+
+
+def markdown_text(text: str) -> str:
+    """Text that Markdown shows as it is."""
+    return re.sub(r"[\\`*_\[\]<>&#~|$]", r"\\\g<0>", " ".join(text.split()))
 
 
 def json_ready(value: Any) -> Any:

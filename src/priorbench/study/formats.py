@@ -68,7 +68,10 @@ class Format3(Format):
     printed_otherwise: Collection[str] = ("paired",)  # differences, where today's has ratios
 
     def up_to_date(self, tables: Tables, config: Config) -> dict[str, pd.DataFrame]:
-        return with_cell_losses(tables, config)
+        found = with_cell_losses(tables, config)
+        if "estimands" in found:
+            found["estimands"] = _without_later_measures(found["estimands"])
+        return found
 
     def required_files(self, stage: Stage, present: Collection[str]) -> list[str]:
         return _files_of_tables(stage, [name for name in stage.tables if name != "cell_losses"])
@@ -77,6 +80,8 @@ class Format3(Format):
         if name == "losses":
             too_few = (made["replicates"] < FEWEST_RANKED).groupby([made["grid"], made["levels"]])
             return None if (too_few.nunique() > 1).any() else made.drop(columns="replicates")
+        if name == "estimands":
+            return _without_later_measures(made)
         if name in ("published_means", "published_medians"):
             return made[made["our_se"] + made["their_se"] > 0]
         return None if name == "replicates" else made
@@ -154,6 +159,11 @@ def with_cell_losses(tables: Tables, config: Config) -> dict[str, pd.DataFrame]:
     if "cell_losses" in tables or "losses" not in tables:
         return dict(tables)
     return {**tables, "cell_losses": DerivedTables(tables["fits"], [], config).cell_losses()}
+
+
+def _without_later_measures(estimands: pd.DataFrame) -> pd.DataFrame:
+    later = ("mse", "lower_coverage", "upper_coverage", "rejection", "width")
+    return estimands.assign(**{name + end: np.nan for name in later for end in ("", "_mcse")})
 
 
 def _files_of_tables(stage: Stage, names: Collection[str]) -> list[str]:

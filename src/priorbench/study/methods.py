@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from priorbench.core.errors import InputError
+from priorbench.core.modules import definition
 from priorbench.core.posterior import Sampling
 from priorbench.families.parts.family import Family
 from priorbench.methods.method import Method
@@ -14,6 +15,7 @@ from priorbench.priors.parts.prior import reference_to
 from priorbench.study.config.locations import OWN
 
 Entry = Mapping[str, Any]
+PUBLIC_FUNCTIONS = ("fit", "select", "project")
 
 
 def family_in_study(name: str, link: str | None = None) -> Family:
@@ -35,6 +37,16 @@ def own_key(entry: Entry) -> str | None:
     return next((key for key in ("function", "estimator", "command") if key in entry), None)
 
 
+def public_key(entry: Entry) -> str | None:
+    """The public function that the entry calls, if it calls one."""
+    return next((key for key in PUBLIC_FUNCTIONS if key in entry), None)
+
+
+def takes_table(entry: Entry) -> bool:
+    """And never a matrix of predictors. A command takes whichever its condition has."""
+    return bool(entry.get("takes_table") or public_key(entry))
+
+
 def family_for(entry: Entry, of_data: Family) -> Family:
     """The one that the method assumes. A method of normal errors can be tried on any others."""
     if "family" in entry:
@@ -44,12 +56,13 @@ def family_for(entry: Entry, of_data: Family) -> Family:
 
 def is_general(entry: Entry) -> bool:
     engines = engines_of(entry.get("prior", ""))
-    return bool(own_key(entry) or "code" in entry or any(own.is_general for own in engines))
+    is_not_ours = own_key(entry) or "code" in entry
+    return bool(is_not_ours or public_key(entry) or any(own.is_general for own in engines))
 
 
 def fits_random_intercepts(entry: Entry) -> bool:
     """Where the data have clusters."""
-    engines = [] if own_key(entry) else engines_of(entry["prior"])
+    engines = [] if own_key(entry) or public_key(entry) else engines_of(entry["prior"])
     is_able = any(engine.takes_clusters for engine in engines) and entry["engine"] == "numba"
     return bool(is_able and entry.get("random_intercepts", True))
 
@@ -64,6 +77,10 @@ def method_of(
 ) -> Method:
     family = family_for(entry, family or Family.named("normal"))
     sampling = sampling or Sampling(cores=1)
+    if key := public_key(entry):
+        # By name, so that no other method's fits depend on the code of the public functions.
+        kind: type[Method] = definition("priorbench.study.public_method:PublicFunction")
+        return kind(key, entry[key] | entry["options"], family, False, sampling)
     if key := own_key(entry):
         own = {"source": entry[key], "home": home, "timeout": entry.get("timeout")}
         if "files" in entry:
@@ -82,7 +99,7 @@ def method_of(
 
 def watched_as(entry: Entry) -> str:
     """The name under which the user's code is watched."""
-    source = entry[own_key(entry) or "prior"]
+    source = entry.get(own_key(entry) or "prior", "")
     return source if isinstance(source, str) else " ".join(source)
 
 

@@ -182,8 +182,21 @@ class Projection(Displayable):
         """
         return self.model.predict(data, level, drop_missing)
 
-    def _kept_effects(self, level: float, exponentiate: bool = False) -> pd.DataFrame:
-        """From the full fit. In a smaller model they would take up the confounders left out."""
+    def kept_effects(self, level: float = 0.95, exponentiate: bool = False) -> pd.DataFrame:
+        """Summarise the kept terms, from the full fit.
+
+        In a smaller model they would take up the effects of the confounders that it leaves out.
+
+        Parameters
+        ----------
+        level, exponentiate
+            As for `Fit.summary`.
+
+        Returns
+        -------
+        DataFrame
+            A row for each kept coefficient, with the columns of `Fit.summary`.
+        """
         parts = self.reference.parts
         rows = [1 + column for column in parts.design.columns_of(parts.record.kept)]
         return self.reference.summary(level, exponentiate).iloc[rows]
@@ -225,7 +238,7 @@ class Projection(Displayable):
             "folds": self._folds,
             "imputation": missingness and asdict(missingness),
             "model": self.model.to_dict(level, exponentiate=exponentiate),
-            "kept": self._kept_effects(level, exponentiate).to_dict("index"),
+            "kept": self.kept_effects(level, exponentiate).to_dict("index"),
             "performance": self.model.performance().to_dict("index"),
             "warnings": self.warnings,
         }
@@ -263,7 +276,7 @@ class Projection(Displayable):
             text_table(summary, {"due_to_gaps": ".0%"}),
             fit_output.performance_text(self.model.parts.record.performance or {}),
         ]
-        if len(kept := self._kept_effects(level, exponentiate)):
+        if len(kept := self.kept_effects(level, exponentiate)):
             sections += [
                 "The kept effects in the full fit. Report these: in the projected model they also "
                 "carry\nthe effects of any confounders that it leaves out.",
@@ -310,7 +323,7 @@ class Projection(Displayable):
             {"projection": self.plot},
             "projection.html",
             order=self.order,
-            kept_effects=self._kept_effects(level).to_dict("index"),
+            kept_effects=self.kept_effects(level).to_dict("index"),
             suggested=self.suggested_size,
             meets_rule=self._meets_rule,
             full_size=len(self.reference.parts.design.terms),

@@ -16,7 +16,7 @@ from priorbench.core.errors import DataWarning, InputError
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
 from priorbench.data.reader import read_table
-from priorbench.data.simulated.replicate import Replicate
+from priorbench.data.simulated.replicate import Replicate, Tables
 from priorbench.data.simulated.scenarios import PARTS, Scenario, check_response
 
 _READING = ("decimal", "encoding", "sheet", "separator", "header_row", "missing")
@@ -104,9 +104,15 @@ class RealSplits(_OnTable):
     key = "data"
 
     def make(self, replicate: int) -> Replicate:
-        spec, (x, y, whole) = self.design[self.key], self.table
+        spec, (_, y, whole) = self.design[self.key], self.table
         check_response(self.family, y, f"The response in {spec['path']}")
         train, test = self._fold(replicate) if "folds" in spec else self._split(replicate)
+        frame = whole.dataset.frame
+        tables = Tables(frame.iloc[train], frame.iloc[test], whole.response_name)
+        return replace(self._encoded(train, test), tables=tables)
+
+    def _encoded(self, train: Integers, test: Integers) -> Replicate:
+        spec, (x, y, whole) = self.design[self.key], self.table
         if "formula" not in spec or spec.get("learn_from") == "table":
             return Replicate(x[train], y[train], x[test], y[test], self.family)
         # Knots, centres and scales must know nothing of the test rows.

@@ -2,8 +2,9 @@
 and the replicate."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,10 @@ from priorbench.core.arrays import Floats, Integers
 from priorbench.core.errors import ContractError
 from priorbench.core.response import Response
 from priorbench.core.seeds import named_rng
+from priorbench.data.simulated import columns
 from priorbench.data.simulated.errors import draw_errors
 from priorbench.data.simulated.predictors import draw_predictors, variance_along
-from priorbench.data.simulated.replicate import Replicate
+from priorbench.data.simulated.replicate import Replicate, Tables
 
 
 def true_slopes(spec: Any, rng: np.random.Generator) -> Floats:
@@ -50,6 +52,7 @@ class Scenario:
     design: Mapping[str, Any]
     family: Any = None  # by default the normal
     home: Path = Path()  # of the user's files
+    estimands: Sequence[str] | None = None  # those that its first replicates named, once known
 
     @property
     def notes(self) -> list[str]:
@@ -76,15 +79,19 @@ class Scenario:
                 design["clusters"].get("shared", 0),
             )
             x[:, :shared] = x[clusters, :shared]
-        y = self._respond(beta, sigma, streams[0], x, clusters)
-        y_test = self._respond(beta, sigma, streams[1], x_test)
+        added, added_test = (
+            self._added(replicate, part, rows, beta)
+            for part, rows in zip(PARTS, (x, x_test), strict=True)
+        )
+        y = self._respond(beta, sigma, streams[0], x, clusters, added.shift)
+        y_test = self._respond(beta, sigma, streams[1], x_test, shift=added_test.shift)
         x_val = y_val = None
         if "n_val" in design:
             # From a stream of their own, so that asking for them changes no other row.
             rng = self.rng(replicate, "n_val")
             x_val = self._validation_rows(replicate, rng, len(beta))
             y_val = self._respond(beta, sigma, rng, x_val)
-        return Replicate(
+        data = Replicate(
             x=x,
             y=y,
             x_test=x_test,
@@ -99,6 +106,30 @@ class Scenario:
             clusters=clusters,
             cluster_sd=design["clusters"]["sd"] if "clusters" in design else 0.0,
         )
+        if not columns.makes_table(design):
+            return data
+        return self._as_table(replicate, data, added, added_test)
+
+    def _added(self, replicate: int, part: str, x: Floats, beta: Floats) -> columns.Added:
+        treatment, score = self.design.get("treatment", {}), np.zeros(len(x))
+        if treatment.get("confounding"):
+            weights = np.zeros(len(beta)) if "weights" in treatment else beta.copy()
+            weights[: len(treatment.get("weights", []))] = treatment.get("weights", [])
+            score = (x * weights).sum(axis=1) / math.sqrt(self._variance_along(weights))
+        return columns.add_columns(
+            self.design, score, lambda name: self.rng(replicate, f"{part} {name}")
+        )
+
+    def _as_table(
+        self, replicate: int, data: Replicate, added: columns.Added, added_test: columns.Added
+    ) -> Replicate:
+        train, test = data.table.assign(**added.columns), data.test
+        test = test.assign(**added_test.columns) if test is not None and len(test) else None
+        if missing := self.design.get("missing"):
+            train = columns.with_missing_values(train, missing, partial(self.rng, replicate))
+        truth = columns.true_effects(self.design) | dict(data.truth)
+        table = Replicate.of_tables(Tables(train, test), truth, self.family)
+        return replace(table, intercept=data.intercept, sigma=data.sigma)
 
     def _validation_rows(self, replicate: int, rng: np.random.Generator, p: int) -> Floats:
         return draw_predictors(rng, self.design["n_val"], p, self.design["predictors"])
@@ -120,8 +151,9 @@ class Scenario:
         rng: np.random.Generator,
         x: Floats,
         clusters: Integers | None = None,
+        shift: Floats | float = 0.0,
     ) -> Floats:
-        eta = (x * beta).sum(axis=1) + self.design.get("intercept", 0)
+        eta = (x * beta).sum(axis=1) + self.design.get("intercept", 0) + shift
         if "clusters" in self.design:
             intercepts = self.design["clusters"]["sd"] * rng.standard_normal(len(x))
             eta += intercepts if clusters is None else intercepts[clusters]

@@ -44,6 +44,7 @@ from priorbench.study.run.manifest import (
     read_manifest,
     stored_name,
 )
+from priorbench.study.simulation.summaries.details import DETAILS
 from priorbench.user_code.workspace import CODE
 
 REPORT = "report.html"
@@ -61,7 +62,12 @@ def publish(source: Path, target: Path, with_data: bool = False) -> list[str]:
     place = writable_folder(target)
     own = own_facts(manifest["config"], "files")
     home = source / own_home(manifest)
-    shared = [name for name in own if _is_shared(home / name, with_data)]
+    of_parent = manifest["config"].get("simulation", {}).get("inherited", {}).get("folder")
+    shared = [
+        name
+        for name in own
+        if Path(name).parent.as_posix() == of_parent or _is_shared(home / name, with_data)
+    ]
     left_out = [name for name in own if name not in shared]
     carried = carried_source(source, manifest)
     origins = _origins(manifest, shared, carried)
@@ -134,6 +140,9 @@ def _dispensed_with(
     sizes = {n: len(packed[n]) if n in packed else (source / n).stat().st_size for n in results}
     # Only today's code is sure to make them again; and a picture comes back only from the report.
     found = dispensed_with(sizes, others) if manifest["format_version"] == FORMAT else []
+    if "tables/estimates.csv" in origins:
+        # The details are behind all that such a study finds.
+        found = [name for name in found if name != DETAILS]
     return [name for name in found if not name.endswith(".png") or name in pictures_in(page)]
 
 

@@ -1,8 +1,8 @@
 """The README of a published copy, and what the copy lacks to stand alone."""
 
-import re
 from collections.abc import Iterator, Sequence
 
+from priorbench.report.text_table import markdown_text
 from priorbench.study.audit import recipe
 from priorbench.study.audit.citation import title_of
 from priorbench.study.audit.light_copy import is_dispensable
@@ -37,7 +37,7 @@ def readme_text(manifest: Manifest, left_out: Sequence[str], results: Sequence[s
     """`left_out` are the user's files that the copy does not hold, and `results` those it does."""
     config = manifest["config"]
     parts = [
-        f"# {_plain(title_of(config))}",
+        f"# {markdown_text(title_of(config))}",
         "Start with [report.html](report.html). Its numbers are in `tables/`, the study is "
         "`config.yaml`, and `manifest.json` has every file's checksum.",
     ]
@@ -53,13 +53,15 @@ def readme_text(manifest: Manifest, left_out: Sequence[str], results: Sequence[s
     if DETAILS in absent:
         parts.append(f"`{DETAILS}` is left out too. Only a run of the study makes it again.")
     if "authors" in config:
-        parts.append(f"Authors: {_plain('; '.join(one['name'] for one in config['authors']))}")
+        parts.append(
+            f"Authors: {markdown_text('; '.join(one['name'] for one in config['authors']))}"
+        )
     parts.append(f"Licence: {config.get('licence', 'none is given')}.")
     if tables := tables_used(config):
         parts.append("These tables are other people's, and keep their own terms:")
         parts.append(
             "\n".join(
-                f"- {_plain(name)}: {_plain(terms.credit)}. {terms.licence}."
+                f"- {markdown_text(name)}: {markdown_text(terms.credit)}. {terms.licence}."
                 for name, terms in tables.items()
             )
         )
@@ -84,13 +86,9 @@ def readme_text(manifest: Manifest, left_out: Sequence[str], results: Sequence[s
         ]
     if left_out:
         parts.append(
-            f"These files are left out, but for their checksums: {_plain(', '.join(left_out))}. "
+            "These files are left out, but for their checksums: "
+            f"{markdown_text(', '.join(left_out))}. "
             "If you have them, name their folder with `--data FOLDER`."
         )
-    parts += map(_plain, shortcomings(manifest))
+    parts += map(markdown_text, shortcomings(manifest))
     return "\n\n".join(parts) + "\n"
-
-
-def _plain(text: str) -> str:
-    """Text that Markdown shows as it is."""
-    return re.sub(r"[\\`*_\[\]<>&#~|$]", r"\\\g<0>", " ".join(text.split()))

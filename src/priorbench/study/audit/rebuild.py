@@ -14,7 +14,12 @@ from priorbench.study.run.code import PRIORS, modules_of
 from priorbench.study.simulation.design.as_tables import with_levels
 from priorbench.study.simulation.design.choices import precision_of
 from priorbench.study.simulation.summaries.derived import DerivedTables
-from priorbench.study.simulation.summaries.details import DETAILS, KEYS, tables_of_details
+from priorbench.study.simulation.summaries.details import (
+    DETAILS,
+    KEYS,
+    read_details,
+    tables_of_details,
+)
 from priorbench.study.simulation.summaries.summarise import columns_of_fits
 from priorbench.study.stage import stages_of
 from priorbench.study.stages.calibration.compute import uniformity_tests
@@ -119,14 +124,15 @@ class Rebuilder(Opened):
                 yield self._compare(name, table)
 
     def _details(self) -> Iterator[Finding]:
-        details = pd.read_parquet(self.folder / DETAILS)
+        details = read_details(self.folder / DETAILS)
         found = match(self.tables["fits"][KEYS], as_stored(details[KEYS]), lambda *_: 0)
         if found.faults:
             yield Finding(False, f"{DETAILS}: {found.faults[0]}")
             return
         yield Finding(True, "", (DETAILS,))
         for name, table in tables_of_details(details, self.config).items():
-            yield self._compare(name, table)
+            if (made := self.format.as_it_was_made(name, table, self.tables)) is not None:
+                yield self._compare(name, made)
 
     def _compare(self, name: str, made: pd.DataFrame, lacking: list[str] | None = None) -> Finding:
         stored, made, file = self.tables[name], as_stored(made), f"tables/{name}.csv"

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.assess.estimands import applied
 from priorbench.assess.estimate import ROWS_WITH_INTERVALS
 from priorbench.assess.measures import MEASURES
 from priorbench.core.seeds import named_rng
@@ -22,6 +23,7 @@ from priorbench.study.formats import format_of
 from priorbench.study.run.code import digest_of_script
 from priorbench.study.run.manifest import Manifest, all_records
 from priorbench.study.simulation.design.as_tables import with_levels
+from priorbench.study.simulation.design.choices import inherited_methods
 from priorbench.study.simulation.fitting.measuring import (
     DATA_TOLERANCE,
     Wanted,
@@ -55,17 +57,10 @@ def recompute(
     check_trust(study_needs_trust(config), trust)
     files = checks.own_copy(folder, manifest, data)
     chosen = named_rng(seed, "audit").choice(len(fits), min(count, len(fits)), replace=False)
-    rows = fits.iloc[np.sort(chosen)]
-    varied = with_levels(rows[["condition", "method"]], config).columns.difference([*_NAMES])
-    exact = 0
-    for row in rows.drop(columns=varied, errors="ignore").to_dict("records"):
-        spec = checks.spec_of(config, row)
-        outcome = fit_replicate(spec, row["replicate"], files.home)
-        refit = Refit(spec, outcome, files.home, config, measuring(config))
-        finding = refit.compare(row, manifest, len(rows))
-        exact += finding.text.startswith(("identical", "failed again"))
-        where = f"condition {row['condition']}, {row['method']}, replicate {row['replicate']}"
-        yield Finding(finding.passed, f"{where}: {finding.text}")
+    rows, exact = fits.iloc[np.sort(chosen)], 0
+    for finding, is_identical in redo_fits(rows, manifest, files.home):
+        exact += is_identical
+        yield finding
     commit = (manifest.get("source") or {}).get("commit")
     origin = f"The study was made by commit {commit[:7]}. " if commit else ""
     yield Finding(
@@ -74,6 +69,20 @@ def recompute(
         checked=(checks.FITS,) if len(rows) == len(fits) else (),
         unchecked=("the diagnostics of fits that were not identical",) if exact < len(rows) else (),
     )
+
+
+def redo_fits(rows: pd.DataFrame, manifest: Manifest, home: Path) -> Iterator[tuple[Finding, bool]]:
+    """For each of these rows of the table of fits: the finding, and whether it has its digits."""
+    config = checks.config_of(manifest)
+    varied = with_levels(rows[["condition", "method"]], config).columns.difference([*_NAMES])
+    for row in rows.drop(columns=varied, errors="ignore").to_dict("records"):
+        spec = checks.spec_of(config, row)
+        outcome = fit_replicate(spec, row["replicate"], home)
+        refit = Refit(spec, outcome, home, config, measuring(config))
+        finding = refit.compare(row, manifest, len(rows))
+        where = f"condition {row['condition']}, {row['method']}, replicate {row['replicate']}"
+        is_identical = finding.text.startswith(("identical", "failed again"))
+        yield Finding(finding.passed, f"{where}: {finding.text}"), is_identical
 
 
 @dataclass
@@ -97,11 +106,15 @@ class Refit:
             return Finding(False, f"same data, different fit: {statuses}")
 
         codes = {f.get("code") for f in all_records(manifest).values()}
-        same_code = {fit_digest(self.spec), _code_of_measures()} <= codes
+        # The manifest does not tell which code made an inherited fit, or what it was measured by.
+        is_inherited = self.spec["method"]["name"] in inherited_methods(self.config)
+        same_code = {fit_digest(self.spec), _code_of_measures()} <= codes and not is_inherited
         strict = same_code and old["environment"] == new["environment"]
         other = f"other {'environment' if same_code else 'code'}"
         test = "exact test: same environment" if strict else other
         then = {name: _number(value) for name, value in old.items() if name not in _NAMES}
+        if is_inherited:
+            then = {name: value for name, value in then.items() if not math.isnan(value)}
         now = {name: _number(self._values.get(name)) for name in then}
         unlike = [name for name in then if f"{then[name]:.10g}" != f"{now[name]:.10g}"]
 
@@ -160,7 +173,8 @@ class Refit:
             if not apart:
                 break
             runs += [self._another_run(number) for number in range(len(runs), count)]
-            is_random = len({_number(run.get("pmse")) for run in runs}) > 1
+            results = [name for name in self._values if name == "pmse" or applied(name)]
+            is_random = len({str([run.get(name) for name in results]) for run in runs}) > 1
             for name in list(apart):
                 values = np.array([_number(run.get(name)) for run in runs])
                 finite, allowed = values[np.isfinite(values)], share * abs(now[name])

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.assess.estimands import applied, truth_of
 from priorbench.core.errors import InputError, listing
+from priorbench.core.estimates import Term
 from priorbench.files.csv_text import write_csv
 from priorbench.files.writing import Target, checksums, write_json
 from priorbench.numerics.summary import summarise_draws
@@ -16,8 +18,10 @@ from priorbench.study.audit.recompute import Refit
 from priorbench.study.audit.trust import check_trust, needs_trust
 from priorbench.study.config.own_files import OwnFiles, own_facts
 from priorbench.study.develop.selection import select
+from priorbench.study.methods import method_of, public_key, takes_table
 from priorbench.study.run.manifest import Manifest, own_home, read_manifest
-from priorbench.study.simulation.fitting.replicate import fit_replicate
+from priorbench.study.simulation.fitting.plan import measuring
+from priorbench.study.simulation.fitting.replicate import fit_replicate, seed_of, task_of
 from priorbench.user_code.tracebacks import traceback_behind
 from priorbench.user_code.usage import content_digest
 from priorbench.user_code.workspace import original, origins_of
@@ -25,7 +29,6 @@ from priorbench.user_code.workspace import original, origins_of
 _INDEX = "replay.json"
 _FILES = ("train.csv", "test.csv", "draws.csv", "summary.csv")
 _COMPARED = ("status", "fingerprint", "environment", "pmse")
-_PMSE_ALONE: dict[str, Any] = {"measures": {}, "contrasts": {}}
 
 
 def replay(
@@ -57,19 +60,33 @@ def replay(
         raise InputError(
             "\n".join([f"There are no data to replay: {redone['error']}", *notes])
         ) from error
-    names = [f"x{j + 1}" for j in range(data.x.shape[1])]
-    files = {
-        name: pd.DataFrame(np.column_stack(part), columns=["y", *names])
-        for name, part in (("train", (data.y, data.x)), ("test", (data.y_test, data.x_test)))
-    }
+    whole = {"train": data.table, "test": data.test}
+    files = {name: table.copy() for name, table in whole.items() if table is not None}
+    names = list(data.slope_places)
+    if data.has_matrix and not takes_table(spec["method"]):
+        # As the method got them, which for real data is encoded.
+        parts = {"train": (data.y, data.x), "test": (data.y_test, data.x_test)}
+        files = {
+            n: pd.DataFrame(np.column_stack(p), columns=["y", *names]) for n, p in parts.items()
+        }
     lines = [f"Condition {condition}, replicate {replicate}, method {method}", ""]
+    if public_key(spec["method"]):
+        function: Any = method_of(spec["method"])
+        arguments = function.arguments(task_of(data, spec), seed_of(spec, replicate))
+        lines += [f"The call is {function.call_with(arguments)}", ""]
+    if fit and fit.predictions is not None:
+        files["test"].insert(1, "prediction", fit.predictions, allow_duplicates=True)
     if fit is None:
         if shown := traceback_behind(error):
             lines.append(shown)
         lines.append(f"The fit fails: {redone['error']}")
-    elif fit.predictions is not None:
-        files["test"].insert(1, "prediction", fit.predictions)
-    else:
+    elif fit.estimates:
+        table = pd.DataFrame(redone["terms"], columns=["name", *Term._fields]).set_index("name")
+        contrasts = spec.get("contrasts", {})
+        table.insert(0, "truth", [truth_of(name, data.truth, contrasts) for name in table.index])
+        files["summary"] = table.rename_axis("parameter").reset_index()
+        lines += [text_table(table.rename_axis("parameter")), ""]
+    elif fit.predictions is None:
         table = pd.DataFrame({"estimate": fit.coefficients})
         parameters = ["Intercept", *names]
         if fit.posterior is not None:
@@ -84,10 +101,14 @@ def replay(
         table.index = pd.Index(parameters, name="parameter")
         files["summary"] = table.reset_index()
         lines += [text_table(table, {"mcse": ".2g", "ess": ".0f", "rhat": ".3f"}), ""]
-    if fit is not None:
-        lines.append(f"PMSE {redone['pmse']:.10g} ± {redone['pmse_mcse']:.2g}, {redone['status']}")
-    refit = Refit(spec, outcome, own.home, audit.config_of(manifest), _PMSE_ALONE)
-    finding = refit.compare({name: stored[name] for name in _COMPARED}, manifest, 1)
+    if "pmse" in redone:
+        error_of_pmse = "" if np.isnan(redone["pmse_mcse"]) else f" ± {redone['pmse_mcse']:.2g}"
+        lines.append(f"PMSE {redone['pmse']:.10g}{error_of_pmse}, {redone['status']}")
+    # A measure of the user's own would need their trust.
+    wanted = measuring(audit.config_of(manifest))
+    wanted["measures"] = dict.fromkeys(filter(applied, wanted["measures"]))
+    refit = Refit(spec, outcome, own.home, audit.config_of(manifest), wanted)
+    finding = refit.compare({n: stored[n] for n in (*_COMPARED, *wanted["measures"])}, manifest, 1)
     lines += [f"Against the study: {finding.text}", *notes]
     if target:
         with target.replaced() as new:

@@ -9,6 +9,7 @@ from priorbench.core.errors import InputError
 from priorbench.study.audit.checks import FITS, Finding, check_files, config_of, stored_tables
 from priorbench.study.audit.completeness import missing_files, missing_fits
 from priorbench.study.audit.copy_files import check_copy, check_own_files
+from priorbench.study.audit.inheritance import check_inheritance
 from priorbench.study.audit.presentation import REPORT, Presentation
 from priorbench.study.audit.rebuild import Rebuilder
 from priorbench.study.formats import format_of
@@ -17,7 +18,7 @@ from priorbench.study.run.manifest import Manifest
 _MOST_NAMED = 10
 
 
-def check_study(folder: Path, manifest: Manifest) -> Iterator[Finding]:
+def check_study(folder: Path, manifest: Manifest, with_pages: bool = True) -> Iterator[Finding]:
     """The checks that fit nothing. Each needs those before it to have passed."""
     files = check_files(folder, manifest)
     yield from files
@@ -36,9 +37,11 @@ def check_study(folder: Path, manifest: Manifest) -> Iterator[Finding]:
         tables = format_of(manifest).up_to_date(tables, config)
         found = [*check_own_files(folder, manifest)]
         found += check_copy(folder, manifest) if manifest.get("published") else []
+        if "inherited" in config.get("simulation", {}):
+            found += check_inheritance(folder, manifest, config, tables["fits"])
         found += Rebuilder(folder, manifest, config, tables).findings()
         yield from found
-        if all(finding.passed for finding in found):
+        if with_pages and all(finding.passed for finding in found):
             yield from Presentation(folder, manifest, config, tables).findings()
     except (
         InputError,

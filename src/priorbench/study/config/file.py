@@ -14,12 +14,15 @@ from priorbench.core.errors import InputError, unknown
 from priorbench.study.config.locations import ROOT
 from priorbench.study.config.migration import migrated
 from priorbench.study.config.yaml_file import MOST_DEPTH, TEXT_KEYS, TOO_DEEP, check_size
+from priorbench.study.methods import PUBLIC_FUNCTIONS
 from priorbench.study.stage import STAGE_NAMES, Stage
 
 _MOST_ENTRIES = 20_000
 _NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _OF_OWN_CODE = {"function", "estimator", "command", "generator"}
+# Arguments of `fit` that name a column or a value, which may be "yes" or "007".
+_OF_THE_TABLE = {"keep", "event", "exposure", "trials", "weights", "impute_with"}
 
 
 def _parts_of_value(value: Any) -> list[Any]:
@@ -96,12 +99,20 @@ def _expand(value: Any, path: tuple[Any, ...], has_own_code: bool = False) -> An
     if is_option and (has_own_code or isinstance(value, float)):
         # Own code may tell 1.0 from 1, as scikit-learn's max_features does, and "007" from 7.
         return value
-    if keys[-1].rpartition(".")[2] in TEXT_KEYS and not is_option:
+    if set(keys[2:3]) & set(PUBLIC_FUNCTIONS) and keys[-1] in _OF_THE_TABLE:
+        return value
+    is_text = keys[-1].rpartition(".")[2] in TEXT_KEYS or keys == ["simulation", "estimands"]
+    if is_text and not is_option and not _is_named_number(keys):
         return str(value) if isinstance(value, int | float) else value
     if isinstance(value, str) and "groups" not in keys[2:]:
         value = _as_spelt(value, truths="where" not in keys)
     is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 1e15
     return int(value) if is_whole else value
+
+
+def _is_named_number(keys: list[str]) -> bool:
+    """A factor or an estimand may have the name of one of our keys, such as x."""
+    return keys[1:2] == ["contrasts"] or ".".join(keys).split(".")[-2:-1] == ["factors"]
 
 
 def _as_spelt(text: str, truths: bool) -> Any:

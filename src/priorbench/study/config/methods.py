@@ -11,7 +11,15 @@ from priorbench.methods.registry import METHODS, OWN_METHODS, check_name
 from priorbench.priors.parts.own import is_own, load_prior
 from priorbench.study.config.grid import crossed, factors_of, size_of
 from priorbench.study.config.own_files import OwnFiles, digest_of
-from priorbench.study.methods import Entry, family_in_study, method_of, own_key
+from priorbench.study.methods import (
+    PUBLIC_FUNCTIONS,
+    Entry,
+    family_in_study,
+    method_of,
+    own_key,
+    public_key,
+    takes_table,
+)
 from priorbench.user_code.calling import file_of
 
 _MOST_VARIANTS = 500
@@ -20,10 +28,16 @@ _USUAL_SHAPE = 100, 10_000  # for checking options before the data are known
 
 def resolve_entry(entry: dict[str, Any], files: OwnFiles) -> None:
     """Take in the user's files, and check what can be checked without data."""
-    if len(keys := [key for key in OWN_METHODS if key in entry]) > 1:
-        raise InputError(f"give one of function, estimator and command, not {' and '.join(keys)}.")
+    if len(keys := [key for key in (*OWN_METHODS, *PUBLIC_FUNCTIONS) if key in entry]) > 1:
+        raise InputError(
+            "give one of function, estimator and command, or of fit, select and project; "
+            f"not {' and '.join(keys)}."
+        )
     if size_of(entry.get("vary", {})) > _MOST_VARIANTS:
         raise InputError(f"vary may give at most {_MOST_VARIANTS} variants of a method.")
+    if key := public_key(entry):
+        _check_public(entry, key)
+        return
     if "family" in entry and keys:
         raise InputError("family is for a built-in method or a prior. Did you mean families?")
     for name in [*entry.get("families", []), entry.get("family", "normal")]:
@@ -44,11 +58,32 @@ def resolve_entry(entry: dict[str, Any], files: OwnFiles) -> None:
         raise InputError(f"{min(strays)} is for a function or a command.")
 
 
+def _check_public(entry: dict[str, Any], key: str) -> None:
+    strays = entry.keys() & {
+        "prior",
+        "family",
+        "timeout",
+        "oracle",
+        "validation",
+        "random_intercepts",
+    }
+    strays |= {"options"} if entry["options"] else set()
+    strays |= {"engine"} if entry["engine"] != "numba" else set()
+    if strays:
+        raise InputError(
+            f"{min(strays)} has no meaning beside {key}. Its arguments go inside {key}."
+        )
+    for variant in variants_of(entry):
+        method_of(variant).check(*_USUAL_SHAPE)
+
+
 def _resolve_needs(entry: dict[str, Any], files: OwnFiles) -> None:
     """A function says what it needs by the names of its arguments."""
     method: Any = method_of(variants_of(entry)[0], home=files.home)
     asked = method.asks_for()
-    if asked.keys() & TRUTH:
+    if method.takes_table():
+        entry["takes_table"] = True
+    if asked.keys() & {*TRUTH, "truth"}:
         entry["oracle"] = True
     if any(asked.get(name) for name in VALIDATION):
         entry["validation"] = True
@@ -94,10 +129,9 @@ def variants_of(entry: Entry) -> list[dict[str, Any]]:
 def method_spec(config: Mapping[str, Any], entry: Entry) -> dict[str, Any]:
     """All of an entry that its fits depend on."""
     key = own_key(entry)
-    keys = (
-        "name",
-        "options",
-        *((key, "timeout", "oracle") if key else ("prior", "engine", "code", "family")),
+    keys = ["name", "options", *PUBLIC_FUNCTIONS]
+    keys += (
+        [key, "timeout", "oracle", "takes_table"] if key else ["prior", "engine", "code", "family"]
     )
     spec = {name: entry[name] for name in keys if name in entry}
     if key == "command":
@@ -144,6 +178,8 @@ def resolve_listed(config: Mapping[str, Any], listed: list[Any], files: OwnFiles
             listed[index] = _as_entry(item)
             resolve_entry(listed[index], files)
     for entry in _listed_entries(config, listed):
+        if takes_table(entry):
+            raise InputError(f"{entry['name']} takes a table, which only a simulation gives it.")
         if not own_key(entry):
             method_of(entry).check(*_USUAL_SHAPE)
     names = [entry["name"] for entry in _listed_entries(config, listed)]

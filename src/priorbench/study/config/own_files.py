@@ -102,7 +102,8 @@ class OwnFiles:
                 yield (name / source.relative_to(folder)).as_posix()
         for number in count(1):
             name = f"outside/{source.parent.name}" + (f"-{number}" if number > 1 else "")
-            if name not in self.origins:
+            # A challenge has such folders already, from its parent.
+            if name not in self.origins and not (self.folder / name).exists():
                 yield f"{name}/{source.name}"
 
     def add_code(self, reference: str) -> str:

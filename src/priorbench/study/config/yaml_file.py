@@ -32,7 +32,7 @@ def read_yaml(path: Path) -> Any:
     try:
         if path.stat().st_size > _MOST_BYTES:
             raise InputError("A config may be at most 1 MB.")
-        return _parse(path.read_bytes())
+        return parse_yaml(path.read_bytes())
     except OSError as error:
         raise InputError(f"Cannot read the config: {error.strerror}.") from error
 
@@ -44,11 +44,11 @@ def read_values(given: Any, key: str = "") -> Any:
     if isinstance(given, list):
         return [read_values(value, key) for value in given]
     if isinstance(given, str) and key not in TEXT_KEYS and re.fullmatch(r"[\w.+-]+", given):
-        return _parse(given)
+        return parse_yaml(given)
     return given
 
 
-def _parse(text: bytes | str) -> Any:
+def parse_yaml(text: bytes | str) -> Any:
     reader = YAML(typ="safe", pure=True)
     reader.max_depth = 3 * MOST_DEPTH
     try:
@@ -93,7 +93,9 @@ def _keep_text(node: Node, key: str, seen: set[tuple[int, str]]) -> None:
             names.add(name.value)
             if name.value != "<<":
                 name.tag = f"{_TAG}str"
-            in_options = key == "options" or name.value.startswith("options")
+            # The keys of these are the user's own names.
+            in_options = key in ("options", "factors", "contrasts")
+            in_options |= name.value.startswith(("options", "factors."))
             _keep_text(value, "options" if in_options else name.value.rpartition(".")[2], seen)
 
 

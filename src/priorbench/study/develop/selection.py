@@ -23,7 +23,7 @@ from priorbench.study.stage import Config
 _USUAL_CELLS, _MOST_COMBINATIONS = 8, 20_000
 _KEPT = ("version", "name", "seed", "files")
 # These bear on no fit's measures, and may name what is left out.
-_DROPPED = ("contrasts", "precision", "max_replicates", "reference")
+_DROPPED = ("precision", "max_replicates", "reference")
 
 
 class Selection(NamedTuple):
@@ -42,8 +42,8 @@ def select(study: str, methods: Sequence[str], conditions: Sequence[str]) -> Sel
         whole = validated(read_yaml(path))
         all_methods, all_cells = _parts_of(whole)
         reference = _reference_among(all_methods, whole["simulation"])
-    entries = _named("method", methods, [((m["base"], m["name"]), m) for m in all_methods])
-    cells = _named("condition", conditions, [((c.grid, c.name), c) for c in all_cells])
+    entries = named("method", methods, [((m["base"], m["name"]), m) for m in all_methods])
+    cells = named("condition", conditions, [((c.grid, c.name), c) for c in all_cells])
     cells = [cell for cell in cells if any(_is_allowed(entry, cell) for entry in entries)]
     if not cells:
         raise InputError(f"{study} runs none of those methods in those conditions.")
@@ -56,7 +56,7 @@ def select(study: str, methods: Sequence[str], conditions: Sequence[str]) -> Sel
         # Load the families before the user's processes fork, or each would import Numba again.
         for cell in cells:
             family_of(cell.condition)
-        config = resolve_config(_narrowed(whole, entries, cells), files)
+        config = resolve_config(narrowed(whole, entries, cells), files)
     # The levels that the chosen ones use may cross into others.
     other_cells = {cell.name for cell in all_cells} - {cell.name for cell in cells}
     other_methods = {m["name"] for m in all_methods} - {entry["name"] for entry in entries}
@@ -88,10 +88,10 @@ def _reference_among(methods: list[Entry], section: Config) -> str:
     wanted = section.get("reference", "lasso" if "lasso" in bases else bases[0])
     names = [((m["base"], m["name"]), m["name"]) for m in methods]
     with errors_at("simulation.reference"):
-        return str(_named("method", [wanted], names)[0])
+        return str(named("method", [wanted], names)[0])
 
 
-def _named(kind: str, wanted: Sequence[str], parts: list[tuple[tuple[str, str], Any]]) -> list[Any]:
+def named(kind: str, wanted: Sequence[str], parts: list[tuple[tuple[str, str], Any]]) -> list[Any]:
     """Each part comes with its base name and its own."""
     known = dict.fromkeys(name for names, _ in parts for name in names)
     for name in wanted:
@@ -106,19 +106,23 @@ def _is_allowed(entry: Entry, cell: Cell) -> bool:
     return bool(places & {cell.grid, cell.name} and methods & {entry["base"], entry["name"]})
 
 
-def _narrowed(whole: Config, entries: list[Entry], cells: list[Cell]) -> Config:
+def narrowed(whole: Config, entries: list[Entry], cells: list[Cell]) -> Config:
     section = {key: value for key, value in whole["simulation"].items() if key not in _DROPPED}
     method_names = {entry[key] for entry in entries for key in ("base", "name")}
     cell_names = {name for cell in cells for name in (cell.grid, cell.name)}
     methods, conditions = [], {}
     for entry in section["methods"]:
         if levels := [chosen["levels"] for chosen in entries if chosen["base"] == entry["name"]]:
-            methods.append(_naming_only(_at_levels(entry, levels), "conditions", cell_names))
+            own = _naming_only(_at_levels(entry, levels), "conditions", cell_names)
+            if isinstance(counts := own.get("replicates"), dict):
+                own = own | {"replicates": {n: counts[n] for n in counts if n in cell_names}}
+            methods.append(own)
     for grid, condition in section["conditions"].items():
         if levels := [cell.levels for cell in cells if cell.grid == grid]:
             conditions[grid] = _naming_only(_at_levels(condition, levels), "methods", method_names)
             conditions[grid].pop("published", None)
     section |= {"methods": methods, "conditions": conditions}
+    section["partial"] = True
     return {key: whole[key] for key in _KEPT if key in whole} | {"simulation": section}
 
 

@@ -22,6 +22,7 @@ from priorbench.study.stages.calibration.plan import calibrations
 from priorbench.user_code.usage import Changes
 
 INPUTS = "inputs.json"
+INHERITED_PACK = "packs/inherited.parquet"
 RESOLVED = "resolved_by_priorbench"  # the one key of the config that `priorbench run` writes
 
 
@@ -79,6 +80,7 @@ class Study:
     def pack_files(self) -> list[str]:
         """The files of measured fits."""
         return [
+            *([INHERITED_PACK] if "inherited" in self.config.get("simulation", {}) else []),
             *(f"packs/{name}.parquet" for name in self.packs),
             *(f"growth/{name}.parquet" for name in self.growth),
         ]

@@ -8,7 +8,8 @@ from typing import Any
 
 from priorbench.assess import estimands
 from priorbench.core.errors import errors_at
-from priorbench.data.simulated import errors
+from priorbench.data.simulated import columns, errors
+from priorbench.data.simulated.replicate import slope_places
 from priorbench.families.parts.family import Family
 from priorbench.files.digests import value_digest
 from priorbench.study.config.grid import Level, crossed, factors_of
@@ -40,6 +41,8 @@ DATA_KEYS = (
     "generator",
     "options",
     "data",
+    "response",
+    *columns.KEYS,
 )
 OF_NORMAL_ERRORS = ("sigma", "snr", "errors")
 _OTHER_KEYS = (
@@ -84,6 +87,7 @@ class Cell:
             design["data"] = {"train_share": 0.75} | design["data"]
         if "beta" in design:
             design.setdefault("predictors", {"kind": "independent"})
+            design.setdefault("n_test", 0)
         if isinstance(design.get("beta"), dict) and self.seen:
             design["beta"] = {"p": self.seen["p"]} | design["beta"]
         return design
@@ -93,8 +97,8 @@ class Cell:
         """What its random numbers are named by: its values, and not its place in the grid."""
         if not self.levels:
             return self.grid
-        # Validation rows have a stream of their own.
-        design = {key: value for key, value in self.design.items() if key != "n_val"}
+        # Validation rows have a stream of their own, and naming the response changes no data.
+        design = {k: v for k, v in self.design.items() if k not in ("n_val", "response")}
         if "data" in design:
             # It changes the columns, and not the split.
             design["data"] = {k: v for k, v in design["data"].items() if k != "learn_from"}
@@ -107,11 +111,25 @@ class Cell:
             return self.seen["n_train"], self.seen["n_test"], self.seen["p"]
         beta = self.condition["beta"]
         p = beta["p"] if isinstance(beta, dict) else len(beta)
-        return self.condition["n_train"], self.condition["n_test"], p
+        return self.condition["n_train"], self.design["n_test"], p
+
+    @property
+    def has_matrix(self) -> bool:
+        """Otherwise its data are only a table."""
+        return "estimands" not in self.seen and not columns.makes_table(self.condition)
 
     @property
     def truth_is_known(self) -> bool:
-        return bool(self.seen.get("truth", True))
+        """That of a matrix's slopes."""
+        return self.has_matrix and bool(self.seen.get("truth", True))
+
+    @cached_property
+    def true_names(self) -> dict[str, Any]:
+        """Its keys are those of each replicate's truth."""
+        if "estimands" in self.seen:
+            return dict.fromkeys(self.seen["estimands"])
+        slopes = slope_places(self.shape[2]) if self.seen.get("truth", True) else {}
+        return {**columns.true_effects(self.design), **slopes}
 
     @property
     def has_validation_rows(self) -> bool:

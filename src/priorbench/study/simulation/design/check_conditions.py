@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 
 from priorbench.core.errors import ContractError, InputError, OwnCodeError, errors_at, unknown
-from priorbench.data.simulated import errors
+from priorbench.data.simulated import columns, errors
 from priorbench.data.simulated.predictors import check_predictors
 from priorbench.data.simulated.replicate import Replicate
 from priorbench.data.simulated.scenarios import Scenario
 from priorbench.study.config.file import check_against
 from priorbench.study.config.grid import changed, size_of
 from priorbench.study.config.own_files import OwnFiles
+from priorbench.study.methods import public_key
 from priorbench.study.simulation.design import cells
 from priorbench.study.simulation.design.cells import Cell
+from priorbench.study.simulation.design.check_columns import check_columns
 from priorbench.study.stage import Config
 
 _MOST_VALUES, _MOST_CELLS = 50_000_000, 20_000
@@ -31,9 +33,9 @@ _SIMULATED = (
     "clusters",
 )
 _TAKES = {
-    "generator": ("generator", "options"),
+    "generator": ("generator", "options", "response"),
     "data": ("data",),
-    "beta": (*_SIMULATED, *cells.OF_NORMAL_ERRORS),
+    "beta": (*_SIMULATED, *cells.OF_NORMAL_ERRORS, *columns.KEYS),
 }
 
 
@@ -47,6 +49,8 @@ def resolve_conditions(config: Config, files: OwnFiles) -> None:
         with errors_at(f"simulation.conditions.{name}"):
             _check_levels(condition)
             conditions[name] = condition = _with_own_files(condition, "", files)
+        if "generator" in condition and (response := _response_of_methods(config)):
+            condition.setdefault("response", response)
         if "beta" in condition and "vary" not in condition:
             condition.setdefault("predictors", {"kind": "independent"})
     names = set()
@@ -58,7 +62,22 @@ def resolve_conditions(config: Config, files: OwnFiles) -> None:
             _check_keys(cell, "family" in conditions[cell.grid].get("vary", {}))
             if "beta" not in cell.design or cell.design["predictors"]["kind"] == "table":
                 files.shapes[cell.name] = _look_at_data(config, cell, files)
-            _check_sizes(replace(cell, seen=files.shapes.get(cell.name, {})))
+            cell = replace(cell, seen=files.shapes.get(cell.name, {}))
+            _check_sizes(cell)
+            check_columns(cell)
+
+
+def _response_of_methods(config: Config) -> str | None:
+    """The column, other than y, that all the study's calls of public functions take for it."""
+    calls = [entry[key] for entry in config["simulation"]["methods"] if (key := public_key(entry))]
+    names = {
+        str(call.get("response") or call.get("formula", "")).partition("~")[0].strip()
+        for call in calls
+    }
+    names -= {""}
+    return (
+        min(names) if len(names) == 1 and min(names).isidentifier() and "y" not in names else None
+    )
 
 
 def _check_levels(condition: Config) -> None:
@@ -100,7 +119,7 @@ def _check_keys(cell: Cell, family_varies: bool) -> None:
             raise InputError("give data either folds or a train_share, and not both.")
     if source != "beta":
         return
-    for key in ("n_train", "n_test"):
+    for key in ("n_train",) if columns.makes_table(given) else ("n_train", "n_test"):
         if key not in given:
             raise InputError(f"{key!r} is required.")
     if family.is_linear and ("sigma" in given) == ("snr" in given):
@@ -155,12 +174,24 @@ def _look_at_data(config: Config, cell: Cell, files: OwnFiles) -> dict[str, Any]
     if isinstance(cell.condition.get("beta"), dict):
         cell = replace(cell, seen={"p": scenario(cell).rows.shape[1]})
         _check_signals(cell.design["beta"])
+    if columns.makes_table(cell.design):
+        # What it adds to the predictors is checked later, and known without looking.
+        matrix = {key: value for key, value in cell.condition.items() if key not in columns.KEYS}
+        cell = replace(cell, condition=matrix)
     source = scenario(cell)
     samples = _first_replicates(source, 3 if "generator" in cell.design else 1)
     if "generator" in cell.design:
         _check_randomness(source, samples)
     data = next(iter(samples.values()))
-    shape = {"n_train": len(data.y), "n_test": len(data.y_test), "p": data.x.shape[1]}
+    shape: dict[str, Any] = {
+        "n_train": len(data.y),
+        "n_test": len(data.y_test),
+        "p": data.x.shape[1],
+    }
+    if not data.has_matrix:
+        shape |= {"p": data.table.shape[1] - 1, "estimands": list(data.truth)}
+        if not data.truth and data.test is None:
+            raise ContractError("the generator gives a table, but no truth and no test table.")
     if data.y_val is not None:
         shape["n_val"] = len(data.y_val)
     return shape | {"truth": data.beta is not None, "notes": source.notes}
@@ -193,6 +224,8 @@ def _check_randomness(source: Scenario, samples: dict[int, Replicate]) -> None:
 
 
 def _same_noise(one: Replicate, other: Replicate) -> bool:
+    if not one.has_matrix:
+        return one.table.equals(other.table)
     if np.array_equal(one.x, other.x) and np.array_equal(one.y, other.y):
         return True
     if one.beta is None or other.beta is None or one.y.shape != other.y.shape:

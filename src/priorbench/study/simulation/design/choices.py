@@ -4,16 +4,21 @@ import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from priorbench.assess import estimands
 from priorbench.assess.measures import MEASURES
 from priorbench.assess.summaries import RELATIVE_PRECISION, Precision
+from priorbench.core.errors import unknown
+from priorbench.data.simulated import columns
 from priorbench.families.parts.family import Family
 from priorbench.methods.registry import can_fit
 from priorbench.study.config.methods import method_spec, variants_of
-from priorbench.study.methods import fits_random_intercepts, is_general, method_of
+from priorbench.study.methods import fits_random_intercepts, is_general, method_of, takes_table
 from priorbench.study.simulation.design.cells import Cell, cells_of
 
 Config = Mapping[str, Any]
 Entry = dict[str, Any]
+_MOST_USUAL_ESTIMANDS = 4
+_USUAL_PERFORMANCE = ("bias", "coverage", "mse", "rejection")
 
 
 class Pairing(NamedTuple):
@@ -46,8 +51,8 @@ def pairings(config: Config) -> list[Pairing]:
             places = method.get("conditions", [cell.grid])
             allowed = cell.condition.get("methods", [method["base"]])
             if {cell.grid, cell.name} & {*places} and {method["base"], method["name"]} & {*allowed}:
-                offers = "groups" in cell.condition, cell.has_validation_rows, cell.truth_is_known
-                case = method["name"], cell.shape, cell.family, offers
+                offers = "groups" in cell.condition, cell.has_validation_rows, bool(cell.true_names)
+                case = method["name"], cell.shape, cell.family, cell.has_matrix, offers
                 if case not in reasons:
                     reasons[case] = _why_not(method, cell)
                 found.append(Pairing(cell, method, reasons[case]))
@@ -61,13 +66,18 @@ def growing_pairings(config: Config) -> dict[str, dict[str, Pairing]]:
         return {}
     growing: dict[str, dict[str, Pairing]] = {}
     for pairing in pairings(config):
-        if not pairing.reason and not pairing.limits:
+        if not (pairing.reason or pairing.limits or pairing.method.get("inherited")):
             growing.setdefault(pairing.cell.name, {})[pairing.method["name"]] = pairing
     return growing
 
 
 def _why_not(entry: Entry, cell: Cell) -> str:
     family, (n, _, p) = cell.family.name, cell.shape
+    if not (cell.has_matrix or takes_table(entry) or "command" in entry):
+        return (
+            "It takes a matrix of predictors, and the condition makes a table. Enter ours as "
+            "fit: {prior: …}, and your own as a function of (table, rng)."
+        )
     families = entry.get("families", [family])
     able = can_fit(entry.get("prior", ""), cell.family)
     if "family" in entry or not (able or is_general(entry)):
@@ -78,7 +88,7 @@ def _why_not(entry: Entry, cell: Cell) -> str:
         return f"It is for the {' or '.join(families)} family, not the {family}."
     if entry.get("validation") and not cell.has_validation_rows:
         return "It needs validation rows: give the condition n_val."
-    if entry.get("oracle") and not cell.truth_is_known:
+    if entry.get("oracle") and not cell.true_names:
         return "It is an oracle, and the true slopes are not known."
     method = method_of(entry, cell.family)
     if method.grouped and "groups" not in cell.condition:
@@ -91,7 +101,7 @@ def spec_in(config: Config, entry: Entry, cell: Cell) -> Entry:
     spec, condition = method_spec(config, entry), cell.condition
     if "clusters" in condition and fits_random_intercepts(entry):
         spec["clustered"] = True
-    if "p0" in condition or "groups" in condition:
+    if ("p0" in condition or "groups" in condition) and not takes_table(entry):
         method = method_of(entry, cell.family)
         if "p0" in method.known_options and "p0" in condition:
             spec["options"] = {"p0": condition["p0"]} | spec["options"]
@@ -107,6 +117,10 @@ def reference_of(config: Config) -> str:
 
 def oracles_of(config: Config) -> list[str]:
     return [method["name"] for method in methods_of(config) if method.get("oracle")]
+
+
+def inherited_methods(config: Config) -> list[str]:
+    return [method["name"] for method in methods_of(config) if method.get("inherited")]
 
 
 def precision_of(config: Config) -> Precision:
@@ -126,23 +140,85 @@ def varied_keys(config: Config) -> tuple[list[str], list[str]]:
 
 def measures_of(config: Config) -> dict[str, Entry]:
     """By column: its label, its direction and its definition, or else the user's `function`."""
-    found = {}
-    for given in config["simulation"].get("measures") or _usual_measures(cells_of(config)):
-        entry = given if isinstance(given, dict) else {"function": given}
-        name = entry["function"].rpartition(":")[2]
-        if name == entry["function"]:
-            found[name] = {
-                key: getattr(MEASURES[name], key) for key in ("label", "definition", "better")
-            }
+    section, found = config["simulation"], {}
+    for given in section.get("measures") or _usual_measures(config):
+        entry = dict(given) if isinstance(given, dict) else {"measure": given}
+        name = entry.pop("measure", None) or entry["function"]
+        if name in MEASURES or estimands.applied(name):
+            found[name] = _in_words(name) | entry
         else:
-            own = {"label": name, "definition": f"The function {entry['function']}", "better": ""}
-            found[name] = own | entry
+            column = name.rpartition(":")[2]
+            own = {"label": column, "definition": f"The function {name}", "better": ""}
+            found[column] = own | entry | {"function": name}
+    for name in _mentioned(config):
+        if estimands.applied(name) and name not in found:
+            found[name] = _in_words(name)
     return found
 
 
-def _usual_measures(cells: list[Cell]) -> list[str]:
-    wanted = []
-    for cell in cells:
+def _mentioned(config: Config) -> list[str]:
+    """A measure of an estimand or an extra need not be listed as well as used."""
+    precision = config["simulation"].get("precision")
+    names = list(precision) if isinstance(precision, Mapping) else []
+    for cell in cells_of(config):
+        for theirs in cell.condition.get("published", {}).values():
+            names += [*theirs.get("means", {}), *theirs.get("medians", {})]
+    return names
+
+
+def _in_words(name: str) -> Entry:
+    if not (applied := estimands.applied(name)):
+        return {key: getattr(MEASURES[name], key) for key in ("label", "definition", "better")}
+    kind, target = applied
+    if kind == estimands.EXTRA:
+        return {"label": target, "definition": "An extra that a method returns", "better": ""}
+    if kind not in estimands.PERFORMANCE:
+        raise unknown("measure of an estimand", kind, [*estimands.PERFORMANCE, estimands.EXTRA])
+    _, label, definition, better = estimands.PERFORMANCE[kind]
+    return {"label": f"{label} of {target}", "definition": definition, "better": better}
+
+
+def main_estimands(config: Config) -> list[str]:
+    """Those that the report is about: the config's, or else the first that its tables name."""
+    section = config["simulation"]
+    if "estimands" in section:
+        return list(section["estimands"])
+    if section.get("measures"):
+        return _measured_estimands(config)[:_MOST_USUAL_ESTIMANDS] or _first_of_tables(config)
+    return _first_of_tables(config)
+
+
+def _first_of_tables(config: Config) -> list[str]:
+    names: dict[str, None] = {}
+    for cell in cells_of(config):
+        if columns.TREATMENT in cell.design:
+            names[columns.TREATMENT] = None
+        elif not cell.has_matrix:
+            names |= dict.fromkeys(cell.true_names)
+    contrasts = sorted(config["simulation"].get("contrasts", {})) if names else []
+    return [*list(names)[:_MOST_USUAL_ESTIMANDS], *contrasts[:_MOST_USUAL_ESTIMANDS]]
+
+
+def _measured_estimands(config: Config) -> list[str]:
+    found = filter(None, map(estimands.applied, measures_of(config)))
+    return list(dict.fromkeys(one.target for one in found if one.kind != estimands.EXTRA))
+
+
+def named_estimands(config: Config) -> list[str]:
+    return list(dict.fromkeys([*main_estimands(config), *_measured_estimands(config)]))
+
+
+def estimands_by_cell(config: Config) -> dict[str, list[str]]:
+    """In the order in which a fit's details have them."""
+    contrasts, named = config["simulation"].get("contrasts", {}), named_estimands(config)
+    return {c.name: estimands.names_of(c.true_names, contrasts, named) for c in cells_of(config)}
+
+
+def _usual_measures(config: Config) -> list[str]:
+    wanted = [f"{kind}({name})" for name in main_estimands(config) for kind in _USUAL_PERFORMANCE]
+    for cell in cells_of(config):
+        if not cell.shape[1]:
+            continue
         if cell.family.is_linear:
             wanted += ["pmse", "relative_risk" if cell.truth_is_known else "r2"]
         else:
@@ -150,4 +226,4 @@ def _usual_measures(cells: list[Cell]) -> list[str]:
                 "log_score",
                 *(["brier", "auc"] if cell.family.kind.has_classes else ["pmse"]),
             ]
-    return list(dict.fromkeys(wanted))
+    return list(dict.fromkeys(wanted)) or ["pmse"]

@@ -82,7 +82,9 @@ def _describe_level(key: str, shown: Any, changes: Mapping[str, Any]) -> str:
 def _describe(cells: list[Cell]) -> Iterator[str]:
     design = _Varied([cell.design for cell in cells])
     shape = _Varied([dict(zip(("n_train", "n_test", "p"), c.shape, strict=True)) for c in cells])
-    yield "{n_train} training and {n_test} test rows of {p} predictors.".format_map(shape)
+    rows = "{n_train} training and {n_test} test rows" if shape["n_test"] else "{n_train} rows"
+    is_own_table = all("estimands" in cell.seen for cell in cells)
+    yield (rows + ("." if is_own_table else " of {p} predictors.")).format_map(shape)
     if design.has("generator"):
         options = _Varied([cell.design.get("options", {}) for cell in cells])
         given = "".join(f", with {key} = {value}" for key, value in options.items())
@@ -99,6 +101,7 @@ def _describe(cells: list[Cell]) -> Iterator[str]:
         yield f"They are scaled so that the linear predictor has sd {design['signal_sd']}."
     if design.has("intercept"):
         yield f"The intercept is {design['intercept']}."
+    yield from _describe_columns(design)
     if design.has("clusters"):
         clusters = _Varied([cell.design.get("clusters", {}) for cell in cells])
         yield (
@@ -127,6 +130,33 @@ def _describe(cells: list[Cell]) -> Iterator[str]:
     validation = _Varied([{"n_val": size} if size else {} for size in sizes])
     if validation.has("n_val"):
         yield f"A method that asks for them gets {validation['n_val']} validation rows to tune on."
+
+
+def _describe_columns(design: _Varied) -> Iterator[str]:
+    def part(key: str, **defaults: Any) -> _Varied:
+        return _Varied([defaults | each[key] for each in design.parts if key in each])
+
+    if design.has("treatment"):
+        spec = part("treatment", kind="binary", confounding=0)
+        yield f"A {spec['kind']} treatment has the effect {spec['effect']}."
+        along = f"the weights {spec['weights']}" if spec.has("weights") else "the slopes"
+        yield (
+            f"Its own linear predictor follows {along}, and has sd {spec['confounding']}."
+            if spec["confounding"]
+            else "It is randomised."
+        )
+    factors = part("factors")
+    for name in dict.fromkeys(name for each in factors.parts for name in each):
+        yield f"The factor {name} has equally likely levels, with the effects {factors[name]}."
+    if design.has("offset"):
+        yield f"The log of the exposure is an offset, and is normal with sd {part('offset')['sd']}."
+    if design.has("missing"):
+        spec = part("missing", depends_on=[], strength=1)
+        how = "completely at random"
+        if spec["depends_on"]:
+            how = f"with log odds that rise by {spec['strength']} for one sd of "
+            how += str(in_short(spec["depends_on"]))
+        yield f"A share of {spec['share']} of {in_short(spec['columns'])} is missing, {how}."
 
 
 def _describe_slopes(design: _Varied) -> str:

@@ -33,27 +33,59 @@ properties:
       resamples: {type: integer, minimum: 40, maximum: 10000, default: 200}
   methods: {type: array, minItems: 1, maxItems: 100, items: {$ref: "#/$defs/method"}}
   measures:
-    description: Built-in names, or FILE.py:FUNCTION. By default a few that suit the conditions.
+    description: Built-in names, as pmse or bias(arm), or FILE.py:FUNCTION. By default a few that suit.
     type: array
     minItems: 1
     maxItems: 60
     items:
       type: [string, object]
       additionalProperties: false
-      required: [function]
       properties:
         function: {type: string}
+        measure: {description: "Of an estimand or an extra, as in extra(penalty).", type: string}
         label: {$ref: "#/$defs/name"}
         better: {enum: [lower, higher]}
+  partial:
+    description: Conditions are left out, so a contrast or a measure may name what none has.
+    type: boolean
+  inherited:
+    description: The study whose fits this one takes over. `priorbench challenge` writes it.
+    type: object
+    additionalProperties: false
+    required: [name, manifest, fits, folder, files, redone, identical]
+    properties:
+      name: {$ref: "#/$defs/name"}
+      manifest: {description: The SHA-256 of its manifest., type: string}
+      fits: {description: That of its table of fits., type: string}
+      folder: {description: It holds those two., type: string, pattern: "^inherited/copy-[0-9a-f]+$"}
+      files: {description: "Those, and its own files.", type: array, items: {type: string}}
+      redone: {description: The fits that were redone as a check., type: integer, minimum: 0}
+      identical: {description: Those of them that gave the same digits., type: integer, minimum: 0}
+      earlier:
+        description: The studies that it inherited from in turn.
+        type: array
+        items:
+          type: object
+          additionalProperties: false
+          required: [name, manifest]
+          properties:
+            name: {$ref: "#/$defs/name"}
+            manifest: {type: string}
+  estimands:
+    description: Those that the report opens with.
+    type: array
+    minItems: 1
+    maxItems: 12
+    uniqueItems: true
+    items: {type: string}
   contrasts:
-    description: "Weighted sums of slopes to report on, by name, as in {gap: {x1: 1, x2: -1}}."
+    description: "Weighted sums of estimands to report on, by name, as in {gap: {x1: 1, x2: -1}}."
     type: object
     maxProperties: 100
     propertyNames: {$ref: "#/$defs/name"}
     additionalProperties:
       type: object
       minProperties: 1
-      propertyNames: {pattern: "^x[1-9][0-9]{0,6}$"}
       additionalProperties: {type: number}
   precision:
     description: The Monte Carlo error wanted, as a share of each mean or in each measure's units.
@@ -98,6 +130,11 @@ $defs:
       function: {description: FILE.py:FUNCTION, type: string}
       estimator: {description: "MODULE:CLASS, or FILE.py:NAME", type: string}
       command: {type: array, minItems: 1, items: {type: string}}
+      fit: {description: "The arguments of priorbench.fit, which gets each replicate's table.", type: object}
+      select: {description: Those of priorbench.select., type: object}
+      project: {description: Those of priorbench.project., type: object}
+      inherited: {description: Its fits are those of the study in simulation.inherited., type: boolean}
+      takes_table: {description: "The function is of (table, rng); filled in by priorbench.", type: boolean}
       options: {type: object, default: {}}
       vary: {$ref: "#/$defs/vary"}
       engine: {enum: [numba, pymc], default: numba}
@@ -210,6 +247,38 @@ $defs:
       dispersion: {description: A gamma's shape or a negative binomial's size., $ref: "#/$defs/positive"}
       generator: {description: FILE.py:FUNCTION, type: string}
       options: {description: The generator's., type: object}
+      response: {description: "The column of a generator's test table to predict; by default y.", type: string}
+      treatment:
+        description: A column whose effect is the estimand.
+        type: object
+        additionalProperties: false
+        properties:
+          effect: {type: number, minimum: -1.0e+12, maximum: 1.0e+12}
+          kind: {enum: [binary, normal]}
+          confounding: {description: "The sd of its own linear predictor; 0 randomises it.", type: number, minimum: -100, maximum: 100}
+          weights: {description: "Of the first predictors in that; by default the slopes.", $ref: "#/$defs/numbers"}
+      factors:
+        description: For each factor, the effects of its levels A, B and so on.
+        type: object
+        minProperties: 1
+        maxProperties: 100
+        propertyNames: {pattern: "^[A-Za-z_][A-Za-z0-9_]{0,39}$"}
+        additionalProperties: {type: array, minItems: 2, maxItems: 26, items: {type: number, minimum: -1.0e+12, maximum: 1.0e+12}}
+      offset:
+        description: The column exposure, whose log is normal and is added to the linear predictor.
+        type: object
+        additionalProperties: false
+        properties:
+          sd: {type: number, minimum: 0, maximum: 10}
+      missing:
+        description: Values that the training rows lack.
+        type: object
+        additionalProperties: false
+        properties:
+          columns: {type: array, minItems: 1, uniqueItems: true, items: {type: string}}
+          share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+          depends_on: {description: "Without any, they are missing completely at random.", type: array, items: {type: string}}
+          strength: {description: "The log odds for one sd of their sum; by default 1.", type: number, minimum: -10, maximum: 10}
       data:
         type: object
         additionalProperties: false

@@ -25,6 +25,7 @@ from priorbench.user_code.usage import Changes, record_of
 from priorbench.user_code.workspace import origins_of
 
 _MOST_KEPT_VALUES = 20_000_000
+_ROWS_OF_OVERHEAD = 100  # a frame's column takes as much memory as so many more
 _write = partial(pq.write_table, compression="zstd", use_dictionary=False, write_statistics=False)
 
 
@@ -46,7 +47,10 @@ def _remembering(spec: Spec) -> Maker:
 
     def make(replicate: int) -> Replicate:
         data = kept.get(replicate) or scenario.make(replicate)
-        if (len(kept) + 1) * (data.x.size + 2 * data.x_test.size) <= _MOST_KEPT_VALUES:
+        size = data.x.size + 2 * data.x_test.size
+        if data.tables:
+            size += (len(data.y) + len(data.y_test) + _ROWS_OF_OVERHEAD) * data.table.shape[1]
+        if (len(kept) + 1) * size <= _MOST_KEPT_VALUES:
             kept[replicate] = data
         return data
 

@@ -8,6 +8,8 @@ from priorbench.study.methods import method_of, own_key
 from priorbench.study.simulation.design.cells import Cell
 
 _OWN_SECONDS = {"function": 2e-3, "estimator": 2e-2, "command": 0.5}
+_FITS_IN_A_CALL = {"fit": 1, "select": 1, "project": 15}
+_IMPUTATION = 10  # times a fit to complete data
 MARGIN = 3  # a job asks for this many times its expected time
 MINUTES_TO_START = 10  # with compiling
 
@@ -16,6 +18,9 @@ def seconds_for_a_fit(entry: Mapping[str, Any], cell: Cell, sampling: Mapping[st
     (n, _, p), method = cell.shape, method_of(entry, cell.family)
     if "seconds" in entry:
         return float(entry["seconds"])
+    if method.kind == "public":
+        tables = _IMPUTATION if method.options.get("impute") else 1
+        return tables * _FITS_IN_A_CALL[method.name] * (0.1 + p * min(n, p) / 2e4)
     if method.kind in ("unpenalised", "own"):
         return _OWN_SECONDS.get(own_key(entry) or "", 1e-3) + n * p * min(n, p) / 1e8
     is_normal = method.family.is_gaussian

@@ -35,7 +35,7 @@ def schema_of(wanted: Wanted) -> Any:
     fields |= dict.fromkeys([*_measures(wanted), "true_signals"], pa.float64())
     fields |= dict.fromkeys(_COUNTS, pa.list_(pa.int32()))
     fields |= dict.fromkeys(estimands.COLUMNS, pa.list_(pa.float64()))
-    return pa.schema(fields.items(), metadata={"priorbench_format": "3"})
+    return pa.schema(fields.items(), metadata={"priorbench_format": "4"})
 
 
 def measured(
@@ -58,9 +58,12 @@ def measured(
     fit = Estimate(stored, data)
     for name, own in _measures(wanted).items():
         try:
-            row[name] = (
-                own_measure(own, stored, data, home) if own else MEASURES[name].of(fit, data)
-            )
+            if own:
+                row[name] = own_measure(own, stored, data, home)
+            elif applied := estimands.applied(name):
+                row[name] = estimands.measure(applied, fit, data, wanted["contrasts"])
+            else:
+                row[name] = MEASURES[name].of(fit, data)
         except InputError as error:
             if is_machine_fault(error):
                 raise
@@ -68,13 +71,13 @@ def measured(
             row["error"] = row["error"] or str(error)[:400]
             if errors is not None:
                 errors.append(error)
-    if data.beta is not None and not math.isnan(fit.intercept):
+    if data.beta is not None and fit.has_slopes:
         kept, row["true_signals"] = fit.selected_by_rule, float((data.beta != 0).sum())
         for name, side in zip(_COUNTS, (data.beta != 0, data.beta == 0), strict=True):
             row[name] = kept[:, side].sum(axis=1).tolist()
-        row |= estimands.measure_estimands(
-            fit, data.beta, wanted["contrasts"], stored.get("contrasts")
-        )
+    if data.truth and (fit.has_slopes or fit.terms):
+        names = estimands.names_of(data.truth, wanted["contrasts"], wanted["named"])
+        row |= estimands.details(fit, data, names, wanted["contrasts"])
     return row
 
 

@@ -19,6 +19,7 @@ from priorbench.study.simulation.design.cells import Cell, cells_of
 from priorbench.study.simulation.design.choices import (
     growing_pairings,
     measures_of,
+    named_estimands,
     pairings,
     spec_in,
 )
@@ -82,7 +83,9 @@ def fit_spec(config: Config, cell: Cell, entry: Config) -> dict[str, Any]:
     }
     if "contrasts" in section:
         spec["contrasts"] = section["contrasts"]
-    if kind != "own":
+    if "estimands" in cell.seen:
+        spec["estimands"] = cell.seen["estimands"]
+    if kind not in ("own", "public"):
         spec["standardize"] = cell.condition.get("standardize", section["standardize"])
         spec["sampling"] = section["sampling"]
     return spec
@@ -107,7 +110,7 @@ def _plan_blocks(given: str) -> list[Block]:
     section = config["simulation"]
     for pairing in pairings(config):
         cell, method, reason = pairing
-        if reason:
+        if reason or method.get("inherited"):
             continue
         spec = fit_spec(config, cell, method)
         code, seconds = fit_digest(spec), cost.seconds_for_a_fit(method, cell, section["sampling"])
@@ -184,4 +187,5 @@ def measuring(config: Config) -> dict[str, Any]:
     measures = {name: entry.get("function") for name, entry in measures_of(config).items()}
     digests = [digest_of(config, own) for own in measures.values() if own]
     contrasts = config["simulation"].get("contrasts", {})
-    return {"measures": measures, "digests": digests, "contrasts": contrasts}
+    named = named_estimands(config)
+    return {"measures": measures, "digests": digests, "contrasts": contrasts, "named": named}

@@ -10,21 +10,22 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from priorbench.assess.estimands import stored_contrasts
 from priorbench.assess.estimate import stored_form
 from priorbench.core.clusters import Clustering
 from priorbench.core.errors import InputError, is_machine_fault
+from priorbench.core.estimates import Term
 from priorbench.core.fitted import Fitted
 from priorbench.core.modules import definition
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Sampling
 from priorbench.core.seeds import named_seed
+from priorbench.core.table_task import TableTask
 from priorbench.data.simulated import scenarios
 from priorbench.data.simulated.replicate import Replicate
 from priorbench.families.parts import family as families
 from priorbench.methods.method import Method, fit_with_constants
 from priorbench.study.config.locations import OWN
-from priorbench.study.methods import family_of, method_of
+from priorbench.study.methods import family_of, method_of, takes_table
 from priorbench.study.run.environment import describe_environment
 
 Row = dict[str, Any]
@@ -41,17 +42,19 @@ FACTS = [
 ]
 _ENDS = ("lower", "upper", "prediction_lower", "prediction_upper")
 _MOST_SAID = 400
+_TERM = pa.struct([("name", pa.string()), *((name, pa.float64()) for name in Term._fields)])
 _SCHEMA = pa.schema(
     [
         *FACTS,
         *((name, pa.list_(pa.float64())) for name in ("coefficients", "predictions")),
         *((name, pa.list_(pa.float32())) for name in (*_ENDS, "se")),
-        ("contrasts", pa.list_(pa.float64())),
+        ("terms", pa.list_(_TERM)),
+        ("selected", pa.list_(pa.bool_())),
         ("log_score", pa.float64()),
         ("sigma", pa.float64()),
         ("kept", pa.binary()),
     ],
-    metadata={"priorbench_format": "2"},
+    metadata={"priorbench_format": "4"},
 )
 
 
@@ -65,7 +68,8 @@ class Outcome(NamedTuple):
 def scenario_of(spec: Spec, home: Path = OWN) -> scenarios.Scenario:
     design = spec["design"]
     kind: type[scenarios.Scenario] = definition(scenarios.reference_to(design))
-    return kind(spec["seed"], spec["condition"], design, family_of(design), home)
+    family = family_of(design)
+    return kind(spec["seed"], spec["condition"], design, family, home, spec.get("estimands"))
 
 
 def fit_roots(spec: Spec) -> list[str]:
@@ -98,18 +102,20 @@ def fit_replicate(
         resamples=bootstrap["resamples"] if replicate <= bootstrap["replicates"] else 0,
     )
     row = {"replicate": replicate, "environment": describe_environment()["id"]}
-    seed, data = named_seed(spec["seed"], "fit", spec["condition"], replicate, entry["name"]), None
+    seed, data = seed_of(spec, replicate), None
     # CPU time does not depend on the machine's load, but own methods run in another process.
     clock = time.perf_counter if method.kind == "own" else time.process_time
     try:
         data = (make or scenario_of(spec, home).make)(replicate)
         row["fingerprint"], started = data.fingerprint, clock()
-        fit = _fit(method, data, entry, seed)
+        if takes_table(entry) or not data.has_matrix:
+            fit = method.analyse(task_of(data, spec), seed)
+        else:
+            fit = _fit(method, data, entry, seed)
         row["seconds"] = clock() - started
         # Its predictive law is that of the family which it assumed.
         assumed = data if method.family == data.family else replace(data, family=method.family)
-        row |= stored_form(fit, assumed, seed)
-        row["contrasts"] = stored_contrasts(fit, spec.get("contrasts", {}))
+        row |= stored_form(fit, assumed, seed, spec.get("contrasts", {}))
     except Exception as error:
         if is_machine_fault(error):
             # It is no result: fail the job, so that it is run again.
@@ -134,6 +140,21 @@ def fit_replicate(
             "divergences": posterior.convergence.divergences,
         }
     return Outcome(row, data, fit)
+
+
+def seed_of(spec: Spec, replicate: int) -> int:
+    return named_seed(spec["seed"], "fit", spec["condition"], replicate, spec["method"]["name"])
+
+
+def task_of(data: Replicate, spec: Spec) -> TableTask:
+    design = spec["design"]
+    model = {key: design[key] for key in ("family", "link") if key in design}
+    of_file = design.get("data", {})
+    model |= {key: of_file[key] for key in ("formula", "factors") if key in of_file}
+    if "formula" not in model:
+        model["response"] = data.response
+    truth = data.truth if spec["method"].get("oracle") else None
+    return TableTask(data.table, data.test, data.response, data.y_test, truth, model)
 
 
 def _first_of_each_kind(fit: Fitted) -> list[dict[str, str]]:

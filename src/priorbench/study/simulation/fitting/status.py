@@ -7,12 +7,18 @@ from pathlib import Path
 import pandas as pd
 import pyarrow.parquet as pq
 
+from priorbench.assess.estimands import applied
 from priorbench.core.errors import listing
 from priorbench.report.page import why_not_drawn
 from priorbench.study.run.mixed_environments import note_on_environments
 from priorbench.study.run.provenance import is_stale
 from priorbench.study.run.study import Study
-from priorbench.study.simulation.design.choices import pairings, precision_of
+from priorbench.study.simulation.design.choices import (
+    inherited_methods,
+    measures_of,
+    pairings,
+    precision_of,
+)
 from priorbench.study.simulation.fitting import trial
 from priorbench.study.simulation.fitting.blocks import overlapping, remove_replaced
 from priorbench.study.simulation.fitting.growth import deciding_measures, is_precise
@@ -95,6 +101,7 @@ class Status:
         if not there:
             return [], True
         fits = pd.concat(pq.ParquetFile(path).read(columns).to_pandas() for path in there)
+        fits = fits[~fits["method"].isin(inherited_methods(self._config))]
         useless: list[str] = []
         others: list[str] = []
         for method, own in fits[fits["error"].notna()].groupby("method", sort=False):
@@ -113,11 +120,19 @@ class Status:
         lines = _first(lines, _MOST_NAMED, "see tables/failures.csv and convergence.csv")
         lines = lines or [f"None of {len(fits):,} fits failed or stayed unconverged."]
         lines += _first(_warnings(fits), _MOST_NAMED, "see tables/warnings.csv")
+        lines += self._unmeasured(there)
         if self._study.growth and len(there) == len(packs):
             lines.append(self._precision_reached(there))
         if note := note_on_environments(self._study.tables, self._folder):
             lines.append(f"{note} To make them all in one, add --forceall.")
         return [*lines, *_first(self._undrawn(), _MOST_NOTES, "see the report")], not useless
+
+    def _unmeasured(self, packs: list[Path]) -> list[str]:
+        """No config can tell which estimates and extras a method will give."""
+        names = list(filter(applied, measures_of(self._config)))
+        values = pd.concat(pq.ParquetFile(path).read(names).to_pandas() for path in packs)
+        empty = [name for name in names if values[name].isna().all()]
+        return [f"Warning: no fit has a value for {listing(empty, 6)}."] if empty else []
 
     def _precision_reached(self, packs: list[Path]) -> str:
         precision = precision_of(self._config)

@@ -1,12 +1,15 @@
-"""One call of each of the user's methods and measures, before the study starts."""
+"""One call of each of the user's methods and measures, and of each public function, before the
+study starts."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from priorbench.core.errors import ContractError, InputError, OwnCodeError, errors_at
-from priorbench.study.methods import own_key
+from priorbench.core.errors import ContractError, InputError, OwnCodeError, errors_at, listing
+from priorbench.core.estimates import Term
+from priorbench.study.methods import own_key, public_key
 from priorbench.study.simulation.design.choices import measures_of
 from priorbench.study.simulation.fitting.measuring import own_measure
 from priorbench.study.simulation.fitting.plan import Block, plan_blocks
@@ -21,14 +24,14 @@ def try_methods(blocks: Iterable[Block], home: Path) -> tuple[dict[str, float], 
     """How much slower than guessed each is, and notes. A mere error may be one data set's."""
     cheapest: dict[str, Block] = {}
     for block in sorted(blocks, key=lambda block: block.seconds / len(block.replicates)):
-        if own_key(block.spec["method"]):
+        if own_key(block.spec["method"]) or public_key(block.spec["method"]):
             cheapest.setdefault(block.spec["method"]["name"], block)
     slowness, notes = {}, []
     try:
         for name, block in cheapest.items():
             place = f"simulation.methods.{name}, tried in {block.cell}"
             try:
-                row, _, _, error = fit_replicate(block.spec, block.replicates[0], home)
+                row, data, fit, error = fit_replicate(block.spec, block.replicates[0], home)
             except (OSError, OwnCodeError) as fault:
                 raise InputError(f"{place}: {fault}") from fault
             if isinstance(error, ContractError):
@@ -36,6 +39,10 @@ def try_methods(blocks: Iterable[Block], home: Path) -> tuple[dict[str, float], 
             if error:
                 notes.append(f"Warning: {place}: {' '.join(row['error'].split())}")
                 continue
+            if data and fit and fit.estimates:
+                notes += _check_names(
+                    place, fit.estimates.terms, data.truth, fit.predictions is None
+                )
             slowness[name] = row["seconds"] * len(block.replicates) / block.seconds
             if row["seconds"] > _NOTICED_SECONDS and slowness[name] > _NOTICED_SLOWNESS:
                 notes.append(
@@ -45,6 +52,18 @@ def try_methods(blocks: Iterable[Block], home: Path) -> tuple[dict[str, float], 
     finally:
         end_processes()
     return slowness, notes
+
+
+def _check_names(
+    place: str, given: Collection[str], truth: Collection[str], gives_no_more: bool
+) -> list[str]:
+    """A name that is spelt otherwise than its truth would leave the report blank."""
+    if not truth or not given or not set(given).isdisjoint(truth):
+        return []
+    fault = f"{place}: it estimates {listing(given, 6)}, and the truth is of {listing(truth, 6)}."
+    if gives_no_more:
+        raise InputError(f"{fault} Give them the same names.")
+    return [f"Warning: {fault} Only its predictions are measured."]
 
 
 def try_measures(config: Config, home: Path) -> None:
@@ -59,7 +78,14 @@ def try_measures(config: Config, home: Path) -> None:
             except OwnCodeError:
                 continue
             p = data.x.shape[1]
-            ones = {"coefficients": np.ones(p + 1), "lower": np.zeros(p), "upper": np.full(p, 2.0)}
+            ones: dict[str, Any] = {
+                "coefficients": np.ones(p + 1),
+                "lower": np.zeros(p),
+                "upper": np.full(p, 2.0),
+            }
+            ones["terms"] = [
+                {"name": name, **Term(1.0, 0.5, 0.0, 2.0)._asdict()} for name in data.truth
+            ]
             try:
                 with errors_at("simulation.measures"):
                     own_measure(reference, ones | {"pmse": 1.0}, data, home)

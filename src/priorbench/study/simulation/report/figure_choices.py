@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from priorbench.assess.estimands import applied
 from priorbench.assess.measures import MEASURES
 from priorbench.core.errors import InputError, errors_at, unknown
 from priorbench.study.config.own_files import OwnFiles
 from priorbench.study.simulation.design.cells import cells_of, factors_in
-from priorbench.study.simulation.design.choices import measures_of, methods_of
+from priorbench.study.simulation.design.choices import main_estimands, measures_of, methods_of
 
 Config = Mapping[str, Any]
 Choice = dict[str, Any]
@@ -25,7 +26,7 @@ def resolve_figures(config: Config, files: OwnFiles) -> None:
     listed = config.get("report", {}).get("figures", [])
     for index, given in enumerate(listed):
         with errors_at(f"report.figures[{index + 1}]"):
-            if isinstance(given, str) and ":" in given:
+            if isinstance(given, str) and ":" in given and not applied(given):
                 given = listed[index] = {"function": given}
             if isinstance(given, dict) and "function" in given:
                 given["function"] = files.add_code(given["function"])
@@ -38,9 +39,10 @@ def chosen_figures(config: Config) -> list[Choice]:
     map; or a `measure`."""
     if "figures" in config.get("report", {}):
         return [part for given in config["report"]["figures"] for part in _spread(config, given)]
-    wanted = list(measures_of(config))
+    later = main_estimands(config)[1:]  # these have their bias and coverage drawn anyway
+    wanted = [n for n in measures_of(config) if not (one := applied(n)) or one.target not in later]
     choices = [part for name in wanted for part in _spread(config, {"measure": name})]
-    single = [cell for cell in cells_of(config) if not cell.levels]
+    single = [cell for cell in cells_of(config) if not cell.levels and cell.shape[1]]
     has_truth = any(cell.truth_is_known for cell in single)
     names = [name for name in OF_MEDIANS if single and (has_truth or name not in _NEED_TRUTH)]
     return [*(_side_by_side(config, name) for name in names), *choices][:_MOST_USUAL]
@@ -83,7 +85,8 @@ def _spread(config: Config, given: str | Choice) -> Iterator[Choice]:
     cells = [
         cell
         for cell in cells_of(config)
-        if name not in MEASURES or MEASURES[name].suits(cell.truth_is_known, cell.family)
+        if name not in MEASURES
+        or MEASURES[name].suits(cell.truth_is_known, cell.family, cell.has_matrix, cell.shape[1])
     ]
     for grid in fitting:
         if any(cell.grid == grid for cell in cells):

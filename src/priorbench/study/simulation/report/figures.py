@@ -6,9 +6,14 @@ from typing import Any
 
 from priorbench.study.config.own_files import digest_of
 from priorbench.study.simulation.design.cells import cells_of
-from priorbench.study.simulation.design.choices import measures_of, methods_of
+from priorbench.study.simulation.design.choices import main_estimands, measures_of, methods_of
 from priorbench.study.simulation.fitting.plan import slug
-from priorbench.study.simulation.report import heat_map, measure_figures, median_figures
+from priorbench.study.simulation.report import (
+    estimand_figures,
+    heat_map,
+    measure_figures,
+    median_figures,
+)
 from priorbench.study.simulation.report.figure_choices import LOSSES, Choice, chosen_figures
 from priorbench.study.stage import Plot
 
@@ -18,6 +23,9 @@ def _figures(config: Mapping[str, Any]) -> dict[str, Plot]:
     choices = chosen_figures(config)
     if choices and len(methods_of(config)) > 1:
         figures[LOSSES] = heat_map.plot_along(None)
+    if config.get("report", {}).get("figures") != []:
+        for number, estimand in enumerate(main_estimands(config), 1):
+            figures |= estimand_figures.plots_of(estimand, number)
     for choice in choices:
         if "median" in choice:
             name, plot = choice["median"], median_figures.FIGURES[choice["median"]]

@@ -1,22 +1,25 @@
 """The facts behind the report's sentences, each computed from the tables."""
 
+import re
 from collections.abc import Collection, Mapping
 from itertools import product
 from typing import Any
 
 from priorbench import priors
-from priorbench.assess import bootstrap, estimands
+from priorbench.assess import bootstrap, estimate
 from priorbench.assess.summaries import RELATIVE_PRECISION
 from priorbench.report.tables import FitCount, Tables, labels
 from priorbench.study.simulation.design import choices
-from priorbench.study.simulation.report import overview
+from priorbench.study.simulation.report import challenge, estimand_findings, overview
 from priorbench.study.simulation.report.claims import SPARSE_PRIORS
 from priorbench.study.simulation.summaries.medians import paired_among, within_paper
 
 SHRINKAGE = priors.NAMES
 RESAMPLES, FEWEST_FOR_INTERVAL = bootstrap.RESAMPLES, bootstrap.FEWEST_FOR_INTERVAL
 reference_of = choices.reference_of
-MOST_SLOPES = estimands.MOST_SLOPES
+MOST_SLOPES = estimate.MOST_SLOPES
+main_estimands, inherited_methods = choices.main_estimands, choices.inherited_methods
+of_estimand, of_challenge = estimand_findings.opening, challenge.opening
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -32,6 +35,16 @@ def opening_figure(config: Mapping[str, Any], tables: Tables, figures: Collectio
         return ""
     has_regimes = "claims" in config and "regimes" in figures and len(tables["paired"])
     return "regimes" if has_regimes else "losses"
+
+
+def predicts(tables: Tables) -> bool:
+    return bool(tables["pmse"]["median_pmse"].notna().any())
+
+
+def name_of_loss(tables: Tables, measure: str) -> str:
+    if measure.startswith("mse("):
+        return labels(tables, "measure")[measure]
+    return "PMSE" if measure == "pmse" else "risk"
 
 
 def count_fits(tables: Tables) -> list[FitCount]:
@@ -200,7 +213,8 @@ def weighted_sum(weights: Mapping[str, float]) -> str:
     terms = []
     for slope, weight in weights.items():
         size = "" if abs(weight) == 1 else f"{abs(weight):g} "
-        terms.append(f"{'−' if weight < 0 else '+'} {size}β{slope[1:].translate(_SUBSCRIPTS)}")
+        name = f"β{slope[1:].translate(_SUBSCRIPTS)}" if re.fullmatch(r"x\d+", slope) else slope
+        terms.append(f"{'−' if weight < 0 else '+'} {size}{name}")
     return " ".join(terms).removeprefix("+ ")
 
 

@@ -152,10 +152,10 @@ def plot_along(key: str | None) -> Plot:
     caption = (
         f"By how many percent each method's mean error exceeds the best one's{by_key}. Each column "
         "is a setting: a condition, or a level of a grid pooled over its other factors. The error "
-        "is the risk without the noise where that is measured, and otherwise the mean squared "
-        "error of prediction (PMSE). A box marks the best and all within two Monte Carlo errors "
-        "of it; the table of losses gives the errors. Methods are in order of their mean loss, "
-        "and those that lack some settings come last. * fewer replicates somewhere; ! some fits "
-        "failed; ≫ over 1,000%; blank, no result."
+        "is the first that is measured of an estimand's mean squared error, the risk without the "
+        "noise, and the mean squared error of prediction (PMSE). A box marks the best and all "
+        "within two Monte Carlo errors of it; the table of losses gives the errors. Methods are "
+        "in order of their mean loss, and those that lack some settings come last. * fewer "
+        "replicates somewhere; ! some fits failed; ≫ over 1,000%; blank, no result."
     )
     return Plot(caption, heat_map, {"along": key})

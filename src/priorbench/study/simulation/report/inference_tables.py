@@ -1,7 +1,11 @@
 """The simulation's tables on coefficients, intervals and selection."""
 
+from functools import partial
+from typing import Any
+
 import pandas as pd
 
+from priorbench.assess.estimands import PERFORMANCE
 from priorbench.report.numbers import MISSING, fixed, with_error
 from priorbench.report.tables import (
     Tables,
@@ -12,6 +16,10 @@ from priorbench.report.tables import (
 from priorbench.study.stage import Table
 
 _MOST_ESTIMANDS = 300
+ESTIMAND_LABELS = {"empirical_se": "Empirical SE", "model_se": "Model SE"}
+ESTIMAND_LABELS |= {name: performance.label for name, performance in PERFORMANCE.items()}
+_PRINTED = ["bias", "coverage", "mse", "empirical_se", "model_se"]
+_PRINTED += ["lower_coverage", "upper_coverage", "rejection"]
 
 
 def _coefficient_error(tables: Tables) -> pd.DataFrame:
@@ -31,20 +39,26 @@ def _intervals(tables: Tables) -> pd.DataFrame:
 
 
 def _estimands(tables: Tables) -> pd.DataFrame:
-    return listing(
-        tables["estimands"].head(_MOST_ESTIMANDS),
+    rows = tables["estimands"]
+    if "estimates" in tables:
+        rows = rows[rows["estimand"].isin(tables["estimates"]["estimand"])]
+    table = listing(
+        rows.head(_MOST_ESTIMANDS),
         {
             **condition_and_method(tables),
             "Estimand": lambda row: row.estimand,
             "Truth": lambda row: (
                 MISSING if pd.isna(row.truth) else f"{row.truth:.4g}".replace("-", "−")
             ),
-            "Bias": lambda row: with_error(row.bias, row.bias_mcse),
-            "Empirical SE": lambda row: with_error(row.empirical_se, row.empirical_se_mcse),
-            "Model SE": lambda row: with_error(row.model_se, row.model_se_mcse),
-            "Coverage": lambda row: with_error(row.coverage, row.coverage_mcse, 3),
+            **{ESTIMAND_LABELS[name]: partial(performance_cell, name) for name in _PRINTED},
         },
     )
+    return table.loc[:, (table != MISSING).any() | table.empty]
+
+
+def performance_cell(measure: str, row: Any) -> str:
+    decimals = 3 if measure.endswith(("coverage", "rejection")) else None
+    return with_error(getattr(row, measure), getattr(row, f"{measure}_mcse"), decimals)
 
 
 def _selection(tables: Tables) -> pd.DataFrame:
@@ -76,8 +90,10 @@ TABLES = {
         _intervals,
     ),
     "estimands": Table(
-        "Bias, empirical and model standard error (SE), and coverage of the 95% interval, with "
-        "Monte Carlo errors in brackets. A truth that varies by replicate is not shown, and its "
+        "Bias, coverage of the 95% interval, mean squared error (MSE), and empirical and model "
+        "standard error (SE), with Monte Carlo errors in brackets. Each end of an interval should "
+        "cover 0.975. Rejection is the share of intervals that exclude 0. A truth that varies by "
+        "replicate is not shown, and its "
         f"empirical SE is that of the errors. At most the first {_MOST_ESTIMANDS} rows are "
         "printed; the CSV file has all.",
         _estimands,

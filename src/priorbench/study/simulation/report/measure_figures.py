@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from pandas import DataFrame
 
 from priorbench.assess.measures import MEASURES
+from priorbench.assess.ranking import aim_of
 from priorbench.core.errors import ContractError
 from priorbench.report.lines import Lines, line_panels
 from priorbench.study.config.locations import OWN
@@ -30,7 +31,7 @@ def _chosen(
     rows = rows.rename(columns={"difference": "mean"})
     rows = with_results(rows, methods[methods["method"].isin(shown)], "mean")
     label, better = measures.set_index("measure").loc[measure, ["label", "better"]]
-    mark = MEASURES[measure].aim if measure in MEASURES else math.nan
+    mark = MEASURES[measure].aim if measure in MEASURES else aim_of(better)
     if "reference" in rows:
         # Differences from two references cannot share an axis.
         reference = rows["reference"].value_counts().idxmax()

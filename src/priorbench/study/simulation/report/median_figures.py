@@ -32,7 +32,7 @@ def _reference(paired: pd.DataFrame, methods: pd.DataFrame) -> str:
 
 def _priors(methods: pd.DataFrame) -> pd.DataFrame:
     """Where there are many, only the full-Bayes methods and the user's own."""
-    full = methods[methods["kind"].isin(["full", "own"])]
+    full = methods[methods["kind"].isin(["full", "own", "public"])]
     return full if len(full) and len(methods) > _FEW_METHODS else methods
 
 

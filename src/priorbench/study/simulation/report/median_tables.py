@@ -31,7 +31,7 @@ def _conditions(tables: Tables) -> pd.DataFrame:
         tables["conditions"],
         {
             "Name": lambda row: row.label,
-            "Train / test": lambda row: f"{row.n_train} / {row.n_test}",
+            "Train / test": lambda row: f"{row.n_train} / {row.n_test or MISSING}",
             "p": lambda row: row.p,
             "Signals": lambda row: _number(row.signals),
             "σ": lambda row: _number(row.sigma),

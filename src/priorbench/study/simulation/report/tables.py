@@ -24,7 +24,8 @@ from priorbench.report.tables import (
     listing,
     why_absent,
 )
-from priorbench.study.simulation.report import median_tables, overview
+from priorbench.study.simulation.design.choices import main_estimands
+from priorbench.study.simulation.report import challenge, median_tables, overview
 from priorbench.study.simulation.report.winners import winners
 from priorbench.study.simulation.report.worst_cases import worst_cases
 from priorbench.study.simulation.summaries.losses import MOST_GROUPS
@@ -72,7 +73,7 @@ def _across_methods(tables: Tables, rows: pd.DataFrame, cells: list[str]) -> pd.
     columns, absent = [] if "method" in keys else methods, why_absent(tables)
     lines = [
         [names[kind][name] for kind, name in zip(keys, key, strict=True)]
-        + [found.get(method) or absent(key[1], method) for method in columns or found]
+        + [found.get(method) or absent(key[1], method, key[0]) for method in columns or found]
         for key, found in body.items()
     ]
     headings = [names["method"][method] for method in columns] or ["Estimate"]
@@ -297,10 +298,11 @@ _OF_ALL = {
     "warnings": Table("Warnings from fits, by kind, with the first message of each.", _warnings),
     "losses": Table(
         "By how many percent each method's mean error exceeds that of the row's best method, with "
-        "Monte Carlo errors. The error is the risk without the noise where that is measured, and "
-        "otherwise PMSE. A row of several conditions is their geometric mean, and leaves out a "
-        "method with results in half of them or fewer. One that failed on some data sets is "
-        "compared on the rest, and is never the best; nor is an oracle, or one with under "
+        "Monte Carlo errors. The error is the first that is measured of an estimand's mean squared "
+        "error, the risk without the noise, and PMSE. A row of several conditions is their "
+        "geometric mean, and leaves out a method with results in half of them or fewer. One that "
+        "failed on some data sets is compared on the rest, and is never the best; nor is an "
+        "oracle, or one with under "
         f"{FEWEST_RANKED} replicates. A tie is within two standard errors. One with no error at "
         "all has no ratio, and is marked not applicable. "
         "A starred mean is over fewer settings than the others. "
@@ -331,6 +333,7 @@ _TIMES = {
     ),
     "speed": Table("Median paired ratio of a penalised fit's time to that of the matching prior."),
 }
+_NAMED = {"estimates": Table("Every fit's estimate of each main estimand, with its interval.")}
 _GROWN = {
     "replicates": Table(
         "The replicates of each condition, and whether its means have the wanted precision.",
@@ -344,7 +347,9 @@ def _tables(config: Mapping[str, Any]) -> dict[str, Table]:
     timed = _TIMES if section.get("timings") else {}
     grown = _GROWN if "max_replicates" in section else {}
     ranked = {} if config.get("report", {}).get("trial") else _RANKED
-    return _OF_ALL | ranked | median_tables.TABLES | timed | grown
+    named = _NAMED if "simulation" in config and main_estimands(config) else {}
+    inherited = challenge.TABLES if "inherited" in section else {}
+    return _OF_ALL | ranked | median_tables.TABLES | timed | grown | named | inherited
 
 
 TABLES = _tables

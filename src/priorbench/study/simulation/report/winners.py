@@ -5,13 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priorbench.assess.ranking import is_behind, may_be_ranked
+from priorbench.assess.ranking import as_losses, has_direction, is_behind, may_be_ranked
 from priorbench.assess.summaries import ROUNDING
 from priorbench.report.numbers import BEST, TIED
 from priorbench.report.tables import Tables
 from priorbench.study.simulation.report.worst_cases import standings_by_condition
-
-_SIGNS = {"lower": 1.0, "higher": -1.0}
 
 
 def winners(tables: Tables) -> dict[tuple[str, str, str], str]:
@@ -21,8 +19,7 @@ def winners(tables: Tables) -> dict[tuple[str, str, str], str]:
     """
     fits, measures = tables["fits"], tables["measures"]
     fits = fits[~fits["method"].isin(tables["methods"].query("oracle")["method"])]
-    directed = measures[measures["better"].isin(_SIGNS)]
-    signs = dict(zip(directed["measure"], directed["better"].map(_SIGNS), strict=True))
+    directed = measures[measures["better"].map(has_direction)]
     standings = standings_by_condition(tables)
     of_losses = set(zip(standings["measure"], standings["condition"], strict=True))
     found = {
@@ -34,12 +31,12 @@ def winners(tables: Tables) -> dict[tuple[str, str, str], str]:
         columns, methods = pd.factorize(cell["method"])
         ran = np.zeros((len(replicates), len(methods)), bool)
         ran[rows, columns] = True
-        for measure, sign in signs.items():
+        for measure, better in zip(directed["measure"], directed["better"], strict=True):
             if (measure, condition) in of_losses:
                 continue
-            losses = np.full(ran.shape, np.nan)
-            losses[rows, columns] = sign * cell[measure].to_numpy(float)
-            for column, mark in _marks(losses, ran).items():
+            values = np.full(ran.shape, np.nan)
+            values[rows, columns] = cell[measure].to_numpy(float)
+            for column, mark in _marks(as_losses(values, better), ran).items():
                 found[measure, condition, methods[column]] = mark
     return found
 

@@ -11,7 +11,7 @@ from priorbench.assess.summaries import CELL, Mean, Median
 from priorbench.study.simulation.design import choices
 from priorbench.study.simulation.design.as_tables import design_tables, with_levels
 from priorbench.study.simulation.design.cells import cells_of
-from priorbench.study.simulation.summaries import inference, medians, troubles
+from priorbench.study.simulation.summaries import head_to_head, inference, medians, troubles
 from priorbench.study.simulation.summaries.extras import means_of_extras
 from priorbench.study.simulation.summaries.losses import cell_losses, losses
 from priorbench.study.simulation.summaries.published import figures_beside, pmse_beside, quoted
@@ -63,6 +63,9 @@ class DerivedTables:
         }
         if "max_replicates" in config["simulation"]:
             makers["replicates"] = self._replicates
+        if "inherited" in config["simulation"]:
+            makers["challenge"] = lambda: self._head_to_head
+            makers["challenge_totals"] = lambda: head_to_head.totals(self._head_to_head, cells)
         return makers | {name: table.copy for name, table in design.items()}
 
     @cached_property
@@ -71,7 +74,13 @@ class DerivedTables:
 
     @cached_property
     def _of_losses(self) -> pd.DataFrame:
-        return self.rivals[[*CELL, "replicate", "status", *{"pmse", *self._measures}]]
+        return self.rivals[
+            [*CELL, "replicate", "status", *dict.fromkeys([*self._measures, "pmse"])]
+        ]
+
+    @cached_property
+    def _head_to_head(self) -> pd.DataFrame:
+        return head_to_head.compare(self.rivals, self.config)
 
     def cell_losses(self) -> pd.DataFrame:
         return cell_losses(self._of_losses, choices.oracles_of(self.config))

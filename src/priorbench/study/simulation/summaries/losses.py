@@ -13,8 +13,12 @@ _LOSSES = ("relative_risk", "excess_risk", "pmse")
 
 
 def loss_of(fits: pd.DataFrame) -> str:
-    """The error without the noise, where these fits have it."""
-    return next((name for name in _LOSSES if name in fits and fits[name].notna().any()), "pmse")
+    """The squared error of the first estimand; or else that of prediction, without the noise where
+    these fits have it."""
+    names = [*(name for name in fits if str(name).startswith("mse(")), *_LOSSES]
+    methods = fits["method"]
+    shared = (name for name in names if name in fits and methods[fits[name].notna()].nunique() > 1)
+    return str(next(shared, "pmse"))
 
 
 def _groups(cells: list[Cell]) -> Iterator[tuple[str, str, list[str]]]:

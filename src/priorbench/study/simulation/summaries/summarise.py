@@ -12,6 +12,7 @@ from priorbench.assess.summaries import CELL
 from priorbench.study.results import read_timings
 from priorbench.study.simulation.design import choices
 from priorbench.study.simulation.design.as_tables import with_levels
+from priorbench.study.simulation.design.cells import cells_of
 from priorbench.study.simulation.summaries.derived import DerivedTables
 from priorbench.study.simulation.summaries.details import DETAILS, details_of, tables_of_details
 from priorbench.study.simulation.summaries.extras import extras_of
@@ -37,12 +38,21 @@ def columns_of_fits(config: Config) -> list[str]:
     return list(dict.fromkeys([*_FACTS, *choices.measures_of(config), *_BEHIND_TABLES]))
 
 
+def table_of_fits(fits: pd.DataFrame, config: Config) -> pd.DataFrame:
+    """One line for each fit of the packs, without the varied keys."""
+    compact = fits[columns_of_fits(config)].join(extras_of(fits, config))
+    # The status says enough of a fit that did not converge.
+    return compact.assign(error=compact["error"].mask(compact["status"] == "unconverged"))
+
+
 def summarise_simulation(fits: pd.DataFrame, config: Config) -> dict[str, Any]:
     """The tables, and a function that writes the fits' details."""
-    section, extras = config["simulation"], extras_of(fits, config)
-    compact = fits[columns_of_fits(config)].join(extras)
-    # The status says enough of a fit that did not converge.
-    compact["error"] = compact["error"].mask(compact["status"] == "unconverged")
+    section, places = config["simulation"], [cell.name for cell in cells_of(config)]
+    # A challenge's own fits come with those that it inherits.
+    order = pd.Index(places).get_indexer(pd.Index(fits["condition"])).argsort(kind="stable")
+    fits = pd.DataFrame(fits.iloc[order]).reset_index(drop=True)
+    compact = table_of_fits(fits, config)
+    extras = compact.columns.difference(columns_of_fits(config), sort=False)
     derived = DerivedTables(compact, list(extras), config)
     tables = {name: make() for name, make in derived.makers().items()}
     tables["fits"] = with_levels(compact, config)

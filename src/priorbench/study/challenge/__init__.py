@@ -1,0 +1,1 @@
+"""`priorbench challenge`: new methods in someone else's study, which is not run again."""

@@ -1,0 +1,53 @@
+"""What a report opens with on one estimand: each method's worst bias and worst coverage."""
+
+from typing import Any
+
+import pandas as pd
+from scipy.special import bdtr, ndtr, stdtr
+
+from priorbench.assess.bootstrap import FEWEST_FOR_INTERVAL
+from priorbench.assess.summaries import CELL, ROUNDING
+from priorbench.core.estimates import ALPHA
+from priorbench.report.tables import Tables, labels
+from priorbench.study.simulation.report.inference_tables import performance_cell
+
+# A study has many cells, so a fault is called clear only at a chance like that of three errors.
+_CHANCE = ndtr(-3)
+
+
+def opening(tables: Tables, estimand: str) -> dict[str, Any]:
+    rows = tables["estimands"][tables["estimands"]["estimand"] == estimand]
+    rows = rows.merge(tables["convergence"][[*CELL, "fits"]]).assign(
+        label=lambda rows: rows["method"].map(labels(tables, "method")),
+        place=lambda rows: rows["condition"].map(labels(tables, "condition")),
+    )
+    estimated = rows[rows["replicates"] >= FEWEST_FOR_INTERVAL]
+    size = estimated["bias"].abs()
+    chance = stdtr(estimated["replicates"] - 1, -size / estimated["bias_mcse"])
+    is_biased = (chance < _CHANCE) & (size > ROUNDING * estimated["truth"].abs().fillna(1))
+    covered = rows[rows["intervals"] >= FEWEST_FOR_INTERVAL]
+    hits = (covered["coverage"] * covered["intervals"]).round()
+    is_short = bdtr(hits, covered["intervals"].astype(int), 1 - ALPHA) < _CHANCE
+    return {
+        "bias": _worst(estimated.assign(clear=is_biased, badness=size), "bias"),
+        "coverage": _worst(
+            covered.assign(clear=is_short, badness=-covered["coverage"]), "coverage"
+        ),
+        "lacking": int((rows["fits"] - rows["replicates"]).sum()),
+    }
+
+
+def _worst(rows: pd.DataFrame, measure: str) -> list[dict[str, Any]]:
+    """Each method's worst condition, of the clear ones if it has any. The worst comes first."""
+    ordered = rows.sort_values(["clear", "badness"], ascending=False, kind="stable")
+    clear, counts = rows.groupby("method")["clear"].sum(), rows["method"].value_counts()
+    return [
+        {
+            "label": row.label,
+            "place": row.place,
+            "text": performance_cell(measure, row),
+            "clear": int(clear[row.method]),
+            "conditions": int(counts[row.method]),
+        }
+        for row in ordered.drop_duplicates("method").itertuples()
+    ]
