@@ -115,7 +115,8 @@ def remove_partial_files(folder: Path) -> None:
 
 
 def checksums(folder: Path) -> dict[str, str]:
-    return {file.name: file_digest(file) for file in sorted(folder.iterdir())}
+    files = (file for file in sorted(folder.rglob("*")) if file.is_file())
+    return {file.relative_to(folder).as_posix(): file_digest(file) for file in files}
 
 
 def write_json(content: object, path: Path) -> None:

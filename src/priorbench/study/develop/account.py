@@ -13,7 +13,7 @@ from priorbench.study.develop.selection import Selection
 from priorbench.study.simulation.design.choices import measures_of
 from priorbench.user_code.tracebacks import traceback_behind
 
-_MOST_FAULTS = 3
+_MOST_FAULTS, _MEASURES_ACROSS = 3, 4
 
 
 def summary_lines(selection: Selection, fits: pd.DataFrame) -> Iterator[str]:
@@ -34,11 +34,19 @@ def _tables(selection: Selection, fits: pd.DataFrame) -> Iterator[str]:
     for condition, of_cell in means.groupby("condition", sort=False):
         yield from ("", f"Condition {condition}")
         table = _side_by_side(of_cell, "mean")
-        yield text_table(pd.concat([table, counts.loc[condition]], axis="columns"))
+        yield from _in_panels(table, counts.loc[condition])
         paired = differences[differences["condition"] == condition]
         if len(paired):
             heading = f"minus {paired['reference'].iloc[0]}, paired"
-            yield text_table(_side_by_side(paired, "difference").rename_axis(heading))
+            yield from _in_panels(_side_by_side(paired, "difference").rename_axis(heading))
+
+
+def _in_panels(table: pd.DataFrame, counts: pd.DataFrame | None = None) -> Iterator[str]:
+    """The counts stand beside the first few measures."""
+    for first in range(0, table.shape[1], _MEASURES_ACROSS):
+        panel = table.iloc[:, first : first + _MEASURES_ACROSS]
+        beside = [] if first or counts is None else [counts]
+        yield text_table(pd.concat([panel, *beside], axis="columns"))
 
 
 def _side_by_side(summary: pd.DataFrame, column: str) -> pd.DataFrame:

@@ -70,7 +70,11 @@ class Status:
         time = f"roughly {rounded:,g} CPU {unit}" if seconds > 90 else "a CPU minute or less"
         shapes = self._config.get("own", {}).get("shapes", {})
         notes = {note: name for name, seen in shapes.items() for note in seen["notes"]}
-        unsuited = Counter((p.method["base"], p.reason) for p in pairings(self._config) if p.reason)
+        unsuited = Counter(
+            (p.method["base"], p.reason)
+            for p in pairings(self._config)
+            if p.reason and not p.method.get("inherited")
+        )
         skipped = [
             f"{name} does not apply in {count:,} {'case' if count == 1 else 'cases'}. {reason}"
             for (name, reason), count in unsuited.items()

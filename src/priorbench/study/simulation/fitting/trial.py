@@ -43,6 +43,8 @@ def try_methods(blocks: Iterable[Block], home: Path) -> tuple[dict[str, float], 
                 notes += _check_names(
                     place, fit.estimates.terms, data.truth, fit.predictions is None
                 )
+            if public_key(block.spec["method"]):
+                continue  # its first call may compile, and so tells nothing of its time
             slowness[name] = row["seconds"] * len(block.replicates) / block.seconds
             if row["seconds"] > _NOTICED_SECONDS and slowness[name] > _NOTICED_SLOWNESS:
                 notes.append(

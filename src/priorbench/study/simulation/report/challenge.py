@@ -57,7 +57,7 @@ def opening(tables: Tables) -> dict[str, Any]:
         places = places[places[_DECIDED].sum(axis=1) > 0]
         lead = (places["wins"] - places["losses"]) / places[_DECIDED].sum(axis=1)
         ends = [places.loc[lead.idxmax()], places.loc[lead.idxmin()]] if lead.nunique() > 1 else []
-        newcomers.append({"all": _counted(tables, own, ["method"]).iloc[0], "ends": ends})
+        newcomers.append({"total": _counted(tables, own, ["method"]).iloc[0], "ends": ends})
     has_value = tables["challenge"].groupby("measure", sort=False)["verdict"].agg(set)
     names = labels(tables, "measure")
     return {

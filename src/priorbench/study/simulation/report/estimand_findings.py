@@ -29,9 +29,9 @@ def opening(tables: Tables, estimand: str) -> dict[str, Any]:
     hits = (covered["coverage"] * covered["intervals"]).round()
     is_short = bdtr(hits, covered["intervals"].astype(int), 1 - ALPHA) < _CHANCE
     return {
-        "bias": _worst(estimated.assign(clear=is_biased, badness=size), "bias"),
+        "bias": _worst(estimated.assign(is_clear=is_biased, badness=size), "bias"),
         "coverage": _worst(
-            covered.assign(clear=is_short, badness=-covered["coverage"]), "coverage"
+            covered.assign(is_clear=is_short, badness=-covered["coverage"]), "coverage"
         ),
         "lacking": int((rows["fits"] - rows["replicates"]).sum()),
     }
@@ -39,14 +39,14 @@ def opening(tables: Tables, estimand: str) -> dict[str, Any]:
 
 def _worst(rows: pd.DataFrame, measure: str) -> list[dict[str, Any]]:
     """Each method's worst condition, of the clear ones if it has any. The worst comes first."""
-    ordered = rows.sort_values(["clear", "badness"], ascending=False, kind="stable")
-    clear, counts = rows.groupby("method")["clear"].sum(), rows["method"].value_counts()
+    ordered = rows.sort_values(["is_clear", "badness"], ascending=False, kind="stable")
+    clear, counts = rows.groupby("method")["is_clear"].sum(), rows["method"].value_counts()
     return [
         {
             "label": row.label,
             "place": row.place,
             "text": performance_cell(measure, row),
-            "clear": int(clear[row.method]),
+            "faulty": int(clear[row.method]),
             "conditions": int(counts[row.method]),
         }
         for row in ordered.drop_duplicates("method").itertuples()
