@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn.metrics import matthews_corrcoef
 
 from priorbench.assess import selection
-from priorbench.assess.estimate import central_interval
+from priorbench.core.estimates import central_interval
 from priorbench.study.config.methods import listed_methods
 from priorbench.study.simulation.summaries import inference
 from priorbench.study.stages.prior_shapes.compute import prior_shapes

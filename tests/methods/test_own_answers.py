@@ -112,7 +112,7 @@ def test_own_intervals_are_measured(run):
     contrasts = {"minus": {"x1": -2}, "sum": {"x1": 1, "x2": 1}}
     _, row, *_ = run("ends", contrasts=contrasts)
     assert row["coverage"] == pytest.approx(2 / 3) and row["width"] == pytest.approx(5.5 / 3)
-    assert estimands.names_of(contrasts, 3) == ["x1", "x2", "x3", "minus", "sum"]
+    assert estimands.names_of(["x1", "x2", "x3"], contrasts, [])[3:] == ["minus", "sum"]
     np.testing.assert_array_equal(row["estimand_truth"], [3, 0, 1, -6, 3])
     np.testing.assert_array_equal(row["estimand_covered"], [1, 0, 1, 1, np.nan])
     _, row, data, _ = run("band", measures=["prediction_coverage"])

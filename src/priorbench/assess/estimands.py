@@ -71,6 +71,7 @@ PERFORMANCE = {
         lambda term, _: term.upper - term.lower, "Width", "The width of the 95% interval"
     ),
 }
+SHARES = ("coverage", "lower_coverage", "upper_coverage", "rejection")
 _CALL = re.compile(r"(\w+)\((.+)\)", re.DOTALL)
 
 
@@ -84,6 +85,11 @@ class Applied(NamedTuple):
 def applied(measure: str) -> Applied | None:
     found = _CALL.fullmatch(measure)
     return Applied(*found.groups()) if found else None
+
+
+def is_share(measure: str) -> bool:
+    """Whether each fit's value is 0 or 1. Where all agree, the spread then tells no error."""
+    return (found := applied(measure)) is not None and found.kind in SHARES
 
 
 def names_of(truth: Collection[str], contrasts: Contrasts, named: Collection[str]) -> list[str]:

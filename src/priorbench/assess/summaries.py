@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from priorbench.assess.bootstrap import bootstrap_median, half_width
+from priorbench.assess.estimands import is_share
 
 RELATIVE_PRECISION = 0.01
 ROUNDING = 1e-9  # results that are closer than this share of their size are the same
@@ -73,8 +74,11 @@ def with_replicates_needed(means: pd.DataFrame, precision: Precision) -> pd.Data
 
 
 def is_imprecise(means: pd.DataFrame) -> pd.Series:
-    """Of means with a `wanted` error. One value tells no error yet."""
-    return (means["se"] > means["wanted"]) | (means["usable"] == 1)
+    """Of means with a `wanted` error. One value tells no error yet, and a share of 0 or 1 is
+    taken to have that of a few exceptions."""
+    is_unanimous = (means["se"] == 0) & (means["wanted"] > 0) & means["measure"].map(is_share)
+    errors = means["se"].mask(is_unanimous, 2 / means["usable"])
+    return (errors > means["wanted"]) | (means["usable"] == 1)
 
 
 def pairs_of(fits: pd.DataFrame, pairs: Iterable[tuple[str, str]]) -> pd.DataFrame:

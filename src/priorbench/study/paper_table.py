@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from priorbench.assess.estimands import applied
+from priorbench.assess.estimands import SHARES, applied
 from priorbench.assess.summaries import CELL
 from priorbench.core.errors import InputError, unknown
 from priorbench.files.csv_text import to_csv
@@ -135,7 +135,7 @@ def _values_of(measure: str, tables: Tables, estimands: list[str]) -> dict[str, 
             if name not in known:
                 raise unknown("estimand", name, known)
             rows = performance[performance["estimand"] == name]
-            count = "intervals" if kind.endswith(("coverage", "rejection")) else "replicates"
+            count = "intervals" if kind in SHARES else "replicates"
             rows = rows.rename(columns={kind: "mean", f"{kind}_mcse": "se", count: "usable"})
             found[f"{ESTIMAND_LABELS[kind]} of {name}"] = rows[_VALUES]
         if found:

@@ -115,7 +115,8 @@ class StudyResults(Displayable):
         -------
         Replicate
             It has `x`, `y`, `x_test` and `y_test`; `x_val` and `y_val`, or None; the true `beta`,
-            or None; `intercept` and `sigma`.
+            or None; `intercept` and `sigma`. As frames it has `table`, and `test` or None, with
+            the `truth` of each estimand. If the condition makes a table, `x` has no columns.
         """
         from priorbench.study.audit.data import data_of
 

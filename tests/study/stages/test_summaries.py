@@ -15,6 +15,8 @@ from priorbench.study.simulation.summaries import troubles
 from priorbench.study.simulation.summaries.estimands import estimands
 from priorbench.study.simulation.summaries.extras import extras_of, means_of_extras
 
+NAMES = {"a": ["x1", "x2"]}
+
 
 def normal_means(cells, replicates, drawn_truth=False):
     """Two estimands, each estimated by the mean of 10 standard normal values, plus 0.1."""
@@ -30,17 +32,20 @@ def normal_means(cells, replicates, drawn_truth=False):
             "estimand_estimate": list(truth + errors),
             "estimand_se": list(se),
             "estimand_covered": list(1.0 * (abs(errors - 0.1) < 2.262157 * se)),
+            "estimand_lower": list(truth + errors - 0.1 - 2.262157 * se),
+            "estimand_upper": list(truth + errors - 0.1 + 2.262157 * se),
         }
     )
 
 
 @pytest.mark.parametrize("drawn_truth", [False, True])
 def test_estimands_have_their_closed_forms_and_honest_errors(drawn_truth):
-    table = estimands(normal_means(200, 200, drawn_truth), {"a": 2}, {})
+    table = estimands(normal_means(200, 200, drawn_truth), NAMES)
     assert list(table["estimand"][:3]) == ["x1", "x2", "x1"]
     assert list(table["method"][:5]) == ["m0", "m0", "m1", "m1", "m2"]
     assert table["truth"].isna().all() if drawn_truth else list(table["truth"][:2]) == [2, -1]
     exact = {"bias": 0.1, "empirical_se": 0.1**0.5, "model_se": 0.1**0.5, "coverage": 0.95}
+    exact |= {"mse": 0.11, "lower_coverage": 0.975, "upper_coverage": 0.975}
     for name, value in exact.items():
         assert abs(table[name].mean() - value) < 4 * table[name].sem()
         # The sd of 400 values has a relative error of 1 / sqrt(800).
@@ -51,7 +56,7 @@ def test_the_error_of_an_empirical_se_is_honest_for_a_method_that_selects():
     fits = normal_means(200, 400, drawn_truth=False)
     chosen = np.random.default_rng(4).random((len(fits), 2)) < 0.05
     fits["estimand_estimate"] = list(chosen * np.stack(fits["estimand_estimate"]))
-    first = estimands(fits, {"a": 2}, {}).query("estimand == 'x1'")
+    first = estimands(fits, NAMES).query("estimand == 'x1'")
     # The sd of 200 values has a relative error of 1 / sqrt(400).
     assert first["empirical_se_mcse"].mean() == pytest.approx(
         first["empirical_se"].std(), rel=4 / 20
@@ -62,7 +67,7 @@ def test_estimands_count_only_what_a_fit_gave():
     fits = normal_means(1, 4)
     fits["estimand_covered"] = [np.array([value, np.nan]) for value in (1, 0, np.nan, 1)]
     fits.loc[3, "estimand_truth"] = None
-    first, second = estimands(fits, {"a": 2}, {}).itertuples()
+    first, second = estimands(fits, NAMES).itertuples()
     assert (first.replicates, first.intervals, first.coverage) == (3, 2, 0.5)
     assert second.intervals == 0 and np.isnan(second.coverage)
 
@@ -83,7 +88,7 @@ def test_fits_with_nothing_to_tell_give_empty_tables():
     fits = fits.assign(extras=None, warnings=None, estimand_truth=None)
     means = means_of_extras(fits, extras_of(fits, resolve_config(small_study())))
     assert means.empty and {"extra", "mean"} <= set(means)
-    assert troubles.warnings(fits).empty and estimands(fits, {"a": 2}, {}).empty
+    assert troubles.warnings(fits).empty and estimands(fits, NAMES).empty
 
 
 def test_warnings_are_counted_by_kind_with_the_first_replicates_message():

@@ -17,6 +17,7 @@ from priorbench.study.config.resolve import config_path, resolve_config
 from priorbench.study.config.yaml_file import read_yaml
 from priorbench.study.methods import family_of, own_key
 from priorbench.study.simulation.design.cells import Cell, cells_of, is_key
+from priorbench.study.simulation.design.check_conditions import name_responses
 from priorbench.study.simulation.design.choices import Entry, Pairing, methods_of, pairings
 from priorbench.study.stage import Config
 
@@ -72,6 +73,7 @@ def _parts_of(config: Config) -> tuple[list[Entry], list[Cell]]:
     if "simulation" not in config:
         raise InputError("The study has no simulation, and so no fits to try.")
     section = config["simulation"]
+    name_responses(section)
     for part in [*section["methods"], *section["conditions"].values()]:
         if size_of(part.get("vary", {})) > _MOST_COMBINATIONS:
             raise InputError(f"vary gives over {_MOST_COMBINATIONS:,} combinations.")

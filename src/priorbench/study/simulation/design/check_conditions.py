@@ -40,6 +40,7 @@ _TAKES = {
 
 
 def resolve_conditions(config: Config, files: OwnFiles) -> None:
+    name_responses(config["simulation"])
     conditions = config["simulation"]["conditions"]
     if (count := sum(size_of(c.get("vary", {})) for c in conditions.values())) > _MOST_CELLS:
         raise InputError(
@@ -49,8 +50,6 @@ def resolve_conditions(config: Config, files: OwnFiles) -> None:
         with errors_at(f"simulation.conditions.{name}"):
             _check_levels(condition)
             conditions[name] = condition = _with_own_files(condition, "", files)
-        if "generator" in condition and (response := _response_of_methods(config)):
-            condition.setdefault("response", response)
         if "beta" in condition and "vary" not in condition:
             condition.setdefault("predictors", {"kind": "independent"})
     names = set()
@@ -67,17 +66,18 @@ def resolve_conditions(config: Config, files: OwnFiles) -> None:
             check_columns(cell)
 
 
-def _response_of_methods(config: Config) -> str | None:
-    """The column, other than y, that all the study's calls of public functions take for it."""
-    calls = [entry[key] for entry in config["simulation"]["methods"] if (key := public_key(entry))]
-    names = {
-        str(call.get("response") or call.get("formula", "")).partition("~")[0].strip()
-        for call in calls
-    }
-    names -= {""}
-    return (
-        min(names) if len(names) == 1 and min(names).isidentifier() and "y" not in names else None
-    )
+def name_responses(section: Config) -> None:
+    """A generator's response is the column that all the calls of public functions take for it."""
+    calls = [entry[key] for entry in section["methods"] if (key := public_key(entry))]
+    given = (call.get("response") or call.get("formula", "") for call in calls)
+    names = {str(text).partition("~")[0].strip() for text in given} - {""}
+    # A challenge's conditions are its parent's.
+    if len(names) != 1 or "inherited" in section:
+        return
+    if (name := names.pop()).isidentifier() and name != "y":
+        for condition in section["conditions"].values():
+            if "generator" in condition:
+                condition.setdefault("response", name)
 
 
 def _check_levels(condition: Config) -> None:
@@ -256,7 +256,7 @@ def _check_sizes(cell: Cell) -> None:
             raise InputError("clusters.shared is for independent predictors.")
     if "groups" in condition and len(condition["groups"]) != p:
         raise InputError(f"groups has {len(condition['groups'])} labels, but beta has {p} entries.")
-    if condition.get("p0", 0) >= p:
+    if "p0" in condition and condition["p0"] >= p:
         raise InputError(f"p0 must be below the number of predictors, {p}.")
     if max(n, n_test, condition.get("n_val", 0)) * p > _MOST_VALUES:
         raise InputError(

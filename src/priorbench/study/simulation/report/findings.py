@@ -222,6 +222,8 @@ def precision(tables: Tables, wanted: Any) -> list[dict[str, Any]]:
     """For each measure, the replicates that half of its means would need, and that all would."""
     found, absolute = [], wanted if isinstance(wanted, dict) else {}
     for measure, rows in tables["summary"].dropna(subset="needed").groupby("measure", sort=False):
+        if str(measure).startswith("bias(") and measure not in absolute:
+            continue  # a share of a mean near 0 is no aim
         share = RELATIVE_PRECISION if wanted is None or isinstance(wanted, dict) else wanted
         found.append(
             {

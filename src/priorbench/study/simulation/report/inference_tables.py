@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from priorbench.assess.estimands import PERFORMANCE
+from priorbench.assess.estimands import PERFORMANCE, SHARES
 from priorbench.report.numbers import MISSING, fixed, with_error
 from priorbench.report.tables import (
     Tables,
@@ -57,7 +57,7 @@ def _estimands(tables: Tables) -> pd.DataFrame:
 
 
 def performance_cell(measure: str, row: Any) -> str:
-    decimals = 3 if measure.endswith(("coverage", "rejection")) else None
+    decimals = 3 if measure in SHARES else None
     return with_error(getattr(row, measure), getattr(row, f"{measure}_mcse"), decimals)
 
 

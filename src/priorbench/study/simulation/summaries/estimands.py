@@ -99,7 +99,7 @@ def _performance(fits: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     found["intervals"] = by_cell(matrix("covered")).count()
     ends: Any = {end: matrix(end).to_numpy() for end in ("lower", "upper")}
     for name in ("coverage", *_OF_ENDS):
-        is_kept = name == "coverage"
+        is_kept = name == "coverage"  # by every format, where the ends are not
         each = (
             matrix("covered") if is_kept else PERFORMANCE[name].of(Term(**ends), truth.to_numpy())
         )

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from priorbench.assess.estimands import is_share
 from priorbench.assess.summaries import CELL, COLUMNS, Statistic, side_by_side, summarise
 from priorbench.study.simulation.design.cells import Cell
 
@@ -48,6 +49,9 @@ def figures_beside(fits: pd.DataFrame, cells: list[Cell], statistic: Statistic) 
         for own in ours.to_dict("records"):
             figure = theirs[key][own["measure"]]
             figure = figure if isinstance(figure, Mapping) else {"value": figure}
+            if own["se"] == 0 and is_share(own["measure"]) and 0 <= figure["value"] <= 1:
+                # All of our replicates agree, so the error is that under their figure.
+                own["se"] = math.sqrt(figure["value"] * (1 - figure["value"]) / own["usable"])
             error = figure.get("se") or own["se"] * math.sqrt(own["usable"] / theirs["replicates"])
             if not math.isnan(own["se"] + error):
                 compared = side_by_side(own[statistic.name], own["se"], figure["value"], error)
