@@ -44,7 +44,7 @@ class Challenge:
     def prepare(self, out: Path, trust: bool, say: Callable[[str], object]) -> Path:
         """Returns the config to run. Nothing is written unless the parent passes its checks."""
         _check_target(out, self.parent.folder)
-        target = Target(out / _FOLDER, _INDEX, lambda index: index["files"])
+        target = Target(out / _FOLDER, _INDEX, lambda index: index["files"], [_CONFIG])
         check_trust(study_needs_trust(self.parent.config), trust)
         self._require(self.parent.check_tables())
         say(f"The files and tables of {self.parent.folder} are in order.")
