@@ -43,6 +43,10 @@ def _is_labels(value: Any) -> bool:
     return is_ordered and all(map(np.isscalar, value))
 
 
+def _is_chances(value: Any) -> bool:
+    return _is_list(value) and all(isinstance(one, Real) and 0 < float(one) < 1 for one in value)
+
+
 def _is_options(value: Any) -> bool:
     return isinstance(value, Mapping) and all(isinstance(key, str) for key in value)
 
@@ -66,11 +70,14 @@ _KINDS = {
     **dict.fromkeys(("model", "against"), _Kind(_is_names, "a name or a list of names")),
     **dict.fromkeys(("formula", "family", "link", "engine", "search"), _or_none(_TEXT)),
     **dict.fromkeys(("by", "heredity", "model_prior", "rule", "kind", "units"), _TEXT),
-    **dict.fromkeys(("standardize", "guard", "drop_missing", "impute"), _FLAG),
+    **dict.fromkeys(("standardize", "guard", "drop_missing", "impute", "curves", "refit"), _FLAG),
     **dict.fromkeys(("exponentiate", "rows", "intercepts"), _FLAG),
     **dict.fromkeys(("cores", "max_iterations", "max_size", "folds"), _or_none(_WHOLE)),
     **dict.fromkeys(("level", "threshold", "k"), _NUMBER),
     "seed": _WHOLE,
+    "of": _Kind(_is_name, "the name of a column of the data"),
+    "values": _or_none(_Kind(_is_labels, "a list of the column's values")),
+    "thresholds": _Kind(_is_chances, "a list of chances between 0 and 1"),
     "inclusion": _or_none(_NUMBER),
     "options": _OPTIONS,
     "event": _or_none(_Kind(np.isscalar, "one of the response's two values")),

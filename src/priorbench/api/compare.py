@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,17 +10,29 @@ import pandas as pd
 from priorbench.api.arguments import check_types, names_of
 from priorbench.api.folds import assign_folds, each_fold
 from priorbench.api.imputing import default_like
-from priorbench.api.response import check_suits, prepare, roles_of
+from priorbench.api.response import check_suits, observations_of, prepare, roles_of
 from priorbench.api.results.comparison import Comparison
 from priorbench.core.errors import InputError, SamplingWarning, errors_at, unknown
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Progress, Sampling, check_whole
 from priorbench.core.seeds import named_seed
+from priorbench.data.curves import with_curves
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
+from priorbench.methods.defaults import DEFAULT_PRIOR
 from priorbench.methods.method import Method
 from priorbench.methods.registry import can_fit, make_method
 from priorbench.priors.parts.prior import all_priors
+
+_MOST_COLUMNS_TO_BEND = 1000  # unasked, as curves treble them
+
+
+class Entrants(NamedTuple):
+    """Methods by name, and the columns that they are fitted to."""
+
+    design: Design
+    whole: Observations
+    methods: Mapping[str, Method]
 
 
 def compare(
@@ -42,6 +54,7 @@ def compare(
     event: object = None,
     keep: Sequence[str] = (),
     guard: bool = True,
+    curves: bool = False,
     drop: Sequence[str] = (),
     factors: Sequence[str] = (),
     drop_missing: bool = False,
@@ -61,14 +74,15 @@ def compare(
     ----------
     data, y, response, formula, groups, family, link, exposure, trials, weights, event
         As for `fit`.
-    keep, guard, drop, factors, drop_missing, impute, impute_with
+    keep, guard, curves, drop, factors, drop_missing, impute, impute_with
         As for `fit`.
     seed, ess, max_iterations, cores, progress
         As for `fit`.
     priors : sequence, optional
         Two or more of the methods that `fit` takes as `prior`. By default the built-in shrinkage
         priors run, the group lasso only if some group has several columns, and the cross-validated
-        lasso and ridge where the family has them.
+        lasso and ridge where the family has them. So does the default with curves, which is named
+        "adaptive --curves", if any column could bend.
     options : dict, optional
         Each prior's options under its name, such as `{"student_t": {"nu": 3}}`.
     folds : int
@@ -99,7 +113,7 @@ def compare(
     listed = [priors] if isinstance(priors, str) else list([] if priors is None else priors)
     ranks = [make_method(prior).needs_full_rank for prior in listed]
     roles = roles_of(arguments, full_rank=any(ranks))
-    design, model, whole = prepare(data, y, family, link, roles, groups, names_of(keep))
+    design, model, whole = prepare(data, y, family, link, roles, groups, names_of(keep), curves)
     for prior in listed:
         check_suits(prior, model, family)
     clustered = bool(whole.clusters)
@@ -111,20 +125,30 @@ def compare(
         raise InputError("Groups conflict with these priors, which would all ignore them.")
     if priors is None and groups is None and len(set(whole.groups)) == len(whole.groups):
         methods = [method for method in methods if method.options or not method.grouped]
-    named = {method.name: method for method in methods}
-    return cross_validate(named, design, model, whole, folds, seed, by, progress)
+    entries = [Entrants(design, whole, {method.name: method for method in methods})]
+    if priors is None and groups is None and len(design.names) <= _MOST_COLUMNS_TO_BEND:
+        entries += _default_with_curves(entries[0], model, names_of(keep))
+    return cross_validate(entries, model, folds, seed, by, progress)
+
+
+def _default_with_curves(straight: Entrants, family: Family, keep: list[str]) -> list[Entrants]:
+    design = with_curves(straight.design, keep)
+    if design is straight.design:
+        return []
+    named = {f"{DEFAULT_PRIOR} --curves": straight.methods[DEFAULT_PRIOR]}
+    return [Entrants(design, observations_of(design, family, None, keep), named)]
 
 
 def cross_validate(
-    named: Mapping[str, Method],
-    design: Design,
+    entries: Sequence[Entrants],
     family: Family,
-    whole: Observations,
     folds: int,
     seed: int,
     by: str,
     progress: Progress | None = None,
 ) -> Comparison:
+    design, whole, _ = entries[0]
+    named = {name: method for entry in entries for name, method in entry.methods.items()}
     counts = assign_folds(whole, family, folds, seed)
     folds = len(counts)
     # One entry for each row that each fold holds, in the order of the rows.
@@ -133,10 +157,13 @@ def cross_validate(
     errors, scores = (pd.DataFrame(0.0, labels, list(named)) for _ in range(2))
     unconverged, constants = dict.fromkeys(named, 0), 0
     notes: dict[str, str] = {}  # the first warning of each kind
-    # All the methods share a fold's tables, which agree with the default prior.
+    # The methods of one design share a fold's tables, which agree with the default prior.
     shared = default_like(next(iter(named.values())), whole)
-    for number, fold in enumerate(each_fold(design, shared, whole, counts, int(seed), progress)):
+    dealt = (each_fold(e.design, shared, e.whole, counts, int(seed), progress) for e in entries)
+    for number, of_designs in enumerate(zip(*dealt, strict=True)):
+        fold_for = {n: fold for e, fold in zip(entries, of_designs, strict=True) for n in e.methods}
         for index, (name, method) in enumerate(named.items()):
+            fold = fold_for[name]
             place = f"{name}, in fold {number + 1}"
             if progress and number == 0:
                 progress(f"Fitting {place}", index / (folds * len(named)))
@@ -153,7 +180,7 @@ def cross_validate(
         # tell the time that is left.
         if progress:
             progress("Cross-validating", (number + 1) / folds)
-        constants += int(np.sum(np.ptp(fold.train[0].x, axis=0) == 0))
+        constants += int(np.sum(np.ptp(of_designs[0].train[0].x, axis=0) == 0))
     for name in (name for name, count in unconverged.items() if count):
         notes[name] = (
             f"{name} did not converge in {unconverged[name]} of {folds} folds, which are kept."

@@ -25,8 +25,10 @@ from priorbench.methods.defaults import default_prior
 from priorbench.methods.method import fit_with_constants
 from priorbench.methods.registry import make_method
 from priorbench.model.fitted_model import FittedModel
+from priorbench.numerics.curves import BEND_WEIGHTS, BENDS, FEWEST_VALUES, Bends
 
 _LEAST_WEIGHT, _MOST_WEIGHT = 2, 1e15  # of all the rows together
+_ON_GROUPS = "groups is for the group lasso, and needs one label for each column."
 
 
 class _Estimator(BaseEstimator):
@@ -37,6 +39,7 @@ class _Estimator(BaseEstimator):
         options: Any = None,
         groups: Any = None,
         standardize: bool = True,
+        curves: bool = False,
         ess: int = 400,
         max_iterations: int | None = None,
         random_state: Any = 0,
@@ -46,22 +49,30 @@ class _Estimator(BaseEstimator):
         self.options = options
         self.groups = groups
         self.standardize = standardize
+        self.curves = curves
         self.ess = ess
         self.max_iterations = max_iterations
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _fit(self, family: str, x: Floats, y: Floats, sample_weight: Any) -> Fitted:
+    def _fit(self, family: str, x: Floats, y: Floats, sample_weight: Any) -> Floats:
+        """Returns the intercept, and the slope of each column's line."""
         cores = effective_n_jobs(self.n_jobs or None)
         sampling = Sampling(self.ess, max_iterations=self.max_iterations, cores=cores)
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         model, data = Family.named(family), _distinct_rows(x, y, sample_weight, self.groups)
+        self.n_constant_ = int(np.sum(np.ptp(data.x, axis=0) == 0))
+        if self.groups is not None and len(self.groups) != x.shape[1]:
+            raise InputError(_ON_GROUPS)
+        bending = [j for j, column in enumerate(data.x.T) if self.curves and _could_bend(column)]
+        self._bends = {j: Bends.learn(data.x[:, j]) for j in bending}
+        data = self._with_bends(data) if self._bends else data
         self.prior_ = default_prior(data) if self.prior is None else self.prior
         method = make_method(
             self.prior_, self.options, family=model, standardize=self.standardize, sampling=sampling
         )
-        if self.groups is not None and not (method.grouped and len(self.groups) == x.shape[1]):
-            raise InputError("groups is for the group lasso, and needs one label for each column.")
+        if self.groups is not None and not method.grouped:
+            raise InputError(_ON_GROUPS)
         if family == "binomial" and np.ptp(data.y) == 0:
             raise InputError("There is only one class among the samples that have any weight.")
         try:
@@ -71,8 +82,22 @@ class _Estimator(BaseEstimator):
         for message in fitted.warnings:
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         self.converged_, self._model = fitted.converged, FittedModel.of(model, fitted)
-        self.n_constant_ = int(np.sum(np.ptp(data.x, axis=0) == 0))
-        return fitted
+        self._of_bends = fitted.coefficients[1 + x.shape[1] :]
+        return fitted.coefficients[: 1 + x.shape[1]]
+
+    def _columns(self, x: Floats) -> Floats:
+        return np.hstack([x, *(bends.at(x[:, j]) for j, bends in self._bends.items())])
+
+    def _with_bends(self, data: Observations) -> Observations:
+        sources = np.repeat(list(self._bends), BENDS)
+        units = np.tile(1 / np.array(BEND_WEIGHTS), len(self._bends))
+        return replace(
+            data,
+            x=self._columns(data.x),
+            names=[*data.names, *(f"a bend of {data.names[j]}" for j in sources)],
+            groups=[*data.groups, *(data.groups[j] for j in sources)],
+            units=np.append(np.full(len(data.names), np.nan), units),
+        )
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -81,7 +106,8 @@ class _Estimator(BaseEstimator):
 
     def _rows(self, X: Any) -> Rows:
         check_is_fitted(self)
-        return Rows.to_predict(validate_data(self, as_pandas(X), dtype=np.float64, reset=False))
+        x = validate_data(self, as_pandas(X), dtype=np.float64, reset=False)
+        return Rows.to_predict(self._columns(x))
 
 
 class ShrinkageRegressor(RegressorMixin, _Estimator):
@@ -91,7 +117,7 @@ class ShrinkageRegressor(RegressorMixin, _Estimator):
     ----------
     prior : str or callable, optional
         As for `fit`. The default is "adaptive".
-    options, groups, standardize, ess, max_iterations
+    options, groups, standardize, curves, ess, max_iterations
         As for `fit`.
     random_state : int, RandomState or None
         The source of the sampler's seed.
@@ -103,7 +129,7 @@ class ShrinkageRegressor(RegressorMixin, _Estimator):
     prior_ : str or callable
         The prior that was used.
     coef_ : ndarray
-        The posterior means of the slopes.
+        The posterior means of the slopes. With `curves`, those of each column's straight line.
     intercept_ : float
         The posterior mean of the intercept.
     converged_ : bool
@@ -136,8 +162,8 @@ class ShrinkageRegressor(RegressorMixin, _Estimator):
         """
         X, y = as_pandas(X), as_pandas(y)
         x, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=3)
-        fitted = self._fit("normal", x, y.astype(float), sample_weight)
-        self.intercept_, self.coef_ = float(fitted.coefficients[0]), fitted.coefficients[1:]
+        coefficients = self._fit("normal", x, y.astype(float), sample_weight)
+        self.intercept_, self.coef_ = float(coefficients[0]), coefficients[1:]
         return self
 
     def predict(self, X: Any, return_std: bool = False) -> Any:
@@ -156,7 +182,9 @@ class ShrinkageRegressor(RegressorMixin, _Estimator):
             The predictive means, or the means and the sds.
         """
         rows, model = self._rows(X), self._model
-        mean = model.at_centre(np.append(self.intercept_, self.coef_)).expected_rate(rows)
+        mean = model.at_centre(
+            np.hstack([self.intercept_, self.coef_, self._of_bends])
+        ).expected_rate(rows)
         if not return_std:
             return mean
         if not model.posterior.auxiliary:
@@ -172,7 +200,7 @@ class ShrinkageClassifier(ClassifierMixin, _Estimator):
     ----------
     prior : str or callable, optional
         As for `fit`. The default is "adaptive".
-    options, groups, standardize, ess, max_iterations, random_state, n_jobs
+    options, groups, standardize, curves, ess, max_iterations, random_state, n_jobs
         As for `ShrinkageRegressor`.
 
     Attributes
@@ -215,8 +243,8 @@ class ShrinkageClassifier(ClassifierMixin, _Estimator):
         if type_of_target(y) != "binary":
             raise InputError("Only binary classification is supported. See OneVsRestClassifier.")
         self.classes_, codes = np.unique(y, return_inverse=True)
-        fitted = self._fit("binomial", x, codes.astype(float), sample_weight)
-        self.intercept_, self.coef_ = fitted.coefficients[:1], fitted.coefficients[None, 1:]
+        coefficients = self._fit("binomial", x, codes.astype(float), sample_weight)
+        self.intercept_, self.coef_ = coefficients[:1], coefficients[None, 1:]
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -271,6 +299,10 @@ class ShrinkageClassifier(ClassifierMixin, _Estimator):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+
+def _could_bend(column: Floats) -> bool:
+    return len(np.unique(column)) >= FEWEST_VALUES
 
 
 def _distinct_rows(x: Floats, y: Floats, sample_weight: Any, groups: Any) -> Observations:

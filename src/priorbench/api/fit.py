@@ -3,23 +3,17 @@
 import inspect
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from priorbench.api.arguments import check_types, names_of
-from priorbench.api.imputing import drawn_by
 from priorbench.api.recipe import Recipe
 from priorbench.api.response import check_suits, prepare, roles_of
 from priorbench.api.results.fit import Fit
-from priorbench.api.results.fit_parts import FitParts
-from priorbench.api.results.record import Record
-from priorbench.core.errors import InputError, SamplingWarning
+from priorbench.api.results.fitting import fit_design
+from priorbench.core.errors import SamplingWarning
 from priorbench.core.posterior import Progress, check_whole
-from priorbench.imputation import tables
 from priorbench.methods.defaults import default_prior
 from priorbench.methods.registry import make_method
-from priorbench.model.fitted_model import FittedModel
-from priorbench.numerics.threads import workers
 
 
 def fit(
@@ -41,6 +35,7 @@ def fit(
     event: object = None,
     keep: Sequence[str] = (),
     guard: bool = True,
+    curves: bool = False,
     drop: Sequence[str] = (),
     factors: Sequence[str] = (),
     drop_missing: bool = False,
@@ -100,6 +95,9 @@ def fit(
     guard : bool
         Whether a shrinkage prior keeps the effects of shrunk confounders out of the kept slopes.
         See docs/effects.md.
+    curves : bool
+        Whether each numeric column with eight or more values may bend, as `s(x)` does in a formula.
+        Kept columns stay straight. See docs/curves.md.
     drop : sequence of str
         Columns to leave out.
     factors : sequence of str
@@ -147,7 +145,7 @@ def fit(
     check_whole("seed", seed, 0, 2**64 - 1)
     keep, groups = names_of(keep), None if groups is None else list(groups)
     roles = roles_of(arguments, full_rank=prior is not None and make_method(prior).needs_full_rank)
-    design, model, observed = prepare(data, y, family, link, roles, groups, keep)
+    design, model, observed = prepare(data, y, family, link, roles, groups, keep, curves)
     if prior is None:
         prior = default_prior(observed, engine)
     check_suits(prior, model, family)
@@ -165,33 +163,20 @@ def fit(
         cores=cores,
         guard=guard,
     )
-    method = recipe.method(design, model)
-    if groups is not None and not method.grouped:
-        raise InputError(f"Groups conflict with the {method.name} prior, which would ignore them.")
-    completed = tables.impute(
-        design, method.family, observed, drawn_by(method, observed), int(seed), progress=progress
-    )
-    found = recipe.fit(completed, model, observed, progress)
-    if keep:
-        names = ", ".join(design.find_terms(keep))
-        found = replace(found, statement=[*found.statement, f"kept, and not shrunk: {names}"])
-    with workers(1):
-        first = next(completed.observations(observed))
-        doubts = FittedModel.at_estimate(method.family, found.of_table(0)).doubts(first)
-    for message in [*found.warnings, *doubts]:
+    parts = fit_design(design, model, observed, recipe, progress)
+    for message in [*parts.fitted.warnings, *parts.record.doubts]:
         warnings.warn(message, SamplingWarning, stacklevel=2)
     chosen: dict[str, Any] = {
         "family": model.name,
-        "prior": method.name,
+        "prior": recipe.method(design, model).name,
         "keep": keep,
         "groups": groups,
     }
     chosen |= {"response": design.response_name if formula is None else None}
     chosen |= {"event": roles.event, "drop": roles.drop, "factors": roles.factors}
     chosen |= {"impute_with": roles.impute_with}
-    record = Record(recipe, doubts, _call(arguments | chosen))
-    record.has_shrunk_slopes = method.shrinks
-    return Fit(FitParts(design, method.family, found, record, completed))
+    parts.record.command = _call(arguments | chosen)
+    return Fit(parts)
 
 
 def _call(arguments: Mapping[str, Any]) -> str:

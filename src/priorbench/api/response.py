@@ -8,17 +8,19 @@ import numpy as np
 import pandas as pd
 
 from priorbench.api.arguments import name_of, names_of
-from priorbench.core.arrays import Floats
+from priorbench.core.arrays import Flags, Floats
 from priorbench.core.errors import InputError
 from priorbench.core.observations import Observations
 from priorbench.core.response import Response
 from priorbench.data.columns import flag
+from priorbench.data.curves import with_curves
 from priorbench.data.dataset import Roles, make_dataset
 from priorbench.data.design import Design
 from priorbench.data.numbers import label_of
 from priorbench.families.parts.family import Family
 from priorbench.methods.defaults import default_family
 from priorbench.methods.registry import make_method
+from priorbench.numerics.curves import BEND_WEIGHTS
 
 
 def roles_of(arguments: Mapping[str, Any], full_rank: bool) -> Roles:
@@ -91,7 +93,18 @@ def observations_of(
         kept=kept,
         clusters=design.clusters_of(frame),
         coding=design.coding,
+        units=_units_of_bends(design, kept),
     )
+
+
+def _units_of_bends(design: Design, kept: Flags) -> Floats | None:
+    """A larger unit gives a shrunk bend less of the prior than a line has."""
+    if not design.curves:
+        return None
+    units = np.full(len(kept), np.nan)
+    for term in design.curves:
+        units[term.columns[1:]] = 1 / np.array(BEND_WEIGHTS)
+    return np.where(kept, np.nan, units)
 
 
 def _advice(family: Family, roles: Roles, response: Response) -> str:
@@ -122,11 +135,14 @@ def prepare(
     roles: Roles,
     groups: Sequence[object] | None,
     keep: Sequence[str],
+    curves: bool = False,
 ) -> tuple[Design, Family, Observations]:
     """A user's data, checked against the family, which they choose if it has no name."""
     if family_name is not None:  # before the data are read, which may be slow
         check_roles(Family.named(family_name, link), roles)
     design = Design(make_dataset(data, y, roles))
+    if curves:
+        design = with_curves(design, keep)
     family = Family.named(family_name or default_family(design), link)
     check_roles(family, roles)
     observed = observations_of(design, family, groups, keep)

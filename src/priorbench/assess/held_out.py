@@ -111,23 +111,32 @@ def by_importance(model: FittedModel, data: Observations) -> tuple[HeldOut, int]
     return held, count_unreliable(pareto_k, model.posterior)
 
 
-def on_new_rows(family: Family, fitted: Fitted, train: Observations, test: Observations) -> HeldOut:
-    model = FittedModel(family, fitted.posterior or _as_one_draw(family, fitted, train))
-    estimate, scores, rates = FittedModel.at_estimate(family, fitted), [], []
+def scores_and_rates(model: FittedModel, test: Rows) -> tuple[Floats, Floats]:
+    """Each row's log predictive density, and its predicted rate."""
+    scores, rates = [], []
     with np.errstate(all="ignore"):
         for rows in model.parts(test):
             eta = model.linear_predictor(rows)
             each = np.fmax(model.log_likelihood(rows, eta), -np.inf)
             scores.append(logsumexp(each, axis=1) - np.log(model.posterior.size))
-            rates.append(family.rate(eta).mean(axis=1))
+            rates.append(model.family.rate(eta).mean(axis=1))
+    return np.concatenate(scores), np.concatenate(rates)
+
+
+def on_new_rows(family: Family, fitted: Fitted, train: Observations, test: Observations) -> HeldOut:
+    model = FittedModel(family, fitted.posterior or _as_one_draw(family, fitted, train))
+    estimate, (scores, rate) = (
+        FittedModel.at_estimate(family, fitted),
+        scores_and_rates(model, test),
+    )
     # A linear mean needs no draws, and so has none of their error.
-    rate = estimate.expected_rate(test) if family.is_linear else np.concatenate(rates)
+    rate = estimate.expected_rate(test) if family.is_linear else rate
     rate = rate if fitted.predictions is None else fitted.predictions
     null = np.full(len(rate), train.response.mean_rate(train.frequencies))
     return HeldOut(
         test.response,
         test.frequencies,
-        log_score=np.concatenate(scores),
+        log_score=scores,
         rate=rate,
         null_rate=null,
         pattern=_patterns(test),

@@ -1,11 +1,13 @@
 """Measures of held-out predictions, each with its standard error."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from priorbench.assess import scores
@@ -16,6 +18,7 @@ from priorbench.families.parts.family import Family
 
 _LEAST_CHANCE = 1e-12
 _MOST_BLOCKS = 50
+_LEAST_ERRORS = 4
 # Beyond this error, a calibration slope's interval cannot tell perfect predictions from useless.
 _MOST_SLOPE_ERROR = 0.5
 
@@ -52,14 +55,14 @@ def _overlap(held: HeldOut) -> _Overlap:
     return _Overlap(float(share), float(np.sqrt(trace) / count))
 
 
-def measures(family: Family, held: HeldOut) -> pd.DataFrame:
+def measures(family: Family, held: HeldOut, is_external: bool = False) -> pd.DataFrame:
+    """Rows are external if none of them helped to predict another."""
+    of_rows = partial(_of_external_rows if is_external else _of_independent_rows, family)
     clusters = held.cluster
     if family.kind.has_classes and family.dispersion and not held.is_of_groups:
         clusters = np.arange(len(held.y))  # a row's trials err together
-    table = _of_independent_rows(family, held)
-    by_clusters = error_over_clusters(
-        held, clusters, lambda some: _of_independent_rows(family, some)["estimate"]
-    )
+    table = of_rows(held)
+    by_clusters = error_over_clusters(held, clusters, lambda some: of_rows(some)["estimate"])
     return table.assign(se=table["se"].mask(by_clusters > table["se"], by_clusters))
 
 
@@ -82,6 +85,57 @@ def _of_independent_rows(family: Family, held: HeldOut) -> pd.DataFrame:
     of_family = _of_events if family.kind.has_classes else _of_amounts
     found |= of_family(held, overlap)
     return pd.DataFrame.from_dict(found, "index", columns=["estimate", "se"])
+
+
+def _of_external_rows(family: Family, held: HeldOut) -> pd.DataFrame:
+    # No row shifted the fit's intercept, so there is no shift to take out.
+    held = held._replace(null_rate=np.full(len(held.y), held.response.mean_rate(held.weights)))
+    found, no_overlap = {"log_score": mean_and_error(held.log_score, held.weights)}, _Overlap(0, 0)
+    if family.kind.has_classes:
+        y, weights, chance, *_ = as_trials(held)
+        found |= _of_events(held, no_overlap, math.inf)
+        found["calibration_intercept"] = _calibration_intercept(y, weights, logit(chance))
+        found["observed_over_expected"] = _observed_over_expected(y, chance, weights)
+    else:
+        found |= _of_amounts(held, no_overlap)
+        found["observed_over_expected"] = _observed_over_expected(
+            held.y, held.predicted, held.weights
+        )
+    return pd.DataFrame.from_dict(found, "index", columns=["estimate", "se"])
+
+
+def _observed_over_expected(y: Floats, predicted: Floats, weights: Floats) -> tuple[float, float]:
+    """There is none unless the expected total is clearly above 0."""
+    expected, error = mean_and_error(predicted, weights)
+    if not expected > _LEAST_ERRORS * error:
+        return math.nan, math.nan
+    ratio = float(np.average(y, weights=weights) / expected)
+    return ratio, mean_and_error(y - ratio * predicted, weights)[1] / expected
+
+
+def _calibration_intercept(y: Floats, weights: Floats, odds: Floats) -> tuple[float, float]:
+    """By logistic regression, with the predicted log odds as an offset."""
+    if y.min() == y.max():
+        return math.nan, math.nan
+    reach = 100.0  # beyond the log odds of any clipped chance
+    shift = brentq(lambda shift: weights @ (y - expit(odds + shift)), -reach, reach)
+    chance = expit(odds + shift)
+    return float(shift), float(weights @ (chance * (1 - chance))) ** -0.5
+
+
+def net_benefit(held: HeldOut, thresholds: Sequence[float]) -> pd.DataFrame:
+    """Of treating those whose chance is at least each threshold (Vickers and Elkin 2006). Treating
+    none has 0. The `gain` is over the better of treating all and none."""
+    y, weights, chance, *_ = as_trials(held)
+    rows = []
+    for threshold in thresholds:
+        of_all = y - (1 - y) * threshold / (1 - threshold)
+        of_model = of_all * (chance >= threshold)
+        better = of_all * (weights @ of_all > 0)
+        parts = (mean_and_error(each, weights) for each in (of_model, of_all, of_model - better))
+        rows.append([number for part in parts for number in part])
+    columns = [f"{name}{end}" for name in ("model", "treat_all", "gain") for end in ("", "_se")]
+    return pd.DataFrame(rows, pd.Index(thresholds, name="threshold"), columns)
 
 
 def _of_amounts(held: HeldOut, overlap: _Overlap) -> dict[str, tuple[float, float]]:
@@ -125,20 +179,23 @@ def as_trials(held: HeldOut) -> Trials:
     )
     y, odds = np.repeat([0.0, 1.0], len(held.y)), logit(chance)
     if not held.is_of_groups:
-        odds = odds - logit(null) + logit(np.average(y, weights=weights))
+        share = np.clip(np.average(y, weights=weights), _LEAST_CHANCE, 1 - _LEAST_CHANCE)
+        odds = odds - logit(null) + logit(share)
     odds = odds.round(12)
     pattern = odds if held.is_of_groups else np.tile(held.pattern, 2)
     every = Trials(y, weights, chance, odds, pattern, np.tile(held.cluster, 2))
     return Trials._make(values[weights > 0] for values in every)
 
 
-def _of_events(held: HeldOut, overlap: _Overlap) -> dict[str, tuple[float, float]]:
+def _of_events(
+    held: HeldOut, overlap: _Overlap, most_slope_error: float = _MOST_SLOPE_ERROR
+) -> dict[str, tuple[float, float]]:
     y, weights, chance, odds, pattern, cluster = as_trials(held)
     auc, auc_error = scores.auc(y, odds, weights, pattern)
     brier, brier_error = scores.squared_error(y, chance, weights)
     slope, slope_error = _calibration_slope(y, weights, odds)
     widening = math.sqrt(1 + overlap.share)
-    if not widening * slope_error <= _MOST_SLOPE_ERROR:
+    if not widening * slope_error <= most_slope_error:
         slope = slope_error = math.nan
     # The overlap is among rows, and a row may hold many trials.
     added = 2 * brier * overlap.error * held.weights.sum() / weights.sum()
@@ -155,7 +212,7 @@ def _of_events(held: HeldOut, overlap: _Overlap) -> dict[str, tuple[float, float
 def _calibration_slope(y: Floats, weights: Floats, odds: Floats) -> tuple[float, float]:
     """By logistic regression. There is none if the log odds separate the outcomes."""
     events, others = odds[y == 1], odds[y == 0]
-    if events.min() >= others.max() or events.max() <= others.min():
+    if y.min() == y.max() or events.min() >= others.max() or events.max() <= others.min():
         return np.nan, np.nan
     design = np.column_stack([np.ones(len(y)), odds - np.average(odds, weights=weights)])
     beta = np.array([logit(np.average(y, weights=weights)), 0.0])

@@ -7,7 +7,7 @@ import warnings
 
 import typer
 
-from priorbench.cli import data_commands, run_command, study_commands
+from priorbench.cli import data_commands, result_commands, run_command, study_commands
 from priorbench.core.errors import DataWarning, InputError
 
 app = typer.Typer(
@@ -33,6 +33,8 @@ for command in (
     study_commands.challenge,
     data_commands.fit,
     data_commands.predict,
+    result_commands.effect,
+    result_commands.validate,
     data_commands.compare,
     data_commands.select,
     data_commands.project,

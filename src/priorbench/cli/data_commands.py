@@ -88,7 +88,10 @@ def fit(
     shown = {"rule": select.value, "threshold": threshold or 0.5, "exponentiate": exponentiate}
     if not output.json:
         shown["every_term"] = every_term
-    extra: dict[str, Any] = {"performance": record.performance} if performance else {}
+    extra: dict[str, Any] = {}
+    if performance:
+        groups = result.performance().attrs.get("groups")
+        extra["performance"] = result.parts.performance() | ({"groups": groups} if groups else {})
     if intercepts and result.parts.design.clusters:
         extra["intercepts"] = result.random_intercepts(level).reset_index().to_dict("records")
     elif intercepts:

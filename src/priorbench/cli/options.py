@@ -55,8 +55,7 @@ Level = Annotated[float, Option(callback=probability, help="The probability of t
 
 
 @dataclass
-class DataFile:
-    data: Annotated[Path, Argument(help="A table as text, Excel, Parquet, SPSS, Stata, SAS or R.")]
+class Reading:
     decimal: Annotated[
         str | None, Option(help="The decimal mark, where the file leaves it open.")
     ] = None
@@ -72,12 +71,20 @@ class DataFile:
         list[str] | None, Option(help="Further codes for a missing value, as --missing=-999,9.")
     ] = None
 
-    def read(self) -> Any:
-        if not self.data.exists():  # before the second that importing the reader takes
-            raise InputError(f"Cannot read {self.data}: No such file or directory.")
-        options = asdict(self)
+    def of(self, path: Path) -> Any:
+        if not path.exists():  # before the second that importing the reader takes
+            raise InputError(f"Cannot read {path}: No such file or directory.")
+        options = {item.name: getattr(self, item.name) for item in fields(Reading)}
         options["missing"] = None if self.missing is None else names(self.missing)
-        return priorbench.read_table(options.pop("data"), **options)
+        return priorbench.read_table(path, **options)
+
+
+@dataclass(kw_only=True)
+class DataFile(Reading):
+    data: Annotated[Path, Argument(help="A table as text, Excel, Parquet, SPSS, Stata, SAS or R.")]
+
+    def read(self) -> Any:
+        return self.of(self.data)
 
 
 @dataclass
@@ -136,6 +143,9 @@ class Shrinking:
     guard: Annotated[
         bool, Option(help="Keep the effects of shrunk confounders out of the kept slopes.")
     ] = True
+    curves: Annotated[
+        bool, Option("--curves", help="Let every numeric column bend, as s(x) does in a formula.")
+    ] = False
     ess: Annotated[int, Option(min=10, help="The effective sample size to reach.")] = 400
 
     def __post_init__(self) -> None:

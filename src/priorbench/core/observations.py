@@ -71,7 +71,7 @@ class Observations(Rows):
     # What a study offers to a user's method by name: validation rows and, to an oracle, the truth.
     offered: Mapping[str, Any] = field(default_factory=dict)
     coding: Coding | None = None  # if a prior is stated for other columns than these
-    # These two are set for a sampler's own columns, and are NaN where they do not apply.
+    # These two are NaN where they do not apply.
     units: Floats | None = None  # in place of a column's sd
     guard_sds: Floats | None = None  # of the prior of a guard's slope: see methods.guard
 

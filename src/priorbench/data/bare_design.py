@@ -8,6 +8,7 @@ import pandas as pd
 
 from priorbench.core.arrays import Floats
 from priorbench.data.cluster_levels import ClusterLevels
+from priorbench.data.column_use import ColumnUse
 from priorbench.data.dataset import Dataset
 from priorbench.data.design import Design, Term
 
@@ -21,6 +22,7 @@ class BareDesign(Design):
         self.facts, self.names, self._formula = facts, facts["names"], None
         self.terms = [Term(**term) for term in facts["terms"]]
         self.clusters = [ClusterLevels(**levels) for levels in facts.get("clusters", [])]
+        self.classes = tuple(facts.get("classes", ()))  # format 3 has only the event
         self.response_name, self.x = facts["response"], np.empty((0, len(self.names)))
 
     def encode(self, frame: pd.DataFrame) -> Floats:
@@ -30,6 +32,21 @@ class BareDesign(Design):
 
         x = encode_as_learnt(self.dataset, _unpack(self.facts["learnt"]), frame)
         return self._finite(x, self.names, frame)
+
+    def response_as_given(self, frame: pd.DataFrame) -> pd.Series:
+        if self.response_columns == [self.response_name]:
+            return frame[self.response_name]
+        from priorbench.data.formula.model import response_as_learnt
+
+        values = response_as_learnt(self.dataset, _unpack(self.facts["learnt"]), frame)
+        return pd.Series(self._finite(values, [self.response_name], frame)[:, 0])
+
+    def uses(self) -> list[ColumnUse]:
+        if self.dataset.roles.formula is None:
+            return super().uses()
+        from priorbench.data.formula.model import parse, uses_in
+
+        return uses_in(parse(self.dataset))
 
 
 def strip(design: Design, with_groups: bool) -> tuple[Dataset, dict[str, Any]]:
@@ -48,6 +65,7 @@ def strip(design: Design, with_groups: bool) -> tuple[Dataset, dict[str, Any]]:
         "names": design.names,
         "terms": [asdict(term) for term in design.terms],
         "response": design.response_name,
+        "classes": list(design.classes),
         "levels": {name: list(column.cat.categories) for name, column in factors.items()},
         "learnt": _pack(design._formula.learnt if design._formula else []),
         "clusters": clusters,

@@ -2,6 +2,11 @@
 
 from typing import NamedTuple
 
+from priorbench.numerics.curves import BENDS
+
+# Of s(x), whose coefficients are s(x)[line] and so on.
+CURVE_COLUMNS = ("line", *(f"bend {number + 1}" for number in range(BENDS)))
+
 
 class ColumnUse(NamedTuple):
     column: str

@@ -17,7 +17,7 @@ from priorbench.core.coding import Coding
 from priorbench.core.errors import InputError, errors_at, listing, unknown
 from priorbench.data.cluster_levels import ClusterLevels
 from priorbench.data.coding import TermAlgebra, Variable, make_coding
-from priorbench.data.column_use import ColumnUse
+from priorbench.data.column_use import CURVE_COLUMNS, ColumnUse
 from priorbench.data.dataset import Dataset
 from priorbench.data.gaps import with_stand_ins
 from priorbench.data.new_rows import typed_like
@@ -139,7 +139,15 @@ class Design:
     def clusters_of(self, frame: pd.DataFrame) -> list[Clustering]:
         return [levels.encode(frame) for levels in self.clusters]
 
-    def _response_as_given(self, frame: pd.DataFrame) -> pd.Series:
+    @property
+    def response_columns(self) -> list[str]:
+        if self.dataset.roles.formula is None:
+            return [self.response_name]
+        from priorbench.data.formula.model import parse
+
+        return parse(self.dataset).response_columns
+
+    def response_as_given(self, frame: pd.DataFrame) -> pd.Series:
         if self._formula and self._formula.computes_response:
             values = self._finite(self._formula.response(frame), [self.response_name], frame)
             return pd.Series(values[:, 0])
@@ -147,7 +155,7 @@ class Design:
 
     def response(self, frame: pd.DataFrame | None = None, two_classes: bool = False) -> Floats:
         """The response as numbers. With `two_classes`, the event counts as 1."""
-        column = self._response_as_given(self.dataset.frame if frame is None else frame)
+        column = self.response_as_given(self.dataset.frame if frame is None else frame)
         if two_classes and self.classes:
             return np.asarray(column == self.classes[1], float)
         if book := self.dataset.codebooks.get(self.response_name):
@@ -168,7 +176,7 @@ class Design:
     @cached_property
     def classes(self) -> tuple[Any, ...]:
         """If the response has two values: the other one, and then the event."""
-        column, event = self._response_as_given(self.dataset.frame), self.dataset.roles.event
+        column, event = self.response_as_given(self.dataset.frame), self.dataset.roles.event
         values = _levels(column) or np.unique(column).tolist()
         if len(values) != 2:
             return ()
@@ -250,6 +258,14 @@ class Design:
         books = {name: book for name, book in dataset.codebooks.items() if name in frame}
         return Design(replace(dataset, frame=frame, roles=roles, predictors=used, codebooks=books))
 
+    def spelt(self) -> tuple[str, dict[str, str]]:
+        """The response, and each term by its name, as a formula has them."""
+        from priorbench.data.formula.syntax import spell_name
+
+        if self._formula:
+            return self._formula.spelt()
+        return spell_name(self.response_name), {t.name: spell_name(t.name) for t in self.terms}
+
     def uses(self) -> list[ColumnUse]:
         """Each way in which a term uses a predictor's column."""
         if self._formula:
@@ -264,6 +280,15 @@ class Design:
         return [
             frozenset((name, own[: place + 1].count(name)) for place, name in enumerate(own))
             for own in variables
+        ]
+
+    @cached_property
+    def curves(self) -> list[Term]:
+        """The terms s(x). The first column of each is x, and the rest are its bends."""
+        return [
+            term
+            for term in self.terms
+            if [self.names[j] for j in term.columns] == [f"{term.name}[{c}]" for c in CURVE_COLUMNS]
         ]
 
     def term_of(self, column: int) -> Term:
@@ -283,11 +308,12 @@ class Design:
         return list(labels)
 
     def find_terms(self, names: Sequence[str]) -> list[str]:
-        """The terms that these names mean; `g` will do for `C(g)`."""
+        """The terms that these names mean; `g` will do for `C(g)`, and `x` for `s(x)`."""
         known, found = [term.name for term in self.terms], []
         for name in [names] if isinstance(names, str) else names:
             spellings = [
-                f.format(name).casefold() for f in ("{}", "c({})", "c(`{}`)", "factor({})")
+                f.format(name).casefold()
+                for f in ("{}", "c({})", "c(`{}`)", "factor({})", "s({})", "s(`{}`)")
             ]
             matches = [name] if name in known else [t for t in known if t.casefold() in spellings]
             if len(matches) != 1:
@@ -300,9 +326,11 @@ class Design:
         found = self.find_terms(names)
         return [j for term in self.terms if term.name in found for j in term.columns]
 
-    def new_rows(self, data: Any, extras: list[str], drop_missing: bool = False) -> pd.DataFrame:
+    def new_rows(
+        self, data: Any, extras: list[str], drop_missing: bool = False, by: str | None = None
+    ) -> pd.DataFrame:
         """Type new data as the training data were, whatever their order of columns and levels."""
-        return typed_like(self.dataset, data, [*self.dataset.predictors, *extras], drop_missing)
+        return typed_like(self.dataset, data, [*self.dataset.predictors, *extras], drop_missing, by)
 
 
 def _levels(column: pd.Series) -> list[str]:

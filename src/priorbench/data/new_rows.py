@@ -15,9 +15,14 @@ from priorbench.data.gaps import all_of, complete_rows, missing_values
 from priorbench.data.numbers import label_of, looks_numeric, loose_meaning
 from priorbench.data.table import Table
 
+SUBGROUP = "\0subgroup"  # no column of a table has this name
 
-def typed_like(training: Dataset, data: Any, wanted: list[str], drop_missing: bool) -> pd.DataFrame:
-    """The wanted columns, with the training data's types and levels."""
+
+def typed_like(
+    training: Dataset, data: Any, wanted: list[str], drop_missing: bool, by: str | None = None
+) -> pd.DataFrame:
+    """The wanted columns, with the training data's types and levels. The column `by` may be any,
+    and its labels come under SUBGROUP."""
     table = as_table(data)
     if training.roles.missing is not None:
         table = replace(table, missing=[*training.roles.missing, *(table.missing or ())])
@@ -42,6 +47,8 @@ def typed_like(training: Dataset, data: Any, wanted: list[str], drop_missing: bo
     frame = complete_rows(columns, typed, imputed).set_axis(wanted, axis=1)
     for name in training.group_labels:
         frame[name] = _group_labels(columns, name)[is_complete]
+    if by is not None:
+        frame[SUBGROUP] = columns.group_labels(table.find(by))[is_complete]
     warn_of([*table.notes, *columns.notes])
     return frame.rename_axis("line") if table.row_word == "line" else frame
 

@@ -31,6 +31,9 @@ class Recoded:
         coding = data.coding
         if coding is None:
             return cls(data, data, np.arange(data.x.shape[1]))
+        units = coding.spreads * (1.0 if family.is_linear else coding.rarities)
+        if data.units is not None:
+            units = np.where(np.isnan(units), data.units[coding.sources], units)
         own = replace(
             data,
             x=np.ascontiguousarray(data.x @ coding.matrix),
@@ -39,7 +42,7 @@ class Recoded:
             kept=~data.shrunk[coding.sources],
             x_new=None,
             coding=None,
-            units=coding.spreads * (1.0 if family.is_linear else coding.rarities),
+            units=units,
         )
         # A fold may lack a level, and a sum of columns may be constant but for its rounding.
         sums = (coding.matrix != 0).sum(axis=0) - 1

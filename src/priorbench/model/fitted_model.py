@@ -16,6 +16,7 @@ from priorbench.core.posterior import Posterior, pooled
 from priorbench.families.parts.family import Family
 
 COMPLETIONS = 200  # of a new row that has missing values
+_NODES = 24  # of the quadrature over a random intercept
 _VALUES_AT_ONCE, _CELLS_AT_ONCE = 200_000, 5_000_000
 
 
@@ -72,6 +73,26 @@ class FittedModel:
     def expected_rate(self, rows: Rows) -> Floats:
         """Each row's, averaged over the draws."""
         return np.concatenate([self.rate(part).mean(axis=1) for part in self.parts(rows)])
+
+    def average_rate(self, x: Floats, weights: Floats) -> Floats:
+        """For each draw: over these rows, and over all the new groups that they might be in."""
+        intercept, shares = pooled(self.posterior.intercept), weights / weights.sum()
+        if self.family.is_linear:
+            return np.asarray(intercept + shares @ x @ self._slopes)
+        nodes, chances = np.zeros(1), np.ones(1)
+        if self.posterior.random_intercepts:
+            nodes, chances = np.polynomial.hermite_e.hermegauss(_NODES)
+        sd = np.sqrt(sum(term.sd.ravel() ** 2 for term in self.posterior.random_intercepts))
+        total, step = np.zeros(self.posterior.size), max(_VALUES_AT_ONCE // self.posterior.size, 1)
+        for start in range(0, len(x), step):
+            eta = x[start : start + step] @ self._slopes + intercept
+            if self.family.link_function.needs_positive and eta.min() <= 0:
+                raise InputError(
+                    f"A row is too far from the data: the {self.family.link} link gives it no mean."
+                )
+            for node, chance in zip(nodes, chances / chances.sum(), strict=True):
+                total += chance * shares[start : start + step] @ self.family.rate(eta + node * sd)
+        return total
 
     def log_likelihood(self, rows: Rows, eta: Floats | None = None) -> Floats:
         """`eta` spares working out the rows' linear predictor again."""

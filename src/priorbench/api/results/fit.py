@@ -1,30 +1,22 @@
 """A fitted model."""
 
-import warnings
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from priorbench.api.results.prediction import new_rows_of, predictions, warn_unless_converged
-from priorbench.core.seeds import named_rng
-from priorbench.core.posterior import pooled
-from priorbench.api.arguments import check_types
-from priorbench.api.results import fit_files, fit_output, storage, validation
+from priorbench.api.arguments import check_types, name_of
+from priorbench.api.results import external, fit_files, fit_output, storage, validation
 from priorbench.api.results.display import Displayable
+from priorbench.api.results.effect_request import effect_of
 from priorbench.api.results.fit_parts import FitParts
-from priorbench.assess.loo import loo
-from priorbench.assess.selection import chance_near_zero
+from priorbench.api.results.prediction import new_rows_of, predictions, warn_unless_converged
 from priorbench.core.arrays import Floats
-from priorbench.core.errors import InputError, SamplingWarning, unknown
+from priorbench.core.errors import InputError
 from priorbench.core.posterior import Progress, check_whole
-from priorbench.data.cluster_levels import labels_in
-from priorbench.data.design import INTERCEPT
+from priorbench.core.seeds import named_rng
 from priorbench.inference.conjugate import cases
-from priorbench.inference.conjugate.exact import ExactPosterior
 
 _USUAL_VALUES, _MOST_VALUES = 20_000_000, 250_000_000  # rows times draws
 
@@ -200,7 +192,8 @@ class Fit(Displayable):
         Returns
         -------
         DataFrame
-            Each measure's `estimate` and `se`. `attrs["method"]` says how they were found.
+            Each measure's `estimate` and `se`. `attrs["method"]` says how they were found. With
+            groups, `attrs["groups"]` has the measures of `validate` in each held-out one.
 
         References
         ----------
@@ -208,7 +201,103 @@ class Fit(Displayable):
         - DeLong et al. (1988), for the standard error of the AUC.
         """
         check_types(locals())
-        return validation.as_frame(self.parts.performance(folds, progress))
+        found, labels = self.parts.performance(folds, progress), self.parts.held_out_labels
+        table = validation.as_frame(found)
+        if "groups" in found:
+            table.attrs["groups"] = validation.named_groups(found, labels)
+        return table
+
+    def validate(
+        self,
+        table: Any,
+        by: str | None = None,
+        *,
+        drop_missing: bool = False,
+        thresholds: Sequence[float] = external.THRESHOLDS,
+        out: storage.Location | None = None,
+    ) -> pd.DataFrame:
+        """Score the model on a new table with outcomes. See docs/validation.md.
+
+        Parameters
+        ----------
+        table : DataFrame, path or table
+            New rows, with the response and the columns that the model uses.
+        by : str, optional
+            Any column of it, such as the centre, for whose groups the measures are given too.
+        drop_missing : bool
+            Whether to leave out rows with a missing value that cannot be imputed.
+        thresholds : sequence of float
+            The chances at which to give the net benefit, for a binary response.
+        out : str or path, optional
+            A folder for the tables, and a page that holds no rows.
+
+        Returns
+        -------
+        DataFrame
+            Each measure's `estimate` and `se`: those of `performance`, `observed_over_expected`
+            and, for a binary response, `calibration_intercept`. `attrs["net_benefit"]` has that by
+            threshold. With `by`, the group comes first in the index, and "(all)" is every row.
+        """
+        return external.validate(
+            self, table, out, by=by, drop_missing=drop_missing, thresholds=thresholds
+        )
+
+    def effect(
+        self,
+        of: str,
+        values: Sequence[Any] | None = None,
+        by: str | None = None,
+        data: Any = None,
+        *,
+        level: float = 0.95,
+        refit: bool = True,
+        drop_missing: bool = False,
+        progress: Progress | None = None,
+    ) -> pd.DataFrame:
+        """Give the mean outcome with a column set to each of some values in every row.
+
+        It is a cause's effect only if the model holds all the confounders. See docs/effects.md.
+
+        Parameters
+        ----------
+        of : str
+            The column.
+        values : sequence, optional
+            By default a factor's levels, a column's only two values, or else its quartiles.
+        by : str, optional
+            A column for each of whose values the effect is given apart.
+        data : DataFrame, path or table, optional
+            The rows to average over. By default they are the fit's, if it has them.
+        level : float
+            The probability of each central interval.
+        refit : bool
+            Whether a fit that shrinks the column is made again with it kept. Otherwise the effect
+            is the shrunk one, whose interval does not cover.
+        drop_missing : bool
+            Whether to leave out rows of `data` with a missing value that cannot be imputed.
+        progress : callable, optional
+            As for `priorbench.fit`.
+
+        Returns
+        -------
+        DataFrame
+            A row for each value, and then "difference" and "ratio", of the second value against
+            the first. With more values those are "difference at B" and so on. The columns are those
+            of `summary`. With `by`, its value comes first in the index. `attrs` has the effect in
+            `sentences`, and any `notes`.
+        """
+        check_types({key: value for key, value in locals().items() if key != "by"})
+        return effect_of(
+            self.parts,
+            str(of),
+            values,
+            name_of(by),
+            data,
+            level=level,
+            refit=refit,
+            drop_missing=drop_missing,
+            progress=progress,
+        )
 
     def residuals(self) -> pd.DataFrame:
         """Give the residuals at the coefficients' posterior mean.
@@ -297,7 +386,9 @@ class Fit(Displayable):
             raise InputError(f"rows must be a list of the rows' labels, not {rows!r}.")
         if absent := [row for row in rows if not pd.api.types.is_hashable(row) or row not in index]:
             raise InputError(f"The fit has no {self.parts.design.dataset.row_word} {absent[0]!r}.")
-        change, distance = cases.influence(*self.parts.exact_parts(), np.flatnonzero(index.isin(rows)))
+        change, distance = cases.influence(
+            *self.parts.exact_parts(), np.flatnonzero(index.isin(rows))
+        )
         return {"change": pd.Series(change, self.names), "cook_distance": distance}
 
     def to_arviz(self, log_likelihood: bool | None = None, predictive: bool | None = None) -> Any:
@@ -342,7 +433,7 @@ class Fit(Displayable):
 
         Parameters
         ----------
-        kind : {"intervals", "traces", "residuals", "check", "calibration"}
+        kind : {"intervals", "traces", "residuals", "check", "calibration", "curves"}
             What to draw. "check" sets predictive draws against the data.
         level : float
             The probability of each central interval.
@@ -421,7 +512,13 @@ class Fit(Displayable):
     def _overview(self) -> tuple[pd.DataFrame, list[str]]:
         return fit_output.strongest_first(self.parts, self.summary()), self.warnings
 
-    def save(self, folder: storage.Location, level: float = 0.95, rows: bool = False, intercepts: bool = False) -> None:
+    def save(
+        self,
+        folder: storage.Location,
+        level: float = 0.95,
+        rows: bool = False,
+        intercepts: bool = False,
+    ) -> None:
         """Write a folder that `priorbench.load` reopens, with `report.html` to send.
 
         The saved fit can predict. By default it holds no row of the data.

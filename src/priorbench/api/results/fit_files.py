@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priorbench.api.results.fit_parts import FitParts
-from priorbench.core.posterior import pooled
 from priorbench.api.results import storage, validation
+from priorbench.api.results.curves import curves_that_matter
+from priorbench.api.results.effect_words import kept_sentences
 from priorbench.api.results.fit_parts import FitParts
-from priorbench.api.results.record import Record
-from priorbench.api.results.record import RowFacts
+from priorbench.api.results.record import Record, RowFacts
 from priorbench.core.clusters import Intercepts
 from priorbench.core.fitted import Fitted, Pooling, Predictability
 from priorbench.core.posterior import Caution, Convergence, Posterior
@@ -21,7 +20,6 @@ from priorbench.families.parts.family import Family
 from priorbench.imputation.imputer import Imputer
 from priorbench.imputation.tables import CompletedTables
 from priorbench.inference.conjugate.exact import ExactPosterior
-
 
 _QUICK_VALUES = 5_000_000  # rows times draws
 
@@ -42,6 +40,7 @@ def save_fit(
     why_not = _measure_performance_if_quick(fit)
     if fit.design.has_rows:
         fit.record.row_facts = RowFacts.of(fit.design, fit.family, fit.observations)
+    fit.record.kept_sentences = kept_sentences(fit, level)
     stored = _to_stored(fit, rows, intercepts or rows)
     tables = {**(more_tables or {}), **_tables(fit, level, rows)}
     plots = {**_plots(fit, level, rows), **(more_plots or {})}
@@ -58,9 +57,7 @@ def _measure_performance_if_quick(parts: FitParts) -> str:
         return "it needs the rows, and this fit was reopened without them"
     if posterior and record.rows * posterior.size >= _QUICK_VALUES:
         return "it is slow for this fit"
-    found, doubt = validation.without_refitting(
-        parts.family, parts.observations, parts.fitted
-    )
+    found, doubt = validation.without_refitting(parts.family, parts.observations, parts.fitted)
     if doubt:
         return f"{doubt}. So it needs refits"
     record.performance = found
@@ -104,7 +101,9 @@ def _to_stored(parts: FitParts, rows: bool, intercepts: bool) -> storage.Stored:
 def _tables(fit: FitParts, level: float, rows: bool) -> dict[str, pd.DataFrame]:
     tables = {"summary": fit.summary(level).reset_index(names="parameter")}
     if fit.record.performance:
-        tables["performance"] = validation.as_frame(fit.record.performance).reset_index(names="measure")
+        tables["performance"] = validation.as_frame(fit.record.performance).reset_index(
+            names="measure"
+        )
     # A group's label may name a person, so it is saved only with the rows.
     if rows and fit.design.clusters:
         tables["random_intercepts"] = fit.random_intercepts(level).reset_index()
@@ -128,11 +127,14 @@ def _plots(fit: FitParts, level: float, rows: bool) -> dict[str, Callable[[], An
         "intervals": True,
         "traces": has_draws,
         "check": has_draws and fit.design.has_rows,
+        "curves": fit.design.has_rows and bool(curves_that_matter(fit, level)),
         "calibration": bool(fit.record.performance),
         "residuals": rows and not fit.is_imputed,
     }
     plots: dict[str, Callable[[], Any]] = {
-        kind: partial(plot_of, fit, kind, level, "sd") for kind, wanted in possible.items() if wanted
+        kind: partial(plot_of, fit, kind, level, "sd")
+        for kind, wanted in possible.items()
+        if wanted
     }
     plots["intervals_in_units"] = partial(plot_of, fit, "intervals", level, "data")
     return plots
@@ -162,9 +164,15 @@ def parts_of(stored: storage.Stored) -> FitParts:
     }
     exact = ExactPosterior(**closed_form) if closed_form else None
     fitted = Fitted(
-        arrays["coefficients"], facts["prior"], posterior, exact, learnt=facts["learnt"],
+        arrays["coefficients"],
+        facts["prior"],
+        posterior,
+        exact,
+        learnt=facts["learnt"],
         pooling=Pooling(**facts["pooling"]),
-        predictability={name: Predictability(*found) for name, found in facts["predictability"].items()},
+        predictability={
+            name: Predictability(*found) for name, found in facts["predictability"].items()
+        },
     )
     record = Record.from_facts(facts["record"])
     fills = {name: arrays[f"fills_{j}"] for j, name in enumerate(facts.get("filled", []))}

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from priorbench.api.results.curves import curve_lines
+from priorbench.api.results.effect_words import kept_sentences
 from priorbench.api.results.fit_parts import FitParts
-from priorbench.api.results.validation import as_frame
+from priorbench.api.results.validation import as_frame, side_by_side
 from priorbench.data.dataset import Roles
 from priorbench.families.parts.family import Family
 from priorbench.report.text_table import json_ready, text_table
-
 
 _LIKELY_OUTLIER = 0.5
 _MOST_SLOPES, _STRONGEST = 40, 20
@@ -26,7 +27,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
-def strongest_first(fit: FitParts, summary: pd.DataFrame, also: Collection[str] = ()) -> pd.DataFrame:
+def strongest_first(
+    fit: FitParts, summary: pd.DataFrame, also: Collection[str] = ()
+) -> pd.DataFrame:
     """Of a wide fit, the kept slopes, those with the largest effect of one sd, and `also`."""
     p, design = len(fit.names) - 1, fit.design
     if p <= _MOST_SLOPES:
@@ -34,9 +37,7 @@ def strongest_first(fit: FitParts, summary: pd.DataFrame, also: Collection[str] 
     effects = np.abs(fit.fitted.coefficients[1:] * fit.record.spreads)
     ranked = np.argsort(-effects, kind="stable")
     others = [j for j in ranked if design.names[j] in also]
-    order = dict.fromkeys(
-        [*design.columns_of(fit.record.kept), *ranked[:_STRONGEST], *others]
-    )
+    order = dict.fromkeys([*design.columns_of(fit.record.kept), *ranked[:_STRONGEST], *others])
     return summary.iloc[[0, *(j + 1 for j in order), *range(p + 1, len(summary))]]
 
 
@@ -69,7 +70,10 @@ def gap_lines(fit: FitParts) -> list[str]:
             "if it is 0 in all."
         )
     # A projection may have left out every column that has gaps.
-    return [missingness.sentence() if missingness else "Only the full fit's terms have missing values.", how]
+    return [
+        missingness.sentence() if missingness else "Only the full fit's terms have missing values.",
+        how,
+    ]
 
 
 def interval_lines(fit: FitParts) -> list[str]:
@@ -93,7 +97,12 @@ def interval_lines(fit: FitParts) -> list[str]:
 
 
 def performance_text(found: dict[str, Any]) -> str:
-    return f"Performance on new rows, by {found['method']}\n{text_table(as_frame(found))}"
+    text = f"Performance on new rows, by {found['method']}\n{text_table(as_frame(found))}"
+    if named := found.get("groups"):
+        text += (
+            f"\n\nIn each held-out group, with standard errors\n{text_table(side_by_side(named))}"
+        )
+    return text
 
 
 def intercepts_text(rows: list[dict[str, Any]]) -> str:
@@ -142,8 +151,12 @@ def fit_dict(
         "event": fit.record.event,
         "prior": list(fit.fitted.statement),
         "learnt": fit.fitted.learnt or None,
-        "predictability": {name: share._asdict() for name, share in fit.fitted.predictability.items()} or None,
+        "predictability": {
+            name: share._asdict() for name, share in fit.fitted.predictability.items()
+        }
+        or None,
         "level": level,
+        "kept_effects": kept_sentences(fit, level) or None,
         "selected": fit.selected(rule, level, threshold),
         "log_marginal_likelihood": fit.record.log_marginal_likelihood,
         "criteria": _criteria(fit),
@@ -180,11 +193,16 @@ def fit_text(
         if "rhat" in summary:
             bounds += " ess and rhat are the worst of any table."
     rows = fit.record.rows
+    opening = kept_sentences(fit, level)
     lines = [
+        *([*opening, ""] if opening else []),
         f"Response: {response} ({rows} rows{seen}, {counted(len(design.names), 'predictor')})",
         f"Family:   {family_line(fit.family, design.dataset.roles)}",
         *(f"Groups:   {line}" for line in group_lines(fit)),
-        *(f"{label:10}{line}" for label, line in zip(("Missing:", ""), gap_lines(fit), strict=False)),
+        *(
+            f"{label:10}{line}"
+            for label, line in zip(("Missing:", ""), gap_lines(fit), strict=False)
+        ),
         "Prior:    " + "\n          ".join(fit.fitted.statement),
         "",
         text_table(summary, _FORMATS),
@@ -192,7 +210,7 @@ def fit_text(
         bounds,
         f"Selected by {how}: {', '.join(fit.selected(rule, level, threshold)) or 'none'}",
     ]
-    lines += interval_lines(fit)
+    lines += [*curve_lines(fit, level), *interval_lines(fit)]
     if fit.fitted.learnt:
         lines.append(fit.fitted.learnt)
     if fit.fitted.exact and fit.design.has_rows:

@@ -3,10 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
-from priorbench.api.results.fit_parts import FitParts
-from priorbench.core.posterior import pooled
+from priorbench.api.results.curves import curve_lines
 from priorbench.api.results.fit_output import (
     family_line,
     gap_lines,
@@ -15,22 +12,20 @@ from priorbench.api.results.fit_output import (
     response_line,
     strongest_first,
 )
-from priorbench.api.results.pages import ratios_in_steps, remarks_on_columns, render
+from priorbench.api.results.fit_parts import FitParts
+from priorbench.api.results.pages import (
+    MEASURES,
+    ratios_in_steps,
+    remarks_on_columns,
+    render,
+    with_intervals,
+)
 from priorbench.api.results.record import RowFacts
 from priorbench.api.results.storage import Picture
-
+from priorbench.api.results.validation import side_by_side
 
 _MOST_NAMED = 12  # slopes, at the top of the page
-_MEASURES = {
-    "log_score": ("Log score", "The mean log density of a new row. Higher is better."),
-    "rmse": ("RMSE", "The typical error, in the response's units."),
-    "r2": ("R²", "The share of variance explained. 0 is no better than the mean."),
-    "auc": ("AUC", "The chance that an event is ranked above a non-event. 0.5 is no skill."),
-    "auc_within_groups": ("AUC within groups", "The same, for two rows of one group."),
-    "r2_within_groups": ("R² within groups", "The same, for departures from a group's mean."),
-    "brier": ("Brier score", "The mean squared error of the predicted chances. Lower is better."),
-    "calibration_slope": ("Calibration slope", "1 is right. Below 1, predictions are too extreme."),
-}
+_MOST_IN_EQUATION = 200
 
 
 def page_of(
@@ -67,6 +62,21 @@ def page_of(
         ratios=ratios_in_steps(family, fit.fitted, summary, facts),
         selected=selected,
         most_named=_MOST_NAMED,
-        measures=_MEASURES,
+        measures=MEASURES,
+        performance=with_intervals(record.performance["measures"]) if record.performance else {},
+        held_out_groups=side_by_side((record.performance or {}).get("groups", {})),
+        on_curves=curve_lines(fit, level),
+        equation=_equation(fit),
         **more,
     )
+
+
+def _equation(fit: FitParts) -> list[str]:
+    """The lines of the linear predictor, at the estimates. None if it is too long to print."""
+    if len(fit.names) > _MOST_IN_EQUATION + 1:
+        return []
+    (intercept, *slopes), design = fit.fitted.coefficients, fit.design
+    lines = [f"η = {intercept:.6g}"]
+    for slope, name in zip(slopes, design.names, strict=True):
+        lines.append(f"  {'-' if slope < 0 else '+'} {abs(slope):.6g} × {name}")
+    return lines + [f"  + the intercept of the row's {term.name}" for term in design.clusters]

@@ -1,47 +1,36 @@
 """What a fit is made of, and what follows from that. `Fit` is the public face of these parts."""
 
-import json
-from dataclasses import asdict, dataclass, field
+import warnings
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-
-from priorbench.inference.conjugate.exact import ExactPosterior
-from priorbench.model.fitted_model import FittedModel
-from priorbench.core.observations import Rows
 import pandas as pd
-import warnings
+
+from priorbench.api.response import event_of, observations_of
 from priorbench.api.results import validation
 from priorbench.api.results.record import Record
 from priorbench.assess.criteria import dic, residual_table
 from priorbench.assess.loo import loo
 from priorbench.assess.selection import chance_near_zero
-from priorbench.core.errors import SamplingWarning, unknown
-from priorbench.core.posterior import Progress, pooled
-from priorbench.data.cluster_levels import labels_in
-from priorbench.data.design import INTERCEPT
-from priorbench.inference.conjugate import cases
-from priorbench.model.summary import as_ratios, summarise, summarise_pooled
-from priorbench.core.posterior import pooled
-from priorbench.api.recipe import Recipe
-from priorbench.api.response import event_of, observations_of
-from priorbench.api.results.record import RowFacts
 from priorbench.core.arrays import Floats, Integers
-from priorbench.core.clusters import drawn_shifts
-from priorbench.core.errors import InputError
+from priorbench.core.clusters import fold_units
+from priorbench.core.errors import InputError, SamplingWarning, unknown
 from priorbench.core.fitted import Fitted
-from priorbench.core.observations import Observations
-from priorbench.core.posterior import Posterior
-from priorbench.core.seeds import named_rng
-from priorbench.data.design import Design
+from priorbench.core.observations import Observations, Rows
+from priorbench.core.posterior import Posterior, Progress, pooled
+from priorbench.data.cluster_levels import labels_in
+from priorbench.data.design import INTERCEPT, Design
 from priorbench.families.parts.family import Family
 from priorbench.imputation.imputer import Imputer
 from priorbench.imputation.missingness import Missingness
 from priorbench.imputation.tables import CompletedTables
+from priorbench.inference.conjugate import cases
+from priorbench.inference.conjugate.exact import ExactPosterior
+from priorbench.model.fitted_model import FittedModel
+from priorbench.model.summary import as_ratios, summarise, summarise_pooled
 from priorbench.numerics.scaling import centre_and_spread
-from priorbench.priors.parts.own import is_own
-from priorbench.report.text_table import json_ready
 
 
 @dataclass
@@ -52,6 +41,7 @@ class FitParts:
     record: Record
     completed: CompletedTables
     saved_imputer: Imputer | None = None
+    sentences: dict[float, list[str]] = field(default_factory=dict, init=False)  # by level
     _summaries: dict[float, pd.DataFrame] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -135,7 +125,9 @@ class FitParts:
         """Their rows of the summary."""
         return self.summary(level).iloc[1 : len(self.names)]
 
-    def selected(self, rule: str = "interval", level: float = 0.95, threshold: float = 0.5) -> list[str]:
+    def selected(
+        self, rule: str = "interval", level: float = 0.95, threshold: float = 0.5
+    ) -> list[str]:
         slopes, fitted = self.slopes(level), self.fitted
         if rule not in ("interval", "neighbourhood", "neighborhood"):
             raise unknown("selection rule", rule, ["interval", "neighbourhood"])
@@ -157,13 +149,17 @@ class FitParts:
         if not design.clusters:
             raise InputError("This fit has no random intercepts. Add (1 | g) to its formula.")
         design.require_rows()
-        for term, drawn in zip(design.clusters, self.require_posterior().random_intercepts, strict=True):
+        for term, drawn in zip(
+            design.clusters, self.require_posterior().random_intercepts, strict=True
+        ):
             labels = map(":".join, labels_in(term.columns, design.dataset.frame)[1])
             table = summarise_pooled(drawn.values, self.fitted.pooling, level)
             tables[term.name] = table.set_axis(list(labels))
         return pd.concat(tables, names=["term", "group"])
 
-    def performance(self, folds: int | None = None, progress: Progress | None = None) -> dict[str, Any]:
+    def performance(
+        self, folds: int | None = None, progress: Progress | None = None
+    ) -> dict[str, Any]:
         """It is kept, and found again only if `folds` are named."""
         record = self.record
         if folds is not None and record.is_projection:
@@ -175,12 +171,23 @@ class FitParts:
             found, why = validation.without_refitting(self.family, data, self.fitted)
             folds = min(validation.FOLDS, data.count)
         if found is None or (why and record.recipe):
-            found = validation.by_folds(self.design, self.family, record.recipe, folds, why, progress)
+            found = validation.by_folds(
+                self.design, self.family, record.recipe, folds, why, progress
+            )
         elif why:
             note = f"{why}, and this saved fit cannot be refitted. Fit the data again."
             warnings.warn(note, SamplingWarning, stacklevel=3)
         record.performance = found
         return found
+
+    @property
+    def held_out_labels(self) -> list[str]:
+        """Of the groups that folds hold whole, if the fit has its rows."""
+        if not (self.design.clusters and self.design.has_rows):
+            return []
+        name = fold_units(self.observations.clusters).name
+        term = next(term for term in self.design.clusters if term.name == name)
+        return [":".join(label) for label in labels_in(term.columns, self.design.dataset.frame)[1]]
 
     def residuals(self) -> pd.DataFrame:
         rows = self.complete_rows("table of residuals")

@@ -1,21 +1,19 @@
 """Which figure shows what of a fit."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from priorbench.model.fitted_model import FittedModel
-from priorbench.core.seeds import named_rng
-from priorbench.core.observations import Rows
+from priorbench.api.results.curves import shapes
 from priorbench.api.results.fit_parts import FitParts
-from priorbench.core.errors import unknown
+from priorbench.core.errors import InputError, unknown
+from priorbench.core.seeds import named_rng
+from priorbench.model.fitted_model import FittedModel
 from priorbench.report.plots import checks
 from priorbench.report.plots import fit as plots
+from priorbench.report.plots.curves import curve_figure
 
-
-KINDS = ("intervals", "traces", "residuals", "check", "calibration")
+KINDS = ("intervals", "traces", "residuals", "check", "calibration", "curves")
 _REPLICAS, _MOST_VALUES = 200, 4_000_000
 
 
@@ -34,6 +32,10 @@ def plot_of(fit: FitParts, kind: str, level: float, units: str) -> Any:
     if kind == "calibration":
         what = "chance" if family.kind.has_classes else fit.design.response_name
         return checks.calibration_figure(fit.performance()["calibration"], what)
+    if kind == "curves":
+        if not (found := shapes(fit, level)):
+            raise InputError("The fit has no curve that is kept, or whose interval excludes 0.")
+        return curve_figure(found, family.link_function.meaning)
     if kind == "check":
         return _predictive_check(fit)
     raise unknown("plot", kind, KINDS)
@@ -53,4 +55,6 @@ def _predictive_check(fit: FitParts) -> Any:
     replicas, weights = model.simulate(data, count, named_rng(0, "predictive")), data.frequencies
     if kind.has_classes:
         return checks.event_figure(data.y, replicas, weights, model.at_centre().expected_rate(data))
-    return checks.frequency_figure(data.y, replicas, weights, fit.design.response_name, kind.is_count)
+    return checks.frequency_figure(
+        data.y, replicas, weights, fit.design.response_name, kind.is_count
+    )

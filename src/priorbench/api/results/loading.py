@@ -1,5 +1,9 @@
 """`priorbench.load`, and the migration of earlier formats to today's."""
 
+from typing import Any
+
+import numpy as np
+
 from priorbench.api.response import observations_of
 from priorbench.api.results import storage
 from priorbench.api.results.fit import Fit
@@ -12,9 +16,6 @@ from priorbench.core.errors import InputError
 from priorbench.core.posterior import Posterior, pooled
 from priorbench.families.parts.family import Family
 from priorbench.inference.search.problem import Search
-from typing import Any
-
-import numpy as np
 
 
 def load(folder: storage.Location) -> Fit | Selection:
@@ -43,7 +44,9 @@ def load(folder: storage.Location) -> Fit | Selection:
     try:
         if stored.kind == "fit":
             return Fit(parts_of(stored if stored.is_current else _migrated_fit(stored)))
-        return Selection(SelectionParts.from_stored(stored if stored.is_current else _migrated_selection(stored)))
+        return Selection(
+            SelectionParts.from_stored(stored if stored.is_current else _migrated_selection(stored))
+        )
     except (KeyError, TypeError) as error:
         raise InputError(f"The saved result in {folder} is damaged: {error}") from error
 
@@ -55,7 +58,9 @@ def _migrated_fit(stored: storage.Stored) -> storage.Stored:
     if record.get("recipe"):
         record["recipe"] = record["recipe"] | {"guard": False}
     if "coefficients" not in arrays:  # Format 1 has only the draws.
-        posterior = Posterior.from_stacked(arrays["draws"], Family.named(**facts["family"]).dispersion)
+        posterior = Posterior.from_stacked(
+            arrays["draws"], Family.named(**facts["family"]).dispersion
+        )
         arrays = arrays | {"coefficients": pooled(posterior.coefficients).mean(axis=1)}
     return stored._replace(facts=facts, arrays=arrays)
 

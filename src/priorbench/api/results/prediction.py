@@ -1,28 +1,24 @@
 """Predictions for new rows, from posterior draws."""
 
 import warnings
-from collections.abc import Callable, Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from priorbench.core.response import Response
-from priorbench.core.observations import Rows
-from priorbench.model.fitted_model import COMPLETIONS, FittedModel
-from priorbench.core.fitted import Fitted
-from priorbench.core.posterior import pooled
 from priorbench.api.response import denominator_of
 from priorbench.core.arrays import Floats, Integers
-from priorbench.core.clusters import Clustering, shifts_of
 from priorbench.core.errors import InputError, SamplingWarning
-from priorbench.core.posterior import Posterior
+from priorbench.core.fitted import Fitted
+from priorbench.core.observations import Rows
+from priorbench.core.response import Response
 from priorbench.data.dataset import warn_of
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
 from priorbench.families.parts.predictive import sorted_quantiles
 from priorbench.imputation.imputer import Imputer
+from priorbench.model.fitted_model import COMPLETIONS, FittedModel
 from priorbench.numerics.summary import tails
 from priorbench.numerics.threads import workers
 
@@ -37,11 +33,18 @@ def warn_unless_converged(converged: bool) -> None:
         warnings.warn(message, SamplingWarning, stacklevel=3)
 
 
-def new_rows_of(design: Design, imputer: Imputer | None, data: Any, drop_missing: bool) -> tuple[Rows, pd.Index]:
+def new_rows_of(
+    design: Design, imputer: Imputer | None, data: Any, drop_missing: bool
+) -> tuple[Rows, pd.Index]:
     """With their labels."""
     roles = design.dataset.roles
     extras = [name for name in (roles.exposure, roles.trials) if name]
     frame = design.new_rows(data, extras, drop_missing)
+    return rows_of(design, imputer, frame), frame.index
+
+
+def rows_of(design: Design, imputer: Imputer | None, frame: pd.DataFrame) -> Rows:
+    """From new data that are typed already."""
     response, clusters = Response.unknown(denominator_of(design, frame)), design.clusters_of(frame)
     warn_of(
         [
@@ -53,7 +56,7 @@ def new_rows_of(design: Design, imputer: Imputer | None, data: Any, drop_missing
     )
     complete = frame[design.dataset.imputed_columns].notna().to_numpy().all(axis=1)
     if imputer is None or complete.all():
-        return Rows(design.encode(frame), response, clusters), frame.index
+        return Rows(design.encode(frame), response, clusters)
     x = np.full((len(frame), len(design.names)), np.nan)
     if complete.any():
         x[complete] = design.encode(frame[complete])
@@ -62,7 +65,7 @@ def new_rows_of(design: Design, imputer: Imputer | None, data: Any, drop_missing
         copies = imputer.complete(frame.iloc[rows], COMPLETIONS)
         return design.encode(copies).reshape(COMPLETIONS, len(rows), -1)
 
-    return Rows(x, response, clusters, completions=completed), frame.index
+    return Rows(x, response, clusters, completions=completed)
 
 
 def predictions(

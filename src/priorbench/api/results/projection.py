@@ -7,20 +7,21 @@ from typing import Any
 
 import pandas as pd
 
-from priorbench.model.fitted_model import FittedModel
 from priorbench.api.arguments import check_types
-from priorbench.api.results import fit_files, fit_output, storage, validation
+from priorbench.api.results import external, fit_files, fit_output, storage, validation
 from priorbench.api.results.display import Displayable
+from priorbench.api.results.effect_words import kept_sentences
 from priorbench.api.results.fit import Fit
 from priorbench.api.results.fit_parts import FitParts
 from priorbench.api.results.record import Record
 from priorbench.assess.held_out import HeldOut
 from priorbench.assess.performance import mean_log_score
 from priorbench.core.fitted import Fitted
-from priorbench.core.posterior import Caution, Convergence, Posterior, check_whole
+from priorbench.core.posterior import Caution, Convergence, check_whole
 from priorbench.imputation.pooling import pool
 from priorbench.imputation.tables import CompletedTables
 from priorbench.inference.projection.draws import project
+from priorbench.model.fitted_model import FittedModel
 from priorbench.numerics.threads import workers
 from priorbench.report.text_table import json_ready, text_table
 
@@ -156,7 +157,9 @@ class Projection(Displayable):
 
     def _project(self, table: int, small: CompletedTables) -> Fitted:
         full = self.reference.parts
-        draws = FittedModel.of(full.family, full.fitted.of_table(table)).posterior.thinned_to(_DRAWS)
+        draws = FittedModel.of(full.family, full.fitted.of_table(table)).posterior.thinned_to(
+            _DRAWS
+        )
         rows = replace(full.observations, x=full.completed.x(table))
         projected = project(FittedModel(full.family, draws), rows, small.x(table))
         return Fitted.posterior_mean(projected.posterior, [])
@@ -181,6 +184,31 @@ class Projection(Displayable):
             one for a new observation (`new_lower`, `new_upper`).
         """
         return self.model.predict(data, level, drop_missing)
+
+    def validate(
+        self,
+        table: Any,
+        by: str | None = None,
+        *,
+        drop_missing: bool = False,
+        thresholds: Sequence[float] = external.THRESHOLDS,
+        out: storage.Location | None = None,
+    ) -> pd.DataFrame:
+        """Score the model of the suggested size on a new table with outcomes.
+
+        Parameters
+        ----------
+        table, by, drop_missing, thresholds, out
+            As for `Fit.validate`.
+
+        Returns
+        -------
+        DataFrame
+            As from `Fit.validate`.
+        """
+        return external.validate(
+            self.model, table, out, by=by, drop_missing=drop_missing, thresholds=thresholds
+        )
 
     def kept_effects(self, level: float = 0.95, exponentiate: bool = False) -> pd.DataFrame:
         """Summarise the kept terms, from the full fit.
@@ -262,8 +290,12 @@ class Projection(Displayable):
         summary = self.model.summary(level, exponentiate).drop(columns=["mcse", "ess", "rhat"])
         ratio = self.model.parts.family.ratio_name
         sections = [
+            *kept_sentences(self.reference.parts, level),
             "\n".join(
-                [f"Full fit: {self.reference._headline()}", *fit_output.gap_lines(self.reference.parts)]
+                [
+                    f"Full fit: {self.reference._headline()}",
+                    *fit_output.gap_lines(self.reference.parts),
+                ]
             ),
             f"Log score in {self._folds}-fold cross-validation of the search. Differences are "
             "from the full fit.\nThe frequency is the share of folds with the term by that size.",
@@ -274,7 +306,9 @@ class Projection(Displayable):
             + (f", as {ratio}s" if exponentiate else "")
             + f". Its {100 * level:g}% intervals do not allow for the selection.",
             text_table(summary, {"due_to_gaps": ".0%"}),
-            fit_output.performance_text(self.model.parts.record.performance or {}),
+            fit_output.performance_text(
+                {**(self.model.parts.record.performance or {}), "groups": {}}
+            ),
         ]
         if len(kept := self.kept_effects(level, exponentiate)):
             sections += [
@@ -294,7 +328,13 @@ class Projection(Displayable):
     def _overview(self) -> tuple[pd.DataFrame, list[str]]:
         return self.table, self.warnings
 
-    def save(self, folder: storage.Location, level: float = 0.95, rows: bool = False, intercepts: bool = False) -> None:
+    def save(
+        self,
+        folder: storage.Location,
+        level: float = 0.95,
+        rows: bool = False,
+        intercepts: bool = False,
+    ) -> None:
         """Save the suggested model as any fit is saved, with the search in its tables and page.
 
         Parameters
@@ -310,6 +350,7 @@ class Projection(Displayable):
             predicted. Whoever can guess a group's label can then look it up.
         """
         check_types(locals())
+        self.model.parts.record.kept_sentences = kept_sentences(self.reference.parts, level)
         tables = {"sizes": self.table.reset_index(), "frequencies": self.frequencies.reset_index()}
         # The suggested size and its neighbours show whether a term only just got in, or stayed out.
         shown = [size for size in self._held if size and abs(size - self.suggested_size) <= 1]

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from priorbench.api.recipe import Recipe
-from priorbench.imputation.missingness import Missingness
-from priorbench.priors.parts.own import is_own
-from priorbench.report.text_table import json_ready
 from priorbench.core.observations import Observations
 from priorbench.data.design import Design
 from priorbench.data.numbers import label_of
 from priorbench.families.parts.family import Family
+from priorbench.imputation.missingness import Missingness
 from priorbench.numerics.scaling import centre_and_spread
+from priorbench.priors.parts.own import is_own
+from priorbench.report.text_table import json_ready
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ class Record:
     missingness: Missingness | None = None
     spreads: list[float] = field(default_factory=list)
     row_facts: RowFacts | None = None  # found when the fit is saved
+    kept_sentences: list[str] = field(default_factory=list)  # the same
     log_marginal_likelihood: float | None = None
     performance: dict[str, Any] | None = None  # "method", "measures" and "calibration"
 

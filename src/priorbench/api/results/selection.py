@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from priorbench.api.arguments import check_types
-from priorbench.api.results import selection_output, storage
+from priorbench.api.results import external, selection_output, storage
 from priorbench.api.results.display import Displayable
 from priorbench.api.results.prediction import new_rows_of, predictions, warn_unless_converged
 from priorbench.api.results.selection_parts import SelectionParts
@@ -59,7 +59,11 @@ class Selection(Displayable):
         self.heredity: str = parts.settings["heredity"]
         self.converged, self.warnings = parts.found.converged, parts.warnings
         self.inclusion, self.inclusion_mcse = parts.inclusion, parts.inclusion_mcse
-        self.joint_inclusion, self.size, self.models = parts.joint_inclusion, parts.size, parts.models
+        self.joint_inclusion, self.size, self.models = (
+            parts.joint_inclusion,
+            parts.size,
+            parts.models,
+        )
         self.best_model, self.median_model = parts.best_model, parts.median_model
 
     @property
@@ -101,7 +105,7 @@ class Selection(Displayable):
         -------
         DataFrame
             Each coefficient's `mean`, `sd`, `lower` and `upper`; or each ratio's `median`, `lower`
-            and `upper`. After imputation, `due_to_gaps` is the share of the variance that imputing adds.
+            and `upper`. After imputation, `due_to_gaps` is the share of the variance that it adds.
         """
         check_types(locals())
         return self.parts.summary(level, exponentiate)
@@ -125,7 +129,7 @@ class Selection(Displayable):
             one for a new observation (`new_lower`, `new_upper`).
         """
         parts = self.parts
-        rows, labels = new_rows_of(parts.design, parts.gaps.imputer, data, drop_missing)
+        rows, labels = new_rows_of(parts.design, parts.imputer, data, drop_missing)
         warn_unless_converged(self.converged)
         table = predictions(parts.family, parts.fitted, rows, labels, level)
         if not parts.family.is_linear:
@@ -134,6 +138,31 @@ class Selection(Displayable):
         estimate = FittedModel.at_estimate(parts.family, parts.fitted)
         exact = estimate.expected_rate(replace(rows, completions=None))
         return table.assign(mean=np.where(np.isnan(exact), table["mean"], exact))
+
+    def validate(
+        self,
+        table: Any,
+        by: str | None = None,
+        *,
+        drop_missing: bool = False,
+        thresholds: Sequence[float] = external.THRESHOLDS,
+        out: storage.Location | None = None,
+    ) -> pd.DataFrame:
+        """Score the average over models on a new table with outcomes.
+
+        Parameters
+        ----------
+        table, by, drop_missing, thresholds, out
+            As for `Fit.validate`.
+
+        Returns
+        -------
+        DataFrame
+            As from `Fit.validate`.
+        """
+        return external.validate(
+            self, table, out, by=by, drop_missing=drop_missing, thresholds=thresholds
+        )
 
     def plot(self) -> Any:
         """Draw the inclusion probabilities and the best models.

@@ -90,7 +90,9 @@ def _heading(selection: SelectionParts) -> str:
     return f"{heading}\nFamily: {family_line(selection.family, roles)}"
 
 
-def save_selection(selection: SelectionParts, folder: storage.Location, rows: bool, command: str) -> None:
+def save_selection(
+    selection: SelectionParts, folder: storage.Location, rows: bool, command: str
+) -> None:
     from priorbench.report.plots.selection import inclusion_figure, selection_figure
 
     inclusion, errors, models = selection.inclusion, selection.inclusion_mcse, selection.models
@@ -103,7 +105,9 @@ def save_selection(selection: SelectionParts, folder: storage.Location, rows: bo
         "selection": partial(selection_figure, inclusion, errors, models),
         "inclusion": partial(inclusion_figure, inclusion, errors),
     }
-    storage.save(folder, selection.to_stored(rows), tables, plots, partial(_page, selection, command))
+    storage.save(
+        folder, selection.to_stored(rows), tables, plots, partial(_page, selection, command)
+    )
 
 
 def _page(selection: SelectionParts, command: str, figures: Mapping[str, storage.Picture]) -> str:

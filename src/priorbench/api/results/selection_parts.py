@@ -1,7 +1,7 @@
 """What a selection is made of, and what follows from that. `Selection` is its public face."""
 
-from dataclasses import asdict, dataclass
 from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -12,24 +12,27 @@ from priorbench.api.imputing import ModelAverage
 from priorbench.api.response import observations_of
 from priorbench.api.results import storage
 from priorbench.api.selection_pooling import Averages, log_gains
-from priorbench.api.selection_problem import Settings, candidates_of, family_of, heredity_of, problems_of
+from priorbench.api.selection_problem import (
+    Settings,
+    candidates_of,
+    family_of,
+    heredity_of,
+    problems_of,
+)
 from priorbench.api.selection_search import Searcher
-from priorbench.core.arrays import Flags
+from priorbench.core.arrays import Flags, Floats
 from priorbench.core.errors import InputError
 from priorbench.core.fitted import Fitted, Pooling
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior
 from priorbench.data.design import INTERCEPT, Design
-from priorbench.imputation.tables import impute
-from priorbench.inference.search.model_priors import ModelPrior
-from priorbench.model.summary import as_ratios, summarise
-from priorbench.numerics.threads import workers
-from priorbench.core.arrays import Floats
 from priorbench.imputation.imputer import Imputer
 from priorbench.imputation.missingness import Missingness
-from priorbench.imputation.tables import CompletedTables
-from priorbench.inference.search import averaging
-from priorbench.inference.search.problem import Problem, Search
+from priorbench.imputation.tables import CompletedTables, impute
+from priorbench.inference.search.model_priors import ModelPrior
+from priorbench.inference.search.problem import Search
+from priorbench.model.summary import as_ratios, summarise
+from priorbench.numerics.threads import workers
 
 _SEARCH_FACTS = ("description", "warnings", "converged")
 _AVERAGES_FACTS = ("row_count", "statement")
@@ -98,6 +101,10 @@ class SelectionParts:
         )
         self.best_model = self._names(found.best[0])
         self.median_model = self._names(np.diag(found.joint) >= 0.5)
+
+    @property
+    def imputer(self) -> Imputer | None:
+        return self.gaps.imputer
 
     def _names(self, model: Flags) -> list[str]:
         return [self.terms[term] for term in np.flatnonzero(model)]

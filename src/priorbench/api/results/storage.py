@@ -40,7 +40,13 @@ class Stored(NamedTuple):
 
     @classmethod
     def of(
-        cls, kind: str, facts: dict[str, Any], arrays: dict[str, Any], design: Design, rows: bool, groups: bool = False
+        cls,
+        kind: str,
+        facts: dict[str, Any],
+        arrays: dict[str, Any],
+        design: Design,
+        rows: bool,
+        groups: bool = False,
     ) -> "Stored":
         """Without `rows`, only what encodes new rows is kept of the design."""
         if rows:
@@ -66,10 +72,15 @@ class Picture(NamedTuple):
         return base64.b64encode(self.file.read_bytes()).decode()
 
 
-def check_target(folder: Location, source: Path | None) -> Target:
+def check_target(folder: Location, source: Path | None, kind: str = "") -> Target:
     """Only an earlier result is ever replaced, and only if its folder is as it was written.
     `source` is the file that the data came from."""
     target = Target(folder, _INDEX, _listed)
+    index = target.path / _INDEX
+    if kind == "validation" and index.exists() and json.loads(index.read_bytes())["kind"] != kind:
+        raise InputError(
+            f"{folder} holds a model, which a validation would replace. Choose another."
+        )
     if source and source.resolve().is_relative_to(target.path):
         raise InputError(
             f"{folder} holds the data, {source.name}, which saving there would replace. Choose "
@@ -79,7 +90,7 @@ def check_target(folder: Location, source: Path | None) -> Target:
 
 
 def _listed(content: dict[str, Any]) -> Record:
-    if content["kind"] not in ("fit", "selection", "comparison"):
+    if content["kind"] not in ("fit", "selection", "comparison", "validation"):
         raise ValueError("This is another program's index.")
     if content["format_version"] == 1:
         return dict.fromkeys(content["files"])
@@ -96,7 +107,7 @@ def save(
 ) -> None:
     from priorbench.report.style import house_style
 
-    with check_target(folder, stored.dataset.source).replaced() as new, house_style():
+    with check_target(folder, stored.dataset.source, stored.kind).replaced() as new, house_style():
         described = write_dataset(stored.dataset, new)
         np.savez(new / "arrays.npz", allow_pickle=False, **stored.arrays)
         for name, table in tables.items():

@@ -1,16 +1,17 @@
 """A fit's out-of-sample performance, as plain values that can be saved with it."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from priorbench.model.fitted_model import FittedModel
 from priorbench.api.recipe import Recipe
 from priorbench.assess.held_out import HeldOut, by_importance
 from priorbench.assess.loo import pareto_k_bound
 from priorbench.assess.performance import as_trials, measures
 from priorbench.assess.scores import mean_and_error, weight_below
+from priorbench.core.arrays import Flags
 from priorbench.core.clusters import fold_units
 from priorbench.core.errors import InputError
 from priorbench.core.fitted import Fitted
@@ -18,8 +19,11 @@ from priorbench.core.observations import Observations
 from priorbench.core.posterior import Progress
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
+from priorbench.model.fitted_model import FittedModel
+from priorbench.report.numbers import with_error
 
 FOLDS = 10
+MOST_GROUPS, FEWEST_IN_GROUP = 100, 10  # a smaller group's measures would tell of single rows
 _MOST_BINS, _FEWEST_IN_BIN = 10, 10
 
 
@@ -71,7 +75,50 @@ def by_folds(
 
 def summarise(family: Family, held: HeldOut, method: str) -> dict[str, Any]:
     table = measures(family, held).to_dict("index")
-    return {"method": method, "measures": table, "calibration": _calibration(family, held)}
+    found = {"method": method, "measures": table, "calibration": calibration(family, held)}
+    if held.is_of_groups:
+        # By their places and not their labels, which a saved result does not hold.
+        sizes = np.bincount(held.cluster, held.weights)
+        largest = np.sort(np.argsort(-sizes, kind="stable")[:MOST_GROUPS])
+        groups = {str(g): held.cluster == g for g in largest if sizes[g] >= FEWEST_IN_GROUP}
+        found["groups"] = of_groups(family, held, groups)
+    return found
+
+
+def of_groups(family: Family, held: HeldOut, groups: Mapping[str, Flags]) -> dict[str, Any]:
+    """For each: its `rows`, its `measures` and, if they are counted, its `events`."""
+    found = {}
+    for name, rows in groups.items():
+        own = held.of_rows(rows)
+        if len(np.unique(own.cluster)) == 1:
+            own = own._replace(cluster=np.full(len(own.y), -1))
+        with np.errstate(all="ignore"):
+            table = measures(family, own, is_external=True)
+        events = round(float(own.weights @ own.y)) if family.kind.is_count else None
+        found[name] = {
+            "rows": round(own.weights.sum()),
+            "events": events,
+            "measures": table.to_dict("index"),
+        }
+    return found
+
+
+def named_groups(found: dict[str, Any], labels: Sequence[str]) -> dict[str, Any]:
+    """The held-out groups, by their labels or else by numbers."""
+    groups = found.get("groups", {})
+    names = [labels[int(place)] for place in groups] if labels else range(1, len(groups) + 1)
+    return dict(zip(map(str, names), groups.values(), strict=True))
+
+
+def side_by_side(groups: Mapping[str, Any]) -> pd.DataFrame:
+    """A row for each of `of_groups`, as text."""
+    rows = {}
+    for name, group in groups.items():
+        counts = {key: f"{group[key]:,}" for key in ("rows", "events") if group[key] is not None}
+        table = pd.DataFrame.from_dict(group["measures"], "index").astype(float)
+        table = table[~table.index.str.endswith("_within_groups")]
+        rows[name] = counts | {m: with_error(*values) for m, *values in table.itertuples(name=None)}
+    return pd.DataFrame.from_dict(rows, "index")
 
 
 def as_frame(found: dict[str, Any]) -> pd.DataFrame:
@@ -80,7 +127,7 @@ def as_frame(found: dict[str, Any]) -> pd.DataFrame:
     return table.rename_axis(columns=found["method"].partition(",")[0])
 
 
-def _calibration(family: Family, held: HeldOut) -> list[list[float]]:
+def calibration(family: Family, held: HeldOut) -> list[list[float]]:
     """In groups of rows by their prediction: its mean, the observed mean, and a 95% interval."""
     y, weights = held.y, held.weights
     predicted = rank = held.predicted

@@ -3,7 +3,7 @@
 import inspect
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,10 @@ from formulaic.transforms.contrasts import UNSET, TreatmentContrasts
 
 from priorbench.core.errors import InputError, listing, unknown
 from priorbench.data.codebook import Codebook
+from priorbench.data.column_use import CURVE_COLUMNS
 from priorbench.data.formula.knots import with_round_knots
 from priorbench.data.table import MOST_CELLS
+from priorbench.numerics.curves import KNOTS, Bends
 
 _SPLINES = ("bs", "cr", "cc")
 _MOST = {"df": 1000, "degree": 100}
@@ -52,7 +54,7 @@ CONSTANTS: dict[str, Any] = {
     "FALSE": False,
     **_CONTRASTS,
 }
-_KNOWN = {"I", *FACTOR, *_LEARNING, *_CONTRASTS, *_ELEMENTWISE}
+_KNOWN = {"I", "s", *FACTOR, *_LEARNING, *_CONTRASTS, *_ELEMENTWISE}
 
 
 def check_call(name: str, arguments: Sequence[str], keywords: Mapping[str, str]) -> None:
@@ -63,6 +65,11 @@ def check_call(name: str, arguments: Sequence[str], keywords: Mapping[str, str])
     if name == "contr.treatment" and x.isdecimal():
         raise InputError(
             f"R would not take {x} for a level. For that baseline, write Treatment({x})"
+        )
+    if name == "s" and (keywords or len(arguments) != 1):
+        raise InputError(
+            f"s() takes one column and no settings, as in s({x}). For a curve in each group, write "
+            f"s({x}) * g; for a spline of a chosen size, cr({x}, df=6, constraints='center')"
         )
     # A further argument of a ufunc is an array to overwrite.
     count = getattr(_ELEMENTWISE.get(name), "nin", None)
@@ -92,8 +99,6 @@ def check_call(name: str, arguments: Sequence[str], keywords: Mapping[str, str])
             + " * ".join(f"cr({name}, df=3, constraints='center')" for name in arguments or [x]),
         ),
         "ns": f"For a natural spline, write cr({x}, df={df}, constraints='center')",
-        "s": "priorbench does not fit penalised smooths. "
-        f"For a spline, write cr({x}, df=4, constraints='center')",
         "relevel": f"For that baseline, write C({x}, Treatment({rest[0] if rest else ''}))",
         "mean": f"To subtract the mean, write center({x})",
         "sd": f"To standardise, write scale({x})",
@@ -146,10 +151,12 @@ class Transforms:
         book: Codebook | None = None,
     ) -> Any:
         """`book` is the codebook of the column that C() is given, if it has one."""
-        if self._recalled and key not in self._states and name in (*FACTOR, *_LEARNING):
+        if self._recalled and key not in self._states and name in (*FACTOR, *_LEARNING, "s"):
             self._states[key] = self._recalled.pop(0)
         if name in FACTOR:
             return self._factor(key, book, *arguments, **keywords)
+        if name == "s":
+            return self._curve(key, *arguments)
         if name in _LEARNING:
             return self._transform(name, key, arguments, keywords)
         if name in _ELEMENTWISE:
@@ -202,6 +209,22 @@ class Transforms:
         if self._full_rank and sums_to_one and given.get("extrapolation") != "zero":
             return FactorValues(values, spans_intercept=True, drop_field=1)
         return values
+
+    def _curve(self, key: str, x: Any) -> dict[str, Any]:
+        if isinstance(x, Coded) or _is_factor(x) or np.ndim(x) != 1:
+            raise ValueError("s needs one column of numbers")
+        x = np.asarray(x, float)
+        if not np.isfinite(x).all():
+            return dict.fromkeys(CURVE_COLUMNS, x)  # the design will name the row
+        if key not in self._states:
+            if len(np.unique(x)) >= len(KNOTS):
+                self._states[key] = asdict(Bends.learn(x))
+            elif self._whole:
+                self._states[key] = self._whole._states[key]
+            else:
+                raise ValueError(f"a curve needs at least {len(KNOTS)} distinct values")
+        bends = Bends(**self._states[key]).at(x)
+        return dict(zip(CURVE_COLUMNS, [x, *bends.T], strict=True))
 
     def _begin(self, name: str, key: str, x: Any, given: dict[str, Any]) -> dict[str, Any]:
         if name == "poly" and not given.get("raw"):

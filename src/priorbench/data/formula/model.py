@@ -16,9 +16,10 @@ from priorbench.data.formula.matrix import TermMatrix
 from priorbench.data.formula.parsed import ParsedFormula
 from priorbench.data.formula.random_terms import spell_random_terms
 from priorbench.data.formula.terms import label, spelling, variables
+from priorbench.data.gaps import with_stand_ins
 
 
-def _parse(dataset: Dataset) -> ParsedFormula:
+def parse(dataset: Dataset) -> ParsedFormula:
     roles = dataset.roles
     columns = [*dataset.predictors, *dataset.frame.columns.difference(dataset.predictors)]
     others = (roles.exposure, roles.trials, roles.weights, *roles.impute_with)
@@ -35,13 +36,30 @@ def _function_of(part: Expression) -> str | None:
 def encode_as_learnt(dataset: Dataset, learnt: list[Any], frame: pd.DataFrame) -> Floats:
     """For a fit that no longer has its rows."""
     transforms = Transforms(dataset.codebooks, dataset.roles.full_rank, learnt=learnt)
-    return TermMatrix(_parse(dataset).terms, frame, transforms).x
+    return TermMatrix(parse(dataset).terms, frame, transforms).x
+
+
+def response_as_learnt(dataset: Dataset, learnt: list[Any], frame: pd.DataFrame) -> Floats:
+    """What was learnt is in the order of the calls, and the predictors' came first."""
+    transforms = Transforms(dataset.codebooks, dataset.roles.full_rank, learnt=learnt)
+    parsed = parse(dataset)
+    TermMatrix(parsed.terms, with_stand_ins(frame), transforms)
+    return TermMatrix([parsed.response], frame, transforms).x
+
+
+def uses_in(parsed: ParsedFormula) -> list[ColumnUse]:
+    return [
+        ColumnUse(name, label(term), _function_of(part), as_factor, interacts=len(term) > 1)
+        for term in parsed.terms
+        for part in term
+        for name, as_factor in part.uses()
+    ]
 
 
 class FormulaModel:
     def __init__(self, dataset: Dataset, whole: "FormulaModel | None") -> None:
         frame, self._roles = dataset.frame, dataset.roles
-        self._parsed = _parse(dataset)
+        self._parsed = parse(dataset)
         self._transforms: Transforms = Transforms(
             dataset.codebooks,
             self._roles.full_rank,
@@ -75,12 +93,7 @@ class FormulaModel:
         }
 
     def uses(self) -> list[ColumnUse]:
-        return [
-            ColumnUse(name, label(term), _function_of(part), as_factor, interacts=len(term) > 1)
-            for term in self._parsed.terms
-            for part in term
-            for name, as_factor in part.uses()
-        ]
+        return uses_in(self._parsed)
 
     def response(self, frame: pd.DataFrame) -> Floats:
         return self._response.encode(frame)
@@ -113,6 +126,10 @@ class FormulaModel:
         used = (name for term in terms for part in term for name, _ in part.uses())
         right = " + ".join(map(spelling, terms)) or "1"
         return f"{spelling(self._parsed.response)} ~ {right}", list(dict.fromkeys(used))
+
+    def spelt(self) -> tuple[str, dict[str, str]]:
+        terms = {label(term): spelling(term) for term in self._parsed.terms}
+        return spelling(self._parsed.response), terms
 
     def option_without(self, names: Collection[str]) -> str:
         unwanted = [term for term in self._parsed.terms if label(term) in names]

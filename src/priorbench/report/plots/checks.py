@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -67,4 +68,24 @@ def _against_replicas(edges: Floats, counts: Floats, across: str, up: str) -> Fi
         axes.plot(middles, counts[0], "o", color=INK, markersize=4, label="Observed", clip_on=False)
         axes.set(xlabel=across, ylabel=up, ylim=(0, 1.05 * max(upper.max(), counts[0].max(), 1)))
         figure.legend(loc="outside upper center", ncols=2)
+    return figure
+
+
+def benefit_figure(curve: pd.DataFrame) -> Figure:
+    """A decision curve, up to a little past the last threshold at which anyone is treated."""
+    treated = curve.index[curve["model"] != 0]
+    curve = curve[curve.index <= max(treated.max() + 0.05, 0.2)] if len(treated) else curve
+    half, top = 1.96 * curve["model_se"], max(curve[["model", "treat_all"]].max().max(), 0.01)
+    with house_style():
+        figure, (axes,) = panels(1, 1, 3.4, width=NARROW)
+        axes.fill_between(
+            curve.index, curve["model"] - half, curve["model"] + half, color=PALETTE[3], lw=0
+        )
+        axes.plot(curve["model"], color=INK, label="By the model")
+        axes.plot(curve["treat_all"], color=GREY, linestyle="--", label="Treat all")
+        axes.axhline(0, color=GREY, linestyle=":", label="Treat none")
+        axes.set(
+            xlabel="Threshold of the chance", ylabel="Net benefit", ylim=(-0.25 * top, 1.25 * top)
+        )
+        figure.legend(loc="outside upper center", ncols=3)
     return figure

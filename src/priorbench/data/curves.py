@@ -1,0 +1,43 @@
+"""`--curves`: a data set's numeric columns as s(x)."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+
+import pandas as pd
+
+from priorbench.data.design import Design
+from priorbench.numerics.curves import FEWEST_VALUES
+
+
+def straight_columns(design: Design, terms: Collection[str]) -> list[str]:
+    """Of these terms, the columns that could bend and that the model has in no other way."""
+    uses, frame, terms = design.uses(), design.dataset.frame, set(terms)
+    counts = Counter(use.column for use in uses)
+    return [
+        use.column
+        for use in uses
+        if use.term in terms
+        and counts[use.column] == 1
+        and use.function == ""
+        and not use.interacts
+        and not isinstance(frame[use.column].dtype, pd.CategoricalDtype)
+        and frame[use.column].nunique() >= FEWEST_VALUES
+    ]
+
+
+def with_curves(design: Design, keep: Collection[str]) -> Design:
+    """A kept column stays a line, whose slope is the effect that was asked for."""
+    from priorbench.data.formula.syntax import spell_name
+
+    kept = {name.casefold() for name in keep}
+    shrunk = [term.name for term in design.terms if term.name.casefold() not in kept]
+    curved = set(straight_columns(design, shrunk))
+    if not curved:
+        return design
+    response, terms = design.spelt()
+    right = (f"s({spell_name(name)})" if name in curved else text for name, text in terms.items())
+    roles = replace(
+        design.dataset.roles, response=None, formula=f"{response} ~ {' + '.join(right)}"
+    )
+    return Design(replace(design.dataset, roles=roles))

@@ -1,0 +1,74 @@
+"""The bends of a curve: natural cubic splines that are orthogonal to the straight line."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import eigh
+
+from priorbench.core.arrays import Floats
+from priorbench.numerics.scaling import multiple, round_step
+
+FEWEST_VALUES = 8  # distinct ones, for a column to get a curve unasked
+# docs/curves.md says how these were chosen.
+KNOTS = (0.05, 0.23, 0.41, 0.59, 0.77, 0.95)  # as quantiles
+BEND_WEIGHTS = (0.5, 0.35, 0.25, 0.2)  # each bend's prior sd, over that of a line
+BENDS = len(KNOTS) - 2
+_GRID = 200  # points at which roughness is measured
+_NOTHING = 1e-12
+
+
+@dataclass(frozen=True)
+class Bends:
+    """On the rows that they were learnt from, they have mean 0 and sd 1 and are uncorrelated. The
+    smoothest comes first, so that neither the origin nor the direction of x changes them.
+
+    Every number here is rounded or is a mean, so none is one person's value.
+    """
+
+    knots: Floats
+    bounds: Floats  # beyond these, they stay as they are there
+    weights: Floats  # of 1, the line and the splines, for each bend
+
+    @classmethod
+    def learn(cls, x: Floats) -> "Bends":
+        """`x` must have at least as many distinct values as there are knots."""
+        knots = _knots(x)
+        step = round_step((x.max() - x.min()) / 20)
+        bounds = multiple(x.min(), step, math.floor), multiple(x.max(), step, math.ceil)
+        basis = _basis(x, knots)
+        line, splines = basis[:, :2], basis[:, 2:]
+        on_line = np.linalg.lstsq(line, splines, rcond=None)[0]
+        covariance = np.atleast_2d(np.cov(splines - line @ on_line, rowvar=False))
+        curvature = np.diff(
+            _basis(np.linspace(knots[0], knots[-1], _GRID), knots)[:, 2:], 2, axis=0
+        )
+        variances, directions = eigh(covariance, curvature.T @ curvature)
+        # With ties, the rows may leave a bend no room, and it is then 0.
+        has_room = variances > _NOTHING * variances.max()
+        directions = (directions * has_room / np.sqrt(np.where(has_room, variances, 1)))[:, ::-1]
+        directions *= np.where(directions[0] < 0, -1, 1)
+        return cls(knots, np.array(bounds), np.vstack([-on_line @ directions, directions]))
+
+    def at(self, x: Floats) -> Floats:
+        """A column for each bend."""
+        return np.asarray(_basis(np.clip(x, *self.bounds), self.knots) @ self.weights)
+
+
+def _knots(x: Floats) -> Floats:
+    distinct = np.unique(x)
+    knots = np.quantile(x, KNOTS)
+    if np.diff(np.searchsorted(distinct, knots, "right")).min() == 0:
+        # Many rows share one value, such as 0.
+        knots = np.quantile(distinct, KNOTS)
+    gaps = np.diff(knots)
+    room = np.minimum([*gaps, np.inf], [np.inf, *gaps])
+    return np.array([multiple(k, round_step(r / 10)) for k, r in zip(knots, room, strict=True)])
+
+
+def _basis(x: Floats, knots: Floats) -> Floats:
+    """1, the line, and truncated cubics that are straight beyond the outer knots."""
+    z, places = ((values - knots[0]) / (knots[-1] - knots[0]) for values in (x, knots[:-1]))
+    inside, beyond = z.clip(0, 1)[:, None], (z - 1).clip(0)[:, None]
+    cubics = (inside - places).clip(0) ** 3 / (1 - places) + 3 * (1 - places) * beyond
+    return np.column_stack([np.ones(len(z)), z, cubics[:, :-1] - cubics[:, -1:]])
