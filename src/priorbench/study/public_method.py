@@ -23,6 +23,7 @@ from priorbench.methods.registry import check_name
 from priorbench.priors.parts.own import is_own
 
 _SET_BY_THE_STUDY = ("data", "y", "cores", "progress", "settings")
+_EFFECT = "effect"  # beside the arguments of `fit`, those of its `effect`
 _ABOVE_THE_API = ("priorbench.study", "priorbench.cli")
 
 
@@ -37,7 +38,8 @@ class PublicFunction(Method):
         # `project` hands the rest of its arguments to `fit`.
         names = [self.name, *(["fit"] if self.name == "project" else [])]
         signatures = (inspect.signature(getattr(priorbench, name)) for name in names)
-        return [key for one in signatures for key in one.parameters if key not in _SET_BY_THE_STUDY]
+        keys = [key for one in signatures for key in one.parameters if key not in _SET_BY_THE_STUDY]
+        return [*keys, _EFFECT] if self.name == "fit" else keys
 
     @property
     def code(self) -> list[str]:
@@ -47,6 +49,13 @@ class PublicFunction(Method):
     def check(self, n: int, p: int) -> None:
         if strays := [key for key in self.options if key not in self.known_options]:
             raise unknown(f"argument of {self.name}", strays[0], self.known_options)
+        effect = self.options.get(_EFFECT, {"of": ""})
+        if not isinstance(effect, Mapping) or not {"of"} <= effect.keys() <= {
+            "of",
+            "values",
+            "refit",
+        }:
+            raise InputError("effect takes of, and perhaps values and refit, as in {of: arm}.")
         prior = self.options.get("prior")
         if is_own(prior):
             raise InputError(
@@ -60,8 +69,13 @@ class PublicFunction(Method):
         return Description(self.name, self.call_with(self.options), {})
 
     def call_with(self, arguments: Mapping[str, Any]) -> str:
-        words = "".join(f", {key}={value!r}" for key, value in sorted(arguments.items()))
-        return f"priorbench.{self.name}(table{words})"
+        def spelt(given: Mapping[str, Any]) -> list[str]:
+            return [f"{key}={value!r}" for key, value in sorted(given.items()) if key != _EFFECT]
+
+        call = f"priorbench.{self.name}({', '.join(['table', *spelt(arguments)])})"
+        if _EFFECT in self.options:
+            return f"{call}.effect({', '.join(spelt(self.options[_EFFECT]))})"
+        return call
 
     def arguments(self, task: TableTask, seed: int) -> dict[str, Any]:
         """The condition fills in the response and the family, if the method leaves them out."""
@@ -69,7 +83,8 @@ class PublicFunction(Method):
         for keys in ({"response", "formula"}, {"family", "link"}):
             if keys & self.options.keys():
                 model = {key: value for key, value in model.items() if key not in keys}
-        return {"seed": seed, **model, **self.options}
+        given = {key: value for key, value in self.options.items() if key != _EFFECT}
+        return {"seed": seed, **model, **given}
 
     def estimate(self, data: Observations, seed: int) -> Fitted:
         raise ContractError(f"{self.name} takes a table, which only a simulation gives it.")
@@ -80,11 +95,16 @@ class PublicFunction(Method):
             function = getattr(priorbench, self.name)
             result = function(task.table, **self.arguments(task, seed), cores=1)
             predicted = None if task.test is None else result.predict(task.rows_to_predict)
+            effect = result.effect(**self.options[_EFFECT]) if _EFFECT in self.options else None
         model = result.model if self.name == "project" else result
         if predicted is not None:
             self._check_scale(model, task)
-        kind = "PriorbenchWarning" if result.converged else "unconverged"
-        estimates = _projected(result) if self.name == "project" else _summarised(result)
+        warned = [Caution("PriorbenchWarning", message) for message in result.warnings]
+        if not (result.converged and (effect is None or effect.attrs["converged"])):
+            warned = [
+                Caution("unconverged", " ".join(result.warnings) or "Its refit has not converged.")
+            ]
+        estimates = _projected(result) if self.name == "project" else _summarised(result, effect)
         ends = None if predicted is None else predicted[["new_lower", "new_upper"]].to_numpy().T
         return Fitted(
             np.full(1, np.nan),
@@ -92,7 +112,7 @@ class PublicFunction(Method):
             selected=self._selected(result),
             predictions=None if predicted is None else predicted["mean"].to_numpy(),
             prediction_intervals=ends,
-            warned=[Caution(kind, message) for message in result.warnings],
+            warned=warned,
         )
 
     def _check_scale(self, model: Any, task: TableTask) -> None:
@@ -115,8 +135,11 @@ def _terms(summary: pd.DataFrame) -> dict[str, Term]:
     return {name: Term(*values) for name, *values in rows}
 
 
-def _summarised(result: Any) -> Estimates:
+def _summarised(result: Any, effect: pd.DataFrame | None = None) -> Estimates:
     terms, posterior = _terms(result.summary()), result.parts.fitted.posterior
+    if effect is not None:
+        contrasts = [str(name).startswith(("difference", "ratio")) for name in effect.index]
+        terms |= _terms(effect[contrasts])
     if posterior is None:
         return Estimates(terms)
     # The summary has the coefficients first. A contrast of the rest gets no interval.

@@ -106,9 +106,10 @@ class Validation:
             rates
         ):
             clusters = np.unique(levels, return_inverse=True)[1]
+        observed = np.full(len(rates), rows.response.mean_rate(weights))
         unused = np.full(len(rates), np.nan)
         patterns = np.unique(rates, return_inverse=True)[1]
-        return HeldOut(rows.response, weights, scores, rates, rates, patterns, unused, clusters)
+        return HeldOut(rows.response, weights, scores, rates, observed, patterns, unused, clusters)
 
     def _predicted(self, rows: Rows) -> tuple[Floats, Floats]:
         model = FittedModel.of(self.family, self.fitted)

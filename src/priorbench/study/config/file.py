@@ -22,7 +22,7 @@ _NUMBER = re.compile(r"\s*[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\s*")
 _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _OF_OWN_CODE = {"function", "estimator", "command", "generator"}
 # Arguments of `fit` that name a column or a value, which may be "yes" or "007".
-_OF_THE_TABLE = {"keep", "event", "exposure", "trials", "weights", "impute_with"}
+_OF_THE_TABLE = {"keep", "event", "exposure", "trials", "weights", "impute_with", "of", "values"}
 
 
 def _parts_of_value(value: Any) -> list[Any]:
