@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import eigh
 
 from priorbench.core.arrays import Floats
 from priorbench.numerics.scaling import multiple, round_step
@@ -15,7 +14,7 @@ KNOTS = (0.05, 0.23, 0.41, 0.59, 0.77, 0.95)  # as quantiles
 BEND_WEIGHTS = (0.5, 0.35, 0.25, 0.2)  # each bend's prior sd, over that of a line
 BENDS = len(KNOTS) - 2
 _GRID = 200  # points at which roughness is measured
-_NOTHING = 1e-12
+_NOTHING = 1e-10
 
 
 @dataclass(frozen=True)
@@ -39,14 +38,14 @@ class Bends:
         basis = _basis(x, knots)
         line, splines = basis[:, :2], basis[:, 2:]
         on_line = np.linalg.lstsq(line, splines, rcond=None)[0]
-        covariance = np.atleast_2d(np.cov(splines - line @ on_line, rowvar=False))
-        curvature = np.diff(
-            _basis(np.linspace(knots[0], knots[-1], _GRID), knots)[:, 2:], 2, axis=0
-        )
-        variances, directions = eigh(covariance, curvature.T @ curvature)
+        _, sizes, axes = np.linalg.svd(splines - line @ on_line, full_matrices=False)
         # With ties, the rows may leave a bend no room, and it is then 0.
-        has_room = variances > _NOTHING * variances.max()
-        directions = (directions * has_room / np.sqrt(np.where(has_room, variances, 1)))[:, ::-1]
+        has_room = sizes > _NOTHING * sizes[0]
+        whitening = axes[has_room].T / sizes[has_room] * math.sqrt(len(x) - 1)
+        grid = np.linspace(knots[0], knots[-1], _GRID)
+        roughness = np.diff(_basis(grid, knots)[:, 2:], 2, axis=0) @ whitening
+        by_roughness = np.linalg.svd(roughness, full_matrices=False)[2][::-1].T
+        directions = np.pad(whitening @ by_roughness, [(0, 0), (0, int((~has_room).sum()))])
         directions *= np.where(directions[0] < 0, -1, 1)
         return cls(knots, np.array(bounds), np.vstack([-on_line @ directions, directions]))
 
