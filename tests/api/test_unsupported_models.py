@@ -15,7 +15,7 @@ TABLE = pd.DataFrame({"y": [1, 4, 2, 8, 5], "event": [0, 1, 1, 0, 1], "x": [1, 3
         ("Surv(y, event) ~ x", "does not fit survival models"),
         ("Surv(time=y, event=event == 1) ~ .", "does not fit survival models"),
         ("cbind(event, y - event) ~ x", "--trials"),
-        ("y ~ s(x, k=5, bs='cr')", r"does not fit penalised smooths.*cr\(x,"),
+        ("y ~ s(x, k=5, bs='cr')", r"no settings.*cr\(x,"),
         ("y ~ te(x, event)", r"does not fit penalised smooths.*cr\(x,.* \* cr\(event,"),
         ("y ~ x + strata(event)", r"does not fit stratified.*\(1 \| event\)"),
         ("y ~ x + cluster(event)", r"\(1 \| event\)"),

@@ -225,7 +225,7 @@ def test_a_long_sum_is_no_trouble():
 
 def test_advice_on_r_functions_works():
     assert len(means(f"y ~ {spelling(refusal('y ~ ns(x, df=3)'))}")) == 4
-    assert len(means(f"y ~ {spelling(refusal('y ~ s(x)'))}")) == 5
+    assert len(means(f"y ~ {spelling(refusal('y ~ s(x, k=7)'))}")) == 7
     relevelled = spelling(refusal("y ~ relevel(g, ref='q')"))
     assert means(f"y ~ {relevelled}") == least_squares(Y, DATA.g == "p", DATA.g == "r")
     left = refusal("y ~ x + offset(a + b)").rpartition(": ")[2]

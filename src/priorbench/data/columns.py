@@ -55,6 +55,7 @@ class Columns:
         self.table = table
         self.notes: list[str] = []
         self.taken_as_missing: dict[str, list[str]] = {}  # words that might be a factor's levels
+        self.dropped_for: dict[str, int] = {}  # the rows that lack each column
         self.codebooks: dict[str, Codebook] = {}
         self.declared = missing.Declared(table.missing)
         self._codes = {self._meaning(code) for code in self.declared.codes}

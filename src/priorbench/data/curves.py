@@ -10,12 +10,13 @@ from priorbench.data.design import Design
 from priorbench.numerics.curves import FEWEST_VALUES
 
 
-def straight_columns(design: Design, terms: Collection[str]) -> list[str]:
-    """Of these terms, the columns that could bend and that the model has in no other way."""
+def straight_columns(design: Design, terms: Collection[str]) -> dict[str, str]:
+    """Of these terms, those that are a column which could bend and which no other term uses. Each
+    comes with its column."""
     uses, frame, terms = design.uses(), design.dataset.frame, set(terms)
     counts = Counter(use.column for use in uses)
-    return [
-        use.column
+    return {
+        use.term: use.column
         for use in uses
         if use.term in terms
         and counts[use.column] == 1
@@ -23,7 +24,7 @@ def straight_columns(design: Design, terms: Collection[str]) -> list[str]:
         and not use.interacts
         and not isinstance(frame[use.column].dtype, pd.CategoricalDtype)
         and frame[use.column].nunique() >= FEWEST_VALUES
-    ]
+    }
 
 
 def with_curves(design: Design, keep: Collection[str]) -> Design:
@@ -32,11 +33,13 @@ def with_curves(design: Design, keep: Collection[str]) -> Design:
 
     kept = {name.casefold() for name in keep}
     shrunk = [term.name for term in design.terms if term.name.casefold() not in kept]
-    curved = set(straight_columns(design, shrunk))
+    curved = straight_columns(design, shrunk)
     if not curved:
         return design
     response, terms = design.spelt()
-    right = (f"s({spell_name(name)})" if name in curved else text for name, text in terms.items())
+    right = (
+        f"s({spell_name(curved[name])})" if name in curved else text for name, text in terms.items()
+    )
     roles = replace(
         design.dataset.roles, response=None, formula=f"{response} ~ {' + '.join(right)}"
     )

@@ -80,6 +80,7 @@ class Dataset:
     codebooks: Mapping[str, Codebook] = field(default_factory=dict)  # of labelled columns
     labels_are_values: bool = False  # so formats 1 and 2 read a file, and so they read new rows
     source: Path | None = None  # the file, which a saved result must not replace
+    dropped_for: Mapping[str, int] = field(default_factory=dict)  # the rows that lack each column
 
     @property
     def imputed_columns(self) -> list[str]:
@@ -188,6 +189,7 @@ def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -
         notes=notes,
         codebooks=books,
         source=table.source,
+        dropped_for=columns.dropped_for,
     )
 
 

@@ -12,7 +12,6 @@ from priorbench.data.columns import Columns, flag
 from priorbench.data.missing import denial
 
 _MOST_PROBLEMS = 50
-_MOST_COUNTED = 10
 _MOST_COPIES = 100_000
 
 
@@ -70,11 +69,9 @@ def complete_rows(
         raise InputError("Every row has a missing value.")
     if incomplete.any():
         note = f"Dropped {incomplete.sum()} of {len(frame)} rows for missing values"
-        note += " that cannot be imputed." if imputed else "."
+        columns.notes.append(f"{note} that cannot be imputed." if imputed else f"{note}.")
         counts = gaps.drop(columns=list(imputed)).sum().sort_values(ascending=False, kind="stable")
-        each = [f"{name} ({count:,})" for name, count in counts[counts > 0].items()]
-        more = f" and {len(each) - _MOST_COUNTED} more" if len(each) > _MOST_COUNTED else ""
-        columns.notes.append(f"{note} They are in {', '.join(each[:_MOST_COUNTED])}{more}.")
+        columns.dropped_for = {str(name): int(count) for name, count in counts.items() if count}
     columns.notes += _ways_to_keep(columns, typed)
     return frame[~incomplete].copy()
 

@@ -15,7 +15,7 @@ from priorbench.data.dataset import Roles
 from priorbench.families.parts.family import Family
 from priorbench.report.text_table import json_ready, text_table
 
-_LIKELY_OUTLIER = 0.5
+_LIKELY_OUTLIER, _MOST_LACKED = 0.5, 10
 _MOST_SLOPES, _STRONGEST = 40, 20
 _NOTABLE_SHARE, _MOST_PREDICTED = 0.02, 5
 
@@ -57,6 +57,12 @@ def group_lines(fit: FitParts) -> list[str]:
         f"{np.median(fit.require_posterior().random_intercepts[place].sd):.3g}"
         for place, term in enumerate(fit.design.clusters)
     ]
+
+
+def dropped_lines(fit: FitParts) -> list[str]:
+    each = [f"{name} ({count:,})" for name, count in fit.record.dropped_for.items()]
+    more = f" and {len(each) - _MOST_LACKED} more" if len(each) > _MOST_LACKED else ""
+    return [f"rows that lack {', '.join(each[:_MOST_LACKED])}{more}"] if each else []
 
 
 def gap_lines(fit: FitParts) -> list[str]:
@@ -198,6 +204,7 @@ def fit_text(
         *([*opening, ""] if opening else []),
         f"Response: {response} ({rows} rows{seen}, {counted(len(design.names), 'predictor')})",
         f"Family:   {family_line(fit.family, design.dataset.roles)}",
+        *(f"Left out: {line}" for line in dropped_lines(fit)),
         *(f"Groups:   {line}" for line in group_lines(fit)),
         *(
             f"{label:10}{line}"

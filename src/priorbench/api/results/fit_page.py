@@ -5,6 +5,7 @@ from typing import Any
 
 from priorbench.api.results.curves import curve_lines
 from priorbench.api.results.fit_output import (
+    dropped_lines,
     family_line,
     gap_lines,
     group_lines,
@@ -47,6 +48,7 @@ def page_of(
         family=family_line(family, design.dataset.roles),
         groups=group_lines(fit),
         gaps=gap_lines(fit),
+        dropped=dropped_lines(fit),
         on_intervals=interval_lines(fit),
         has_shares="due_to_gaps" in summary,
         scale=family.link_function.meaning,

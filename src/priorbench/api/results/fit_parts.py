@@ -49,6 +49,7 @@ class FitParts:
         if not record.rows:
             record.event, record.rows = event_of(self.design, self.family), len(self.design.x)
             record.spreads = centre_and_spread(self.design.x, self.observations.weights)[2].tolist()
+            record.dropped_for = dict(self.design.dataset.dropped_for)
             record.count = self.observations.count
             record.missingness = Missingness.of(self.design.dataset)
         if record.recipe:

@@ -52,6 +52,7 @@ class Record:
     rows: int = 0
     count: int = 0
     missingness: Missingness | None = None
+    dropped_for: dict[str, int] = field(default_factory=dict)  # the rows that lacked each column
     spreads: list[float] = field(default_factory=list)
     row_facts: RowFacts | None = None  # found when the fit is saved
     kept_sentences: list[str] = field(default_factory=list)  # the same

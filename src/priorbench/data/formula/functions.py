@@ -68,8 +68,8 @@ def check_call(name: str, arguments: Sequence[str], keywords: Mapping[str, str])
         )
     if name == "s" and (keywords or len(arguments) != 1):
         raise InputError(
-            f"s() takes one column and no settings, as in s({x}). For a curve in each group, write "
-            f"s({x}) * g; for a spline of a chosen size, cr({x}, df=6, constraints='center')"
+            f"s() takes one column and no settings, as in s({x}). A curve in each group is "
+            f"s({x}) * g. For a spline of a chosen size, write cr({x}, df=6, constraints='center')"
         )
     # A further argument of a ufunc is an array to overwrite.
     count = getattr(_ELEMENTWISE.get(name), "nin", None)
