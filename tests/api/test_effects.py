@@ -193,3 +193,9 @@ def test_a_ratio_of_means_that_change_sign_is_left_out(small):
 def test_a_selecting_method_is_refused(small):
     with pytest.raises(InputError, match="--keep age"):
         priorbench.fit(small, "normal", prior="forward_bic").effect("age")
+
+
+def test_the_only_predictor_is_refitted_too(small):
+    found = priorbench.fit(small, formula="normal ~ dose").effect("dose", [0, 1]).loc["difference"]
+    slope = smf.ols("normal ~ dose", small).fit().params["dose"]
+    assert abs(found["mean"] - slope) < 4 * found["mcse"]

@@ -91,6 +91,7 @@ def folder(original, tmp_path):
     return copy
 
 
+@pytest.mark.slow
 def test_least_squares_has_its_closed_form_risk(original):
     """With normal predictors the risk is σ²(1/n + (1 + 1/n) p / (n - p - 2)), for any errors."""
     rows = priorbench.load_study(original / "out").summary
@@ -177,6 +178,7 @@ def test_a_wrong_shape_stops_the_study_before_it_starts(folder):
     cli("verify", folder / "out")
 
 
+@pytest.mark.slow
 def test_a_published_copy_loads_is_audited_and_runs_as_it_stands(folder):
     manifest = json.loads((folder / "out/manifest.json").read_text("utf-8"))
     assert manifest["code"] == {"mine.py": PARTS}

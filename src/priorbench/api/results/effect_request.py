@@ -29,6 +29,7 @@ from priorbench.data.design import Design
 from priorbench.data.gaps import with_incomplete_rows_written_out
 from priorbench.data.new_rows import SUBGROUP
 from priorbench.data.numbers import label_of
+from priorbench.methods.defaults import default_prior
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.summary import tails
 from priorbench.numerics.threads import workers
@@ -178,6 +179,11 @@ def _with_kept(fit: FitParts, terms: list[str], data: Any, progress: Progress | 
     # With nothing kept, the guard was never turned off: earlier releases just had none.
     recipe = replace(recipe, keep=keep, guard=recipe.guard or not recipe.keep)
     observed = observations_of(design, fit.family, recipe.groups, keep)
+    if not observed.shrunk.any():
+        # Nothing is left to shrink, so the prior is what `fit` would choose for that.
+        recipe = replace(
+            recipe, prior=default_prior(observed), options={}, groups=None, engine=None
+        )
     return fit_design(design, fit.family, observed, recipe, progress)
 
 

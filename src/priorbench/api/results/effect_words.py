@@ -61,6 +61,8 @@ def sentences(
         difference, lower, upper = scaled.iloc[len(values) + place - 1]
         width = abs(difference) / 10 if math.isnan(lower) else upper - lower
         decimals = max(1 - math.floor(math.log10(width)), 0) if width > 0 else 2
+        if abs(difference) < 1.5 * 10.0**-decimals:
+            decimals += 1  # or the size would have hardly a digit
         first, this = (f"{scaled['mean'].iloc[at]:z,.{decimals}f}{sign}" for at in (0, place))
         size, low, high = (f"{abs(number):,.{decimals}f}" for number in (difference, lower, upper))
         interval = ""
