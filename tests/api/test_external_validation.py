@@ -126,3 +126,8 @@ def test_the_example_goes_from_the_file_to_a_validation(tmp_path):
     found = pd.read_csv(tmp_path / "validation/performance.csv").set_index(["Clinic", "measure"])
     assert set(found.index.get_level_values(0)) == {"(all)", "KY", "MS"}
     assert found.loc[("(all)", "auc"), "estimate"] > 0.5 + 4 * found.loc[("(all)", "auc"), "se"]
+
+
+def test_two_spellings_of_a_centre_are_refused(binary):
+    with pytest.raises(InputError, match="LEEDS"):
+        binary.validate(NEW.assign(centre=NEW["centre"].mask(NEW.index == 0, "LEEDS")), by="centre")

@@ -48,9 +48,18 @@ def typed_like(
     for name in training.group_labels:
         frame[name] = _group_labels(columns, name)[is_complete]
     if by is not None:
-        frame[SUBGROUP] = columns.group_labels(table.find(by))[is_complete]
+        frame[SUBGROUP] = _subgroups(columns, typed, table.find(by))[is_complete]
     warn_of([*table.notes, *columns.notes])
     return frame.rename_axis("line") if table.row_word == "line" else frame
+
+
+def _subgroups(columns: Columns, typed: dict[str, Any], name: str) -> pd.Categorical:
+    """A factor of the model has the model's levels."""
+    if isinstance(factor := typed.get(name), pd.Categorical):
+        return factor
+    labels = columns.group_labels(name)
+    columns.refuse_lookalikes(name, list(labels.categories))
+    return labels
 
 
 def _group_labels(columns: Columns, name: str) -> pd.Categorical:

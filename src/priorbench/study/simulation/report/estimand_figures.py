@@ -50,12 +50,17 @@ def bias_and_coverage(
         "bias": (rows["bias"] - half, rows["bias"] + half),
         "coverage": _wilson(rows["coverage"], rows["intervals"].where(rows["intervals"] > 0)),
     }
-    height = 0.9 + len(places) * max(0.45, 0.15 * len(names))
+    # Each condition's band is shared out among the methods that it has.
+    numbers = (
+        rows["method"].map({name: n for n, name in enumerate(names)}).groupby(rows["condition"])
+    )
+    shifts = 0.8 * ((numbers.rank() - 0.5) / numbers.transform("count") - 0.5)
+    height = 0.9 + len(places) * max(0.45, 0.15 * numbers.count().max())
     figure, grid = panels(2, 2, height, sharey=True)
     position, keys = {name: place for place, name in enumerate(places)}, []
     for number, method in enumerate(names):
         own = rows[(rows["method"] == method) & rows["condition"].isin(list(places))]
-        heights = own["condition"].map(position) + 0.8 * ((number + 0.5) / len(names) - 0.5)
+        heights = own["condition"].map(position) + shifts[own.index]
         colour, marker = PALETTE[number % len(PALETTE)], MARKERS[number]
         for axes, (measure, (lower, upper)) in zip(grid, ends.items(), strict=True):
             axes.hlines(heights, lower[own.index], upper[own.index], color=colour, linewidth=1.3)
