@@ -13,7 +13,7 @@ simulation:
     - {name: firth, label: Firth, function: "firth.py:firth", seconds: 0.01}
   conditions:
     sparse:
-      label: 60 rows
+      label: Sparse counts
       source: github.com/georgheinze/PoissonF
       generator: firth.py:sparse_counts
       vary:

@@ -25,12 +25,16 @@ class BareDesign(Design):
         self.classes = tuple(facts.get("classes", ()))  # format 3 has only the event
         self.response_name, self.x = facts["response"], np.empty((0, len(self.names)))
 
+    @property
+    def learnt(self) -> list[Any]:
+        return list(_unpack(self.facts["learnt"]))
+
     def encode(self, frame: pd.DataFrame) -> Floats:
         if self.dataset.roles.formula is None:
             return super().encode(frame)
         from priorbench.data.formula.model import encode_as_learnt
 
-        x = encode_as_learnt(self.dataset, _unpack(self.facts["learnt"]), frame)
+        x = encode_as_learnt(self.dataset, self.learnt, frame)
         return self._finite(x, self.names, frame)
 
     def response_as_given(self, frame: pd.DataFrame) -> pd.Series:
@@ -38,7 +42,7 @@ class BareDesign(Design):
             return frame[self.response_name]
         from priorbench.data.formula.model import response_as_learnt
 
-        values = response_as_learnt(self.dataset, _unpack(self.facts["learnt"]), frame)
+        values = response_as_learnt(self.dataset, self.learnt, frame)
         return pd.Series(self._finite(values, [self.response_name], frame)[:, 0])
 
     def uses(self) -> list[ColumnUse]:
@@ -67,7 +71,7 @@ def strip(design: Design, with_groups: bool) -> tuple[Dataset, dict[str, Any]]:
         "response": design.response_name,
         "classes": list(design.classes),
         "levels": {name: list(column.cat.categories) for name, column in factors.items()},
-        "learnt": _pack(design._formula.learnt if design._formula else []),
+        "learnt": _pack(design.learnt),
         "clusters": clusters,
     }
     return replace(design.dataset, frame=frame[:0].reset_index(drop=True), codebooks=books), facts

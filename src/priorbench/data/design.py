@@ -136,6 +136,19 @@ class Design:
             terms.append(TermAlgebra([{((place, atom),): 1.0} for atom in atoms], [(place,)]))
         return variables, terms
 
+    @property
+    def learnt(self) -> list[Any]:
+        """The levels, centres and knots of the formula's calls."""
+        return self._formula.learnt if self._formula else []
+
+    def definitions(self) -> list[str]:
+        """What a reader needs, beside their names, to compute the columns."""
+        if not self.learnt:
+            return []
+        from priorbench.data.formula.model import definitions_of
+
+        return definitions_of(self.dataset, self.learnt)
+
     def clusters_of(self, frame: pd.DataFrame) -> list[Clustering]:
         return [levels.encode(frame) for levels in self.clusters]
 

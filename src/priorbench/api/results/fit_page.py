@@ -81,4 +81,6 @@ def _equation(fit: FitParts) -> list[str]:
     lines = [f"η = {intercept:.6g}"]
     for slope, name in zip(slopes, design.names, strict=True):
         lines.append(f"  {'-' if slope < 0 else '+'} {abs(slope):.6g} × {name}")
-    return lines + [f"  + the intercept of the row's {term.name}" for term in design.clusters]
+    lines += [f"  + the intercept of the row's {term.name}" for term in design.clusters]
+    definitions = design.definitions()
+    return [*lines, "", *definitions] if definitions else lines

@@ -6,9 +6,9 @@ It is interpreted here and never run as Python, so a saved formula can do nothin
 import ast
 import operator
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -59,6 +59,14 @@ _SYNTAX = (
     ast.Load,
     *_OPERATORS,
 )
+
+
+class SpeltCall(NamedTuple):
+    """As the user wrote it."""
+
+    name: str
+    label: str
+    argument: str  # the first
 
 
 @dataclass(frozen=True)
@@ -133,6 +141,18 @@ class Expression:
             stack += [(child, child is coded) for child in reversed(children)]
         return found
 
+    def learning_calls(self) -> dict[str, SpeltCall]:
+        """By their keys, in the order in which `evaluate` makes them."""
+
+        def calls_in(node: ast.AST) -> Iterator[_Call]:
+            children = list(ast.iter_child_nodes(node))
+            for child in sorted(children, key=lambda child: not isinstance(child, ast.keyword)):
+                yield from calls_in(child)
+            if isinstance(node, _Call) and node.name in functions.LEARNING:
+                yield node
+
+        return {ast.dump(node): node.spelt for node in calls_in(self.tree)}
+
     def evaluate(self, frame: pd.DataFrame, transforms: functions.Transforms) -> Any:
         """A number for each row, several columns of them, or a `Coded` factor."""
 
@@ -192,9 +212,9 @@ class _Column(ast.expr):
 class _Call(ast.expr):
     _fields = ("name", "args", "keywords")
 
-    def __init__(self, name: str, args: list[ast.expr], keywords: list[ast.keyword]) -> None:
-        self.name, self.args, self.keywords = name, args, keywords
-        first = args[0] if name in functions.FACTOR and args else None
+    def __init__(self, spelt: SpeltCall, args: list[ast.expr], keywords: list[ast.keyword]) -> None:
+        self.spelt, self.name, self.args, self.keywords = spelt, spelt.name, args, keywords
+        first = args[0] if self.name in functions.FACTOR and args else None
         self.factor_column = first if isinstance(first, _Column) else None
 
 
@@ -260,8 +280,11 @@ class _Reader(ast.NodeTransformer):
             case "c", items, []:
                 return ast.List([self.visit(item) for item in items], ast.Load())
         keywords = {str(keyword.arg): self._spell(keyword.value) for keyword in node.keywords}
-        functions.check_call(name, [self._spell(item) for item in node.args], keywords)
-        return _Call(name, [*map(self.visit, node.args)], [*map(self.visit, node.keywords)])
+        arguments = [self._spell(item) for item in node.args]
+        functions.check_call(name, arguments, keywords)
+        first = next(iter([*arguments, *keywords.values()]), "")
+        spelt = SpeltCall(name, self._spell(node), first)
+        return _Call(spelt, [*map(self.visit, node.args)], [*map(self.visit, node.keywords)])
 
 
 def _monomial(node: ast.expr) -> tuple[float, list[ast.expr]]:

@@ -39,9 +39,10 @@ _CONTRASTS = {
         for name in ("treatment", "sum", "helmert", "diff", "poly")
     },
 }
-_LEARNING = {
+_STATEFUL = {
     name: TRANSFORMS[name] for name in (*_SPLINES, "poly", "center", "scale", "standardize")
 }
+LEARNING = (*_STATEFUL, "s")  # these learn numbers from the rows; a factor learns levels
 FACTOR = ("C", "factor", "as.factor")
 CONSTANTS: dict[str, Any] = {
     "np.pi": np.pi,
@@ -54,7 +55,7 @@ CONSTANTS: dict[str, Any] = {
     "FALSE": False,
     **_CONTRASTS,
 }
-_KNOWN = {"I", "s", *FACTOR, *_LEARNING, *_CONTRASTS, *_ELEMENTWISE}
+_KNOWN = {"I", "s", *FACTOR, *_STATEFUL, *_CONTRASTS, *_ELEMENTWISE}
 
 
 def check_call(name: str, arguments: Sequence[str], keywords: Mapping[str, str]) -> None:
@@ -151,13 +152,13 @@ class Transforms:
         book: Codebook | None = None,
     ) -> Any:
         """`book` is the codebook of the column that C() is given, if it has one."""
-        if self._recalled and key not in self._states and name in (*FACTOR, *_LEARNING, "s"):
+        if self._recalled and key not in self._states and name in (*FACTOR, *LEARNING):
             self._states[key] = self._recalled.pop(0)
         if name in FACTOR:
             return self._factor(key, book, *arguments, **keywords)
         if name == "s":
             return self._curve(key, *arguments)
-        if name in _LEARNING:
+        if name in _STATEFUL:
             return self._transform(name, key, arguments, keywords)
         if name in _ELEMENTWISE:
             _check_shapes([*arguments, *keywords.values()])
@@ -183,7 +184,7 @@ class Transforms:
     def _transform(
         self, name: str, key: str, arguments: list[Any], keywords: dict[str, Any]
     ) -> Any:
-        function = _LEARNING[name]
+        function = _STATEFUL[name]
         given = inspect.signature(function).bind(*arguments, **keywords).arguments
         x = given.pop(next(iter(given)))
         if isinstance(x, Coded) or _is_factor(x):

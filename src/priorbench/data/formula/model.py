@@ -10,6 +10,7 @@ from priorbench.core.arrays import Floats
 from priorbench.core.errors import InputError
 from priorbench.data.column_use import ColumnUse
 from priorbench.data.dataset import Dataset
+from priorbench.data.formula.definitions import define
 from priorbench.data.formula.expression import Expression
 from priorbench.data.formula.functions import FACTOR, Transforms
 from priorbench.data.formula.matrix import TermMatrix
@@ -45,6 +46,15 @@ def response_as_learnt(dataset: Dataset, learnt: list[Any], frame: pd.DataFrame)
     parsed = parse(dataset)
     TermMatrix(parsed.terms, with_stand_ins(frame), transforms)
     return TermMatrix([parsed.response], frame, transforms).x
+
+
+def definitions_of(dataset: Dataset, learnt: list[Any]) -> list[str]:
+    """A line or several for each call that learnt a centre, a scale or knots."""
+    parsed = parse(dataset)
+    parts = [part for term in [*parsed.terms, parsed.response] for part in variables(term)]
+    calls = {key: call for part in parts for key, call in part.learning_calls().items()}
+    states = [state for state in learnt if "levels" not in state]
+    return [line for pair in zip(calls.values(), states, strict=True) for line in define(*pair)]
 
 
 def uses_in(parsed: ParsedFormula) -> list[ColumnUse]:
