@@ -35,10 +35,10 @@ def columns_by_hand(lines, rows):
             call, ends = f"s({found[1]})", "natural"
         elif found := re.fullmatch(r"The columns of (.*) are (\w+) cubic splines in (\w)\.", line):
             call, ends, x = found[1], found[2], rows[found[3]]
-        elif found := re.fullmatch(r"(.*)\[j\] is B-spline .* degree (\d) in (\w), on", line):
-            call, degree, x = found[1], int(found[2]), rows[found[3]]
-        elif found := re.fullmatch(r"  the knots (.*)", line):
-            basis = BSpline.design_matrix(x, numbers(found[1]), degree).toarray()
+        elif found := re.fullmatch(r"(.*)\[j\] is B-spline .* in (\w)\. .* cubic\.", line):
+            call, x = found[1], rows[found[2]]
+        elif found := re.fullmatch(r"  Its knots are (.*)", line):
+            basis = BSpline.design_matrix(x, numbers(found[1]), 3).toarray()
             columns |= {f"{call}[{j}]": column for j, column in enumerate(basis.T)}
         elif found := re.fullmatch(r"  At the knots (.*)", line):
             knots = numbers(found[1])

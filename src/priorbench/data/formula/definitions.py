@@ -21,10 +21,9 @@ def define(call: SpeltCall, learnt: Mapping[str, Any]) -> list[str]:
     if call.name in ("cr", "cc"):
         return list(_cubic_splines(call, learnt))
     if call.name == "bs":
-        degree = learnt["knots"].count(learnt["knots"][0]) - 1
         return [
-            f"{call.label}[j] is B-spline j, from 0, of degree {degree} in {call.argument}, on",
-            f"  the knots {_numbers(learnt['knots'])}",
+            f"{call.label}[j] is B-spline j, from 0, in {call.argument}. Unless stated, it is cubic.",
+            f"  Its knots are {_numbers(learnt['knots'])}",
         ]
     if call.name == "poly":
         return list(_polynomials(call, learnt["alpha"], learnt["norms2"]))
@@ -76,6 +75,7 @@ def _signed(number: float) -> str:
 
 
 def _less(argument: str, centre: float) -> str:
+    argument = argument if argument.isidentifier() else f"({argument})"
     return f"{argument} {_signed(-centre)}" if centre else argument
 
 
