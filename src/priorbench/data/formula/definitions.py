@@ -22,7 +22,7 @@ def define(call: SpeltCall, learnt: Mapping[str, Any]) -> list[str]:
         return list(_cubic_splines(call, learnt))
     if call.name == "bs":
         return [
-            f"{call.label}[j] is B-spline j, from 0, in {call.argument}. Unless stated, it is cubic.",
+            f"{call.label}[j] is B-spline j, from 0, in {call.argument}. By default it is cubic.",
             f"  Its knots are {_numbers(learnt['knots'])}",
         ]
     if call.name == "poly":
