@@ -26,7 +26,7 @@ def pytest_runtest_setup(item):
     from matplotlib.layout_engine import ConstrainedLayoutEngine
 
     _PIXELS.undo()
-    if any(map(item.get_closest_marker, ("renders", "page", "slurm"))):
+    if any(map(item.get_closest_marker, ("renders", "slow", "page", "slurm"))):
         return
     render = Figure.savefig
     _PIXELS.setattr(ConstrainedLayoutEngine, "execute", lambda *_: None)
