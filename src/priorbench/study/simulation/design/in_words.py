@@ -76,10 +76,7 @@ def _describe_level(key: str, shown: Any, changes: Mapping[str, Any]) -> str:
     if key in changes:
         meaning = in_short(changes[key])
         return str(shown) if shown == meaning else f"{shown} ({meaning})"
-    # Figures from a paper are no part of the design, and have a table of their own.
-    of_design = {name: v for name, v in changes.items() if name.split(".")[0] != "published"}
-    said = ", ".join(f"{name} = {in_short(v)}" for name, v in of_design.items())
-    return f"{shown} ({said})" if said else str(shown)
+    return f"{shown} ({', '.join(f'{name} = {in_short(v)}' for name, v in changes.items())})"
 
 
 def _describe(cells: list[Cell]) -> Iterator[str]:
