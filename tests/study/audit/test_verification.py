@@ -161,6 +161,7 @@ def test_a_cell_cannot_stop_short_of_its_precision(study):
     assert "a stops at 8 replicates" in faults_of(study)
 
 
+@pytest.mark.slow
 def test_a_latex_table_is_checked_whichever_code_set_it(study):
     file = "tables/summary.tex"
     (study / file).write_text((study / file).read_text("utf-8").replace("0.", "1."), "utf-8")

@@ -171,6 +171,7 @@ HIDDEN = {
 }
 
 
+@pytest.mark.slow
 def test_what_a_fit_maps_looks_for_or_hands_to_a_child_counts_too(tmp_path, monkeypatch):
     study = tmp_path / "study"
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))

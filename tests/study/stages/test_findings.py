@@ -107,6 +107,7 @@ def check(folder):
     return reader
 
 
+@pytest.mark.slow
 def test_the_study_that_init_writes(tmp_path):
     cli("init", "mine.yaml", cwd=tmp_path)
     fewer = ("--config", "simulation={replicates: 10}")
