@@ -35,7 +35,10 @@ def typeset(tables, folder, engine="pdflatex"):
 
 
 @pytest.mark.parametrize("study", PUBLISHED)
-def test_every_published_table_compiles_and_fits(study, tmp_path):
+def test_every_published_table_compiles_and_fits(study, tmp_path, request):
+    if study == "noise":
+        reason = "The code that published it left the hat of β̂ unescaped in measures.tex."
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
     files = sorted((ROOT / "results" / study / "tables").glob("*.tex"))
     text = typeset([file.read_text("utf-8") for file in files], tmp_path)
     assert f"Table {len(files)}:" in text
@@ -48,3 +51,8 @@ def test_a_label_beyond_ascii_is_printed_as_it_is(engine, label, tmp_path):
     table = pd.DataFrame({"Method": [label], label: ["1.0"]})
     text = typeset([to_latex(table, "mine", label)], tmp_path, engine)
     assert "".join(text.split()).count("".join(label.split())) == 3
+
+
+def test_accents_that_combine_are_set(tmp_path):
+    table = pd.DataFrame({"Measure": ["β̂ − β", "x̄", "cafe\u0301"]})
+    assert "café" in typeset([to_latex(table, "mine", "Of σ̃")], tmp_path)

@@ -1,6 +1,8 @@
 """Tables for LaTeX. They need the booktabs, longtable and array packages."""
 
+import re
 import textwrap
+import unicodedata
 
 import pandas as pd
 
@@ -47,11 +49,15 @@ _ESCAPES = str.maketrans(
         "*": "{*}",
     }
 )
+# As in β̂ and x̄, for which Unicode has no single character and pdfLaTeX no rule.
+_ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0307": "dot"}
+_ACCENTED = re.compile(rf"(?:\$(\\\w+)\$|([A-Za-z]))([{''.join(_ACCENTS)}])")
 _CHARACTER_EM = 0.46
 
 
 def escape(text: object) -> str:
-    return str(text).translate(_ESCAPES)
+    escaped = unicodedata.normalize("NFC", str(text)).translate(_ESCAPES)
+    return _ACCENTED.sub(lambda m: rf"$\{_ACCENTS[m[3]]}{{{m[1] or m[2]}}}$", escaped)
 
 
 def to_latex(table: pd.DataFrame, name: str, caption: str) -> str:
