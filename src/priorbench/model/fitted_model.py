@@ -53,10 +53,19 @@ class FittedModel:
     def _slopes(self) -> Floats:
         return np.ascontiguousarray(pooled(self.posterior.slopes))
 
+    def _slices(self, count: int) -> Iterator[slice]:
+        step = max(_VALUES_AT_ONCE // self.posterior.size, 1)
+        return (slice(start, start + step) for start in range(0, count, step))
+
+    def _require_mean(self, eta: Floats) -> None:
+        if self.family.link_function.needs_positive and eta.min() <= 0:
+            raise InputError(
+                f"A row is too far from the data: the {self.family.link} link gives it no mean."
+            )
+
     def parts(self, rows: Rows) -> Iterator[Rows]:
         """So few rows at a time that their results stay small."""
-        step = max(_VALUES_AT_ONCE // self.posterior.size, 1)
-        return (rows.part(slice(start, start + step)) for start in range(0, len(rows.x), step))
+        return (rows.part(some) for some in self._slices(len(rows.x)))
 
     def linear_predictor(self, rows: Rows) -> Floats:
         eta = _times_slopes(rows, self._slopes)
@@ -83,15 +92,12 @@ class FittedModel:
         if self.posterior.random_intercepts:
             nodes, chances = np.polynomial.hermite_e.hermegauss(_NODES)
         sd = np.sqrt(sum(term.sd.ravel() ** 2 for term in self.posterior.random_intercepts))
-        total, step = np.zeros(self.posterior.size), max(_VALUES_AT_ONCE // self.posterior.size, 1)
-        for start in range(0, len(x), step):
-            eta = x[start : start + step] @ self._slopes + intercept
-            if self.family.link_function.needs_positive and eta.min() <= 0:
-                raise InputError(
-                    f"A row is too far from the data: the {self.family.link} link gives it no mean."
-                )
+        total = np.zeros(self.posterior.size)
+        for some in self._slices(len(x)):
+            eta = x[some] @ self._slopes + intercept
+            self._require_mean(eta)
             for node, chance in zip(nodes, chances / chances.sum(), strict=True):
-                total += chance * shares[start : start + step] @ self.family.rate(eta + node * sd)
+                total += chance * shares[some] @ self.family.rate(eta + node * sd)
         return total
 
     def log_likelihood(self, rows: Rows, eta: Floats | None = None) -> Floats:
@@ -108,10 +114,7 @@ class FittedModel:
         eta = pooled(self.posterior.intercept)[distinct]
         eta = (eta + _times_slopes(rows, self._slopes[:, distinct])).T[repeats]
         eta += drawn_shifts(self.posterior.random_intercepts, rows.clusters, used, rng)
-        if self.family.link_function.needs_positive and eta.min() <= 0:
-            raise InputError(
-                f"A row is too far from the data: the {self.family.link} link gives it no mean."
-            )
+        self._require_mean(eta)
         dispersions = self.posterior.dispersions[used, None]
         drawn = self.family.simulate(rng, eta, rows.response.denominator, dispersions)
         return np.asarray(drawn, float)
