@@ -64,6 +64,11 @@ class Roles:
         return list(dict.fromkeys(name for term in self.clusters for name in term))
 
     @property
+    def denominator_columns(self) -> list[str]:
+        """That of the exposure or the trials, if there is one. New rows need it too."""
+        return [name for name in (self.exposure, self.trials) if name]
+
+    @property
     def counts_many(self) -> bool:
         """Whether a row stands for many observations."""
         return bool(self.trials or self.exposure or self.weights)

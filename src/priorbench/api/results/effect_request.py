@@ -102,8 +102,7 @@ def _warn(message: str) -> None:
 
 def _new_rows(design: Design, data: Any, drop_missing: bool, by: str | None) -> pd.DataFrame:
     roles = design.dataset.roles
-    extras = [name for name in (roles.exposure, roles.trials) if name]
-    extras += weights_in(design, data)
+    extras = [*roles.denominator_columns, *weights_in(design, data)]
     return design.new_rows(data, extras, drop_missing or roles.drop_missing, by)
 
 
@@ -192,7 +191,8 @@ def _fitted_to(fit: FitParts, data: Any) -> Design | None:
     dataset, roles = fit.design.dataset, fit.design.dataset.roles
     extras = [
         *fit.design.response_columns,
-        *filter(None, [roles.exposure, roles.trials, roles.weights]),
+        *roles.denominator_columns,
+        *filter(None, [roles.weights]),
     ]
     if roles.impute_with:
         return None

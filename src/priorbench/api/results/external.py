@@ -55,7 +55,7 @@ class Validation:
         check_types({"drop_missing": self.drop_missing, "thresholds": self.thresholds})
         self.by = name_of(self.by)
         roles = self.design.dataset.roles
-        extras = [*self.design.response_columns, *filter(None, [roles.exposure, roles.trials])]
+        extras = [*self.design.response_columns, *roles.denominator_columns]
         weights = weights_in(self.design, self.data)
         frame = self.design.new_rows(self.data, [*extras, *weights], self.drop_missing, self.by)
         counts = frame[weights[0]].to_numpy(float) if weights else np.ones(len(frame))
@@ -102,10 +102,10 @@ class Validation:
             place = self.design.place(self.frame, int(np.isfinite(rates).argmin()))
             raise InputError(f"New {place} is too far from the data for a finite prediction.")
         clusters = np.full(len(rates), -1)
-        if rows.clusters and len(np.unique(levels := fold_units(rows.clusters).levels)) < len(
-            rates
-        ):
-            clusters = np.unique(levels, return_inverse=True)[1]
+        if rows.clusters:
+            units, of_rows = np.unique(fold_units(rows.clusters).levels, return_inverse=True)
+            if len(units) < len(rates):
+                clusters = of_rows
         observed = np.full(len(rates), rows.response.mean_rate(weights))
         unused = np.full(len(rates), np.nan)
         patterns = np.unique(rates, return_inverse=True)[1]

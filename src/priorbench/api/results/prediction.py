@@ -38,7 +38,7 @@ def new_rows_of(
 ) -> tuple[Rows, pd.Index]:
     """With their labels."""
     roles = design.dataset.roles
-    extras = [name for name in (roles.exposure, roles.trials) if name]
+    extras = roles.denominator_columns
     frame = design.new_rows(data, extras, drop_missing)
     return rows_of(design, imputer, frame), frame.index
 
