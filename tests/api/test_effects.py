@@ -124,7 +124,7 @@ def test_with_groups_the_mean_is_over_new_ones():
     fit = priorbench.fit(table, formula="poisson ~ arm + (1 | g)", family="poisson", prior="flat")
     posterior = fit.parts.fitted.posterior
     # The mean of a lognormal.
-    draws = np.exp(pooled(posterior.intercept) + posterior.random_intercepts[0].sd.ravel() ** 2 / 2)
+    draws = np.exp(pooled(posterior.intercept) + posterior.random_effects[0].sds.ravel() ** 2 / 2)
     assert fit.effect("arm").loc["control", "mean"] == pytest.approx(draws.mean())
 
 

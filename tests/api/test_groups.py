@@ -38,14 +38,13 @@ def fit(table):
     ],
 )
 def test_random_terms_are_taken_out(formula, rest, terms):
-    assert split_random_terms(formula) == (rest, terms)
+    text, found = split_random_terms(formula)
+    assert (text, [term.columns for term in found]) == (rest, terms)
 
 
 @pytest.mark.parametrize(
     ("formula", "settings", "message"),
     [
-        ("y ~ x + (x | clinic)", {}, "random slopes"),
-        ("y ~ x + (1 + x | clinic)", {}, "random slopes"),
         ("y ~ x * (1 | clinic)", {}, "a term of its own"),
         ("y ~ x + (1 | clinik)", {}, "Did you mean 'clinic'"),
         ("y ~ treated + (1 | x)", {}, "Every row has its own x"),

@@ -153,7 +153,7 @@ def test_a_level_may_be_compared_with_a_number():
         ("y ~ a*b - a:B", "Unknown column 'B'. Did you mean 'b'?"),
         ("y ~ a - log(X)", "Did you mean 'x'?"),
         *[(f"y ~ {right}", "intercept") for right in ("x - 1", "0 + x", "-1 + x", "a + (x - 1)")],
-        ("y ~ x + (x | g)", "random slopes"),
+        ("y ~ x + (0 + x | g)", "need a random intercept"),
         ("y ~ x | g", "a term of its own"),
         ("y ~ x + offset(log(n))", "--exposure"),
         ("cbind(y, n - y) ~ x", "--trials"),

@@ -129,7 +129,7 @@ def _fold(
         x=own.x,
         response=response_of(seen, training),
         weights=rest[seen].astype(float) if weights else None,
-        clusters=own.clusters_of(training),
+        clusters=own.clusters_of(training, own.x),
         coding=own.coding,
     )
     draw = drawn_by(method, train)
@@ -143,16 +143,17 @@ def _fold(
     )
     origin, test_frames = _completed_without_response(completed, frame[held > 0])
     rows = np.flatnonzero(held)[origin]
+    of_tests = [own.encode(one) for one in test_frames]
     test = replace(
         whole,
         response=response_of(rows, test_frames[0]),
         weights=held[rows].astype(float) if weights else None,
-        clusters=own.clusters_of(test_frames[0]),
+        clusters=own.clusters_of(test_frames[0], of_tests[0]),
         held_out_with=fold_units(whole.clusters).levels[rows] if whole.clusters else None,
     )
-    tests = [replace(test, x=own.encode(one)) for one in test_frames]
+    tests = [test.with_x(x) for x in of_tests]
     trains = [
-        _identified(design, replace(train, x=completed.x(table), x_new=one.x), unshrunk)
+        _identified(design, replace(train.with_x(completed.x(table)), x_new=one.x), unshrunk)
         for table, one in enumerate(tests)
     ]
     frames = [(completed.frame(table), one) for table, one in enumerate(test_frames)]

@@ -101,7 +101,7 @@ def project(
     rules = (
         Heredity.strong(design.products()) if heredity == "strong" else Heredity.none(len(names))
     )
-    named = np.isin(names, design.find_terms(recipe.keep))
+    named = np.isin(names, design.kept_terms(recipe.keep))
     kept = np.flatnonzero(named | rules.missing(named)).tolist()
     size = (
         min(len(kept) + _USUAL_TERMS, reference.parts.observations.count // 2)
@@ -198,7 +198,7 @@ def _tables_of(reference: Fit, recoded: Sequence[Design]) -> list[_Table]:
     parts, tables = reference.parts, []
     completed = parts.completed
     for table in range(min(completed.count, _TABLES_IN_SEARCH)):
-        rows = replace(parts.observations, x=completed.x(table))
+        rows = parts.observations.with_x(completed.x(table))
         columns = np.hstack([rows.x, *(completed.of_design(alone).x(table) for alone in recoded)])
         tables.append(_Table(parts.fitted.of_table(table), rows, columns))
     return tables

@@ -83,7 +83,7 @@ def observations_of(
         )
     weights = design.dataset.roles.weights
     kept = np.zeros(len(design.names), bool)
-    kept[design.columns_of(keep)] = True
+    kept[design.columns_of(design.kept_terms(keep))] = True
     return Observations(
         x=design.x,
         response=response,
@@ -91,7 +91,7 @@ def observations_of(
         groups=design.group_labels(groups),
         weights=frame[weights].to_numpy(float) if weights else None,
         kept=kept,
-        clusters=design.clusters_of(frame),
+        clusters=design.clusters_of(frame, design.x),
         coding=design.coding,
         units=_units_of_bends(design, kept),
     )

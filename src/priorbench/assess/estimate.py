@@ -144,9 +144,7 @@ def _predictive(posterior: Posterior, data: Replicate, seed: int) -> dict[str, A
     some = posterior.chosen(np.linspace(0, posterior.size - 1, count).astype(int))
     model, has_noise = FittedModel(family, some), bool(some.auxiliary or not family.dispersion)
     # Every test row is in a new cluster.
-    new = [
-        Clustering(term.name, np.full(len(data.y_test), -1), 0) for term in some.random_intercepts
-    ]
+    new = [Clustering(term.name, np.full(len(data.y_test), -1), 0) for term in some.random_effects]
     test = Rows(data.x_test, Response.of(data.y_test), new)
     row: dict[str, Any] = {}
     means, scores, influence = [], [], np.zeros(count)

@@ -16,23 +16,23 @@ class Draws(NamedTuple):
     """Views of that array, in the sampler's units. Each has a row for every parameter of its kind.
     Compiled code takes these as they are."""
 
-    group_sds: Floats
+    group_roots: Floats  # of each term in turn: see inference.clusters.terms.free_entries
     coefficients: Floats
     dispersion: Floats  # one row, which means nothing in a family that has no dispersion
     hyperparameters: Floats
-    random_intercepts: Floats  # of the levels of each term in turn
+    random_effects: Floats  # of each level in turn, through all the terms
 
 
 class Layout(NamedTuple):
     coefficients: int
     has_dispersion: bool = True
-    group_terms: int = 0
-    group_levels: int = 0
+    group_parameters: int = 0
+    group_effects: int = 0
 
     @property
     def _rows(self) -> list[int]:
         """Of each field of `Draws`."""
-        return [self.group_terms, self.coefficients, 1, 2, self.group_levels]
+        return [self.group_parameters, self.coefficients, 1, 2, self.group_effects]
 
     @property
     def size(self) -> int:
@@ -41,7 +41,7 @@ class Layout(NamedTuple):
     @property
     def monitored(self) -> int:
         """Convergence is judged on so many of the first rows."""
-        return self.group_terms + self.coefficients + self.has_dispersion
+        return self.group_parameters + self.coefficients + self.has_dispersion
 
     def named(self, array: Floats) -> Draws:
         """The array may stop after the monitored rows. The later views are then empty."""

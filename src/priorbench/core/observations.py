@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -48,6 +48,10 @@ class Rows:
     def frequencies(self) -> Floats:
         """The weights, or 1 for every row."""
         return np.ones(len(self.y)) if self.weights is None else self.weights
+
+    def with_x(self, x: Floats) -> Self:
+        """The same rows and columns, with other values."""
+        return replace(self, x=x, clusters=[clustering.at(x) for clustering in self.clusters])
 
     def part(self, rows: slice) -> "Rows":
         """`rows` has a start, and no step."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats, Integers
-from priorbench.core.clusters import Intercepts
+from priorbench.core.clusters import RandomEffects
 from priorbench.core.errors import InputError
 
 Progress = Callable[[str, float], None]  # what is going on, and the share of it that is done
@@ -72,7 +72,7 @@ class Posterior:
 
     coefficients: Floats  # the intercept, and then the slopes
     auxiliary: Mapping[str, Floats] = field(default_factory=dict)  # the family's own, as "sigma"
-    random_intercepts: Sequence[Intercepts] = ()
+    random_effects: Sequence[RandomEffects] = ()
     hyperparameters: Mapping[str, Floats] = field(default_factory=dict)  # any that are reported
     convergence: Convergence = Convergence()
 
@@ -113,10 +113,8 @@ class Posterior:
     @property
     def scalars(self) -> dict[str, Floats]:
         """What a summary lists below the coefficients."""
-        return {
-            **self.auxiliary,
-            **{f"sd({term.name})": term.sd for term in self.random_intercepts},
-        }
+        of_terms = (pair for term in self.random_effects for pair in term.scalars.items())
+        return {**self.auxiliary, **dict(of_terms)}
 
     @property
     def parameters(self) -> Floats:
@@ -138,18 +136,17 @@ class Posterior:
         def by_name(each: list[Mapping[str, Floats]]) -> dict[str, Floats]:
             return {name: function([own[name] for own in each]) for name in each[0]}
 
-        random_intercepts = [
-            Intercepts(
-                terms[0].name,
-                sd=function([term.sd for term in terms]),
+        random_effects = [
+            terms[0]._replace(
+                root=function([term.root for term in terms]),
                 values=function([term.values for term in terms]),
             )
-            for terms in zip(*(part.random_intercepts for part in parts), strict=True)
+            for terms in zip(*(part.random_effects for part in parts), strict=True)
         ]
         return Posterior(
             function([part.coefficients for part in parts]),
             by_name([part.auxiliary for part in parts]),
-            random_intercepts,
+            random_effects,
             by_name([part.hyperparameters for part in parts]),
             convergence,
         )

@@ -31,7 +31,7 @@ def with_curves(design: Design, keep: Collection[str]) -> Design:
     """A kept column stays a line, whose slope is the effect that was asked for."""
     from priorbench.data.formula.syntax import spell_name
 
-    kept = {name.casefold() for name in keep}
+    kept = {name.casefold() for name in [*keep, *design.kept_terms([])]}
     shrunk = [term.name for term in design.terms if term.name.casefold() not in kept]
     curved = straight_columns(design, shrunk)
     if not curved:

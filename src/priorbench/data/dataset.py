@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,9 @@ from priorbench.data.reader import read_table
 from priorbench.data.stray_rows import refuse_summaries, without_second_headers
 from priorbench.data.table import Table
 
+if TYPE_CHECKING:
+    from priorbench.data.formula.parsed import ParsedFormula
+
 _MOST_WEIGHT = 10**10
 
 
@@ -50,6 +53,8 @@ class Roles:
     weights: str | None = None
     event: str | None = None  # of a response with two values; by default the second
     clusters: Sequence[Sequence[str]] = ()  # the columns of each (1 | g), taken out of the formula
+    # For each of those: its slopes as "spelt", their "terms", and whether they are "correlated".
+    random_slopes: Sequence[Mapping[str, Any]] = ()
     impute: bool = False  # whether predictors may have gaps, here and in new rows
     impute_with: Sequence[str] = ()  # columns that serve the imputation alone
     rounds_knots: bool = False  # so that a saved spline holds no one's value
@@ -135,16 +140,7 @@ def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -
     predictors = [name for name in table.columns if name not in taken_out]
     others, responses = list(found.values()), [roles.response] if roles.response else []
     if roles.formula is not None:
-        from priorbench.data.formula.parsed import ParsedFormula
-        from priorbench.data.formula.random_terms import split_random_terms
-
-        text, terms = split_random_terms(roles.formula)
-        roles = replace(roles, formula=text, clusters=[[*map(table.find, term)] for term in terms])
-        try:
-            formula = ParsedFormula(text, predictors, table.columns, groups=roles.cluster_columns)
-        except InputError as error:
-            hints = map(table.header_hint, re.findall(r"[^\W\d]\w*", text))
-            raise InputError(f"{error}{next(filter(None, hints), '')}") from error
+        formula, roles = _parsed(table, roles, predictors)
         table = replace(table, notes=[*table.notes, *formula.notes])
         predictors, factors = formula.predictor_columns, factors | formula.factors
         responses = formula.response_columns
@@ -196,6 +192,27 @@ def make_dataset(data: Any, y: Any, roles: Roles, needs_response: bool = True) -
         source=table.source,
         dropped_for=columns.dropped_for,
     )
+
+
+def _parsed(table: Table, roles: Roles, columns: list[str]) -> tuple["ParsedFormula", Roles]:
+    """The terms with | move from the roles' formula to their own fields."""
+    from priorbench.data.formula.parsed import ParsedFormula
+    from priorbench.data.formula.random_terms import find_slopes, split_random_terms
+
+    if not isinstance(roles.formula, str):
+        raise InputError("The formula must be text, such as 'y ~ x'.")
+    text, terms = split_random_terms(roles.formula)
+    roles = replace(roles, clusters=[[*map(table.find, term.columns)] for term in terms])
+
+    def parse(text: str) -> ParsedFormula:
+        try:
+            return ParsedFormula(text, columns, table.columns, groups=roles.cluster_columns)
+        except InputError as error:
+            hints = map(table.header_hint, re.findall(r"[^\W\d]\w*", text))
+            raise InputError(f"{error}{next(filter(None, hints), '')}") from error
+
+    formula, slopes = find_slopes(parse(text), terms, parse)
+    return formula, replace(roles, formula=formula.text, random_slopes=slopes)
 
 
 def _codebooks(columns: Columns, frame: pd.DataFrame) -> dict[str, Codebook]:

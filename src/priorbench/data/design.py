@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from priorbench.core.arrays import Floats
-from priorbench.core.clusters import Clustering
+from priorbench.core.clusters import MOST_SLOPES, Clustering, VaryingSlopes
 from priorbench.core.coding import Coding
 from priorbench.core.errors import InputError, errors_at, listing, unknown
 from priorbench.data.cluster_levels import ClusterLevels
@@ -149,8 +149,34 @@ class Design:
 
         return definitions_of(self.dataset, self.learnt)
 
-    def clusters_of(self, frame: pd.DataFrame) -> list[Clustering]:
-        return [levels.encode(frame) for levels in self.clusters]
+    @cached_property
+    def varying_slopes(self) -> list[VaryingSlopes]:
+        """Of each of the `clusters`."""
+        found = [VaryingSlopes()] * len(self.clusters)
+        for place, given in enumerate(self.dataset.roles.random_slopes):
+            terms = [term for term in self.terms if term.name in given["terms"]]
+            terms.sort(key=lambda term: given["terms"].index(term.name))
+            columns = [j for t in terms for j in (t.columns[:1] if t in self.curves else t.columns)]
+            names = [self.names[j] for j in columns]
+            if len(columns) > MOST_SLOPES:
+                raise InputError(
+                    f"Each {self.clusters[place].name} would have {len(columns)} slopes of its "
+                    f"own, on {listing(names, 5)}, and the limit is {MOST_SLOPES}."
+                )
+            found[place] = VaryingSlopes(names, columns, given["correlated"])
+        return found
+
+    def kept_terms(self, names: Sequence[str]) -> list[str]:
+        """Those that these names mean, and those whose slopes vary by group."""
+        varying = (self.term_of(j).name for own in self.varying_slopes for j in own.columns)
+        return list(dict.fromkeys([*self.find_terms(names), *varying]))
+
+    def clusters_of(self, frame: pd.DataFrame, x: Floats) -> list[Clustering]:
+        """`x` is the frame, encoded."""
+        return [
+            levels.encode(frame)._replace(slopes=slopes).at(x)
+            for levels, slopes in zip(self.clusters, self.varying_slopes, strict=True)
+        ]
 
     @property
     def response_columns(self) -> list[str]:
@@ -239,7 +265,7 @@ class Design:
             )
 
     def _refuse_groups_as_terms(self) -> None:
-        for groups in self.clusters_of(self.dataset.frame):
+        for groups in self.clusters_of(self.dataset.frame, self.x):
             first_rows = np.unique(groups.levels, return_index=True)[1][groups.levels]
             for term in self.terms:
                 own = self.x[:, term.columns]
@@ -257,6 +283,16 @@ class Design:
         line = io.StringIO()
         csv.writer(line, lineterminator="").writerow(names)
         return f"--drop {shlex.quote(line.getvalue())}"
+
+    def option_with_slopes(self, cluster: int, names: Sequence[str]) -> str:
+        """The same, to let these terms' slopes vary between the levels of one of the `clusters`."""
+        from priorbench.data.formula.random_terms import spell_random_terms
+
+        roles, spelt = self.dataset.roles, self.spelt()[1]
+        slopes = list(roles.random_slopes) or [{}] * len(self.clusters)
+        slopes[cluster] = {"spelt": " + ".join(spelt[name] for name in names), "correlated": True}
+        formula = f"{roles.formula}{spell_random_terms(roles.clusters, slopes)}"
+        return f"--formula {shlex.quote(formula)}"
 
     def only(self, names: Collection[str]) -> "Design":
         """Of these terms alone, so that new rows need no other columns."""

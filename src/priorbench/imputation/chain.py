@@ -5,7 +5,6 @@ factor is the model's own likelihood, and θ is drawn from its posterior given t
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -129,7 +128,7 @@ class Chain:
         return variable.values(values) if variable.levels else values
 
     def sweep(self, is_warm_up: bool) -> None:
-        data = replace(self._observed, x=self._design.encode(self.frame))
+        data = self._observed.with_x(self._design.encode(self.frame))
         posterior = self._draw_parameters(data, int(self._rng.integers(2**63)))
         likelihood = ResponseLikelihood(self._design, self._family, data, posterior)
         for (units, columns), model in zip(self._parts, self._models, strict=True):
@@ -153,7 +152,7 @@ class Chain:
             for name, values in proposals.items()
             if name in self._variables
         }
-        changes = likelihood.changes(self.frame.iloc[rows], of_rows)
+        changes = likelihood.changes(rows, self.frame.iloc[rows], of_rows)
         if units.term is not None:
             # The group's intercept takes up the mean change, or its rows would pin the value.
             shifts = -changes @ units.members[incomplete][:, rows].T

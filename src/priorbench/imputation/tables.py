@@ -47,7 +47,7 @@ class CompletedTables:
         return self.design.encode(self.frame(table)) if self.fills else self.design.x
 
     def observations(self, observed: Observations) -> Iterator[Observations]:
-        return (replace(observed, x=self.x(table)) for table in range(self.count))
+        return (observed.with_x(self.x(table)) for table in range(self.count))
 
     def of_design(self, design: Design) -> "CompletedTables":
         """For a design of the same rows, with some of the columns."""

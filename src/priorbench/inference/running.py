@@ -92,7 +92,7 @@ def run_until_converged(
     patience: float = 1.0,
 ) -> tuple[Run, Convergence]:
     """The default cap comes from the `operations` of an iteration, not from a clock, so that
-    results repeat. If the user's slopes are sums of the sampler's, they must pass too."""
+    results repeat. If the user's slopes or sds are not the sampler's, they must pass too."""
     affordable = patience * min(max(_OPERATIONS_CAP / operations, 1000.0), _USUAL_CAP)
     cap = sampling.max_iterations or int(affordable * max(sampling.ess / 400, 1.0))
     run = Run(chains, layout, _capacity(layout, sampling))
@@ -105,9 +105,12 @@ def run_until_converged(
         at_cap = run.iterations + run.thin > cap
         converged = _check(run.values[: layout.monitored], rhat, ess, sampling.ess, thorough=at_cap)
         all_rhat, all_ess = rhat, ess
-        if converged and sampling.reported:
+        if converged and (sampling.reported or layout.group_parameters > 1):
             own = in_user_units(run.draws)
-            reported = replace(own, coefficients=sampling.reported(own.coefficients)[1:]).stacked
+            coefficients = (
+                sampling.reported(own.coefficients) if sampling.reported else own.coefficients
+            )
+            reported = replace(own, coefficients=coefficients[1:]).parameters
             reported = reported[np.ptp(reported, axis=(1, 2)) > 0]
             more_rhat, more_ess = np.full(len(reported), np.inf), np.zeros(len(reported))
             converged = _check(reported, more_rhat, more_ess, sampling.ess, thorough=at_cap)

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from priorbench.core.arrays import Floats, Integers
+from priorbench.core.clusters import Clustering
 from priorbench.core.errors import InputError, listing
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Caution
@@ -69,20 +71,43 @@ def check_identified(
 
 
 def check_clusters(data: Observations, family: Family) -> None:
-    """Refuse random intercepts that cannot be told from the rows' own noise."""
+    """Refuse random effects that cannot be told from the rows' own noise."""
     if family.link_function.needs_positive:
         raise InputError("A random intercept could make the inverse link's mean negative. Use log.")
     is_binary = family.kind.is_binary(data.response)
-    for name, levels, known, _ in data.clusters:
+    for clustering in data.clusters:
+        name, levels, known = clustering.name, clustering.levels, clustering.known
         if (family.dispersion or is_binary) and known == data.count:
             raise InputError(
                 f"Every row has its own {name}, so the groups' spread cannot be told from the "
                 "noise. Leave that term out."
             )
-        one_of_each = np.zeros(known)
-        one_of_each[levels] = data.y
-        if family.variance_has_free_factor and np.array_equal(one_of_each[levels], data.y):
+        if family.variance_has_free_factor and _is_constant_within(data.y, levels, known):
             raise InputError(
                 f"The response is constant within each {name}, so no noise is left. Give one row "
                 "for each, and no random intercept."
             )
+        _check_slopes(clustering, data, family)
+
+
+def _is_constant_within(values: Floats, levels: Integers, count: int) -> bool:
+    one_of_each = np.zeros(count)
+    one_of_each[levels] = values
+    return np.array_equal(one_of_each[levels], values)
+
+
+def _check_slopes(clustering: Clustering, data: Observations, family: Family) -> None:
+    name, slopes = clustering.name, clustering.slopes
+    for slope, values in zip(slopes.names, clustering.slope_columns.T, strict=True):
+        # A fold may have one value of a column, which then has no slope at all.
+        if np.ptp(values) and _is_constant_within(values, clustering.levels, clustering.known):
+            raise InputError(
+                f"{slope} is constant within each {name}, so no {name} has a slope of its own. "
+                f"Take it out of the term with | {name}."
+            )
+    largest = np.bincount(clustering.levels, data.frequencies).max()
+    if slopes.names and family.variance_has_free_factor and largest <= clustering.effects:
+        raise InputError(
+            f"No {name} has more than {clustering.effects} rows, so its own intercept and slopes "
+            f"would fit them exactly, and cannot be told from noise. Use (1 | {name})."
+        )

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from priorbench.core.clusters import Clustering
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
 from priorbench.inference.glm.problem import KEPT_SCALE, Problem, StudentPrior, make_problem
@@ -36,12 +37,22 @@ def describe_others(problem: Problem) -> list[str]:
         lines.append(f"intercept ~ N({centre:g}, {width:g}²){at}")
     else:
         lines.append("flat on the intercept")
-    for term, scale in zip(problem.clusters, problem.cluster_scales * unit, strict=True):
-        lines.append(f"intercepts of {term.name} ~ N(0, τ²), τ ~ Student t⁺(3 df, scale {scale:g})")
+    for term, scale in zip(problem.terms, problem.cluster_scales * unit, strict=True):
+        lines.append(_describe_term(term.clustering, scale))
     if family.dispersion:
         of_sigma = f"σ ~ C⁺({problem.sigma_scale * unit:g})"
         lines.append(of_sigma if problem.sigma_scale else family.dispersion_prior)
     return lines + [f"errors with {key} = {value:g}" for key, value in family.constants.items()]
+
+
+def _describe_term(term: Clustering, scale: float) -> str:
+    of_sd = f"Student t⁺(3 df, scale {scale:g})"
+    if not term.slopes.names:
+        return f"intercepts of {term.name} ~ N(0, τ²), τ ~ {of_sd}"
+    effects = f"intercepts of {term.name}, and their slopes on {' and '.join(term.slopes.names)}"
+    if term.slopes.correlated:
+        return f"{effects}: normal, with sds ~ {of_sd} for standardised x, correlations ~ LKJ(2)"
+    return f"{effects}: independent normals, with sds ~ {of_sd} for one sd of x"
 
 
 class Independent(Method):

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from priorbench.core.arrays import Floats
-from priorbench.core.clusters import drawn_shifts, shifts_of
+from priorbench.core.clusters import Clustering
 from priorbench.core.errors import InputError
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Rows
@@ -16,7 +16,7 @@ from priorbench.core.posterior import Posterior, pooled
 from priorbench.families.parts.family import Family
 
 COMPLETIONS = 200  # of a new row that has missing values
-_NODES = 24  # of the quadrature over a random intercept
+_NODES = 24  # of the quadrature over random effects
 _VALUES_AT_ONCE, _CELLS_AT_ONCE = 200_000, 5_000_000
 
 
@@ -24,7 +24,7 @@ _VALUES_AT_ONCE, _CELLS_AT_ONCE = 200_000, 5_000_000
 class FittedModel:
     """A family, and draws of its parameters. An estimate without a posterior is a single draw.
 
-    Results are laid out as row x pooled draw. A row in a new group has its random intercept
+    Results are laid out as row x pooled draw. A row in a new group has its random effects
     integrated over. A row with missing values has the draws shared out among its completions.
     """
 
@@ -40,7 +40,7 @@ class FittedModel:
         return cls.of(family, fitted).at_centre(fitted.coefficients)
 
     def at_centre(self, coefficients: Floats | None = None) -> "FittedModel":
-        """One draw: these coefficients or else their mean, the mean of any random intercepts, and
+        """One draw: these coefficients or else their mean, the mean of any random effects, and
         the median of any dispersion, which may have no mean."""
         given = self.posterior
         if coefficients is not None:
@@ -68,9 +68,15 @@ class FittedModel:
         return (rows.part(some) for some in self._slices(len(rows.x)))
 
     def linear_predictor(self, rows: Rows) -> Floats:
-        eta = _times_slopes(rows, self._slopes)
-        shifts = shifts_of(self.posterior.random_intercepts, rows.clusters)
-        eta += pooled(self.posterior.intercept) + shifts
+        """Rows that name no groups get no random effects."""
+        eta, size = _times_slopes(rows, self._slopes), self.posterior.size
+        eta += pooled(self.posterior.intercept)
+        terms = zip(self.posterior.random_effects, rows.clusters, strict=False)
+        for term, (drawn, clustering) in enumerate(terms):
+            intercepts, *slopes = drawn.of_rows(clustering.levels, term)
+            eta += intercepts
+            for slope, x in zip(slopes, _slope_columns(rows, clustering, size), strict=True):
+                eta += slope * x
         return eta
 
     def rate(self, rows: Rows) -> Floats:
@@ -89,13 +95,15 @@ class FittedModel:
         if self.family.is_linear:
             return np.asarray(intercept + shares @ x @ self._slopes)
         nodes, chances = np.zeros(1), np.ones(1)
-        if self.posterior.random_intercepts:
+        if terms := self.posterior.random_effects:
             nodes, chances = np.polynomial.hermite_e.hermegauss(_NODES)
-        sd = np.sqrt(sum(term.sd.ravel() ** 2 for term in self.posterior.random_intercepts))
         total = np.zeros(self.posterior.size)
         for some in self._slices(len(x)):
             eta = x[some] @ self._slopes + intercept
             self._require_mean(eta)
+            sd = np.sqrt(
+                sum(term.variance_at(x[some, list(term.slopes.columns)]) for term in terms)
+            )
             for node, chance in zip(nodes, chances / chances.sum(), strict=True):
                 total += chance * shares[some] @ self.family.rate(eta + node * sd)
         return total
@@ -107,13 +115,18 @@ class FittedModel:
         return np.asarray(each)
 
     def simulate(self, rows: Rows, count: int, rng: np.random.Generator) -> Floats:
-        """New responses, as draw x row. Rows of one new group share its random intercept."""
+        """New responses, as draw x row. Rows of one new group share its random effects."""
         used = np.arange(count) * self.posterior.size // count
         # Posterior draws repeat when more are asked for than there are. Copy them last.
         distinct, repeats = np.unique(used, return_inverse=True)
         eta = pooled(self.posterior.intercept)[distinct]
         eta = (eta + _times_slopes(rows, self._slopes[:, distinct])).T[repeats]
-        eta += drawn_shifts(self.posterior.random_intercepts, rows.clusters, used, rng)
+        for term, clustering in zip(self.posterior.random_effects, rows.clusters, strict=True):
+            intercepts, *slopes = term.drawn_for(clustering.levels, used, rng)
+            eta += intercepts.T
+            columns = _slope_columns(rows, clustering, len(distinct))
+            for slope, x in zip(slopes, columns, strict=True):
+                eta += (slope * x[:, repeats]).T
         self._require_mean(eta)
         dispersions = self.posterior.dispersions[used, None]
         drawn = self.family.simulate(rng, eta, rows.response.denominator, dispersions)
@@ -123,6 +136,17 @@ class FittedModel:
         """Signs that the family does not suit the rows that were fitted."""
         mean = rows.response.denominator * self.expected_rate(rows)
         return self.family.doubts(rows.response, mean, rows.frequencies, rows.x.shape[1])
+
+
+def _slope_columns(rows: Rows, clustering: Clustering, draws: int) -> Iterator[Floats]:
+    """Each as row x draw, since a missing value is completed in several ways."""
+    for column, values in zip(clustering.slopes.columns, clustering.slope_columns.T, strict=True):
+        if np.isnan(values).any():
+            alone = np.zeros((rows.x.shape[1], draws))
+            alone[column] = 1.0
+            yield _times_slopes(rows, alone)
+        else:
+            yield np.broadcast_to(values[:, None], (len(values), draws))
 
 
 def _times_slopes(rows: Rows, slopes: Floats) -> Floats:

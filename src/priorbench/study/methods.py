@@ -93,7 +93,7 @@ def method_of(
     # The config's default engine stands for whichever the method has.
     engine = None if entry["engine"] == "numba" else entry["engine"]
     settings: Any = {"standardize": standardize, "sampling": sampling, "resamples": resamples}
-    settings["clustered"] = entry.get("clustered", False)
+    settings["clustered"] = bool(entry.get("clustered"))
     return make_method(name, entry["options"], family=family, engine=engine, **settings)
 
 

@@ -21,9 +21,7 @@ def test_methods_that_can_fit_the_clusters_do(tmp_path):
     assert noise.var() == pytest.approx(5, rel=4 * np.sqrt(2 / 4000))
     widths = [each["upper"][0] - each["lower"][0] for each in (row, naive)]
     assert widths[0] > 2 * widths[1]
-    spread = np.hypot(
-        fit.posterior.random_intercepts[0].sd.mean(), fit.posterior.dispersions.mean()
-    )
+    spread = np.hypot(fit.posterior.random_effects[0].sds.mean(), fit.posterior.dispersions.mean())
     assert np.mean(row["prediction_upper"] - row["prediction_lower"]) > 3.8 * spread
 
 
@@ -43,7 +41,8 @@ def test_as_many_clusters_as_rows_are_refused(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("family", ["normal", "binomial", "negative_binomial"])
 @pytest.mark.parametrize("prior", ["adaptive", "horseshoe"])
-def test_random_intercepts_are_calibrated(prior, family):
-    entry = listed_methods({}, [prior])[0] | {"clustered": True}
+@pytest.mark.parametrize(("clusters", "tested"), [(True, "cluster_sd"), ("slopes", "correlation")])
+def test_random_effects_are_calibrated(prior, family, clusters, tested):
+    entry = listed_methods({}, [prior])[0] | {"clustered": clusters}
     tests = summarise([calibrate(entry, 60, 1, family)])["calibration"]
-    assert "cluster_sd" in set(tests["quantity"]) and tests["passed"].all(), tests.to_string()
+    assert tested in set(tests["quantity"]) and tests["passed"].all(), tests.to_string()

@@ -72,7 +72,8 @@ class Fit(Displayable):
         -------
         DataFrame
             A row for each coefficient, one for σ or another dispersion, and `sd(g)` for each term
-            (1 | g). The columns are `mean`, `sd`, `lower`, `upper`, `mcse`, `ess` and `rhat`. A
+            (1 | g). A random slope adds `sd(x | g)` and `cor(Intercept, x | g)`.
+            The columns are `mean`, `sd`, `lower`, `upper`, `mcse`, `ess` and `rhat`. A
             classical method has only the `mean`, which is its estimate. If values were imputed,
             `due_to_gaps` is their share of the variance, and `ess` and `rhat` are the worst of any
             completed table.
@@ -134,7 +135,7 @@ class Fit(Displayable):
         return predictions(parts.family, parts.fitted, rows, labels, level)
 
     def random_intercepts(self, level: float = 0.95) -> pd.DataFrame:
-        """Summarise the intercept of each group, for a formula with a term such as (1 | g).
+        """Summarise each group's intercept and any slopes, for a term such as (1 + x | g).
 
         Parameters
         ----------
@@ -144,7 +145,8 @@ class Fit(Displayable):
         Returns
         -------
         DataFrame
-            A row for each term and group, with the columns of `summary`.
+            A row for each term and group, with the columns of `summary`. The term is "g" for the
+            intercepts, and "x | g" for the slopes.
         """
         check_types(locals())
         return self.parts.random_intercepts(level)

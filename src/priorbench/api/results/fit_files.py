@@ -13,7 +13,7 @@ from priorbench.api.results.curves import curves_that_matter
 from priorbench.api.results.effect_words import kept_sentences
 from priorbench.api.results.fit_parts import FitParts
 from priorbench.api.results.record import Record, RowFacts
-from priorbench.core.clusters import Intercepts
+from priorbench.core.clusters import RandomEffects
 from priorbench.core.fitted import Fitted, Pooling, Predictability
 from priorbench.core.posterior import Caution, Convergence, Posterior
 from priorbench.families.parts.family import Family
@@ -81,10 +81,10 @@ def _to_stored(parts: FitParts, rows: bool, intercepts: bool) -> storage.Stored:
         del checks["cautions"]
         facts["sampler"] = checks | {"warnings": fitted.warnings}
         arrays["draws"] = fitted.posterior.stacked
-        for term, (_, sd, values) in enumerate(fitted.posterior.random_intercepts):
-            arrays[f"sd_{term}"] = sd
+        for term, effects in enumerate(fitted.posterior.random_effects):
+            arrays[f"root_{term}"] = effects.root
             if intercepts:
-                arrays[f"intercepts_{term}"] = values
+                arrays[f"effects_{term}"] = effects.values
     # With no more rows than coefficients, the closed form spans the rows, and so tells of any
     # person whether they were among them.
     if fitted.exact and (rows or parts.record.rows > len(fitted.coefficients)):
@@ -146,15 +146,15 @@ def parts_of(stored: storage.Stored) -> FitParts:
     if "draws" in arrays:
         diagnostics = dict(facts["sampler"])
         cautions = [Caution("saved", message) for message in diagnostics.pop("warnings")]
-        intercepts = []
+        effects = []
         for term, levels in enumerate(design.clusters):
-            sd = arrays[f"sd_{term}"]
+            root = arrays[f"root_{term}"]
             # Where they were withheld, no row is ever in a known group.
-            values = np.zeros((1, *sd.shape)) if levels.withheld else arrays[f"intercepts_{term}"]
-            intercepts.append(Intercepts(levels.name, sd, values))
+            values = np.zeros_like(root[:, :1]) if levels.withheld else arrays[f"effects_{term}"]
+            effects.append(RandomEffects(levels.name, root, values, design.varying_slopes[term]))
         posterior = replace(
             Posterior.from_stacked(arrays["draws"], family.dispersion),
-            random_intercepts=intercepts,
+            random_effects=effects,
             convergence=Convergence(**diagnostics, cautions=cautions),
         )
     closed_form = {

@@ -52,11 +52,17 @@ def family_line(family: Family, roles: Roles) -> str:
 
 
 def group_lines(fit: FitParts) -> list[str]:
-    return [
-        f"{term.count:,} of {term.name}, whose intercepts have an sd of about "
-        f"{np.median(fit.require_posterior().random_intercepts[place].sd):.3g}"
-        for place, term in enumerate(fit.design.clusters)
-    ]
+    lines = []
+    for place, term in enumerate(fit.design.clusters):
+        effects = fit.require_posterior().random_effects[place]
+        of_intercepts, *of_slopes = np.median(effects.sds, axis=(1, 2))
+        line = f"{term.count:,} of {term.name}, whose intercepts have an sd of about "
+        slopes = (
+            f", and their slopes on {name} one of about {sd:.3g}"
+            for name, sd in zip(effects.slopes.names, of_slopes, strict=True)
+        )
+        lines.append(f"{line}{of_intercepts:.3g}{''.join(slopes)}")
+    return lines
 
 
 def dropped_lines(fit: FitParts) -> list[str]:
@@ -116,8 +122,10 @@ def intercepts_text(rows: list[dict[str, Any]]) -> str:
     sections = []
     for term, table in pd.DataFrame(rows).groupby("term", sort=False):
         shown = table.drop(columns="term").set_index("group").dropna(axis=1, how="all")
+        slope, _, group = str(term).rpartition(" | ")
+        what = f"slope on {slope}" if slope else "intercept"
         sections.append(
-            f"The intercept of each {term}, as a departure from the overall one\n"
+            f"The {what} of each {group}, as a departure from the overall one\n"
             + text_table(shown, _FORMATS)
         )
     return "\n\n".join(sections)
@@ -130,6 +138,18 @@ def _criteria(fit: FitParts) -> dict[str, float] | None:
     return {"deviance": fit.deviance()} | fit.dic() | fit.loo()
 
 
+def _of_groups(fit: FitParts, rows: list[Any]) -> dict[str, Any]:
+    """By term, from the rows of the summary."""
+    posterior, found = fit.require_posterior(), {}
+    by_name = dict(zip(posterior.scalars, rows[len(fit.names) :], strict=True))
+    for term, effects in zip(fit.design.clusters, posterior.random_effects, strict=True):
+        first, *others = effects.scalars
+        found[term.name] = {"groups": term.count, "sd": by_name[first]}
+        if others:
+            found[term.name]["slopes"] = {name: by_name[name] for name in others}
+    return found
+
+
 def fit_dict(
     fit: FitParts, level: float, rule: str, threshold: float, exponentiate: bool
 ) -> dict[str, Any]:
@@ -140,11 +160,8 @@ def fit_dict(
     }
     if family.dispersion and len(rows) > len(fit.names):
         content[family.dispersion] = rows[len(fit.names)]
-    if terms := fit.design.clusters:
-        content["random_intercepts"] = {
-            term.name: {"groups": term.count, "sd": row}
-            for term, row in zip(terms, rows[-len(terms) :], strict=True)
-        }
+    if fit.design.clusters:
+        content["random_intercepts"] = _of_groups(fit, rows)
     if fit.is_imputed:
         missingness = fit.record.missingness
         counts = asdict(missingness) if missingness else {}

@@ -81,6 +81,8 @@ def _equation(fit: FitParts) -> list[str]:
     lines = [f"η = {intercept:.6g}"]
     for slope, name in zip(slopes, design.names, strict=True):
         lines.append(f"  {'-' if slope < 0 else '+'} {abs(slope):.6g} × {name}")
-    lines += [f"  + the intercept of the row's {term.name}" for term in design.clusters]
+    for term, varying in zip(design.clusters, design.varying_slopes, strict=True):
+        lines.append(f"  + the intercept of the row's {term.name}")
+        lines += [f"  + the slope of the row's {term.name} × {name}" for name in varying.names]
     definitions = design.definitions()
     return [*lines, "", *definitions] if definitions else lines

@@ -53,7 +53,7 @@ class FitParts:
             record.count = self.observations.count
             record.missingness = Missingness.of(self.design.dataset)
         if record.recipe:
-            record.kept = self.design.find_terms(record.recipe.keep)
+            record.kept = self.design.kept_terms(record.recipe.keep)
         if exact and np.isfinite(exact.log_marginal_likelihood):
             record.log_marginal_likelihood = float(exact.log_marginal_likelihood)
 
@@ -114,7 +114,7 @@ class FitParts:
             return np.array([*map(self.design.encode, frames)])
 
         x = np.where(frame.isna().to_numpy().any(axis=1)[:, None], np.nan, data.x)
-        return Rows(x, data.response, data.clusters, completions=completions)
+        return Rows(x, data.response, data.clusters, completions=completions).with_x(x)
 
     def summary(self, level: float = 0.95, exponentiate: bool = False) -> pd.DataFrame:
         if level not in self._summaries:
@@ -151,11 +151,13 @@ class FitParts:
             raise InputError("This fit has no random intercepts. Add (1 | g) to its formula.")
         design.require_rows()
         for term, drawn in zip(
-            design.clusters, self.require_posterior().random_intercepts, strict=True
+            design.clusters, self.require_posterior().random_effects, strict=True
         ):
-            labels = map(":".join, labels_in(term.columns, design.dataset.frame)[1])
-            table = summarise_pooled(drawn.values, self.fitted.pooling, level)
-            tables[term.name] = table.set_axis(list(labels))
+            groups = [*map(":".join, labels_in(term.columns, design.dataset.frame)[1])]
+            for label, values in zip(drawn.labels, drawn.values, strict=True):
+                tables[label] = summarise_pooled(values, self.fitted.pooling, level).set_axis(
+                    groups
+                )
         return pd.concat(tables, names=["term", "group"])
 
     def performance(

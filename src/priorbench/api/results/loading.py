@@ -57,6 +57,12 @@ def _migrated_fit(stored: storage.Stored) -> storage.Stored:
     facts |= {"pooling": record.pop("pooling", None) or {}, "record": record}
     if record.get("recipe"):
         record["recipe"] = record["recipe"] | {"guard": False}
+    for name, values in stored.arrays.items():  # Format 3 has no random slopes.
+        kind, _, term = name.partition("_")
+        if kind == "sd":
+            arrays = arrays | {f"root_{term}": values[None, None]}
+        elif kind == "intercepts":
+            arrays = arrays | {f"effects_{term}": values[None]}
     if "coefficients" not in arrays:  # Format 1 has only the draws.
         posterior = Posterior.from_stacked(
             arrays["draws"], Family.named(**facts["family"]).dispersion

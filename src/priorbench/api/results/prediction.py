@@ -45,7 +45,7 @@ def new_rows_of(
 
 def rows_of(design: Design, imputer: Imputer | None, frame: pd.DataFrame) -> Rows:
     """From new data that are typed already."""
-    response, clusters = Response.unknown(denominator_of(design, frame)), design.clusters_of(frame)
+    response = Response.unknown(denominator_of(design, frame))
     warn_of(
         [
             f"This fit was saved without the intercept of each {levels.name}, so every row is "
@@ -56,7 +56,8 @@ def rows_of(design: Design, imputer: Imputer | None, frame: pd.DataFrame) -> Row
     )
     complete = frame[design.dataset.imputed_columns].notna().to_numpy().all(axis=1)
     if imputer is None or complete.all():
-        return Rows(design.encode(frame), response, clusters)
+        x = design.encode(frame)
+        return Rows(x, response, design.clusters_of(frame, x))
     x = np.full((len(frame), len(design.names)), np.nan)
     if complete.any():
         x[complete] = design.encode(frame[complete])
@@ -65,7 +66,7 @@ def rows_of(design: Design, imputer: Imputer | None, frame: pd.DataFrame) -> Row
         copies = imputer.complete(frame.iloc[rows], COMPLETIONS)
         return design.encode(copies).reshape(COMPLETIONS, len(rows), -1)
 
-    return Rows(x, response, clusters, completions=completed)
+    return Rows(x, response, design.clusters_of(frame, x), completions=completed)
 
 
 def predictions(

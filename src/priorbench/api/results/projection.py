@@ -160,9 +160,12 @@ class Projection(Displayable):
         draws = FittedModel.of(full.family, full.fitted.of_table(table)).posterior.thinned_to(
             _DRAWS
         )
-        rows = replace(full.observations, x=full.completed.x(table))
-        projected = project(FittedModel(full.family, draws), rows, small.x(table))
-        return Fitted.posterior_mean(projected.posterior, [])
+        rows = full.observations.with_x(full.completed.x(table))
+        projected = project(FittedModel(full.family, draws), rows, small.x(table)).posterior
+        # The columns whose slopes vary have other places in the small design.
+        terms = zip(projected.random_effects, small.design.varying_slopes, strict=True)
+        effects = [term._replace(slopes=slopes) for term, slopes in terms]
+        return Fitted.posterior_mean(replace(projected, random_effects=effects), [])
 
     def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
         """Predict new rows by the model of the suggested size.

@@ -120,7 +120,7 @@ class FormulaModel:
             levels = " and ".join(f"{part.label} = {level}" for part, level in cell.items())
             unwanted = [*empty, *(t for t in self._parsed.terms if label(t) in constant)]
             formula = self._parsed.without(unwanted, term if len(cell) > 1 else ())
-            formula += spell_random_terms(self._roles.clusters)
+            formula += spell_random_terms(self._roles.clusters, self._roles.random_slopes)
             raise InputError(
                 f"No row has {levels}: that cell of {label(term)} is empty, so the term cannot be "
                 f"estimated. Merge levels, or leave it out with --formula {shlex.quote(formula)}"
@@ -143,5 +143,7 @@ class FormulaModel:
 
     def option_without(self, names: Collection[str]) -> str:
         unwanted = [term for term in self._parsed.terms if label(term) in names]
-        formula = self._parsed.without(unwanted) + spell_random_terms(self._roles.clusters)
+        formula = self._parsed.without(unwanted) + spell_random_terms(
+            self._roles.clusters, self._roles.random_slopes
+        )
         return f"--formula {shlex.quote(formula)}"

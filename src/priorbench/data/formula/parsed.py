@@ -35,8 +35,6 @@ class ParsedFormula:
         accepted: bool = False,
         groups: Collection[str] = (),
     ) -> None:
-        if not isinstance(text, str):
-            raise InputError("The formula must be text, such as 'y ~ x'.")
         self.text, self._accepted, self._groups = text, accepted, groups
         self._known = dict.fromkeys([*columns, *table])
         self._expressions: dict[Expression, Expression] = {}

@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -51,11 +51,19 @@ def parse_sides(text: str) -> tuple[Tree, Tree]:
     return trees[0], trees[1]
 
 
+def split_outside_brackets(text: str, marks: str) -> list[str]:
+    """Before each of these characters that is not in brackets or quotes."""
+    bare = re.sub(QUOTED, lambda match: "q" * len(match[0]), text)
+    depths = accumulate((c in "([{") - (c in ")]}") for c in bare)
+    cuts = [place for place, depth in enumerate(depths) if bare[place] in marks and not depth]
+    return [text[first:last] for first, last in pairwise([0, *cuts, len(text)])]
+
+
 def _check_operator(token: Token) -> None:
     if token.kind is not Token.Kind.OPERATOR:
         return
     if "|" in token.token:
-        raise ValueError("a random intercept is a term of its own, in brackets: x + (1 | g)")
+        raise ValueError("a random effect is a term of its own, in brackets: x + (1 | g)")
     if "~" in token.token:
         raise ValueError("it must have the form 'response ~ predictors', with one ~")
     if {*token.token} & {*"<>=&"}:

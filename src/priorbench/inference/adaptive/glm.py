@@ -79,7 +79,8 @@ class Chain:
         self.rows, block = start_rows(rng)
         self._advance: Any = surrogate.advance
         if block:
-            self._advance = partial(surrogate.advance_with_intercepts, block)
+            callbacks = problem.kernels.for_random_effects()
+            self._advance = partial(surrogate.advance_with_effects, block, *callbacks)
         slopes = beta[problem.fixed :]
         self.latent_sd = latent_sd(problem.family.link)
         sigma = dispersion if problem.family.is_linear else self.latent_sd

@@ -22,8 +22,8 @@ from priorbench.inference.adaptive.transition import (
     transition,
     write_hyperparameters,
 )
-from priorbench.inference.clusters.blocks import Block
-from priorbench.inference.clusters.moves import move_intercepts
+from priorbench.inference.clusters.moves import move_effects
+from priorbench.inference.clusters.state import Block
 from priorbench.inference.glm.likelihood import Rows, log_likelihood
 from priorbench.inference.glm.problem import Problem
 from priorbench.numerics.elimination import add_multiple, dot, multiply, multiply_transposed
@@ -272,8 +272,10 @@ def advance(
 
 
 @entry_point
-def advance_with_intercepts(
+def advance_with_effects(
     block: Block,
+    of_rows: Any,
+    draw_offsets: Any,
     rng: np.random.Generator,
     model: Model,
     state: State,
@@ -308,7 +310,9 @@ def advance_with_intercepts(
             np.int64(1),  # type: ignore[arg-type]  # a literal would compile it again
             age + step if age else age,
         )
-        move_intercepts(rng, block.grouping, block.state, data.rows, likelihood, draws, column)
+        move_effects(
+            rng, block.grouping, block.state, data.rows, of_rows, draw_offsets, draws, column
+        )
         for a in range(len(data.to_fixed)):
             change = dot(data.to_fixed[a], block.state.moved)
             point.coordinates[point.current[0], a] += change

@@ -1,1 +1,1 @@
-"""Random intercepts, as one more block for either sampler of a generalised linear model."""
+"""Random effects, as one more block for either sampler of a generalised linear model."""

@@ -1,31 +1,36 @@
-"""Coordinates in which the coefficients and the random intercepts hardly depend on each other.
+"""Coordinates in which the coefficients and the random effects hardly depend on each other.
 
-Given the intercepts u, the data would pin the coefficient of anything that is constant within
-clusters. So the coefficients β move with a = u + Cβ held fixed, where Cβ is the part of Xβ that the
-intercepts would take up. This is partial centring (Papaspiliopoulos, Roberts and Sköld 2003).
+Given the effects u, the data would pin the coefficient of anything that is constant within
+clusters, or whose slope varies. So the coefficients β move with a = u + Cβ held fixed, where Cβ is
+the part of Xβ that the effects would take up. This is partial centring (Papaspiliopoulos, Roberts
+and Sköld 2003).
+
 Given a, the model is again a regression: on X − ZC with the offset Za, and with one more row for
-each level, which says that a ~ N(Cβ, τ²). Any C leaves the posterior exact; a good one is quick.
+each effect, which say that a ~ N(Cβ, Σ). Any C leaves the posterior exact; a good one is quick.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import cg
 
-from priorbench.core.arrays import Floats, Integers
-from priorbench.core.clusters import Clustering
+from priorbench.core.arrays import Floats
+from priorbench.inference.clusters.terms import Term
 from priorbench.inference.glm.mode import starting_points
 from priorbench.inference.glm.problem import Guess, Problem
 
 _ROUNDS = 12
 
 
-def numbered_levels(clusters: Sequence[Clustering]) -> tuple[Integers, Integers]:
-    """Term x row: the levels, numbered on through all the terms. And each term's first number."""
-    firsts = np.cumsum([0, *(clustering.known for clustering in clusters)])
-    return np.array([clustering.levels for clustering in clusters]) + firsts[:-1, None], firsts
+def effect_matrix(terms: Sequence[Term]) -> Any:
+    """The transpose of Z: effect x row."""
+    places = np.vstack([term.places for term in terms])
+    multipliers, n = np.vstack([term.multipliers for term in terms]), places.shape[1]
+    entries = multipliers.ravel(), (places.ravel(), np.tile(np.arange(n), len(places)))
+    return sparse.csr_array(entries, (terms[-1].span.stop, n))
 
 
 def row_information(problem: Problem, eta: Floats, dispersion: float) -> Floats:
@@ -35,49 +40,55 @@ def row_information(problem: Problem, eta: Floats, dispersion: float) -> Floats:
 
 
 def first_guess(problem: Problem) -> Guess:
-    """The mode without intercepts, and then those by Fisher scoring and their sds by EM."""
-    family, (levels, firsts) = problem.family, numbered_levels(problem.clusters)
+    """The mode without effects, and then those by Fisher scoring and their sds by EM."""
+    family, terms = problem.family, problem.terms
     beta, dispersion = starting_points(problem, None)[0]
-    eta, values = beta @ problem.columns, np.zeros(firsts[-1])
-    sds = np.full(len(levels), dispersion if family.is_linear else 1.0)
+    eta, values = beta @ problem.columns, np.zeros(terms[-1].span.stop)
+    reaches = [np.sqrt(np.mean(term.multipliers**2, axis=1)).clip(1.0) for term in terms]
+    sds = [(dispersion if family.is_linear else 1.0) / reach for reach in reaches]
     longest_step = np.inf if family.is_linear else 1.0
     for _ in range(_ROUNDS):
-        for term, of_rows in enumerate(levels):
-            own = slice(firsts[term], firsts[term + 1])
-            weights = row_information(problem, eta, dispersion)
-            slopes = np.maximum(problem.response.denominator * family.slope(eta), 1e-100)
-            scores = (
-                weights * (problem.y - problem.response.denominator * family.rate(eta)) / slopes
-            )
-            precisions = np.bincount(of_rows, weights, firsts[-1])[own] + sds[term] ** -2
-            pulls = np.bincount(of_rows, scores, firsts[-1])[own] - values[own] / sds[term] ** 2
-            steps = np.clip(pulls / precisions, -longest_step, longest_step)
-            values[own] += steps
-            eta = eta + steps[of_rows - firsts[term]]
-            sds[term] = np.sqrt(np.mean(values[own] ** 2 + 1 / precisions))
+        for term, own_sds, reach in zip(terms, sds, reaches, strict=True):
+            levels, count = term.clustering.levels, term.clustering.known
+            for e, z in enumerate(term.multipliers):
+                own, of_prior = values[term.span][e :: term.size], own_sds[e] ** -2
+                weights = row_information(problem, eta, dispersion)
+                scores = weights * problem.working_residuals(eta)
+                precisions = np.bincount(levels, weights * z**2, count) + of_prior
+                steps = (np.bincount(levels, scores * z, count) - own * of_prior) / precisions
+                steps = steps.clip(-longest_step / reach[e], longest_step / reach[e])
+                own += steps
+                eta = eta + steps[levels] * z
+                own_sds[e] = np.sqrt(np.mean(own**2 + 1 / precisions))
         if family.is_linear:
             left = np.sqrt(np.average((problem.y - eta) ** 2, weights=problem.weights))
             dispersion = float(np.clip(left, dispersion / 4, dispersion))
-    return Guess(beta, dispersion, sds, values)
+    return Guess(beta, dispersion, [np.diag(own) for own in sds], values)
+
+
+def _block_diagonal(blocks: Sequence[Floats]) -> Any:
+    """From arrays of level x effect x effect."""
+    parts = [
+        sparse.bsr_array((own, np.arange(len(own)), np.arange(len(own) + 1))) for own in blocks
+    ]
+    return sparse.block_diag(parts, "csr")
 
 
 def centred(problem: Problem, guess: Guess) -> Problem:
     """The regression given a, in the coordinates that suit this guess."""
-    levels, firsts = numbered_levels(problem.clusters)
-    rows = np.tile(np.arange(levels.shape[1]), len(levels))
-    shape = firsts[-1], levels.shape[1]
-    members = sparse.csr_array((np.ones(levels.size), (levels.ravel(), rows)), shape)
-    eta = guess.beta @ problem.columns + guess.values @ members
-    weighted = members.multiply(row_information(problem, eta, guess.dispersion)).tocsr()
-    of_prior = np.repeat(guess.sds**-2.0, np.diff(firsts))
-    precision = weighted @ members.T + sparse.diags_array(of_prior)
-    jacobi = sparse.diags_array(1 / precision.diagonal())
+    terms, matrix = problem.terms, effect_matrix(problem.terms)
+    eta = guess.beta @ problem.columns + guess.values @ matrix
+    weights, of_prior = row_information(problem, eta, guess.dispersion), guess.precisions(terms)
+    weighted = matrix.multiply(weights).tocsr()
+    precision = weighted @ matrix.T + _block_diagonal(of_prior)
+    of_levels = (term.grams(weights) + own for term, own in zip(terms, of_prior, strict=True))
+    jacobi = _block_diagonal([np.asarray(np.linalg.inv(own), float) for own in of_levels])
     taken_up = np.array(
         [
             cg(precision, weighted @ column, rtol=1e-6, maxiter=200, M=jacobi)[0]
             for column in problem.columns
         ]
     )
-    columns = np.hstack([problem.columns - taken_up @ members, taken_up])
+    columns = np.hstack([problem.columns - taken_up @ matrix, taken_up])
     centring = guess._replace(targets=guess.values + guess.beta @ taken_up)
     return replace(problem, columns=np.ascontiguousarray(columns), centring=centring)

@@ -1,79 +1,30 @@
-"""Moves of the random intercepts and of their sds, given the coefficients. Each takes a fixed
-number of passes over the rows."""
+"""Moves of the random effects, given the coefficients. Each takes a fixed number of passes over the
+rows."""
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from priorbench.core.arrays import Floats, Integers
+from priorbench.core.arrays import Floats
 from priorbench.core.layout import Draws
+from priorbench.inference.clusters import state as s
+from priorbench.inference.clusters.covariance import find_precision, move_root
+from priorbench.inference.clusters.state import Grouping, State
 from priorbench.inference.glm.likelihood import Rows
-from priorbench.numerics.elimination import add_multiple, multiply
+from priorbench.numerics.elimination import add_multiple, dot, multiply
 from priorbench.numerics.jit import kernel, large_kernel
 
 _TABLE_ROWS = 3
 
 
-class Grouping(NamedTuple):
-    """Levels are numbered on through all the terms."""
-
-    columns: Floats  # of the centred problem
-    levels: Integers  # term x row
-    firsts: Integers  # each term's first level, and then the number of levels
-    members: Integers  # the rows of each level in turn
-    starts: Integers  # where each level's begin
-    tables: Floats  # the family's table for each level's rows, one after another
-    information: Floats  # on each level's intercept, at a dispersion of 1
-    dispersion_power: float
-    prior_scales: Floats
-    pairs: Integers  # of terms
-    components: Integers  # pair x level: those of the two that shared rows join have one number
-    # Fixed coefficients whose columns are constant within a term's levels, as the intercept's is.
-    partners: Integers  # rows of (coefficient, term)
-    partner_values: Floats  # partner x level
-    partner_priors: Floats  # rows of (mean, precision)
-
-
-class State(NamedTuple):
-    sds: Floats
-    values: Floats
-    moved: Floats  # each coefficient's change in these moves, for its sampler to take up
-    beta: Floats  # workspace, as are the rest
-    centred_eta: Floats
-    eta: Floats
-    trial: Floats
-    scores: Floats
-    by_component: Floats
-
-
 @kernel
-def _log_prior(sd: float, scale: float) -> float:
-    """Half Student t, on 3 degrees of freedom."""
-    return -2.0 * math.log(3.0 + (sd / scale) ** 2)
-
-
-@kernel
-def _draw_reach(rng: np.random.Generator) -> float:
-    """The share of a Newton step to take. A whole one gives a fresh draw from a normal posterior,
-    and short ones serve where the information is far from the usual."""
-    mark = rng.random()
-    return 1.0 if mark < 0.8 else 0.3 if mark < 0.95 else 0.03
-
-
-@kernel
-def _proposal_gain(
-    step: float, before: float, after: float, precision: float, reach: float
-) -> float:
-    """The log chance of the step back over that of the step, from the gradients at its ends."""
-    forth, back = step - reach * before / precision, step + reach * after / precision
-    return 0.5 * (forth**2 - back**2) * precision / (reach * (2.0 - reach))
-
-
-@kernel
-def _draw_step(rng: np.random.Generator, gradient: float, precision: float, reach: float) -> float:
-    spread = math.sqrt(reach * (2.0 - reach) / precision)
-    return float(reach * gradient / precision + spread * rng.standard_normal())
+def _times_precision(rows: Rows, term: int, e: int, values: Floats, place: int) -> float:
+    """Entry e of the term's precision times one level's values."""
+    total = 0.0
+    for f in range(rows.sizes[term]):
+        total += rows.precisions[term, e, f] * values[place + f]
+    return total
 
 
 @kernel  # as a call, passing its arguments would take 20 times as long as its work
@@ -83,21 +34,46 @@ def _of_level(
     rows: Rows,
     likelihood: Any,
     dispersion: float,
-    level: int,
-    step: float,
-) -> tuple[float, float]:
-    """The log likelihood of one level's rows after a step of its intercept, and its derivative."""
-    start, end = grouping.starts[level], grouping.starts[level + 1]
-    eta, scores = state.trial[: end - start], state.scores[: end - start]
-    for place in range(end - start):
-        eta[place] = state.eta[grouping.members[start + place]] + step
+    term: int,
+    place: int,
+    step: Floats,
+    gradient: Floats,
+) -> float:
+    """The log posterior after a step of one level's effects. It leaves that level's linear
+    predictors in `trial`, and the gradient as `square` whitens it."""
+    start, end, size = grouping.starts[place], grouping.starts[place + 1], rows.sizes[term]
+    eta, scores, members = state.trial[: end - start], state.scores[: end - start], grouping.members
+    for i in range(end - start):
+        eta[i] = state.eta[members[start + i]] + step[0]
+    for e in range(1, size):
+        for i in range(end - start):
+            eta[i] += step[e] * grouping.multipliers[term, e, members[start + i]]
     table = grouping.tables[_TABLE_ROWS * start : _TABLE_ROWS * end].reshape(
         (_TABLE_ROWS, end - start)
     )
-    height, slope = likelihood(eta, table, dispersion, rows.constants, scores), 0.0
-    for score in scores:
-        slope += score
-    return height, slope
+    height: float = likelihood(eta, table, dispersion, rows.constants, scores)
+    for e in range(size):
+        slope = -_times_precision(rows, term, e, state.values, place)
+        slope -= _times_precision(rows, term, e, step, 0)
+        height += 0.5 * slope * (state.values[place + e] + step[e])
+        for i in range(end - start):
+            slope += scores[i] * grouping.multipliers[term, e, members[start + i]]
+        gradient[e] = slope
+    s.solve_lower(state.square, gradient, size)
+    return height
+
+
+@kernel
+def _factorise_curvature(
+    grouping: Grouping, rows: Rows, sharpness: float, term: int, place: int, triangle: Floats
+) -> None:
+    """By Cholesky's method, for the log posterior of one level's effects."""
+    for e in range(rows.sizes[term]):
+        for f in range(e + 1):
+            rest = sharpness * grouping.information[place + e, f] + rows.precisions[term, e, f]
+            for g in range(f):
+                rest -= triangle[e, g] * triangle[f, g]
+            triangle[e, f] = math.sqrt(rest) if e == f else rest / triangle[f, f]
 
 
 @large_kernel
@@ -110,178 +86,149 @@ def _move_each(
     dispersion: float,
     term: int,
 ) -> None:
-    of_prior, sharpness = state.sds[term] ** -2, dispersion**grouping.dispersion_power
-    for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
-        old, reach = state.values[level], _draw_reach(rng)
-        precision = sharpness * grouping.information[level] + of_prior
-        height, before = _of_level(grouping, state, rows, likelihood, dispersion, level, 0.0)
-        before -= of_prior * old
-        step = _draw_step(rng, before, precision, reach)
-        new_height, after = _of_level(grouping, state, rows, likelihood, dispersion, level, step)
-        after -= of_prior * (old + step)
-        gain = new_height - height - of_prior * step * (old + 0.5 * step)
-        gain += _proposal_gain(step, before, after, precision, reach)
+    size, sharpness, triangle = (
+        rows.sizes[term],
+        dispersion**grouping.dispersion_power,
+        state.square,
+    )
+    step, whitened = state.by_effect[0], state.by_effect[1]
+    before, after = state.by_effect[2], state.by_effect[3]
+    for place in range(rows.firsts[term], rows.firsts[term + 1], size):
+        _factorise_curvature(grouping, rows, sharpness, term, place, triangle)
+        for e in range(size):
+            step[e] = 0.0
+        reach = s.draw_reach(rng)
+        gain = -_of_level(grouping, state, rows, likelihood, dispersion, term, place, step, before)
+        for e in range(size - 1, -1, -1):
+            whitened[e] = step[e] = s.draw_step(rng, before[e], 1.0, reach)
+            for f in range(e + 1, size):
+                step[e] -= triangle[f, e] * step[f]
+            step[e] /= triangle[e, e]
+        gain += _of_level(grouping, state, rows, likelihood, dispersion, term, place, step, after)
+        for e in range(size):
+            gain += s.proposal_gain(whitened[e], before[e], after[e], 1.0, reach)
         if gain > -rng.standard_exponential():
-            state.values[level] += step
-            for place in range(grouping.starts[level], grouping.starts[level + 1]):
-                state.eta[grouping.members[place]] += step
+            for e in range(size):
+                state.values[place + e] += step[e]
+            start = grouping.starts[place]
+            for i in range(grouping.starts[place + 1] - start):
+                state.eta[grouping.members[start + i]] = state.trial[i]
 
 
 @large_kernel
-def _move_sd_alone(rng: np.random.Generator, grouping: Grouping, state: State, term: int) -> None:
-    """Quick where the data tell much about each intercept."""
-    count, squares = grouping.firsts[term + 1] - grouping.firsts[term], 0.0
-    for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
-        squares += state.values[level] ** 2
-    # Exact under p(τ) ∝ 1/τ. The true prior then accepts or rejects it.
-    old, scale = state.sds[term], grouping.prior_scales[term]
-    new = math.sqrt(0.5 * squares / rng.standard_gamma(0.5 * count))
-    gain = _log_prior(new, scale) - _log_prior(old, scale) + math.log(new / old)
-    if gain > -rng.standard_exponential():
-        state.sds[term] = new
-
-
-@large_kernel
-def _of_sd(
-    grouping: Grouping,
-    state: State,
-    rows: Rows,
-    likelihood: Any,
-    dispersion: float,
-    term: int,
-    step: float,
-) -> tuple[float, float]:
-    """The log posterior if the sd took a step and its intercepts grew with it, and its slope."""
-    sd, levels, slope = state.sds[term], grouping.levels[term], 0.0
-    for i in range(len(levels)):
-        state.trial[i] = state.eta[i] + step / sd * state.values[levels[i]]
-    height = likelihood(state.trial, rows.table, dispersion, rows.constants, state.scores)
-    for i in range(len(levels)):
-        slope += state.scores[i] * state.values[levels[i]]
-    return height + _log_prior(sd + step, grouping.prior_scales[term]), slope / sd
-
-
-@large_kernel
-def _move_sd_with_intercepts(
-    rng: np.random.Generator,
-    grouping: Grouping,
-    state: State,
-    rows: Rows,
-    likelihood: Any,
-    dispersion: float,
-    term: int,
+def _trade(
+    rng: np.random.Generator, grouping: Grouping, state: State, rows: Rows, pair: int
 ) -> None:
-    """Quick where they tell little (Yu and Meng 2011). A step past 0 turns every sign."""
-    sd, reach, precision = state.sds[term], _draw_reach(rng), 0.0
-    for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
-        precision += grouping.information[level] * (state.values[level] / sd) ** 2
-    precision = (
-        precision * dispersion**grouping.dispersion_power + grouping.prior_scales[term] ** -2
-    )
-    height, before = _of_sd(grouping, state, rows, likelihood, dispersion, term, 0.0)
-    step = _draw_step(rng, before, precision, reach)
-    new_height, after = _of_sd(grouping, state, rows, likelihood, dispersion, term, step)
-    gain = new_height - height + _proposal_gain(step, before, after, precision, reach)
-    if gain > -rng.standard_exponential():
-        state.sds[term] = abs(sd + step)
-        for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
-            state.values[level] *= (sd + step) / sd
-        for i in range(len(state.eta)):
-            state.eta[i] = state.trial[i]
-
-
-@large_kernel
-def _trade(rng: np.random.Generator, grouping: Grouping, state: State, pair: int) -> None:
-    """Raise a school's intercept and lower those of all its classes, which no row notices. For
+    """Raise a school's effect and lower those of all its classes, which no row notices. For
     crossed terms that is all the levels of one against all those of the other."""
-    components, pulls, precisions = (
-        grouping.components[pair],
-        state.by_component[0],
-        state.by_component[1],
-    )
+    components = grouping.components[pair]
+    pulls, precisions = state.by_component[0], state.by_component[1]
     for component in range(len(pulls)):
         pulls[component] = precisions[component] = 0.0
     for side in range(2):
-        term = grouping.pairs[pair, side]
-        for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
-            pulls[components[level]] += (2 * side - 1) * state.values[level] / state.sds[term] ** 2
-            precisions[components[level]] += state.sds[term] ** -2
+        term, e = grouping.pairs[pair, side, 0], grouping.pairs[pair, side, 1]
+        for place in range(rows.firsts[term], rows.firsts[term + 1], rows.sizes[term]):
+            pull = _times_precision(rows, term, e, state.values, place)
+            pulls[components[place]] += (2 * side - 1) * pull
+            precisions[components[place]] += rows.precisions[term, e, e]
     steps = pulls
     for component in range(len(pulls)):
         if precisions[component]:
-            steps[component] = _draw_step(rng, pulls[component], precisions[component], 1.0)
+            steps[component] = s.draw_step(rng, pulls[component], precisions[component], 1.0)
     for side in range(2):
-        term = grouping.pairs[pair, side]
-        for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
-            state.values[level] += (1 - 2 * side) * steps[components[level]]
+        term, e = grouping.pairs[pair, side, 0], grouping.pairs[pair, side, 1]
+        for place in range(rows.firsts[term], rows.firsts[term + 1], rows.sizes[term]):
+            state.values[place + e] += (1 - 2 * side) * steps[components[place]]
 
 
 @large_kernel
 def _trade_with_coefficient(
-    rng: np.random.Generator, grouping: Grouping, state: State, partner: int
+    rng: np.random.Generator, grouping: Grouping, state: State, rows: Rows, partner: int
 ) -> None:
-    """Raise a coefficient and lower the intercepts to match, which no row notices. With few levels
+    """Raise a coefficient and lower the effects to match, which no row notices. With few levels
     their sd ranges widely, and the coefficients' sampler has steps of only one length."""
     j, term = grouping.partners[partner, 0], grouping.partners[partner, 1]
-    column, of_prior = grouping.partner_values[partner], state.sds[term] ** -2
-    precision = grouping.partner_priors[partner, 1]
+    matching, precision = grouping.partner_values[partner], grouping.partner_priors[partner, 1]
     pull = precision * (grouping.partner_priors[partner, 0] - state.beta[j] - state.moved[j])
-    for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
-        pull += of_prior * column[level] * state.values[level]
-        precision += of_prior * column[level] ** 2
-    step = _draw_step(rng, pull, precision, 1.0)
-    for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
-        state.values[level] -= step * column[level]
+    for place in range(rows.firsts[term], rows.firsts[term + 1], rows.sizes[term]):
+        for e in range(rows.sizes[term]):
+            weighted = _times_precision(rows, term, e, matching, place)
+            pull += weighted * state.values[place + e]
+            precision += weighted * matching[place + e]
+    step = s.draw_step(rng, pull, precision, 1.0)
+    add_multiple(state.values, -step, matching)
+    _move_coefficient(grouping, state, j, step)
+
+
+@kernel
+def _move_coefficient(grouping: Grouping, state: State, j: int, step: float) -> None:
     state.moved[j] += step
     add_multiple(state.centred_eta, step, grouping.columns[j])
 
 
 @large_kernel
-def hand_over(grouping: Grouping, state: State, rows: Rows) -> None:
+def _hand_over(grouping: Grouping, state: State, rows: Rows) -> None:
     """Set what the coefficients' sampler holds fixed."""
     n = len(rows.offsets)
+    for place in range(len(state.values)):
+        rows.targets[place] = state.values[place] + state.centred_eta[n + place]
     for i in range(n):
         rows.offsets[i] = 0.0
-    for term in range(len(state.sds)):
-        for level in range(grouping.firsts[term], grouping.firsts[term + 1]):
-            rows.targets[level] = state.values[level] + state.centred_eta[n + level]
-            rows.precisions[level] = state.sds[term] ** -2
-        for i in range(n):
-            rows.offsets[i] += rows.targets[grouping.levels[term, i]]
+    for term in range(len(rows.sizes)):
+        find_precision(state, rows, term)
+        places = grouping.places[term]
+        for e in range(rows.sizes[term]):
+            for i in range(n):
+                rows.offsets[i] += rows.targets[places[i] + e] * grouping.multipliers[term, e, i]
 
 
 @large_kernel
-def move_intercepts(
+def _write(grouping: Grouping, state: State, rows: Rows, draws: Draws, column: int) -> None:
+    entry = 0
+    for term in range(len(rows.sizes)):
+        root = state.roots[term]
+        for e in range(rows.sizes[term]):
+            for f in range(0 if grouping.correlated[term] else e, e + 1):
+                # Turning a column's signs leaves the covariance as it is.
+                draws.group_roots[entry, column] = root[e, f] * math.copysign(1.0, root[f, f])
+                entry += 1
+    for j in range(len(state.moved)):
+        draws.coefficients[j, column] += state.moved[j]
+    for place in range(len(state.values)):
+        draws.random_effects[place, column] = state.values[place]
+
+
+@large_kernel
+def move_effects(
     rng: np.random.Generator,
     grouping: Grouping,
     state: State,
     rows: Rows,
     likelihood: Any,
+    draw_offsets: Any,
     draws: Draws,
     column: int,
 ) -> None:
     """Complete a draw, of which the coefficients and the dispersion have just been written."""
-    terms, size, n = len(state.sds), len(state.beta), len(state.eta)
-    for j in range(size):
+    terms, n, dispersion = len(rows.sizes), len(state.eta), draws.dispersion[0, column]
+    for j in range(len(state.beta)):
         state.beta[j], state.moved[j] = draws.coefficients[j, column], 0.0
-    dispersion = draws.dispersion[0, column]
     multiply(grouping.columns, state.beta, state.centred_eta)
     for i in range(n):
         state.eta[i] = state.centred_eta[i] + rows.offsets[i]
-    for level in range(len(state.values)):
-        state.values[level] = rows.targets[level] - state.centred_eta[n + level]
+    for place in range(len(state.values)):
+        state.values[place] = rows.targets[place] - state.centred_eta[n + place]
+    draw_offsets(rng, state.eta, rows.table)
+    anchored = dot(grouping.anchor, state.eta)
     for term in range(terms):
         _move_each(rng, grouping, state, rows, likelihood, dispersion, term)
     for pair in range(len(grouping.pairs)):
-        _trade(rng, grouping, state, pair)
+        _trade(rng, grouping, state, rows, pair)
     for partner in range(len(grouping.partners)):
-        _trade_with_coefficient(rng, grouping, state, partner)
-    for j in range(size):
-        draws.coefficients[j, column] += state.moved[j]
+        _trade_with_coefficient(rng, grouping, state, rows, partner)
     for term in range(terms):
-        _move_sd_alone(rng, grouping, state, term)
-        _move_sd_with_intercepts(rng, grouping, state, rows, likelihood, dispersion, term)
-        draws.group_sds[term, column] = state.sds[term]
-    for level in range(len(state.values)):
-        draws.random_intercepts[level, column] = state.values[level]
-    hand_over(grouping, state, rows)
+        move_root(rng, grouping, state, rows, likelihood, dispersion, term)
+    # The intercept keeps an anchored mean where it was, so these moves need not allow for it.
+    _move_coefficient(grouping, state, 0, anchored - dot(grouping.anchor, state.eta))
+    _write(grouping, state, rows, draws, column)
+    _hand_over(grouping, state, rows)

@@ -4,7 +4,7 @@ import numpy as np
 
 from priorbench.core.arrays import Floats
 from priorbench.inference.bundles import Bundle, find_bundles
-from priorbench.inference.glm.curvature import average_weights, centred_intercepts
+from priorbench.inference.glm.curvature import average_weights, centred_effects
 from priorbench.inference.glm.problem import Points, Problem
 
 
@@ -12,10 +12,8 @@ def bundles_at(problem: Problem, beta: Floats, dispersion: float) -> list[Bundle
     family, n, fixed = problem.family, len(problem.y), problem.fixed
     columns, point = problem.columns[:, :n], Points.at(beta, dispersion)
     weights = average_weights(problem, point)[:n] * dispersion**family.dispersion_power
-    eta = beta @ columns + centred_intercepts(problem, point.dispersions)[0][:, 0]
-    with np.errstate(all="ignore"):
-        steps = (problem.response.rates - family.rate(eta)) / family.slope(eta)
-    working = beta @ columns + np.nan_to_num(steps, posinf=0.0, neginf=0.0)
+    eta = beta @ columns + centred_effects(problem, point.dispersions)[0][:, 0]
+    working = beta @ columns + problem.working_residuals(eta)
     table = (np.vstack([columns, working]) * np.sqrt(weights)).T
     table = (
         table[:, fixed:] - table[:, :fixed] @ np.linalg.lstsq(table[:, :fixed], table[:, fixed:])[0]

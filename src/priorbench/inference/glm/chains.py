@@ -10,8 +10,8 @@ import numpy as np
 from priorbench.core.arrays import Floats
 from priorbench.core.layout import GLOBAL_SCALE, VARIANCE_CAP, Draws
 from priorbench.inference.bundles import starts_among
-from priorbench.inference.clusters.blocks import Block
-from priorbench.inference.clusters.moves import move_intercepts
+from priorbench.inference.clusters.moves import move_effects
+from priorbench.inference.clusters.state import Block
 from priorbench.inference.gibbs.swaps import Partners, find_partners, no_partners
 from priorbench.inference.glm import scales, single
 from priorbench.inference.glm import state as s
@@ -89,8 +89,10 @@ def advance(
 
 
 @entry_point
-def advance_with_intercepts(
+def advance_with_effects(
     block: Block,
+    of_rows: Any,
+    draw_offsets: Any,
     rng: np.random.Generator,
     data: Data,
     partners: Partners,
@@ -129,7 +131,9 @@ def advance_with_intercepts(
             np.int64(1),  # type: ignore[arg-type]  # a literal would compile it again
             age + iteration if age else age,
         )
-        move_intercepts(rng, block.grouping, block.state, data.rows, likelihood, draws, column)
+        move_effects(
+            rng, block.grouping, block.state, data.rows, of_rows, draw_offsets, draws, column
+        )
         add_multiple(state.beta, 1.0, block.state.moved)
 
 
@@ -137,7 +141,9 @@ class Chain:
     def __init__(
         self, problem: Problem, block: Block | None, arguments: Any, curvature: Curvature
     ) -> None:
-        entry: Any = partial(advance_with_intercepts, block) if block else advance
+        entry: Any = advance
+        if block:
+            entry = partial(advance_with_effects, block, *problem.kernels.for_random_effects())
         self._advance: Any = partial(entry, *arguments)
         self._problem, self.curvature = problem, curvature
 

@@ -26,7 +26,7 @@ def average_weights(problem: Problem, points: Points) -> Floats:
     count = min(available, max(_MOST_VALUES // len(problem.y), _FEWEST_DRAWS))
     used = np.linspace(0, available - 1, count).astype(int)
     dispersions = points.dispersions[used]
-    offsets, of_levels = centred_intercepts(problem, dispersions)
+    offsets, of_levels = centred_effects(problem, dispersions)
     with np.errstate(all="ignore"):
         eta = problem.columns[:, : len(problem.y)].T @ points.coefficients[:, used] + offsets
         each = family.information(eta, problem.response.denominator[:, None], dispersions)
@@ -36,14 +36,14 @@ def average_weights(problem: Problem, points: Points) -> Floats:
     return np.append(weights + (1e-10 * weights.mean() + 1e-100), of_levels)
 
 
-def centred_intercepts(problem: Problem, dispersions: Floats) -> tuple[Floats, Floats]:
-    """Their typical offset for each row, as a column, and the weight of each level's own row."""
+def centred_effects(problem: Problem, dispersions: Floats) -> tuple[Floats, Floats]:
+    """Their typical offset for each row, as a column, and the weight of each effect's own row."""
     offsets, weights = np.zeros((len(problem.y), 1)), np.zeros(0)
     if guess := problem.centring:
         sharpness = np.mean(dispersions**problem.family.dispersion_power)
-        for clustering, sd in zip(problem.clusters, guess.sds, strict=True):
-            offsets[:, 0] += guess.targets[len(weights) + clustering.levels]
-            weights = np.append(weights, np.full(clustering.known, sd**-2 / sharpness))
+        for term, precisions in zip(problem.terms, guess.precisions(problem.terms), strict=True):
+            offsets[:, 0] += term.shifts(guess.targets)
+            weights = np.append(weights, np.diagonal(precisions, axis1=1, axis2=2) / sharpness)
     return offsets, weights
 
 

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats, Integers
-from priorbench.core.clusters import Clustering, Intercepts
 from priorbench.core.layout import Draws, Layout
 from priorbench.core.modules import definition
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior
 from priorbench.core.response import Response
 from priorbench.families.parts.family import Family, reference_to
+from priorbench.inference.clusters.terms import Term, in_user_units, make_terms
 from priorbench.numerics.scaling import (
     centre_and_spread,
     check_representable,
@@ -52,13 +52,21 @@ class Points(NamedTuple):
 
 
 class Guess(NamedTuple):
-    """Typical values in a model with random intercepts."""
+    """Typical values in a model with random effects."""
 
     beta: Floats
     dispersion: float
-    sds: Floats  # of each term
-    values: Floats  # of each level, through all the terms
+    roots: Sequence[Floats]  # of each term's covariance
+    values: Floats  # of each effect, through all the terms
     targets: Floats = np.empty(0)  # the same once they are centred
+
+    def precisions(self, terms: Sequence[Term]) -> list[Floats]:
+        """Of each term's effects, as level x effect x effect."""
+        inverses = (np.linalg.inv(root) for root in self.roots)
+        return [
+            np.tile(inverse.T @ inverse, (term.clustering.known, 1, 1))
+            for term, inverse in zip(terms, inverses, strict=True)
+        ]
 
 
 @dataclass(frozen=True)
@@ -78,7 +86,7 @@ class Problem:
     origin: float  # the user's linear predictor is origin + unit · ours
     unit: float
     runs_off: bool = False  # separation leaves the posterior with the prior's heavy tails
-    clusters: Sequence[Clustering] = ()
+    terms: Sequence[Term] = ()  # of random effects
     # If the columns are centred for them, and have more rows: see inference.clusters.centring.
     centring: Guess | None = None
 
@@ -88,11 +96,11 @@ class Problem:
 
     @property
     def cluster_scales(self) -> Floats:
-        """Of the prior of each term's sd."""
+        """Of the prior of each term's sds."""
         usual = _CLUSTER_SCALE
         if self.family.is_linear:
             usual = self.unit * float(centre_and_spread(self.y, self.weights)[2])
-        return np.array([term.prior_scale or usual for term in self.clusters]) / self.unit
+        return np.array([term.clustering.prior_scale or usual for term in self.terms]) / self.unit
 
     @property
     def fixed(self) -> int:
@@ -109,6 +117,12 @@ class Problem:
             self.weights @ self.family.null_information(self.location, self.response.denominator)
         )
 
+    def working_residuals(self, eta: Floats) -> Floats:
+        """The step in each row's linear predictor that Fisher scoring aims at."""
+        with np.errstate(all="ignore"):
+            steps = (self.response.rates - self.family.rate(eta)) / self.family.slope(eta)
+        return np.nan_to_num(steps, posinf=0.0, neginf=0.0)
+
     @property
     def kernels(self) -> Any:
         return definition(reference_to(self.family.name, "KERNELS"))[self.family.link]
@@ -118,7 +132,7 @@ class Problem:
         """The rows, the tally and the constants that the family's kernels take."""
         values, places = np.unique(self.y, return_inverse=True)
         return (
-            np.array([self.y, self.kernels.extra(self.response), self.weights], float),
+            self.kernels.table(self.response, self.weights),
             np.array([values, np.bincount(places, self.weights)], float),
             np.array([*self.family.constants.values()], float),
         )
@@ -128,8 +142,8 @@ class Problem:
         return Layout(
             coefficients=len(self.columns),
             has_dispersion=bool(self.family.dispersion),
-            group_terms=len(self.clusters),
-            group_levels=sum(term.known for term in self.clusters),
+            group_parameters=sum(len(term.free_entries[0]) for term in self.terms),
+            group_effects=self.terms[-1].span.stop if self.terms else 0,
         )
 
     def to_user_units(self, draws: Draws) -> Posterior:
@@ -145,12 +159,8 @@ class Problem:
                     self.unit if self.family.is_linear else 1.0
                 )
         check_representable(coefficients[0], units)
-        of_terms = np.split(draws.random_intercepts, np.cumsum([t.known for t in self.clusters]))
-        random_intercepts = [
-            Intercepts(term.name, self.unit * sd, self.unit * values)
-            for term, sd, values in zip(self.clusters, draws.group_sds, of_terms, strict=False)
-        ]
-        return Posterior(coefficients, auxiliary, random_intercepts)
+        effects = in_user_units(self.terms, draws.group_roots, draws.random_effects, self.unit)
+        return Posterior(coefficients, auxiliary, effects)
 
 
 def make_problem(
@@ -208,5 +218,5 @@ def make_problem(
         x_unit=x_unit,
         origin=origin,
         unit=unit,
-        clusters=data.clusters,
+        terms=make_terms(data.clusters, weights, family.is_linear),
     )

@@ -45,7 +45,7 @@ def fit_rates(family: Family, design: Floats, data: Observations, rates: Floats)
 
 def project(reference: FittedModel, data: Observations, columns: Floats) -> FittedModel:
     """Each draw of a model of `data.x`, on the intercept and these columns. Any random
-    intercepts stay as they are."""
+    effects stay as they are."""
     family, posterior = reference.family, reference.posterior
     scaled, centre, spread = centre_and_spread(columns, data.weights)
     design, found = np.column_stack([np.ones(len(scaled)), scaled]), []
@@ -62,4 +62,4 @@ def project(reference: FittedModel, data: Observations, columns: Floats) -> Fitt
         found.append(np.column_stack(parts))
     values = np.vstack(found).T.reshape(-1, *posterior.intercept.shape)
     projected = Posterior.from_stacked(values, family.dispersion)
-    return FittedModel(family, replace(projected, random_intercepts=posterior.random_intercepts))
+    return FittedModel(family, replace(projected, random_effects=posterior.random_effects))

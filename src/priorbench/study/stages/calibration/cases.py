@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from priorbench.core.clusters import Clustering, Intercepts
+from priorbench.core.arrays import Floats
+from priorbench.core.clusters import Clustering, RandomEffects, VaryingSlopes
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Posterior
 from priorbench.core.response import Response
@@ -49,6 +50,25 @@ def _is_usable(data: Observations, family: Family) -> bool:
     return bool(possible.all() and data.y.min() < data.y.max() <= _LARGEST_RESPONSE)
 
 
+def _draw_effects(
+    rng: np.random.Generator, x: Floats, has_slopes: bool
+) -> tuple[Clustering, RandomEffects, Floats]:
+    """With each row's shift. Any slopes are those of the first predictor."""
+    slopes = VaryingSlopes(["x1"], [0]) if has_slopes else VaryingSlopes()
+    clustering = Clustering("cluster", np.arange(len(x)) % _CLUSTERS, _CLUSTERS, 1.0, slopes).at(x)
+    root = np.diag(np.abs(rng.standard_t(3, clustering.effects)))
+    if has_slopes:
+        correlation = 2 * rng.beta(2, 2) - 1  # LKJ(2), for two effects
+        root = root @ [[1, 0], [correlation, np.sqrt(1 - correlation**2)]]
+        # That is the prior for the standardised predictor.
+        root = np.array([[1, -x[:, 0].mean()], [0, 1]]) / [1, x[:, 0].std(ddof=1)] @ root
+    values = root @ rng.standard_normal((clustering.effects, _CLUSTERS))
+    intercepts, *others = values[:, clustering.levels]
+    shifts = intercepts + sum(own * x[:, 0] for own in others)
+    effects = RandomEffects("cluster", root[..., None, None], values[..., None, None], slopes)
+    return clustering, effects, shifts
+
+
 def _cases(
     entry: Entry, family: Family, shape: str, count: int, place: tuple[Any, ...]
 ) -> Iterator[Case]:
@@ -79,11 +99,9 @@ def _cases(
         if family.dispersion:
             truth = Posterior.at(truth.coefficients, **{family.dispersion: dispersion})
         if entry.get("clustered"):
-            clusters = [Clustering("cluster", np.arange(n) % _CLUSTERS, _CLUSTERS, prior_scale=1.0)]
-            sd = abs(rng.standard_t(3))
-            values = sd * rng.standard_normal(_CLUSTERS)
-            drawn = Intercepts("cluster", np.full((1, 1), sd), values[:, None, None])
-            truth, eta = replace(truth, random_intercepts=[drawn]), eta + values[clusters[0].levels]
+            clustering, effects, shifts = _draw_effects(rng, x, entry["clustered"] == "slopes")
+            truth, clusters = replace(truth, random_effects=[effects]), [clustering]
+            eta = eta + shifts
         eta = eta if family.is_linear else eta.clip(-600, 600)
         y = family.simulate(rng, eta, np.ones(n), dispersion)
         yield Case(truth, replace(Observations.of(x, y, groups), clusters=clusters))

@@ -25,7 +25,8 @@ from priorbench.study.stages.calibration.cases import SHAPES, Case, draw_cases, 
 
 # "sigma" is any family's dispersion. The fit is tracked too: a sampler that ignored the data would
 # give uniform ranks to the others.
-QUANTITIES = ("sigma", "slope", "fit", "cluster_sd")
+QUANTITIES = ("sigma", "slope", "fit", "cluster_sd", "slope_sd", "correlation")
+_OF_CLUSTERS = QUANTITIES[3:]  # in the order of a term's rows in a summary
 BINS = 10
 FALSE_ALARM = 0.01  # for all tests of a study together
 _COMPARED_DRAWS = 99
@@ -42,8 +43,8 @@ def _tracked(model: FittedModel, data: Observations) -> dict[str, Floats]:
     tracked = {"slope": pooled(posterior.slopes[0]), "fit": misfit}
     if posterior.auxiliary:
         tracked["sigma"] = posterior.dispersions
-    if posterior.random_intercepts:
-        tracked["cluster_sd"] = pooled(posterior.random_intercepts[0].sd)
+    for term in posterior.random_effects:
+        tracked |= dict(zip(_OF_CLUSTERS, map(pooled, term.scalars.values()), strict=False))
     return tracked
 
 
@@ -101,8 +102,8 @@ def calibrate_each(settings: Sequence[Mapping[str, Any]]) -> pd.DataFrame:
 def summarise(parts: Sequence[pd.DataFrame]) -> Mapping[str, pd.DataFrame]:
     histograms, tests = [], []
     keys = ["prior", "family", "shape", "quantity"]
-    has_clusters = any(part["cluster_sd"].notna().any() for part in parts)
-    quantities = [name for name in QUANTITIES if has_clusters or name != "cluster_sd"]
+    absent = [name for name in _OF_CLUSTERS if all(part[name].isna().all() for part in parts)]
+    quantities = [name for name in QUANTITIES if name not in absent]
     for place, cell in pd.concat(parts).groupby(keys[:-1], sort=False):
         status = cell["status"].value_counts()
         for quantity in quantities:

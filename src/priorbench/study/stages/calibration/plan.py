@@ -37,13 +37,14 @@ def _is_built_in(entry: Entry) -> bool:
 
 def _cases(config: Config) -> dict[str, Settings]:
     section, found = config["calibration"], {}
+    clusters = section.get("clusters")
     for entry in listed_methods(config, section["priors"]):
         name = entry["name"] if entry["name"] in priors.NAMES else value_digest(entry["name"])
         # An own method cannot be told the fixed priors that the other families need.
         families = ["normal"] if own_key(entry) else section.get("families", ["normal"])
         for family in [entry["family"]] if "family" in entry else families:
             found[name if family == "normal" else f"{name}-{family}"] = {
-                "entry": entry | ({"clustered": True} if section.get("clusters") else {}),
+                "entry": entry | ({"clustered": clusters} if clusters else {}),
                 "family": family,
                 "replicates": section["replicates"],
                 "seed": config["seed"],

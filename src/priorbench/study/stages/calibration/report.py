@@ -10,12 +10,17 @@ from priorbench.report.style import FAINT, colour_of, panels, plain
 from priorbench.report.tables import FitCount, Tables
 from priorbench.study.stage import Plot, Table
 
-CALIBRATED = {"sigma": "Dispersion", "slope": "Slope", "fit": "Fit", "cluster_sd": "Clusters' sd"}
+_ALWAYS = {"sigma": "Dispersion", "slope": "Slope", "fit": "Fit"}
+CALIBRATED = _ALWAYS | {
+    "cluster_sd": "Clusters' sd",
+    "slope_sd": "Slopes' sd",
+    "correlation": "Correlation",
+}
 
 
 def _calibration(tables: Tables) -> pd.DataFrame:
     rows, tested = [], set(tables["calibration"]["quantity"])
-    headings = [word for name, word in CALIBRATED.items() if name != "cluster_sd" or name in tested]
+    headings = [word for name, word in CALIBRATED.items() if name in {*_ALWAYS, *tested}]
     for _, cell in tables["calibration"].groupby(["prior", "family", "shape"], sort=False):
         first = cell.iloc[0]
         rows.append(

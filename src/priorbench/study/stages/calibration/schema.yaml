@@ -16,5 +16,5 @@ properties:
     uniqueItems: true
     items: {type: string}
   clusters:
-    description: The rows are in clusters, and the fits have random intercepts.
-    type: boolean
+    description: The rows are in clusters, and the fits have random intercepts, or slopes too.
+    enum: [true, false, slopes]
