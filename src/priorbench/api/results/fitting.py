@@ -8,9 +8,13 @@ from priorbench.api.results.fit_parts import FitParts
 from priorbench.api.results.record import Record
 from priorbench.assess.bends import bending_columns
 from priorbench.assess.criteria import residual_table
+from priorbench.assess.varying_slopes import varying_columns
+from priorbench.core.clusters import MOST_SLOPES
 from priorbench.core.errors import InputError, listing
+from priorbench.core.estimates import central_interval
+from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
-from priorbench.core.posterior import Progress
+from priorbench.core.posterior import Progress, pooled
 from priorbench.data.curves import straight_columns
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
@@ -34,13 +38,13 @@ def fit_design(
     draw = drawn_by(method, observed)
     completed = tables.impute(design, method.family, observed, draw, recipe.seed, progress=progress)
     found = recipe.fit(completed, family, observed, progress)
-    if recipe.keep:
-        names = ", ".join(design.find_terms(recipe.keep))
+    if names := ", ".join(design.kept_terms(recipe.keep)):
         found = replace(found, statement=[*found.statement, f"kept, and not shrunk: {names}"])
     with workers(1):
         first = next(completed.observations(observed))
         model = FittedModel.at_estimate(method.family, found.of_table(0))
         doubts = [*model.doubts(first), *_on_bends(design, model, first)]
+        doubts += _on_varying_slopes(design, model, found, first)
     record = Record(recipe, doubts, has_shrunk_slopes=method.shrinks)
     return FitParts(design, method.family, found, record, completed)
 
@@ -60,3 +64,25 @@ def _on_bends(design: Design, model: FittedModel, rows: Observations) -> list[st
         f"The residuals bend with {listing(names, 5)}, where the model has a straight line. For a "
         f"curve, {advice}write s({names[0] if names[0].isidentifier() else 'COLUMN'}) in a formula."
     ]
+
+
+def _on_varying_slopes(
+    design: Design, model: FittedModel, fitted: Fitted, rows: Observations
+) -> list[str]:
+    """Of the kept and selected columns, for each term that has only intercepts."""
+    if fitted.posterior is None or not rows.clusters:
+        return []
+    lower, upper = central_interval(pooled(fitted.posterior.slopes))
+    matters = ~rows.shrunk | (lower > 0) | (upper < 0)
+    terms = [t for t in design.terms if len(t.columns) == 1 and matters[t.columns[0]]]
+    columns, doubts = {term.name: rows.x[:, term.columns[0]] for term in terms}, []
+    for place, clustering in enumerate(rows.clusters):
+        if clustering.slopes.names:
+            continue
+        if names := varying_columns(model, rows, clustering.levels, columns)[:MOST_SLOPES]:
+            doubts.append(
+                f"Each {clustering.name} seems to have its own slope on {' and '.join(names)}, so "
+                "the interval of the mean slope is too narrow. Use "
+                + design.option_with_slopes(place, names)
+            )
+    return doubts

@@ -1,0 +1,58 @@
+"""Whether groups that share a slope in the model have slopes of their own in the data."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy.special import chdtrc
+
+from priorbench.assess.criteria import residual_table
+from priorbench.core.arrays import Floats, Integers
+from priorbench.core.observations import Rows
+from priorbench.model.fitted_model import FittedModel
+
+_FALSE_ALARM = 0.002  # for all the columns together
+# Of the scores' variance, over what noise would give. The variance of the mean slope grows at least
+# as much, and with very many groups any excess is significant.
+_LEAST_RATIO = 1.1
+
+
+def varying_columns(
+    model: FittedModel, rows: Rows, levels: Integers, columns: Mapping[str, Floats]
+) -> list[str]:
+    """The clearest first. `model` has one draw."""
+    table = residual_table(model, rows)
+    with np.errstate(all="ignore"):
+        steps = np.nan_to_num(table["working"].to_numpy(), posinf=0.0, neginf=0.0)
+        scores = np.nan_to_num(table["pearson"].to_numpy() ** 2 / steps, posinf=0.0, neginf=0.0)
+    tests = {name: _score_test(x, scores, rows.frequencies, levels) for name, x in columns.items()}
+    clear = [
+        name
+        for name, (ratio, chance) in tests.items()
+        if ratio > _LEAST_RATIO and chance < _FALSE_ALARM / len(columns)
+    ]
+    return sorted(clear, key=lambda name: tests[name][1])
+
+
+def _score_test(x: Floats, scores: Floats, counts: Floats, levels: Integers) -> tuple[float, float]:
+    """The sum of squares of the groups' scores for the slope, over its mean under one slope; and
+    the chance of a ratio as large. That mean and its variance come from the rows' own residuals, so
+    unequal spread and outliers raise no alarm."""
+
+    def totals(values: Floats) -> Floats:
+        return np.bincount(levels, counts * values)
+
+    sizes = totals(np.ones(len(x)))
+    x, scores = (own / (np.abs(own).max() or 1.0) for own in (x - x[0], scores))
+    x, scores = (own - (totals(own) / sizes)[levels] for own in (x, scores))
+    if not (spread := totals(x**2).sum()):
+        return 0.0, 1.0
+    parts = x * (scores - x * totals(x * scores).sum() / spread)
+    # Centring takes one row's worth of noise out of each group.
+    noises = parts**2 * (sizes / np.maximum(sizes - 1, 1))[levels]
+    expected = totals(noises)
+    variance = 2 * np.sum(expected**2 - totals(noises**2))
+    if not variance > 0:
+        return 0.0, 1.0
+    ratio = float(np.sum(totals(parts) ** 2) / expected.sum())
+    degrees = 2 * expected.sum() ** 2 / variance  # of the χ² with those two moments
+    return ratio, float(chdtrc(degrees, ratio * degrees))
