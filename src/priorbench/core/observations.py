@@ -53,16 +53,17 @@ class Rows:
         """The same rows and columns, with other values."""
         return replace(self, x=x, clusters=[clustering.at(x) for clustering in self.clusters])
 
+    def chosen(self, rows: Any) -> "Rows":
+        """Of complete rows."""
+        clusters = [clustering.of_rows(rows) for clustering in self.clusters]
+        weights = None if self.weights is None else self.weights[rows]
+        return Rows(self.x[rows], self.response[rows], clusters, weights)
+
     def part(self, rows: slice) -> "Rows":
         """`rows` has a start, and no step."""
         complete = self.completions
-        return Rows(
-            self.x[rows],
-            self.response[rows],
-            [clustering.of_rows(rows) for clustering in self.clusters],
-            None if self.weights is None else self.weights[rows],
-            (lambda places: complete(rows.start + places)) if complete else None,
-        )
+        shifted = (lambda places: complete(rows.start + places)) if complete else None
+        return replace(self.chosen(rows), completions=shifted)
 
 
 @dataclass(frozen=True, kw_only=True)

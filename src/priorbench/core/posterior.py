@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Floats, Integers
+from priorbench.core.baseline import Baseline
 from priorbench.core.clusters import RandomEffects
 from priorbench.core.errors import InputError
 
@@ -75,6 +76,8 @@ class Posterior:
     random_effects: Sequence[RandomEffects] = ()
     hyperparameters: Mapping[str, Floats] = field(default_factory=dict)  # any that are reported
     convergence: Convergence = Convergence()
+    # Of a family that has one. The intercept then only centres the linear predictor.
+    baseline: Baseline | None = None
 
     @classmethod
     def from_stacked(cls, values: Floats, dispersion: str | None) -> "Posterior":
@@ -143,12 +146,16 @@ class Posterior:
             )
             for terms in zip(*(part.random_effects for part in parts), strict=True)
         ]
+        if baseline := parts[0].baseline:
+            each = [part.baseline.cumulative for part in parts if part.baseline]
+            baseline = baseline._replace(cumulative=function(each))
         return Posterior(
             function([part.coefficients for part in parts]),
             by_name([part.auxiliary for part in parts]),
             random_effects,
             by_name([part.hyperparameters for part in parts]),
             convergence,
+            baseline,
         )
 
     def chosen(self, places: Integers | slice) -> "Posterior":

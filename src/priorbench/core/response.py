@@ -15,7 +15,9 @@ class Response:
     a further field reaches folds, tables and scores with no change to them."""
 
     values: Floats  # NaN for a row that is yet to be predicted
-    denominator: Floats  # the exposure or the number of trials, or else 1: the mean is this · rate
+    # The exposure or the number of trials, or else 1: the mean is this · rate. For a time to event
+    # it is the time, and the value is 1 for an event and 0 if the time is censored.
+    denominator: Floats
 
     @classmethod
     def of(cls, values: Floats) -> "Response":
@@ -36,7 +38,8 @@ class Response:
 
     @property
     def rates(self) -> Floats:
-        return self.values / self.denominator
+        with np.errstate(divide="ignore", invalid="ignore"):  # a time may be 0
+            return self.values / self.denominator
 
     def mean_rate(self, weights: Floats) -> float:
         return float((weights @ self.values) / (weights @ self.denominator))

@@ -16,6 +16,7 @@ class TableTask:
     truth: Mapping[str, float] | None = None  # for an oracle
     # What the condition says of its model, as arguments of `priorbench.fit`.
     model: Mapping[str, Any] = field(default_factory=dict)
+    horizon: float | None = None  # for a time to event, predictions are of the risk by then
 
     @property
     def rows_to_predict(self) -> Any:

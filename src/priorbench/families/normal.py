@@ -12,6 +12,8 @@ from priorbench.families.parts.family import Family
 from priorbench.families.parts.predictive import Predictive, even_chances, sorted_quantiles
 from priorbench.numerics.pymc_bridge import pt
 
+_MOST_GRADES = 7
+
 
 class Normal(Family):
     links = ("identity",)
@@ -42,11 +44,22 @@ class Normal(Family):
 
     def doubts(self, response: Response, mean: Floats, weights: Floats, slopes: int) -> list[str]:
         n, residuals = round(weights.sum()), response.values - mean
-        if n > 5 and len(np.unique(response.values)) == 2:
+        values = np.unique(response.values)
+        if n > 5 and len(values) == 2:
             return [
                 "The response has only two values, which normal errors do not describe. To model "
                 "the chance of one of them, use --family binomial"
             ]
+        doubts = self._on_tails(residuals, weights)
+        if 3 <= len(values) <= _MOST_GRADES and n >= 3 * len(values) and not (values % 1).any():
+            doubts.append(
+                f"The response has only {len(values)} whole values, and is fitted as an amount, "
+                "not as grades or classes."
+            )
+        return doubts
+
+    def _on_tails(self, residuals: Floats, weights: Floats) -> list[str]:
+        n = round(weights.sum())
         if self.discounts_outliers or n < 20 or not residuals.any():
             return []
         squares = (residuals / np.abs(residuals).max()) ** 2

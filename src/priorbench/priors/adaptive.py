@@ -29,8 +29,8 @@ def check(setting: Setting) -> None:
 
 
 def latent_sd(link: str) -> float:
-    """What stands for σ in a family that has none: under the logit, the latent error's sd."""
-    return math.pi / math.sqrt(3) if link == "logit" else 1.0
+    """What stands for σ in a family that has none: the sd of the latent error, if there is one."""
+    return {"logit": math.pi / math.sqrt(3), "log_hazard": math.pi / math.sqrt(6)}.get(link, 1.0)
 
 
 def _what_was_learnt(draws: Mapping[str, Floats], p: int) -> str:

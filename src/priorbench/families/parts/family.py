@@ -25,6 +25,7 @@ class Family(ABC):
     name: str
     link: str
     options: tuple[tuple[str, float], ...] = ()
+    horizon: float | None = None  # for a time to event: risks are those by this time
 
     links: ClassVar[tuple[str, ...]]  # the first is the default
     kind: ClassVar[Kind] = AMOUNTS
@@ -39,7 +40,9 @@ class Family(ABC):
     defaults: ClassVar[dict[str, float]] = {}  # of its options
 
     @staticmethod
-    def named(name: str, link: str | None = None, options: Any = ()) -> "Family":
+    def named(
+        name: str, link: str | None = None, options: Any = (), horizon: float | None = None
+    ) -> "Family":
         check_family_name(name)
         kind: type[Family] = definition(reference_to(name))
         if link not in (None, *kind.links):
@@ -48,11 +51,35 @@ class Family(ABC):
             )
         check_options(name, dict(options), kind.defaults)
         given = tuple((key, float(value)) for key, value in sorted(dict(options).items()))
-        return kind(name, link or kind.links[0], given)
+        return kind(name, link or kind.links[0], given, horizon)
 
     @property
     def constants(self) -> dict[str, float]:
         return self.defaults | dict(self.options)
+
+    @property
+    def has_intercept(self) -> bool:
+        """Otherwise it has a baseline hazard."""
+        return not self.kind.is_timed
+
+    @property
+    def of_predictions(self) -> "Family":
+        """That of what it predicts: the response, or whether its event comes by the horizon."""
+        return self
+
+    @property
+    def given_denominators(self) -> "Family":
+        """That of the rows, if their `denominators` are taken as known."""
+        return self
+
+    def denominators(self, response: Response, eta: Floats, weights: Floats) -> Floats:
+        """What each row's rate is multiplied by, to give its mean. `eta` has a row for each, and
+        may have columns."""
+        return response.denominator if eta.ndim == 1 else response.denominator[:, None]
+
+    def given(self, response: Response, eta: Floats, weights: Floats) -> Response:
+        """With the `denominators` at this linear predictor."""
+        return Response(response.values, self.denominators(response, eta, weights))
 
     def information(self, eta: Floats, denominator: Floats, dispersion: Any) -> Any:
         """Each row's Fisher information on its linear predictor."""

@@ -7,6 +7,7 @@ import numpy as np
 from priorbench.core.arrays import Flags, Floats
 from priorbench.core.errors import InputError
 from priorbench.core.response import Response
+from priorbench.numerics.risk_sets import RiskSets
 
 
 class Kind:
@@ -14,7 +15,9 @@ class Kind:
 
     denominator: str | None = None  # the role of the column that gives one
     is_count = False
-    has_classes = False  # whether it may be given as two labels, of which one is the event
+    has_classes = False  # whether its mean is the chance of an event
+    takes_labels = False  # whether it may be given as two labels, of which one is the event
+    is_timed = False
     largest_rate = math.inf
 
     def possible(self, response: Response) -> tuple[Flags, str]:
@@ -29,6 +32,10 @@ class Kind:
         """-1 or 1 for a value whose likelihood grows as the linear predictor falls or rises
         without end, and else 0."""
         return np.zeros(len(response.values))
+
+    def comparisons(self, design: Floats, response: Response) -> tuple[Floats, Floats]:
+        """The rows that inform the coefficients, and their `extremes`."""
+        return design, self.extremes(response)
 
     def check_varies(self, response: Response) -> None:
         """Refuse values that all lie at one extreme."""
@@ -93,6 +100,7 @@ class Events(Kind):
     """Out of trials, of which there is one by default."""
 
     denominator, is_count, has_classes, largest_rate = "trials", True, True, 1.0
+    takes_labels = True
 
     def possible(self, response: Response) -> tuple[Flags, str]:
         y = response.values
@@ -141,4 +149,58 @@ class Events(Kind):
         return [y / trials, np.log((y + 0.5) / (trials - y + 0.5)), np.log(trials)]
 
 
+class Times(Counts):
+    """An event or none, in a row's time at risk."""
+
+    denominator, takes_labels, is_timed = "time", True, True
+
+    def possible(self, response: Response) -> tuple[Flags, str]:
+        return (response.values == 0) | (response.values == 1), "1 for an event, or 0 for none"
+
+    def advice(self, response: Response, has_denominator: bool, option: str) -> str:
+        return ""
+
+    def comparisons(self, design: Floats, response: Response) -> tuple[Floats, Floats]:
+        """Each row against the last event before it, which covers all that are at risk together.
+        Tied events must be level. Each difference comes with both signs, so no intercept helps."""
+        order = np.lexsort([-response.values, response.denominator])
+        is_event, times = response.values[order] > 0, response.denominator[order]
+        latest = np.maximum.accumulate(np.where(is_event, np.arange(len(order)), -1))[:-1]
+        rows = 1 + np.flatnonzero(latest >= 0)
+        events = latest[rows - 1]
+        signs = np.where(is_event[rows] & (times[rows] == times[events]), 0.0, 1.0)
+        differences = design[order[events]] - design[order[rows]]
+        both = np.vstack([differences, -differences])
+        both[:, 0] = 1.0
+        return both, np.append(signs, -signs)
+
+    def check_varies(self, response: Response) -> None:
+        times = response.denominator[response.values > 0]
+        if not len(times):
+            raise InputError(
+                "No row has an event: all are censored, so there is nothing to explain."
+            )
+        if not times.any():
+            raise InputError("Every event is at time 0, so no time at risk explains them.")
+        if np.sum(response.denominator >= times.min()) < 2:
+            raise InputError(
+                "No other row is at risk at the event, so there is nothing to compare."
+            )
+
+    def absent_outcome(self, response: Response) -> str:
+        return "" if response.values.any() else "an event"
+
+    def is_binary(self, response: Response) -> bool:
+        return True
+
+    def strata(self, response: Response) -> Floats | None:
+        return response.values
+
+    def as_predictors(self, response: Response) -> list[Floats]:
+        """The event and the cumulative hazard (White and Royston 2009)."""
+        ones = np.ones(len(response.values))
+        return [response.values, RiskSets(response, ones).exposures(ones[:, None])[:, 0]]
+
+
 AMOUNTS, POSITIVE_AMOUNTS, COUNTS, EVENTS = Kind(), PositiveAmounts(), Counts(), Events()
+TIMES = Times()

@@ -19,6 +19,7 @@ class Link(NamedTuple):
 LINKS = {
     "identity": Link(lambda eta: eta, lambda rate: rate, np.ones_like, "the mean response"),
     "log": Link(np.exp, np.log, np.exp, "the log of the mean response", ratio="rate ratio"),
+    "log_hazard": Link(np.exp, np.log, np.exp, "the log of the hazard", ratio="hazard ratio"),
     "inverse": Link(
         rate=lambda eta: 1 / eta,
         linear_predictor=lambda rate: 1 / rate,

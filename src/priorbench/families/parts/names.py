@@ -20,10 +20,9 @@ _UNSUPPORTED = (
         "--family binomial",
     ),
     (
-        r"cox.*|surv.*|weibull|aft",
-        "survival models",
-        "For a constant hazard, give the event as the response, with --family poisson and the "
-        "time at risk as --exposure",
+        r"surv.*|weibull|aft|exponential|loglogistic|gompertz",
+        "parametric survival models",
+        "For Cox's model, put Surv(time, event) on the left of a formula",
     ),
     (
         r"zeroinfl.*|hurdle.*|zi(p|b|nb|poisson|binomial|negbin.*)",

@@ -35,7 +35,7 @@ def effect_matrix(terms: Sequence[Term]) -> Any:
 
 def row_information(problem: Problem, eta: Floats, dispersion: float) -> Floats:
     with np.errstate(all="ignore"):
-        each = problem.family.information(eta, problem.response.denominator, dispersion)
+        each = problem.family.information(eta, problem.denominators(eta), dispersion)
     return np.asarray(problem.weights * np.nan_to_num(each, posinf=0.0) + 1e-100)
 
 

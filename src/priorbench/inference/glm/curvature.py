@@ -29,7 +29,7 @@ def average_weights(problem: Problem, points: Points) -> Floats:
     offsets, of_levels = centred_effects(problem, dispersions)
     with np.errstate(all="ignore"):
         eta = problem.columns[:, : len(problem.y)].T @ points.coefficients[:, used] + offsets
-        each = family.information(eta, problem.response.denominator[:, None], dispersions)
+        each = family.information(eta, problem.denominators(eta), dispersions)
         each = each * family.row_influence(problem.y[:, None], eta, dispersions)
         each = np.nan_to_num(each / dispersions**family.dispersion_power, posinf=0.0)
     weights = problem.weights * each.mean(axis=1)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from priorbench.core.arrays import Flags, Floats, Integers, qr_triangle
+from priorbench.core.response import Response
 from priorbench.inference.glm.problem import Problem
 from priorbench.numerics.scaling import centre_and_spread, fences
 
@@ -29,7 +30,7 @@ def starting_points(problem: Problem, variance: float | None) -> list[tuple[Floa
         return [(problem.centring.beta, problem.centring.dispersion)]
     family, fixed = problem.family, problem.fixed
     shrunk, y = problem.columns[fixed:], problem.y
-    null = problem.response.denominator * family.rate(problem.null_intercept)
+    null = problem.null_response.denominator * family.rate(problem.null_intercept)
     if family.discounts_outliers:
         shrunk, y = _drawn_in(shrunk.T, problem.weights).T, _drawn_in(y, problem.weights)
         null = np.full(len(y), np.average(y, weights=problem.weights))
@@ -116,20 +117,21 @@ def _by_em(
 def _by_scoring(problem: Problem, used: Integers, precisions: Floats) -> Mode:
     """Fisher scoring, where there is one mode."""
     family, y, weights = problem.family, problem.y, problem.weights
-    denominator = problem.response.denominator
     design, roots = problem.columns[used].T, np.sqrt(precisions)
     location, beta = np.zeros(len(used)), np.zeros(len(used))
     location[0], beta[0] = problem.location, problem.null_intercept
     noise = float(y.var()) if family.is_linear else 1.0
 
-    def objective(beta: Floats) -> float:
+    def objective(beta: Floats, response: Response) -> float:
         eta = design @ beta
         with np.errstate(all="ignore"):
-            each = family.unit_deviance(problem.response, eta, 1.0)
+            each = family.unit_deviance(response, eta, 1.0)
         return float(weights @ each / noise + np.sum(((beta - location) * roots) ** 2))
 
     for _ in range(30):
         eta = design @ beta
+        response = family.given(problem.response, eta, weights)
+        denominator = response.denominator
         variance = np.maximum(family.variance(eta, denominator, 1.0), 1e-300)
         pearson = (y - denominator * family.rate(eta)) / np.sqrt(variance)
         if family.variance_has_free_factor:
@@ -140,12 +142,15 @@ def _by_scoring(problem: Problem, used: Integers, precisions: Floats) -> Mode:
         )
         of_prior = np.column_stack([np.diag(roots), (location - beta) * roots])
         triangle, target = np.split(qr_triangle(np.vstack([rows, of_prior]))[: len(beta)], [-1], 1)
-        step, before = np.linalg.solve(triangle, target[:, 0]), objective(beta)
-        while not objective(beta + step) <= before and np.abs(triangle @ step).max() > 1e-6:
+        step, before = np.linalg.solve(triangle, target[:, 0]), objective(beta, response)
+        while (
+            not objective(beta + step, response) <= before and np.abs(triangle @ step).max() > 1e-6
+        ):
             step /= 2
         beta = beta + step
         if np.abs(triangle @ step).max() < 1e-2:
             break
+    beta[0] -= problem.kernels.anchor(problem.response, weights) @ design @ beta
     return Mode(beta, triangle, _dispersion(problem, design @ beta, noise))
 
 

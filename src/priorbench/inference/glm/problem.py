@@ -106,21 +106,32 @@ class Problem:
     def fixed(self) -> int:
         return len(self.precisions)
 
+    def denominators(self, eta: Floats) -> Floats:
+        return self.family.denominators(self.response, eta, self.weights)
+
+    @cached_property
+    def null_response(self) -> Response:
+        """With the denominators that it has if all rows are alike."""
+        return self.family.given(self.response, np.zeros(len(self.y)), self.weights)
+
     @property
     def null_intercept(self) -> float:
-        return float(self.family.linear_predictor(self.response.mean_rate(self.weights)))
+        return float(self.family.linear_predictor(self.null_response.mean_rate(self.weights)))
 
     @property
     def information(self) -> float:
         """On the intercept alone, at the centre of its prior."""
         return float(
-            self.weights @ self.family.null_information(self.location, self.response.denominator)
+            self.weights
+            @ self.family.null_information(self.location, self.null_response.denominator)
         )
 
     def working_residuals(self, eta: Floats) -> Floats:
         """The step in each row's linear predictor that Fisher scoring aims at."""
         with np.errstate(all="ignore"):
-            steps = (self.response.rates - self.family.rate(eta)) / self.family.slope(eta)
+            steps = (self.y / self.denominators(eta) - self.family.rate(eta)) / self.family.slope(
+                eta
+            )
         return np.nan_to_num(steps, posinf=0.0, neginf=0.0)
 
     @property
@@ -195,7 +206,8 @@ def make_problem(
     order, kept = np.argsort(data.shrunk, kind="stable"), int((~data.shrunk).sum())
     columns = np.empty((len(order) + 1, len(y)))
     columns[0], columns[1:] = 1.0, x.T[order]
-    intercept_scale = intercept_scale or (np.inf if family.is_linear else INTERCEPT_SCALE)
+    is_flat = family.is_linear or not family.has_intercept
+    intercept_scale = intercept_scale or (np.inf if is_flat else INTERCEPT_SCALE)
     kept_scale = np.inf if family.is_gaussian else KEPT_SCALE
     scales = np.full(len(order), kept_scale)
     if data.guard_sds is not None:
@@ -204,7 +216,7 @@ def make_problem(
     precisions = np.append(intercept_scale, scales[order[:kept]]) ** -2.0
     response = replace(data.response, values=y)
     rate = mean_rate * unit if mean_rate else response.mean_rate(weights)
-    location = float(family.linear_predictor(rate)) if centre else 0.0
+    location = float(family.linear_predictor(rate)) if centre and family.has_intercept else 0.0
     return Problem(
         family=family,
         columns=columns,

@@ -8,6 +8,7 @@ from priorbench.core.arrays import Floats
 from priorbench.core.observations import Observations, Rows
 from priorbench.core.posterior import Posterior
 from priorbench.families.parts.family import Family
+from priorbench.model.baselines import add_baseline
 from priorbench.model.fitted_model import FittedModel
 from priorbench.numerics.scaling import centre_and_spread
 
@@ -19,21 +20,28 @@ def fit_rates(family: Family, design: Floats, data: Observations, rates: Floats)
     """For each row of `rates`, the coefficients of least Kullback-Leibler divergence from it.
 
     For a negative binomial it is the Poisson's divergence, and for a beta-binomial the binomial's,
-    as those need no dispersion.
+    as those need no dispersion. For Cox's model, the events that the rates lead us to expect take
+    the place of those observed, and the baseline is estimated afresh.
     """
     weights = data.frequencies
     if family.is_linear:
         roots = np.sqrt(weights)[:, None]
         return np.asarray(np.linalg.lstsq(design * roots, rates.T * roots)[0].T)
-    beta, exposed = np.zeros((len(rates), design.shape[1])), weights * data.response.denominator
-    beta[:, 0] = family.linear_predictor(rates @ exposed / exposed.sum())
+
+    def exposed_at(eta: Floats) -> Floats:
+        return weights * family.denominators(data.response, eta.T, weights).T
+
+    with np.errstate(all="ignore"):
+        exposed = exposed_at(family.linear_predictor(rates))
+    beta, means = np.zeros((len(rates), design.shape[1])), exposed * rates
+    beta[:, 0] = family.linear_predictor(means.sum(axis=1) / exposed.sum(axis=1))
     for _ in range(60):
         eta = beta @ design.T
-        slope = family.slope(eta)
-        gain = exposed * slope / np.maximum(family.variance(eta, np.ones(1), np.inf), 1e-300)
-        curvature = (design.T * (gain * slope)[:, None]) @ design
+        slope, exposed = family.slope(eta), exposed_at(eta)
+        gain = slope / np.maximum(family.variance(eta, np.ones(1), np.inf), 1e-300)
+        curvature = (design.T * (exposed * gain * slope)[:, None]) @ design
         curvature += _JITTER * curvature[:, :1, :1] * np.eye(design.shape[1])
-        scores = (gain * (rates - family.rate(eta))) @ design
+        scores = (gain * (means - exposed * family.rate(eta))) @ design
         step = np.linalg.solve(curvature, scores[..., None])[..., 0]
         change = step @ design.T
         room = np.abs(eta) / 2 + (0.0 if family.link_function.needs_positive else 2.0)
@@ -62,4 +70,5 @@ def project(reference: FittedModel, data: Observations, columns: Floats) -> Fitt
         found.append(np.column_stack(parts))
     values = np.vstack(found).T.reshape(-1, *posterior.intercept.shape)
     projected = Posterior.from_stacked(values, family.dispersion)
-    return FittedModel(family, replace(projected, random_effects=posterior.random_effects))
+    small = FittedModel(family, replace(projected, random_effects=posterior.random_effects))
+    return add_baseline(small, replace(data, x=columns))
