@@ -35,7 +35,9 @@ def test_measures_of_events_match_scikit_learn():
     rng = np.random.default_rng(0)
     chance, weights = rng.uniform(0.1, 0.9, 200).round(1), rng.integers(1, 4, 200).astype(float)
     y, ones = (rng.random(200) < chance).astype(float), np.ones(200)
-    held = HeldOut(Response.of(y), weights, ones, chance, ones / 2, chance, 0 * ones, cluster=-ones)
+    held = HeldOut(
+        Response.of(y), weights, ones, chance, ones / 2, chance, 0 * ones, -ones, eta=chance
+    )
     found = measures(Family.named("binomial"), held)
     odds = np.log(chance / (1 - chance))[:, None]
     slope = LogisticRegression(C=1e12, tol=1e-10).fit(odds, y, weights).coef_.item()

@@ -78,7 +78,7 @@ _KINDS = {
     "of": _Kind(_is_name, "the name of a column of the data"),
     "values": _or_none(_Kind(_is_labels, "a list of the column's values")),
     "thresholds": _Kind(_is_chances, "a list of chances between 0 and 1"),
-    "inclusion": _or_none(_NUMBER),
+    **dict.fromkeys(("inclusion", "at"), _or_none(_NUMBER)),
     "options": _OPTIONS,
     "event": _or_none(_Kind(np.isscalar, "one of the response's two values")),
     "groups": _or_none(_Kind(_is_labels, "a list with a label for each predictor")),

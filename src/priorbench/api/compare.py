@@ -12,6 +12,8 @@ from priorbench.api.folds import assign_folds, each_fold
 from priorbench.api.imputing import default_like
 from priorbench.api.response import check_suits, observations_of, prepare, roles_of
 from priorbench.api.results.comparison import Comparison
+from priorbench.assess.held_out import HeldOut
+from priorbench.assess.performance import squared_errors
 from priorbench.core.errors import InputError, SamplingWarning, errors_at, unknown
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Progress, Sampling, check_whole
@@ -52,6 +54,7 @@ def compare(
     trials: str | None = None,
     weights: str | None = None,
     event: object = None,
+    at: float | None = None,
     keep: Sequence[str] = (),
     guard: bool = True,
     curves: bool = False,
@@ -72,7 +75,7 @@ def compare(
 
     Parameters
     ----------
-    data, y, response, formula, groups, family, link, exposure, trials, weights, event
+    data, y, response, formula, groups, family, link, exposure, trials, weights, event, at
         As for `fit`.
     keep, guard, curves, drop, factors, drop_missing, impute, impute_with
         As for `fit`.
@@ -88,7 +91,8 @@ def compare(
     folds : int
         The number of folds.
     by : {"log_score", "mse"}
-        The measure that ranks the methods: the log score or the mean squared error.
+        The measure that ranks the methods: the log score or the mean squared error. For a time
+        to event that is the Brier score.
 
     Returns
     -------
@@ -113,7 +117,7 @@ def compare(
     listed = [priors] if isinstance(priors, str) else list([] if priors is None else priors)
     ranks = [make_method(prior).needs_full_rank for prior in listed]
     roles = roles_of(arguments, full_rank=any(ranks))
-    design, model, whole = prepare(data, y, family, link, roles, groups, names_of(keep), curves)
+    design, model, whole = prepare(data, y, family, link, roles, groups, names_of(keep), curves, at)
     for prior in listed:
         check_suits(prior, model, family)
     clustered = bool(whole.clusters)
@@ -154,7 +158,7 @@ def cross_validate(
     # One entry for each row that each fold holds, in the order of the rows.
     rows, fold_of = np.nonzero(counts.T)
     labels = design.dataset.frame.index[rows]
-    errors, scores = (pd.DataFrame(0.0, labels, list(named)) for _ in range(2))
+    parts: dict[str, list[HeldOut]] = {name: [] for name in named}
     unconverged, constants = dict.fromkeys(named, 0), 0
     notes: dict[str, str] = {}  # the first warning of each kind
     # The methods of one design share a fold's tables, which agree with the default prior.
@@ -169,9 +173,7 @@ def cross_validate(
                 progress(f"Fitting {place}", index / (folds * len(named)))
             with errors_at(place):
                 fits = fold.fit(method, named_seed(int(seed), number, name))
-            held = fold.score(method.family, fits)
-            errors.iloc[fold_of == number, index] = (held.y - held.predicted) ** 2
-            scores.iloc[fold_of == number, index] = held.log_score
+            parts[name].append(fold.score(method.family, fits))
             unconverged[name] += not all(fitted.converged for fitted in fits)
             for fitted in (fitted for fitted in fits if fitted.converged):
                 for kind, message in fitted.cautions:
@@ -186,6 +188,10 @@ def cross_validate(
             f"{name} did not converge in {unconverged[name]} of {folds} folds, which are kept."
         )
         warnings.warn(notes[name], SamplingWarning, stacklevel=3)
+    by_row = np.argsort(np.argsort(fold_of, kind="stable"))
+    held = {name: HeldOut.joined(own).of_rows(by_row) for name, own in parts.items()}
+    errors = pd.DataFrame({name: squared_errors(family, own) for name, own in held.items()}, labels)
+    scores = pd.DataFrame({name: own.log_score for name, own in held.items()}, labels)
     return Comparison(
         design,
         family=family,

@@ -33,6 +33,7 @@ def fit(
     trials: str | None = None,
     weights: str | None = None,
     event: object = None,
+    at: float | None = None,
     keep: Sequence[str] = (),
     guard: bool = True,
     curves: bool = False,
@@ -77,8 +78,9 @@ def fit(
         "pymc" fits an independent statement of the prior by NUTS, as a much slower check. It cannot
         fit the adaptive prior, so its default is the regularized horseshoe.
     family : str, optional
-        "normal", "student", "poisson", "negative_binomial", "binomial", "beta_binomial" or
-        "gamma". The default is binomial if the response has two values, and else normal.
+        "normal", "student", "poisson", "negative_binomial", "binomial", "beta_binomial", "gamma"
+        or "cox". The default is cox for `Surv(time, event)` in a formula, binomial if the response
+        has two values, and else normal.
     link : str, optional
         "logit" (the default), "probit" or "cloglog" for the binomial; "log" (the default) or
         "inverse" for the gamma. The other families have one link each.
@@ -90,6 +92,10 @@ def fit(
         The column that says how many times each row counts.
     event : scalar, optional
         Which of the response's two values has its chance modelled. The default is the second.
+        For a time to event it is the value that means the event. See docs/survival.md.
+    at : float, optional
+        For a time to event, the time by which risks are scored and compared. By default it is a
+        round time by which about half of the events had come.
     keep : sequence of str
         Terms that are not shrunk.
     guard : bool
@@ -145,7 +151,7 @@ def fit(
     check_whole("seed", seed, 0, 2**64 - 1)
     keep, groups = names_of(keep), None if groups is None else list(groups)
     roles = roles_of(arguments, full_rank=prior is not None and make_method(prior).needs_full_rank)
-    design, model, observed = prepare(data, y, family, link, roles, groups, keep, curves)
+    design, model, observed = prepare(data, y, family, link, roles, groups, keep, curves, at)
     if prior is None:
         prior = default_prior(observed, engine)
     check_suits(prior, model, family)

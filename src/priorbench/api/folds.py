@@ -120,7 +120,7 @@ def _fold(
 
     def response_of(rows: Any, of_rows: pd.DataFrame) -> Response:
         # A class must mean the same in every fold, even where only one is left.
-        if method.family.kind.has_classes:
+        if method.family.kind.takes_labels:
             return whole.response[rows]
         return replace(whole.response[rows], values=own.response(of_rows))
 

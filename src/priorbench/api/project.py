@@ -26,6 +26,7 @@ from priorbench.inference.projection import draws
 from priorbench.inference.projection.search import search_forward
 from priorbench.inference.search.heredity import Heredity
 from priorbench.inference.search.names import HEREDITIES
+from priorbench.model.baselines import add_baseline
 from priorbench.model.fitted_model import FittedModel
 from priorbench.numerics.threads import workers
 
@@ -118,8 +119,9 @@ def project(
             _thinned(family, fitted, _DRAWS_IN_SEARCH).expected_rate(Rows.to_predict(rows.x))
             for fitted, rows, _ in tables
         ]
+        data = _stacked(family, tables, rates)
         return search_forward(
-            family, _stacked(tables), np.concatenate(rates), terms, rules.parents, kept, size
+            family.given_denominators, data, np.concatenate(rates), terms, rules.parents, kept, size
         )
 
     folds, orders, parts, unconverged = min(folds, whole.count), [], [], 0
@@ -214,10 +216,12 @@ def _candidates(fold: Fold, recoded: Sequence[Design]) -> tuple[list[Floats], li
     )
 
 
-def _stacked(tables: Sequence[_Table]) -> Observations:
+def _stacked(family: Family, tables: Sequence[_Table], rates: Sequence[Floats]) -> Observations:
     """The tables one below another. The search has no use for groups."""
     rows, x = tables[0].rows, np.vstack([table.candidates for table in tables])
-    response = Response.joined([rows.response] * len(tables))
+    with np.errstate(all="ignore"):
+        etas = [family.linear_predictor(own) for own in rates]
+    response = Response.joined([family.given(rows.response, eta, rows.frequencies) for eta in etas])
     weights = None if rows.weights is None else np.tile(rows.weights, len(tables))
     return replace(rows, x=x, response=response, weights=weights, clusters=())
 
@@ -236,7 +240,8 @@ def _held_out(
 ) -> list[HeldOut]:
     """Of the full fit and then of each model, which is some of the columns.
     All come from the same draws, so that their noise cancels."""
-    full, train = _thinned(family, table.fitted, _DRAWS_IN_FOLDS), table.rows
+    train = table.rows
+    full = add_baseline(_thinned(family, table.fitted, _DRAWS_IN_FOLDS), train)
     found = [on_new_rows(family, Fitted.posterior_mean(full.posterior, []), train, test)]
     for model in models:
         of_train, of_test = table.candidates[:, model], test_candidates[:, model]

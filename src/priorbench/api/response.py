@@ -1,7 +1,7 @@
 """Responses, exposures and trials that a family can take."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,7 @@ from priorbench.data.numbers import label_of
 from priorbench.families.parts.family import Family
 from priorbench.methods.defaults import default_family
 from priorbench.methods.registry import make_method
+from priorbench.model.baselines import usual_horizon, with_horizon
 from priorbench.numerics.curves import BEND_WEIGHTS
 
 
@@ -46,7 +47,7 @@ def check_roles(family: Family, roles: Roles) -> None:
             f"Trials are for the binomial family, not the {family.name}. Use --family binomial, "
             "or for counts over a time or an area --family poisson with --exposure."
         )
-    if roles.event is not None and (roles.trials or not family.kind.has_classes):
+    if roles.event is not None and (roles.trials or not family.kind.takes_labels):
         raise InputError(
             "An event is one of a response's two values, for --family binomial without trials."
         )
@@ -68,11 +69,18 @@ def denominator_of(design: Design, frame: pd.DataFrame) -> Floats:
     return values
 
 
+def response_of(design: Design, frame: pd.DataFrame, values: Floats) -> Response:
+    """For rows whose outcomes are known."""
+    return Response(
+        values, design.times(frame) if design.is_timed else denominator_of(design, frame)
+    )
+
+
 def observations_of(
     design: Design, family: Family, groups: Sequence[object] | None = None, keep: Sequence[str] = ()
 ) -> Observations:
     frame, y = design.dataset.frame, design.response(two_classes=_has_two_classes(design, family))
-    response = Response(y, denominator_of(design, frame))
+    response = response_of(design, frame, y)
     possible, wanted = family.kind.possible(response)
     if not possible.all():
         row = possible.argmin()
@@ -118,7 +126,7 @@ def _advice(family: Family, roles: Roles, response: Response) -> str:
 
 
 def _has_two_classes(design: Design, family: Family) -> bool:
-    return family.kind.has_classes and not design.dataset.roles.trials
+    return family.kind.takes_labels and not design.dataset.roles.trials
 
 
 def event_of(design: Design, family: Family) -> str | None:
@@ -136,6 +144,7 @@ def prepare(
     groups: Sequence[object] | None,
     keep: Sequence[str],
     curves: bool = False,
+    at: float | None = None,
 ) -> tuple[Design, Family, Observations]:
     """A user's data, checked against the family, which they choose if it has no name."""
     if family_name is not None:  # before the data are read, which may be slow
@@ -144,15 +153,28 @@ def prepare(
     if curves:
         design = with_curves(design, keep)
     family = Family.named(family_name or default_family(design), link)
+    _check_timing(design, family)
     check_roles(family, roles)
     observed = observations_of(design, family, groups, keep)
+    if family.kind.is_timed:
+        family.check(observed.response)
+        family = replace(family, horizon=usual_horizon(observed.response, observed.frequencies))
     design.check(observed.response.rates)
-    return design, family, observed
+    return design, with_horizon(family, at, observed.response), observed
+
+
+def _check_timing(design: Design, family: Family) -> None:
+    if design.is_timed and not family.kind.is_timed:
+        raise InputError(f"Surv(time, event) is for the cox family, not the {family.name}.")
+    if family.kind.is_timed and not design.is_timed:
+        raise InputError(
+            f"The {family.name} family needs a time and an event: --formula 'Surv(time, event) ~ .'"
+        )
 
 
 def check_suits(prior: Any, family: Family, family_name: str | None) -> None:
     """Where the data chose the family, say so if the prior cannot do it."""
-    if family_name is not None:
+    if family_name is not None or not family.kind.has_classes:
         return
     try:
         make_method(prior, family=family)

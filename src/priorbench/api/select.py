@@ -103,11 +103,8 @@ def select(
     """
     arguments = dict(locals())
     check_types(arguments)
-    if family is not None and Family.named(family, link).name not in FAMILIES:
-        raise InputError(
-            f"select is for the families {', '.join(FAMILIES)}. To choose variables in the "
-            f"{family} family, use `priorbench project`."
-        )
+    if family is not None:
+        _check_family(Family.named(family, link))
     if not isinstance(prior, str):
         raise unknown("prior on g", prior, G_PRIORS)
     GPrior(prior, options or {})
@@ -123,10 +120,11 @@ def select(
             raise InputError("max_iterations conflicts with an exact search.")
     roles = roles_of(arguments, full_rank=True)
     design, model, observed = prepare(data, y, family, link, roles, None, ())
+    _check_family(model)
     if design.clusters:
         raise InputError(
-            "select does not take random intercepts. To choose variables beside them, use "
-            "`priorbench project`."
+            "select does not take random intercepts or slopes. To choose variables beside them, "
+            "use `priorbench project`."
         )
     kept = _kept_terms(design, names_of(keep), heredity)
     settings: dict[str, Any] = {
@@ -155,6 +153,14 @@ def select(
     return Selection(
         SelectionParts(design, settings, found, averages, Gaps.of(completed), completed)
     )
+
+
+def _check_family(family: Family) -> None:
+    if family.name not in FAMILIES:
+        raise InputError(
+            f"select is for the families {', '.join(FAMILIES)}. To choose variables in the "
+            f"{family.name} family, use `priorbench project`."
+        )
 
 
 def _kept_terms(design: Design, keep: Sequence[str], heredity: str) -> list[str]:

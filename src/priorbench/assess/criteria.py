@@ -11,8 +11,9 @@ from priorbench.numerics.diagnostics import mean_error
 
 def residual_table(model: FittedModel, rows: Rows) -> pd.DataFrame:
     """Of a model with one draw. The squares of the deviance residuals add up to the deviance."""
-    family, response = model.family, rows.response
+    family = model.family
     eta, dispersion = model.linear_predictor(rows)[:, 0], model.posterior.dispersions.item()
+    response = family.given(rows.response, eta, rows.frequencies)
     fitted = response.denominator * family.rate(eta)
     residuals = response.values - fitted
     with np.errstate(all="ignore"):

@@ -21,11 +21,12 @@ class HeldOut(NamedTuple):
     response: Response
     weights: Floats
     log_score: Floats
-    rate: Floats
+    rate: Floats  # for a time to event, the risk by the horizon
     null_rate: Floats  # the mean rate of the rows that the fit did see
     pattern: Integers  # equal for rows with the same predictors
     apparent_skill: Floats  # `skill` of the fit that predicted the row, on the rows that it saw
     cluster: Integers  # equal for rows that were held out as one group; else -1
+    eta: Floats  # the linear predictor's mean
 
     @property
     def y(self) -> Floats:
@@ -58,6 +59,7 @@ class HeldOut(NamedTuple):
         return every.of_rows(first)._replace(
             log_score=log_total - np.log(counts),
             rate=np.bincount(rows, every.rate) / counts,
+            eta=np.bincount(rows, every.eta) / counts,
             apparent_skill=np.bincount(rows, every.apparent_skill) / counts,
         )
 
@@ -94,9 +96,9 @@ def by_importance(model: FittedModel, data: Observations) -> tuple[HeldOut, int]
     with np.errstate(over="ignore"):
         for rows in model.parts(data):
             eta = model.linear_predictor(rows)
-            each, rates = model.log_likelihood(rows, eta), model.family.rate(eta)
-            parts.append(pointwise_loo(each, relative_ess, rates))
-    log_score, pareto_k, _, rate = np.hstack(parts)
+            each, rates = model.log_likelihood(rows, eta), model.predicted_rate(eta)
+            parts.append(pointwise_loo(each, relative_ess, [rates, eta]))
+    log_score, pareto_k, _, rate, eta = np.hstack(parts)
     weights, denominator = data.frequencies, data.response.denominator
     held = HeldOut(
         data.response,
@@ -107,28 +109,28 @@ def by_importance(model: FittedModel, data: Observations) -> tuple[HeldOut, int]
         pattern=_patterns(data),
         apparent_skill=np.full(len(rate), _apparent_skill(model.at_centre(), data)),
         cluster=np.full(len(rate), -1),
+        eta=eta,
     )
     return held, count_unreliable(pareto_k, model.posterior)
 
 
-def scores_and_rates(model: FittedModel, test: Rows) -> tuple[Floats, Floats]:
-    """Each row's log predictive density, and its predicted rate."""
-    scores, rates = [], []
+def scores_and_rates(model: FittedModel, test: Rows) -> tuple[Floats, Floats, Floats]:
+    """Each row's log predictive density, its predicted rate, and its mean linear predictor."""
+    scores, rates, etas = [], [], []
     with np.errstate(all="ignore"):
         for rows in model.parts(test):
             eta = model.linear_predictor(rows)
             each = np.fmax(model.log_likelihood(rows, eta), -np.inf)
             scores.append(logsumexp(each, axis=1) - np.log(model.posterior.size))
-            rates.append(model.family.rate(eta).mean(axis=1))
-    return np.concatenate(scores), np.concatenate(rates)
+            rates.append(model.predicted_rate(eta).mean(axis=1))
+            etas.append(eta.mean(axis=1))
+    return np.concatenate(scores), np.concatenate(rates), np.concatenate(etas)
 
 
 def on_new_rows(family: Family, fitted: Fitted, train: Observations, test: Observations) -> HeldOut:
     model = FittedModel(family, fitted.posterior or _as_one_draw(family, fitted, train))
-    estimate, (scores, rate) = (
-        FittedModel.at_estimate(family, fitted),
-        scores_and_rates(model, test),
-    )
+    estimate = FittedModel.at_estimate(family, fitted)
+    scores, rate, eta = scores_and_rates(model, test)
     # A linear mean needs no draws, and so has none of their error.
     rate = estimate.expected_rate(test) if family.is_linear else rate
     rate = rate if fitted.predictions is None else fitted.predictions
@@ -142,6 +144,7 @@ def on_new_rows(family: Family, fitted: Fitted, train: Observations, test: Obser
         pattern=_patterns(test),
         apparent_skill=np.full(len(rate), _apparent_skill(estimate, train)),
         cluster=np.full(len(rate), -1) if test.held_out_with is None else test.held_out_with,
+        eta=eta,
     )
 
 
@@ -158,6 +161,11 @@ def skill(response: Response, weights: Floats, shifts: Floats) -> float:
 def _apparent_skill(estimate: FittedModel, train: Observations) -> float:
     """A method that gives no coefficients is taken to fit its own rows exactly."""
     weights = train.frequencies
+    if estimate.family.kind.is_timed:  # Somers' D
+        from priorbench.numerics.concordance import concordance
+
+        eta = estimate.linear_predictor(Rows.to_predict(train.x))[:, 0]
+        return 2 * concordance(train.response, eta, weights)[0] - 1
     with np.errstate(all="ignore"):
         rates = estimate.expected_rate(Rows.to_predict(train.x))
         shifts = rates - train.response.mean_rate(weights)

@@ -4,6 +4,7 @@ ArviZ smooths one row at a time, which took longer than the fit. The tests hold 
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -47,10 +48,10 @@ def relative_ess_of(posterior: Posterior) -> float:
 
 
 def pointwise_loo(
-    log_likelihood: Floats, relative_ess: float, values: Floats | None = None
+    log_likelihood: Floats, relative_ess: float, values: Sequence[Floats] = ()
 ) -> Floats:
     """From rows x draws: each row's log density when left out, its Pareto k, and when not; and
-    then the mean of any `values` when it is left out."""
+    then the mean of each of the `values` when it is left out."""
     count = log_likelihood.shape[1]
     length = math.ceil(min(0.2 * count, 3 * math.sqrt(count / relative_ess)))
     ordered = np.sort(log_likelihood)
@@ -75,10 +76,11 @@ def pointwise_loo(
     # Equal weights have no tail to fit, and need none.
     shape = np.where(usable, shape, np.where(cut[:, 0] > 0.5, 0.0, np.inf))
     found = [least[:, 0] + above - below, shape, within_sample]
-    if values is not None:
+    if values:
         ratios[:, length - 1 :: -1] = smoothed
-        values = np.take_along_axis(values, np.argsort(log_likelihood), axis=1)
-        found.append((ratios * values).sum(axis=1) / ratios.sum(axis=1))
+        weights = np.empty(ratios.shape)
+        np.put_along_axis(weights, np.argsort(log_likelihood), ratios, axis=1)
+        found += [(weights * own).sum(axis=1) / ratios.sum(axis=1) for own in values]
     return np.array(found)
 
 

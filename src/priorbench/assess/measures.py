@@ -38,7 +38,7 @@ class Measure(NamedTuple):
             "truth": truth_is_known,
             "slopes": has_matrix,
             "test": n_test > 0,
-            "binary": n_test > 0 and family.kind.has_classes,
+            "binary": n_test > 0 and family.of_predictions.kind.has_classes,
         }[self.needs]
 
 

@@ -15,6 +15,7 @@ from priorbench.assess.held_out import HeldOut, skill
 from priorbench.assess.scores import mean_and_error
 from priorbench.core.arrays import Floats, Integers
 from priorbench.families.parts.family import Family
+from priorbench.numerics.risk_sets import outcomes_by
 
 _LEAST_CHANCE = 1e-12
 _MOST_BLOCKS = 50
@@ -58,6 +59,8 @@ def _overlap(held: HeldOut) -> _Overlap:
 def measures(family: Family, held: HeldOut, is_external: bool = False) -> pd.DataFrame:
     """Rows are external if none of them helped to predict another."""
     of_rows = partial(_of_external_rows if is_external else _of_independent_rows, family)
+    if family.kind.is_timed:
+        of_rows = partial(_of_times, family, is_external=is_external)
     clusters = held.cluster
     if family.kind.has_classes and family.dispersion and not held.is_of_groups:
         clusters = np.arange(len(held.y))  # a row's trials err together
@@ -104,6 +107,29 @@ def _of_external_rows(family: Family, held: HeldOut) -> pd.DataFrame:
     return pd.DataFrame.from_dict(found, "index", columns=["estimate", "se"])
 
 
+def _of_times(family: Family, held: HeldOut, is_external: bool) -> pd.DataFrame:
+    from priorbench.assess import survival
+
+    assert family.horizon
+    found = {"log_score": mean_and_error(held.log_score, held.weights)}
+    found |= survival.discrimination(held, is_external)
+    found["brier"] = mean_and_error(squared_errors(family, held), held.weights)
+    if is_external:
+        y, inverse = outcomes_by(family.horizon, held.response, held.weights)
+        found["observed_over_expected"] = _observed_over_expected(
+            y * inverse, held.rate, held.weights
+        )
+    return pd.DataFrame.from_dict(found, "index", columns=["estimate", "se"])
+
+
+def squared_errors(family: Family, held: HeldOut) -> Floats:
+    """Of each row. For a time to event, their mean is the Brier score at the horizon."""
+    if family.horizon:
+        y, inverse = outcomes_by(family.horizon, held.response, held.weights)
+        return inverse * (y - held.rate) ** 2
+    return (held.y - held.predicted) ** 2
+
+
 def _observed_over_expected(y: Floats, predicted: Floats, weights: Floats) -> tuple[float, float]:
     """There is none unless the expected total is clearly above 0."""
     expected, error = mean_and_error(predicted, weights)
@@ -123,13 +149,18 @@ def _calibration_intercept(y: Floats, weights: Floats, odds: Floats) -> tuple[fl
     return float(shift), float(weights @ (chance * (1 - chance))) ** -0.5
 
 
-def net_benefit(held: HeldOut, thresholds: Sequence[float]) -> pd.DataFrame:
+def net_benefit(family: Family, held: HeldOut, thresholds: Sequence[float]) -> pd.DataFrame:
     """Of treating those whose chance is at least each threshold (Vickers and Elkin 2006). Treating
     none has 0. The `gain` is over the better of treating all and none."""
-    y, weights, chance, *_ = as_trials(held)
+    if family.horizon:
+        y, inverse = outcomes_by(family.horizon, held.response, held.weights)
+        weights, chance = held.weights, held.rate
+    else:
+        y, weights, chance, *_ = as_trials(held)
+        inverse = np.ones(len(y))
     rows = []
     for threshold in thresholds:
-        of_all = y - (1 - y) * threshold / (1 - threshold)
+        of_all = inverse * (y - (1 - y) * threshold / (1 - threshold))
         of_model = of_all * (chance >= threshold)
         better = of_all * (weights @ of_all > 0)
         parts = (mean_and_error(each, weights) for each in (of_model, of_all, of_model - better))

@@ -39,7 +39,7 @@ def _score_test(x: Floats, scores: Floats, counts: Floats, levels: Integers) -> 
     unequal spread and outliers raise no alarm."""
 
     def totals(values: Floats) -> Floats:
-        return np.bincount(levels, counts * values)
+        return np.asarray(np.bincount(levels, counts * values), float)
 
     sizes = totals(np.ones(len(x)))
     x, scores = (own / (np.abs(own).max() or 1.0) for own in (x - x[0], scores))

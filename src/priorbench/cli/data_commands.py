@@ -11,6 +11,7 @@ from typer import Argument, Exit, Option
 
 import priorbench
 from priorbench.cli.options import (
+    At,
     Computing,
     DataFile,
     DropMissing,
@@ -56,6 +57,7 @@ def fit(
     computing: Computing,
     output: Output,
     option: Constants = None,
+    at: At = None,
     level: Level = 0.95,
     select: Annotated[Rule, Option(help="The rule that selects variables.")] = Rule.interval,
     threshold: Annotated[
@@ -80,7 +82,7 @@ def fit(
     if exponentiate:
         _check_ratios(table, settings)
     with working() as progress:
-        result = priorbench.fit(table, **settings, progress=progress)
+        result = priorbench.fit(table, **settings, at=at, progress=progress)
         if performance:
             result.performance(progress=progress)
     record = result.parts.record
@@ -110,6 +112,7 @@ def project(
     computing: Computing,
     output: Output,
     option: Constants = None,
+    at: At = None,
     folds: Annotated[int, Option(min=2)] = 10,
     max_size: Annotated[
         int | None, Option(min=0, help="By default, 20 terms and the kept ones.")
@@ -130,7 +133,13 @@ def project(
         _check_ratios(table, settings)
     with working() as progress:
         result = priorbench.project(
-            table, **settings, folds=folds, max_size=max_size, heredity=heredity, progress=progress
+            table,
+            **settings,
+            at=at,
+            folds=folds,
+            max_size=max_size,
+            heredity=heredity,
+            progress=progress,
         )
     result.command = command_line()
     show(result, output.json, level=level, exponentiate=exponentiate)
@@ -150,6 +159,7 @@ def compare(
         Option("--prior", "--priors", help="As ridge,lasso,FILE.py:FUNCTION; all by default."),
     ] = None,
     option: Annotated[list[str] | None, Option(help="A constant, as student_t.nu=3.")] = None,
+    at: At = None,
     folds: Annotated[int, Option(min=2)] = 5,
     by: Annotated[str, Option(help="What ranks them: log_score or mse.")] = "log_score",
 ) -> None:
@@ -170,6 +180,7 @@ def compare(
             **arguments_of(model, outcome, shrinking, computing),
             priors=names(prior) or None,
             options=options,
+            at=at,
             folds=folds,
             by=by,
             progress=progress,
@@ -237,18 +248,25 @@ def select(
 def predict(
     folder: Annotated[Path, Argument(help="What fit, project or select saved with --out.")],
     file: DataFile,
+    at: At = None,
     level: Level = 0.95,
     drop_missing: DropMissing = False,
     json: Json = False,
 ) -> None:
     """Predict new rows, as CSV: the mean, its interval, and an interval for a new observation."""
     from priorbench.files.csv_text import to_csv
+    from priorbench.model.baselines import with_horizon
     from priorbench.report.text_table import json_ready
 
     table, model = file.read(), priorbench.load(folder)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", DataWarning)
-        rows = model.predict(table, level, drop_missing).reset_index(names=table.row_word)
+        if isinstance(model, priorbench.Fit):
+            rows = model.predict(table, level, drop_missing, at=at)
+        else:
+            with_horizon(model.parts.family, at, None)
+            rows = model.predict(table, level, drop_missing)
+    rows = rows.reset_index(names=table.row_word)
     notes = [str(warning.message) for warning in caught if warning.category is DataWarning]
     notes += [f"In the saved fit: {message}" for message in model.warnings]
     if json:

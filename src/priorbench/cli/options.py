@@ -46,9 +46,12 @@ def probability(value: float | None) -> float | None:
 
 
 DropMissing = Annotated[bool, Option("--drop-missing", help="Leave out rows with missing values.")]
-Exponentiate = Annotated[bool, Option("--exponentiate", help="Give odds or rate ratios.")]
+Exponentiate = Annotated[bool, Option("--exponentiate", help="Give odds, rate or hazard ratios.")]
 Heredity = Annotated[
     str, Option(help="strong: an interaction enters only with its main effects; or none.")
+]
+At = Annotated[
+    float | None, Option(help="For a time to event: risks are those by this time.", metavar="TIME")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Level = Annotated[float, Option(callback=probability, help="The probability of the intervals.")]
@@ -98,8 +101,8 @@ class Model:
     family: Annotated[
         str | None,
         Option(
-            help=f"{', '.join(families.NAMES)}. By default binomial for a response with two "
-            "values, and else normal."
+            help=f"{', '.join(families.NAMES)}. By default cox for Surv(time, event), binomial for "
+            "a response with two values, and else normal."
         ),
     ] = None
     keep: Annotated[

@@ -10,6 +10,7 @@ from typer import Argument, Exit, Option
 import priorbench
 from priorbench.cli.data_commands import NOT_CONVERGED
 from priorbench.cli.options import (
+    At,
     DataFile,
     DropMissing,
     Json,
@@ -36,6 +37,7 @@ def effect(
     data: Annotated[
         Path | None, Option(help="The rows to average over, unless the fit was saved with --rows.")
     ] = None,
+    at: At = None,
     refit: Annotated[bool, Option(help="Fit again with the column kept, if it was shrunk.")] = True,
     level: Level = 0.95,
     drop_missing: DropMissing = False,
@@ -54,6 +56,7 @@ def effect(
             names(values) or None,
             by,
             table,
+            at=at,
             level=level,
             refit=refit,
             drop_missing=drop_missing,
@@ -92,6 +95,7 @@ def validate(
     threshold: Annotated[
         list[float] | None, Option(help="A chance at which to give net benefit. May be repeated.")
     ] = None,
+    at: At = None,
     drop_missing: DropMissing = False,
     out: Annotated[Path | None, Option(help="A folder for a page that holds no rows.")] = None,
     json: Json = False,
@@ -106,7 +110,12 @@ def validate(
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", DataWarning)
         found = validation_of(
-            model, table, by=by, drop_missing=drop_missing, thresholds=threshold or THRESHOLDS
+            model,
+            table,
+            by=by,
+            at=at,
+            drop_missing=drop_missing,
+            thresholds=threshold or THRESHOLDS,
         )
     notes = notes_on(model, caught)
     print(dumps(found.to_dict() | {"warnings": notes}, indent=1) if json else found.to_text())

@@ -38,7 +38,7 @@ class BareDesign(Design):
         return self._finite(x, self.names, frame)
 
     def response_as_given(self, frame: pd.DataFrame) -> pd.Series:
-        if self.response_columns == [self.response_name]:
+        if self.response_name in self.response_columns:
             return frame[self.response_name]
         from priorbench.data.formula.model import response_as_learnt
 

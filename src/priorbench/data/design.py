@@ -19,6 +19,7 @@ from priorbench.data.cluster_levels import ClusterLevels
 from priorbench.data.coding import TermAlgebra, Variable, make_coding
 from priorbench.data.column_use import CURVE_COLUMNS, ColumnUse
 from priorbench.data.dataset import Dataset
+from priorbench.data.events import is_event
 from priorbench.data.gaps import with_stand_ins
 from priorbench.data.new_rows import typed_like
 from priorbench.data.numbers import label_of, loose_meaning
@@ -186,6 +187,37 @@ class Design:
 
         return parse(self.dataset).response_columns
 
+    @cached_property
+    def is_timed(self) -> bool:
+        """Whether the left side is Surv(time, event). The response is then the event."""
+        if (formula := self.dataset.roles.formula) is None:
+            return False
+        from priorbench.data.formula.survival import survival_arguments
+
+        return survival_arguments(formula) is not None
+
+    def times(self, frame: pd.DataFrame) -> Floats:
+        from priorbench.data.formula.model import times_in
+
+        name, values = times_in(self.dataset, frame)
+        times = self._finite(values, [name], frame)[:, 0]
+        if times.min() < 0:
+            row = int(np.argmax(times < 0))
+            raise InputError(
+                f"Column {name!r}, {self.place(frame, row)}: the time {times[row]:.10g} is "
+                "negative. A time is how long the row was followed, so it is 0 or more."
+            )
+        return times
+
+    @property
+    def outcome_name(self) -> str:
+        """The left side, as a reader should see it."""
+        if not self.is_timed:
+            return self.response_name
+        from priorbench.data.formula.model import parse
+
+        return parse(self.dataset).left_side
+
     def response_as_given(self, frame: pd.DataFrame) -> pd.Series:
         if self._formula and self._formula.computes_response:
             values = self._finite(self._formula.response(frame), [self.response_name], frame)
@@ -197,6 +229,12 @@ class Design:
         column = self.response_as_given(self.dataset.frame if frame is None else frame)
         if two_classes and self.classes:
             return np.asarray(column == self.classes[1], float)
+        if two_classes and self.is_timed:  # it has one value, or too many
+            labels = [label_of(value) for value in _levels(column) or np.unique(column).tolist()]
+            event = self.dataset.roles.event
+            if event is not None and len(labels) == 1:
+                return np.full(len(column), float(loose_meaning(event) == loose_meaning(labels[0])))
+            return np.full(len(column), float(is_event(self.response_name, labels)[0]))
         if book := self.dataset.codebooks.get(self.response_name):
             column = book.as_numbers(column)
         if levels := _levels(column):
@@ -219,9 +257,10 @@ class Design:
         values = _levels(column) or np.unique(column).tolist()
         if len(values) != 2:
             return ()
-        if event is None:
-            return tuple(values)
         labels = [label_of(value) for value in values]
+        if event is None:
+            is_first = self.is_timed and is_event(self.response_name, labels)[0]
+            return tuple(values[::-1] if is_first else values)
         if book := self.dataset.codebooks.get(self.response_name):
             with errors_at("The event"):
                 code = book.find(event)

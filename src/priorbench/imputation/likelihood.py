@@ -28,6 +28,7 @@ class ResponseLikelihood:
         self._roots = [term.root[..., 0, 0] for term in draw.random_effects]
         self._effects = [term.values[..., 0, 0].copy() for term in draw.random_effects]
         self._eta = FittedModel(family, draw).linear_predictor(data)[:, 0]
+        self._response = family.given(data.response, self._eta, data.frequencies)
         uses, terms = design.uses(), {term.name: term for term in design.terms}
         counts, varying = Counter(use.column for use in uses), design.kept_terms([])
         # Evaluating the formula is slow, and a column that is only a main effect does without.
@@ -72,7 +73,7 @@ class ResponseLikelihood:
         return eta
 
     def of_rows(self, rows: Integers, changes: Floats) -> Floats:
-        response, eta = self._data.response[rows], self._eta[rows] + changes
+        response, eta = self._response[rows], self._eta[rows] + changes
         with np.errstate(all="ignore"):
             logs = self._family.log_likelihood(response, eta, self._dispersion)
         return np.asarray(np.nan_to_num(logs, nan=-np.inf))

@@ -22,7 +22,7 @@ from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Caution
 from priorbench.core.table_task import TableTask
-from priorbench.methods.own import Given, OwnMethod
+from priorbench.methods.own import Given, OwnMethod, horizon_of
 from priorbench.methods.own_answer import PARTS
 from priorbench.user_code.command_folder import folder_for, possible_files
 
@@ -51,10 +51,10 @@ class Command(OwnMethod):
             if isinstance(data, TableTask):
                 _write_tables(folder, data)
             else:
-                _write_arrays(folder, data)
+                _write_arrays(folder, data, self.outcomes(data))
             # R's seeds are signed 32-bit numbers.
             settings = {"seed": seed % 2**31, "family": self.family.name, "link": self.family.link}
-            _write_settings(folder, settings | dict(self.options))
+            _write_settings(folder, settings | horizon_of(data) | dict(self.options))
             said = self._run(folder)
             written = [name for name in PARTS if (folder / f"{name}.csv").exists()]
             if not written:
@@ -154,9 +154,10 @@ def _write_tables(folder: Path, task: TableTask) -> None:
             table.to_csv(folder / f"{name}.csv", index=False, na_rep="NA")
 
 
-def _write_arrays(folder: Path, data: Observations) -> None:
+def _write_arrays(folder: Path, data: Observations, y: Floats) -> None:
     names, offered = [*data.names], data.offered
-    _write(folder / "train.csv", ["y", *names], np.column_stack([data.y, data.x]))
+    of_y = ["y"] if y.ndim == 1 else ["time", "y"]
+    _write(folder / "train.csv", [*of_y, *names], np.column_stack([y, data.x]))
     _write(folder / "test.csv", names, data.x[:0] if data.x_new is None else data.x_new)
     if offered.get("x_val") is not None:
         rows = np.column_stack([offered["y_val"], offered["x_val"]])

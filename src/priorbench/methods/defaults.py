@@ -8,6 +8,8 @@ DEFAULT_PRIOR = "adaptive"
 
 def default_family(design: Design) -> str:
     """A response with two values is an event, however they are coded."""
+    if design.is_timed:
+        return "cox"
     return "binomial" if design.classes else "normal"
 
 

@@ -23,6 +23,8 @@ class Engine(NamedTuple):
     def can_fit(self, family: Family, clustered: bool = False) -> bool:
         if clustered:
             return self.takes_clusters
+        if self.name == "pymc" and not family.has_intercept:  # its rows must be independent
+            return False
         return self.families is None or family.name in self.families
 
 

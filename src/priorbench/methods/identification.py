@@ -38,8 +38,9 @@ def check_identified(
     """
     family.check(data.response)
     data = data.without_guards()
-    (n, p), signs = data.x.shape, family.kind.extremes(data.response)
+    n, p = data.x.shape
     design = np.column_stack([np.ones(n), centre_and_spread(data.x)[0]])
+    design, signs = family.kind.comparisons(design, data.response)
     if family.variance_has_free_factor and (
         p < n - 1 or (family.is_gaussian and not follows_sigma)
     ):

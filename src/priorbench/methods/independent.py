@@ -19,6 +19,7 @@ DEFAULTS: dict[str, dict[str, float]] = {
     "cauchy": {"scale": 2.5},
     "flat": {},
 }
+_NO_INTERCEPT = "no intercept: the likelihood is Cox's partial one, with Efron's rule for ties"
 
 
 def describe_others(problem: Problem) -> list[str]:
@@ -36,7 +37,7 @@ def describe_others(problem: Problem) -> list[str]:
         at = " at the mean of x" if problem.x_centre.any() or problem.location else ""
         lines.append(f"intercept ~ N({centre:g}, {width:g}²){at}")
     else:
-        lines.append("flat on the intercept")
+        lines.append("flat on the intercept" if family.has_intercept else _NO_INTERCEPT)
     for term, scale in zip(problem.terms, problem.cluster_scales * unit, strict=True):
         lines.append(_describe_term(term.clustering, scale))
     if family.dispersion:
@@ -61,7 +62,8 @@ class Independent(Method):
     @property
     def constants(self) -> dict[str, float]:
         intercept = {"intercept_scale": 10.0 if self.standardize else 1000.0}
-        return {} if self.name == "flat" else DEFAULTS[self.name] | intercept
+        is_free = self.name != "flat" and self.family.has_intercept
+        return DEFAULTS[self.name] | (intercept if is_free else {})
 
     @property
     def known_options(self) -> Collection[str]:
@@ -108,7 +110,7 @@ class Independent(Method):
     ) -> list[str]:
         if self.name == "flat":
             others = describe_others(replace(problem, precisions=np.zeros(1)))
-            return ["Flat on all coefficients", *others[1:]]
+            return ["Flat on all coefficients", *others[self.family.has_intercept :]]
         units = "standardised" if self.standardize else "the given"
         if not any_shrunk:
             return [f"No slope is shrunk. For {units} x", *describe_others(problem)]

@@ -18,6 +18,7 @@ from priorbench.families.parts import family as families
 from priorbench.methods.engines import LEAST_SQUARES, Engine
 from priorbench.methods.identification import check_clusters
 from priorbench.methods.recoding import Recoded
+from priorbench.model.baselines import with_baseline
 from priorbench.numerics.scaling import centre_and_spread
 from priorbench.numerics.threads import workers
 
@@ -101,7 +102,8 @@ class Method(ABC):
             recoded = self.with_kept(recoded)
             reported = None if recoded.matrix is None else recoded.mapped
             method = replace(self, sampling=replace(self.sampling, reported=reported))
-            return recoded.to_user(method.estimate(recoded.data, seed))
+            fitted = recoded.to_user(method.estimate(recoded.data, seed))
+            return with_baseline(self.family, fitted, data, seed)
 
     def analyse(self, task: TableTask, seed: int) -> Fitted:
         """For a method that a study hands a whole table."""

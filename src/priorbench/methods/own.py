@@ -28,6 +28,12 @@ Given = Observations | TableTask
 _ROUNDING = 1e-13
 
 
+def horizon_of(data: Given) -> dict[str, float]:
+    """As a setting by name, if the data are of a time to event."""
+    horizon = data.horizon if isinstance(data, TableTask) else data.offered.get("horizon")
+    return {"horizon": horizon} if horizon else {}
+
+
 @dataclass(frozen=True)
 class OwnMethod(Method):
     """It gets the data as they are, and scales them itself if it wants to."""
@@ -55,10 +61,18 @@ class OwnMethod(Method):
     @abstractmethod
     def run(self, data: Given, seed: int) -> Fitted: ...
 
+    def outcomes(self, data: Observations) -> Floats:
+        """A time to event has two columns, the time and the event, so that a method which does not
+        know of censoring fails, and is not silently wrong."""
+        if self.family.kind.is_timed:
+            return np.column_stack([data.response.denominator, data.y])
+        return data.y
+
     def fitted(self, answer: Mapping[str, Any], data: Given) -> Fitted:
         slopes, new = ([], data.test) if isinstance(data, TableTask) else (data.names, data.x_new)
         rows = 0 if new is None else len(new)
-        return Answer(self.title, answer, slopes, rows, self.family.kind.has_classes).as_fit()
+        are_chances = self.family.of_predictions.kind.has_classes
+        return Answer(self.title, answer, slopes, rows, are_chances).as_fit()
 
     def describe(self) -> Description:
         statement = f"The {type(self).__name__.lower()} {self.title}"
@@ -121,11 +135,13 @@ class Function(_InPython):
 
     def answer(self, data: Given, seed: int) -> Mapping[str, Any]:
         offered: dict[str, Any] = {"family": self.family.name, "link": self.family.link}
+        offered |= horizon_of(data)
         if isinstance(data, TableTask):
             given = {"table": data.table, "rng": named_rng(seed)}
             available: Mapping[str, Any] = {"test": data.rows_to_predict, "truth": data.truth}
         else:
-            given, available = {"x": data.x, "y": data.y, "rng": named_rng(seed)}, data.offered
+            given = {"x": data.x, "y": self.outcomes(data), "rng": named_rng(seed)}
+            available = data.offered
             offered["x_test"] = data.x_new
         offered |= {name: available.get(name) for name in self._asks_for()}
         found = call_own(self.source, self.home, given, self.options, offered, seed)

@@ -133,6 +133,11 @@ def _chosen(
             f"{name if not able else 'The pymc engine'} cannot fit random intercepts. Use the "
             "default, any other built-in shrinkage prior, or normal, t, cauchy or flat."
         )
+    if not family.has_intercept and (engine == "pymc" or forms[0].engine.name == "pymc"):
+        raise InputError(
+            f"The pymc engine, which also fits your own priors, cannot fit the {family.name} "
+            "family. Use a built-in prior, with the default engine."
+        )
     if not able:
         general = (other for other in METHODS if engines_of(other)[-1].is_general)
         suited = (other for other in families.NAMES if can_fit(name, Family.named(other)))

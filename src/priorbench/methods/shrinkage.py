@@ -52,7 +52,8 @@ class Shrinkage(Method):
     @property
     def _model_options(self) -> dict[str, Any]:
         """Those that are not the slopes' prior's. The linear engines take them all from that."""
-        known = ["sigma_scale"] if self.family.is_linear else _OF_INTERCEPT
+        of_intercept = _OF_INTERCEPT if self.family.has_intercept else ()
+        known = ["sigma_scale"] if self.family.is_linear else of_intercept
         return {k: v for k, v in self.options.items() if self.engine.is_general and k in known}
 
     @property

@@ -85,6 +85,27 @@ class FittedModel:
     def mean(self, rows: Rows) -> Floats:
         return rows.response.denominator[:, None] * self.rate(rows)
 
+    @cached_property
+    def of_predictions(self) -> "FittedModel":
+        """The model of what is predicted. For a time to event, that is the event by the horizon."""
+        posterior, family = self.posterior, self.family
+        if posterior.baseline is None:
+            return self
+        coefficients = posterior.coefficients.copy()
+        coefficients[0] += self._log_baseline.reshape(posterior.intercept.shape)
+        shifted = replace(posterior, coefficients=coefficients, baseline=None)
+        return FittedModel(family.of_predictions, shifted)
+
+    @cached_property
+    def _log_baseline(self) -> Floats:
+        assert self.posterior.baseline
+        return np.log(np.maximum(self.posterior.baseline.at(self.family.horizon), 1e-300))
+
+    def predicted_rate(self, eta: Floats) -> Floats:
+        """The rate under `of_predictions`, from this model's linear predictor."""
+        shifted = eta if self.posterior.baseline is None else eta + self._log_baseline
+        return self.family.of_predictions.rate(shifted)
+
     def expected_rate(self, rows: Rows) -> Floats:
         """Each row's, averaged over the draws."""
         return np.concatenate([self.rate(part).mean(axis=1) for part in self.parts(rows)])
@@ -111,6 +132,8 @@ class FittedModel:
     def log_likelihood(self, rows: Rows, eta: Floats | None = None) -> Floats:
         """`eta` spares working out the rows' linear predictor again."""
         eta = self.linear_predictor(rows) if eta is None else eta
+        if baseline := self.posterior.baseline:
+            return baseline.log_likelihood(rows.y, rows.response.denominator, eta)
         each = self.family.log_likelihood(rows.response[:, None], eta, self.posterior.dispersions)
         return np.asarray(each)
 

@@ -19,7 +19,8 @@ _RATIO_COLUMNS = ["median", "lower", "upper"]
 def summarise(
     family: Family, fitted: Fitted, names: Sequence[str], level: float, diagnosed: bool = True
 ) -> pd.DataFrame:
-    """`names` are the coefficients'. Draws that come from no chain need not be `diagnosed`."""
+    """`names` are the coefficients', less the intercept if the family has none. Draws that come
+    from no chain need not be `diagnosed`."""
     posterior, pooling = fitted.posterior, fitted.pooling
     if posterior is None:
         return pd.DataFrame({"mean": fitted.coefficients}, list(names), SUMMARY, float)
@@ -30,10 +31,20 @@ def summarise(
     if pooling.tables > 1:
         of_tables = {"ess": pooling.ess, "rhat": pooling.rhat, "due_to_gaps": pooling.shares}
         table = table.assign(**{name: pd.Series(v, dtype=float) for name, v in of_tables.items()})
+    table = table.iloc[_first_shown(family) :]
     if not family.dispersion_has_moments:
         moments = table.columns.intersection(["mean", "sd", "mcse", "due_to_gaps"])
         table.loc[len(names), moments] = np.nan
     return table.set_axis([*names, *posterior.scalars])
+
+
+def _first_shown(family: Family) -> int:
+    return 0 if family.has_intercept else 1
+
+
+def slopes_in(summary: pd.DataFrame, family: Family, fitted: Fitted) -> pd.DataFrame:
+    first = _first_shown(family)
+    return summary.iloc[1 - first : len(fitted.coefficients) - first]
 
 
 def summarise_pooled(
@@ -50,12 +61,13 @@ def as_ratios(family: Family, fitted: Fitted, summary: pd.DataFrame) -> pd.DataF
     even on the other side of 1. Ranks stay, so the diagnostics do too."""
     if not family.ratio_name:
         raise InputError(f"Under the {family.link} link, exp(β) is not a ratio.")
-    table = summary[: len(fitted.coefficients)].copy()
+    first = _first_shown(family)
+    table = summary[: len(fitted.coefficients) - first].copy()
     with np.errstate(over="ignore", invalid="ignore"):
         table[["lower", "upper"]] = np.exp(table[["lower", "upper"]])
-        table["median"] = table["mean"] = np.exp(coefficient_medians(fitted))
+        table["median"] = table["mean"] = np.exp(coefficient_medians(fitted)[first:])
         if fitted.posterior:
-            ratios = np.exp(fitted.posterior.coefficients)
+            ratios = np.exp(fitted.posterior.coefficients[first:])
             table["mean"], table["sd"] = mean_and_sd(pooled(ratios))
             if table["mcse"].notna().any():
                 table["mcse"] = _mean_error(np.minimum(ratios, 1e300), fitted.pooling)

@@ -208,6 +208,8 @@ class Comparison(Displayable):
                 f"{self._missingness.sentence()}\nThey were imputed in each fold, from its "
                 "training rows alone.\n"
             )
+        if horizon := self._family.horizon:
+            gaps += f"The mse is the Brier score of the risk by time {horizon:.10g}.\n"
         return (
             f"{what} in {self._fold_of.max() + 1}-fold cross-validation of "
             f"{self._weights.sum():.0f} rows.\n{gaps}"
@@ -243,9 +245,7 @@ class Comparison(Displayable):
         return render(
             "comparison.html",
             figures,
-            response=response_line(
-                self._design.response_name, event_of(self._design, self._family)
-            ),
+            response=response_line(self._design, event_of(self._design, self._family)),
             facts=RowFacts.of(self._design, self._family, data),
             family=family_line(self._family, self._design.dataset.roles),
             held_whole=fold_units(data.clusters).name if data.clusters else "",
@@ -256,6 +256,7 @@ class Comparison(Displayable):
             about_default=self._about_default(),
             warnings=self.warnings,
             by=self._by,
+            horizon=self._family.horizon,
             margin=self._margin,
             missingness=self._missingness,
             ranking=self.table.to_dict("index"),

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priorbench.api.results.effects import Population, is_factor, summarise_effect
+from priorbench.api.results.effects import Population, summarise_effect
 from priorbench.api.results.fit_parts import FitParts
 from priorbench.core.errors import InputError
 from priorbench.data.numbers import label_of
-from priorbench.numerics.scaling import multiple, round_step
 
 _MOST_COLUMNS, _MOST_LEVELS = 3, 5
 
@@ -23,11 +22,8 @@ def kept_sentences(fit: FitParts, level: float) -> list[str]:
     if not record.kept or not design.has_rows or record.is_projection:
         return record.kept_sentences
     if level not in fit.sentences:
-        uses = [use for use in design.uses() if use.term in record.kept and not use.interacts]
-        by_order = sorted(uses, key=lambda use: record.kept.index(use.term))
-        columns = list(dict.fromkeys(use.column for use in by_order))[:_MOST_COLUMNS]
         population, fit.sentences[level] = Population.of_training(fit), []
-        for column in columns:
+        for column in population.kept_columns()[:_MOST_COLUMNS]:
             # A value that the formula cannot take in every row must not cost the fit's output.
             with suppress(InputError):
                 fit.sentences[level] += _of_column(population, column, level)
@@ -35,13 +31,9 @@ def kept_sentences(fit: FitParts, level: float) -> list[str]:
 
 
 def _of_column(population: Population, column: str, level: float) -> list[str]:
-    fit, values = population.fit, population.usual_values(column)
+    fit, values = population.fit, population.shown_values(column)
     if len(values) > _MOST_LEVELS:
         return []
-    if not is_factor(fit.design, column) and population.observed[column].nunique() > 2:
-        # A quartile is one person's value.
-        step = round_step((values[1] - values[0]) / 5)
-        values = [multiple(value, step) for value in values]
     (means,) = population.means(column, values, [np.ones(len(population.observed), bool)])
     return sentences(fit, column, values, summarise_effect(fit, values, means, level), level)
 
@@ -51,9 +43,11 @@ def sentences(
 ) -> list[str]:
     """One for each value after the first, from the table of `summarise_effect`."""
     name, event = fit.design.response_name, fit.record.event
-    is_chance = fit.family.kind.has_classes
+    is_chance = fit.family.of_predictions.kind.has_classes
     outcome = f"the {'centre' if fit.family.discounts_outliers else 'mean'} of {name}"
-    if is_chance:
+    if horizon := fit.family.horizon:
+        outcome = f"the risk of the event by time {horizon:.10g}"
+    elif is_chance:
         outcome = f"the chance that {name} = {event}" if event else f"the chance of {name}"
     scaled, found = table[["mean", "lower", "upper"]] * (100 if is_chance else 1), []
     unit, sign = (" percentage points", "%") if is_chance else ("", "")

@@ -15,6 +15,7 @@ from priorbench.data.design import Design
 from priorbench.data.numbers import label_of, loose_meaning
 from priorbench.model.fitted_model import FittedModel
 from priorbench.model.summary import summarise_pooled
+from priorbench.numerics.scaling import multiple, round_step
 from priorbench.numerics.summary import SUMMARY
 
 MOST_VALUES = 50
@@ -80,10 +81,33 @@ class Population:
             quartiles = np.sort([quartiles[0], other])
         return list((distinct if len(distinct) == 2 else quartiles).tolist())
 
+    def kept_columns(self) -> list[str]:
+        """Those with a kept term of their own, in the order in which they were kept."""
+        kept = self.fit.record.kept
+        uses = [use for use in self.fit.design.uses() if use.term in kept and not use.interacts]
+        by_order = sorted(uses, key=lambda use: kept.index(use.term))
+        return list(dict.fromkeys(use.column for use in by_order))
+
+    def shown_values(self, column: str) -> list[Any]:
+        """The usual ones, rounded for a page, since a quartile is one person's value."""
+        values = self.usual_values(column)
+        if is_factor(self.fit.design, column) or self.observed[column].nunique() <= 2:
+            return values
+        step = round_step((values[1] - values[0]) / 5)
+        return [multiple(value, step) for value in values]
+
+    def encode(self, table: pd.DataFrame, column: str, value: Any) -> Floats:
+        """With the column set to this value in every row."""
+        everywhere = pd.Series(value, table.index, table[column].dtype).array
+        return self.fit.design.encode(table.assign(**{column: everywhere}))
+
     def means(self, column: str, values: Sequence[Any], groups: Sequence[Flags]) -> Floats:
-        """Group x value x pooled draw. For events out of trials it is the chance, and for a count
-        the mean at each row's own exposure."""
-        design, whole = self.fit.design, FittedModel.of(self.fit.family, self.fit.fitted)
+        """Group x value x pooled draw. For events out of trials it is the chance, for a count the
+        mean at each row's own exposure, and for a time to event the risk by the horizon."""
+        design, whole = (
+            self.fit.design,
+            FittedModel.of(self.fit.family, self.fit.fitted).of_predictions,
+        )
         denominator = denominator_of(design, self.observed)
         weights, size = self.weights * denominator, whole.posterior.size
         shares = np.array_split(np.arange(size), len(self.tables))
@@ -93,9 +117,8 @@ class Population:
         for table, draws in zip(self.tables, shares, strict=True):
             model = FittedModel(whole.family, whole.posterior.chosen(draws))
             for place, value in enumerate(values):
-                column_at = pd.Series(value, table.index, table[column].dtype).array
                 with errors_at(f"With {column} = {label_of(value)}"):
-                    x = design.encode(table.assign(**{column: column_at}))
+                    x = self.encode(table, column, value)
                     for number, rows in enumerate(groups):
                         found[number, place, draws] += model.average_rate(x[rows], weights[rows])
         if design.dataset.roles.exposure:

@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 
 from priorbench.api.arguments import check_types, name_of
+from priorbench.api.response import response_of
 from priorbench.api.results import storage, validation
 from priorbench.api.results.effect_request import weights_in
+from priorbench.api.results.fit_output import response_line
 from priorbench.api.results.pages import MEASURES, render, with_intervals
 from priorbench.api.results.prediction import rows_of, warn_unless_converged
 from priorbench.assess.held_out import HeldOut, scores_and_rates
@@ -27,7 +29,9 @@ from priorbench.data.new_rows import SUBGROUP
 from priorbench.data.numbers import label_of, loose_meaning
 from priorbench.families.parts.family import Family
 from priorbench.imputation.imputer import Imputer
+from priorbench.model.baselines import with_horizon
 from priorbench.model.fitted_model import COMPLETIONS, FittedModel
+from priorbench.numerics.risk_sets import outcomes_by
 from priorbench.numerics.threads import workers
 from priorbench.report.text_table import json_ready, text_table
 
@@ -50,9 +54,12 @@ class Validation:
     by: str | None = None
     drop_missing: bool = False
     thresholds: Sequence[float] = THRESHOLDS
+    at: float | None = None
 
     def __post_init__(self) -> None:
         check_types({"drop_missing": self.drop_missing, "thresholds": self.thresholds})
+        check_types({"at": self.at})
+        self.family = with_horizon(self.family, self.at, self.fitted.posterior)
         self.by = name_of(self.by)
         roles = self.design.dataset.roles
         extras = [*self.design.response_columns, *roles.denominator_columns]
@@ -89,7 +96,7 @@ class Validation:
 
     def _scored(self, weights: Floats) -> HeldOut:
         rows = rows_of(self.design, self.imputer, self.frame)
-        rows = replace(rows, response=replace(rows.response, values=self._outcomes()))
+        rows = replace(rows, response=response_of(self.design, self.frame, self._outcomes()))
         possible, wanted = self.family.kind.possible(rows.response)
         if not possible.all():
             row = int(possible.argmin())
@@ -97,7 +104,13 @@ class Validation:
                 f"Column {self.design.response_name!r}, {self.design.place(self.frame, row)}: "
                 f"a {self.family.name} response must be {wanted}, not {rows.y[row]:.10g}."
             )
-        scores, rates = self._predicted(rows)
+        horizon = self.family.horizon
+        if horizon and np.isnan(outcomes_by(horizon, rows.response, weights)[1]).any():
+            raise InputError(
+                f"No new row was followed until time {horizon:.10g}, so the risks by then cannot "
+                "be checked. Give an earlier time with --at."
+            )
+        scores, rates, eta = self._predicted(rows)
         if not np.isfinite(rates).all():
             place = self.design.place(self.frame, int(np.isfinite(rates).argmin()))
             raise InputError(f"New {place} is too far from the data for a finite prediction.")
@@ -109,22 +122,25 @@ class Validation:
         observed = np.full(len(rates), rows.response.mean_rate(weights))
         unused = np.full(len(rates), np.nan)
         patterns = np.unique(rates, return_inverse=True)[1]
-        return HeldOut(rows.response, weights, scores, rates, observed, patterns, unused, clusters)
+        return HeldOut(
+            rows.response, weights, scores, rates, observed, patterns, unused, clusters, eta
+        )
 
-    def _predicted(self, rows: Rows) -> tuple[Floats, Floats]:
+    def _predicted(self, rows: Rows) -> tuple[Floats, Floats, Floats]:
         model = FittedModel.of(self.family, self.fitted)
         if self.fitted.posterior is None and rows.completions:
             model = FittedModel(self.family, model.posterior.chosen(np.zeros(COMPLETIONS, int)))
         if self.fitted.posterior is None and self.family.dispersion:
             # An estimate has no σ, and so no density.
-            return np.full(len(rows.x), np.nan), model.expected_rate(rows)
-        scores, rates = scores_and_rates(model, rows)
+            rates = model.expected_rate(rows)
+            return np.full(len(rates), np.nan), rates, self.family.linear_predictor(rates)
+        scores, rates, eta = scores_and_rates(model, rows)
         if not self.family.is_linear:
-            return scores, rates
+            return scores, rates, eta
         # A linear mean needs no draws, except in a row with missing values.
         estimate = FittedModel.at_estimate(self.family, self.fitted)
         exact = estimate.expected_rate(replace(rows, completions=None))
-        return scores, np.where(np.isnan(exact), rates, exact)
+        return scores, np.where(np.isnan(exact), rates, exact), eta
 
     @cached_property
     def groups(self) -> dict[str, Any]:
@@ -150,7 +166,13 @@ class Validation:
 
     @cached_property
     def benefit(self) -> pd.DataFrame | None:
-        return net_benefit(self.held, self.thresholds) if self.family.kind.has_classes else None
+        is_of_chances = self.family.of_predictions.kind.has_classes
+        return net_benefit(self.family, self.held, self.thresholds) if is_of_chances else None
+
+    @property
+    def _how(self) -> dict[str, Any]:
+        horizon = self.family.horizon
+        return {"method": _METHOD} | ({"horizon": horizon} if horizon else {})
 
     def as_frame(self) -> pd.DataFrame:
         tables = {
@@ -158,7 +180,7 @@ class Validation:
             for name, group in self.groups.items()
         }
         table = tables[OVERALL] if self.by is None else pd.concat(tables, names=[self.by, None])
-        table.attrs = {"method": _METHOD}
+        table.attrs = self._how
         if self.benefit is not None:
             table.attrs["net_benefit"] = self.benefit.to_dict("index")
         return table
@@ -167,13 +189,16 @@ class Validation:
         benefit = None if self.benefit is None else self.benefit.reset_index().to_dict("records")
         groups = {name: group for name, group in self.groups.items() if name != OVERALL}
         content = self.groups[OVERALL] | {"by": self.by, "groups": groups, "net_benefit": benefit}
-        return dict(json_ready(content))
+        return dict(
+            json_ready(content | ({"horizon": self.family.horizon} if self.family.horizon else {}))
+        )
 
     def to_text(self) -> str:
         overall = self.groups[OVERALL]
         events = "" if overall["events"] is None else f", with {overall['events']:,} events"
         table = validation.as_frame(overall | {"method": _METHOD})
         sections = [f"Performance on {overall['rows']:,} new rows{events}\n{text_table(table)}"]
+        sections += filter(None, [validation.on_horizon(self._how)])
         if self.by is not None:
             each = validation.side_by_side(self.groups).rename_axis(self.by)
             sections.append(f"By {self.by}, with standard errors\n{text_table(each)}")
@@ -188,7 +213,7 @@ class Validation:
     def save(self, folder: storage.Location, notes: Sequence[str] = (), command: str = "") -> None:
         from priorbench.report.plots import checks
 
-        what = "chance" if self.family.kind.has_classes else self.design.response_name
+        what = validation.predicted_quantity(self.family, self.design.response_name)
         bins = validation.calibration(self.family, self.held)
         plots = {"calibration": lambda: checks.calibration_figure(bins, what)}
         tables = {
@@ -197,7 +222,7 @@ class Validation:
             .reset_index()
         }
         if self.benefit is not None:
-            curve = net_benefit(self.held, _FINE_THRESHOLDS.tolist())
+            curve = net_benefit(self.family, self.held, _FINE_THRESHOLDS.tolist())
             tables["net_benefit"] = curve.reset_index()
             plots["net_benefit"] = lambda: checks.benefit_figure(curve)
 
@@ -205,7 +230,8 @@ class Validation:
             return render(
                 "validation.html",
                 figures,
-                response=self.design.response_name + (f" = {self.event}" if self.event else ""),
+                response=response_line(self.design, self.event),
+                on_horizon=validation.on_horizon(self._how),
                 overall=self.groups[OVERALL],
                 rows=with_intervals(self.groups[OVERALL]["measures"]),
                 by=self.by,

@@ -27,9 +27,9 @@ class Fit(Displayable):
     Attributes
     ----------
     names : list of str
-        The coefficients' names, with the intercept first.
+        The coefficients' names, with the intercept first. Cox's model has none.
     event : str or None
-        The value whose chance is modelled, if the response has two.
+        The value whose chance or hazard is modelled, if the response has two.
     prior : list of str
         The prior, stated in full.
     learnt : str
@@ -108,7 +108,9 @@ class Fit(Displayable):
         check_types(locals())
         return self.parts.selected(rule, level, threshold)
 
-    def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
+    def predict(
+        self, data: Any, level: float = 0.95, drop_missing: bool = False, *, at: float | None = None
+    ) -> pd.DataFrame:
         """Predict new rows. They need their own exposure or trials, if the model has any.
 
         Parameters
@@ -120,6 +122,8 @@ class Fit(Displayable):
         drop_missing : bool
             Whether to leave out rows with a missing value. Otherwise such data are refused. A fit
             made with `impute` fills in missing predictors instead, and its intervals allow for it.
+        at : float, optional
+            For a time to event, which needs it: the `mean` is the risk of the event by this time.
 
         Returns
         -------
@@ -130,7 +134,12 @@ class Fit(Displayable):
         """
         check_types(locals())
         warn_unless_converged(self.converged)
-        parts = self.parts
+        parts = self.parts.at(at)
+        if at is None and (baseline := parts.fitted.posterior and parts.fitted.posterior.baseline):
+            raise InputError(
+                "A model of time to event predicts the risk by a time. Give one up to "
+                f"{baseline.times[-1]:.10g} with --at, or at= in Python."
+            )
         rows, labels = new_rows_of(parts.design, parts.imputer, data, drop_missing)
         return predictions(parts.family, parts.fitted, rows, labels, level)
 
@@ -216,6 +225,7 @@ class Fit(Displayable):
         *,
         drop_missing: bool = False,
         thresholds: Sequence[float] = external.THRESHOLDS,
+        at: float | None = None,
         out: storage.Location | None = None,
     ) -> pd.DataFrame:
         """Score the model on a new table with outcomes. See docs/validation.md.
@@ -230,6 +240,8 @@ class Fit(Displayable):
             Whether to leave out rows with a missing value that cannot be imputed.
         thresholds : sequence of float
             The chances at which to give the net benefit, for a binary response.
+        at : float, optional
+            For a time to event, the time by which risks are checked. By default it is the fit's.
         out : str or path, optional
             A folder for the tables, and a page that holds no rows.
 
@@ -241,7 +253,7 @@ class Fit(Displayable):
             threshold. With `by`, the group comes first in the index, and "(all)" is every row.
         """
         return external.validate(
-            self, table, out, by=by, drop_missing=drop_missing, thresholds=thresholds
+            self, table, out, by=by, drop_missing=drop_missing, thresholds=thresholds, at=at
         )
 
     def effect(
@@ -251,6 +263,7 @@ class Fit(Displayable):
         by: str | None = None,
         data: Any = None,
         *,
+        at: float | None = None,
         level: float = 0.95,
         refit: bool = True,
         drop_missing: bool = False,
@@ -270,6 +283,8 @@ class Fit(Displayable):
             A column for each of whose values the effect is given apart.
         data : DataFrame, path or table, optional
             The rows to average over. By default they are the fit's, if it has them.
+        at : float, optional
+            For a time to event, the outcome is the risk by this time. By default it is the fit's.
         level : float
             The probability of each central interval.
         refit : bool
@@ -290,7 +305,7 @@ class Fit(Displayable):
         """
         check_types({key: value for key, value in locals().items() if key != "by"})
         return effect_of(
-            self.parts,
+            self.parts.at(at),
             str(of),
             values,
             name_of(by),
@@ -414,14 +429,15 @@ class Fit(Displayable):
         shape, count = (*posterior.intercept.shape, -1), len(posterior.dispersions)
         usual = self.parts.design.has_rows and record.count == record.rows < _USUAL_VALUES / count
         usual = usual and not self.parts.is_imputed
-        groups = {"posterior": {"beta": np.moveaxis(posterior.coefficients, 0, -1)}}
+        named = posterior.coefficients if self.parts.family.has_intercept else posterior.slopes
+        groups = {"posterior": {"beta": np.moveaxis(named, 0, -1)}}
         groups["posterior"] |= posterior.scalars
         if usual if log_likelihood is None else log_likelihood:
             if record.count != record.rows:
                 raise InputError("ArviZ would count each row once, whatever its weight. Use loo().")
             each = self.parts.model.log_likelihood(self.parts.scored_rows)
             groups["log_likelihood"] = {"y": each.T.reshape(shape)}
-        if usual if predictive is None else predictive:
+        if usual and not posterior.baseline if predictive is None else predictive:
             groups["posterior_predictive"] = {
                 "y": self.predictive_draws(None, count).reshape(shape)
             }
@@ -435,8 +451,9 @@ class Fit(Displayable):
 
         Parameters
         ----------
-        kind : {"intervals", "traces", "residuals", "check", "calibration", "curves"}
-            What to draw. "check" sets predictive draws against the data.
+        kind : {"intervals", "traces", "residuals", "check", "calibration", "curves", "survival"}
+            What to draw. "check" sets predictive draws against the data. "survival" has the
+            survival curves of a time to event, at each value of the first kept column.
         level : float
             The probability of each central interval.
         units : {"sd", "data"}
@@ -505,8 +522,8 @@ class Fit(Displayable):
         return self.to_text()
 
     def _headline(self) -> str:
-        response = fit_output.response_line(self.parts.design.response_name, self.event)
-        predictors = fit_output.counted(len(self.names) - 1, "predictor")
+        response = fit_output.response_line(self.parts.design, self.event)
+        predictors = fit_output.counted(len(self.parts.design.names), "predictor")
         shape = f"{self.parts.record.rows} rows, {predictors}"
         doubt = "" if self.converged else "; NOT CONVERGED"
         return f"{response}; {self.parts.family.name} family; {self.prior[0]}; {shape}{doubt}"

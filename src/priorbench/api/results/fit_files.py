@@ -13,6 +13,7 @@ from priorbench.api.results.curves import curves_that_matter
 from priorbench.api.results.effect_words import kept_sentences
 from priorbench.api.results.fit_parts import FitParts
 from priorbench.api.results.record import Record, RowFacts
+from priorbench.core.baseline import Baseline
 from priorbench.core.clusters import RandomEffects
 from priorbench.core.fitted import Fitted, Pooling, Predictability
 from priorbench.core.posterior import Caution, Convergence, Posterior
@@ -85,6 +86,8 @@ def _to_stored(parts: FitParts, rows: bool, intercepts: bool) -> storage.Stored:
             arrays[f"root_{term}"] = effects.root
             if intercepts:
                 arrays[f"effects_{term}"] = effects.values
+        if baseline := fitted.posterior.baseline:
+            arrays |= {f"baseline_{key}": value for key, value in baseline._asdict().items()}
     # With no more rows than coefficients, the closed form spans the rows, and so tells of any
     # person whether they were among them.
     if fitted.exact and (rows or parts.record.rows > len(fitted.coefficients)):
@@ -128,6 +131,7 @@ def _plots(fit: FitParts, level: float, rows: bool) -> dict[str, Callable[[], An
         "traces": has_draws,
         "check": has_draws and fit.design.has_rows,
         "curves": fit.design.has_rows and bool(curves_that_matter(fit, level)),
+        "survival": fit.family.kind.is_timed and fit.design.has_rows,
         "calibration": bool(fit.record.performance),
         "residuals": rows and not fit.is_imputed,
     }
@@ -155,6 +159,9 @@ def parts_of(stored: storage.Stored) -> FitParts:
         posterior = replace(
             Posterior.from_stacked(arrays["draws"], family.dispersion),
             random_effects=effects,
+            baseline=None
+            if family.has_intercept
+            else Baseline(*(arrays[f"baseline_{key}"] for key in Baseline._fields)),
             convergence=Convergence(**diagnostics, cautions=cautions),
         )
     closed_form = {

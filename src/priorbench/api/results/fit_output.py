@@ -10,8 +10,9 @@ import pandas as pd
 from priorbench.api.results.curves import curve_lines
 from priorbench.api.results.effect_words import kept_sentences
 from priorbench.api.results.fit_parts import FitParts
-from priorbench.api.results.validation import as_frame, side_by_side
+from priorbench.api.results.validation import as_frame, on_horizon, side_by_side
 from priorbench.data.dataset import Roles
+from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
 from priorbench.report.text_table import json_ready, text_table
 
@@ -31,24 +32,45 @@ def strongest_first(
     fit: FitParts, summary: pd.DataFrame, also: Collection[str] = ()
 ) -> pd.DataFrame:
     """Of a wide fit, the kept slopes, those with the largest effect of one sd, and `also`."""
-    p, design = len(fit.names) - 1, fit.design
+    p, design, first = len(fit.design.names), fit.design, int(fit.family.has_intercept)
     if p <= _MOST_SLOPES:
         return summary
     effects = np.abs(fit.fitted.coefficients[1:] * fit.record.spreads)
     ranked = np.argsort(-effects, kind="stable")
     others = [j for j in ranked if design.names[j] in also]
     order = dict.fromkeys([*design.columns_of(fit.record.kept), *ranked[:_STRONGEST], *others])
-    return summary.iloc[[0, *(j + 1 for j in order), *range(p + 1, len(summary))]]
+    return summary.iloc[
+        [*range(first), *(first + j for j in order), *range(first + p, len(summary))]
+    ]
 
 
-def response_line(name: str, event: str | None) -> str:
-    return name if event is None else f"{name} = {event}"
+def response_line(design: Design, event: str | None) -> str:
+    return design.outcome_name if design.is_timed else event_line(design, event)
+
+
+def event_line(design: Design, event: str | None) -> str:
+    name = design.response_name
+    # A comparison says by itself what the event is.
+    is_comparison = design.is_timed and event == "1" and name not in design.response_columns
+    return name if event is None or is_comparison else f"{name} = {event}"
+
+
+def timing_lines(fit: FitParts) -> list[str]:
+    record = fit.record
+    if record.events is None:
+        return []
+    if record.events == record.count:
+        return [f"{record.events:,}: every row has one, and no time is censored"]
+    return [
+        f"{record.events:,}, where {event_line(fit.design, record.event)}; the other "
+        f"{record.count - record.events:,} times are censored"
+    ]
 
 
 def family_line(family: Family, roles: Roles) -> str:
     extra = f", exposure {roles.exposure}" if roles.exposure else ""
     extra += f", out of {roles.trials}" if roles.trials else ""
-    return f"{family.name}, {family.link} link{extra}"
+    return f"{family.name}, {family.link.replace('_', ' ')} link{extra}"
 
 
 def group_lines(fit: FitParts) -> list[str]:
@@ -110,6 +132,8 @@ def interval_lines(fit: FitParts) -> list[str]:
 
 def performance_text(found: dict[str, Any]) -> str:
     text = f"Performance on new rows, by {found['method']}\n{text_table(as_frame(found))}"
+    if horizon := on_horizon(found):
+        text += f"\n{horizon}"
     if named := found.get("groups"):
         text += (
             f"\n\nIn each held-out group, with standard errors\n{text_table(side_by_side(named))}"
@@ -184,6 +208,8 @@ def fit_dict(
         "log_marginal_likelihood": fit.record.log_marginal_likelihood,
         "criteria": _criteria(fit),
     }
+    if family.kind.is_timed:
+        others |= {"events": fit.record.events, "horizon": family.horizon}
     if exponentiate:
         others["ratios"] = fit.summary(level, True).to_dict("index")
     return dict(json_ready(content | others))
@@ -194,7 +220,7 @@ def fit_text(
 ) -> str:
     design, whole = fit.design, fit.summary(level, exponentiate).dropna(axis=1, how="all")
     summary = whole if every_term else strongest_first(fit, whole)
-    response = response_line(design.response_name, fit.record.event)
+    response = response_line(design, fit.record.event)
     seen = f", seen {fit.record.count:,} times in all" if design.dataset.roles.weights else ""
     how = (
         f"{100 * level:g}% interval"
@@ -221,6 +247,7 @@ def fit_text(
         *([*opening, ""] if opening else []),
         f"Response: {response} ({rows} rows{seen}, {counted(len(design.names), 'predictor')})",
         f"Family:   {family_line(fit.family, design.dataset.roles)}",
+        *(f"Events:   {line}" for line in timing_lines(fit)),
         *(f"Left out: {line}" for line in dropped_lines(fit)),
         *(f"Groups:   {line}" for line in group_lines(fit)),
         *(

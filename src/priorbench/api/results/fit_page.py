@@ -12,6 +12,7 @@ from priorbench.api.results.fit_output import (
     interval_lines,
     response_line,
     strongest_first,
+    timing_lines,
 )
 from priorbench.api.results.fit_parts import FitParts
 from priorbench.api.results.pages import (
@@ -23,8 +24,10 @@ from priorbench.api.results.pages import (
 )
 from priorbench.api.results.record import RowFacts
 from priorbench.api.results.storage import Picture
-from priorbench.api.results.validation import side_by_side
+from priorbench.api.results.validation import on_horizon, side_by_side
+from priorbench.numerics.scaling import multiple, round_step
 
+_FEWEST_TIMES = 4  # at which a baseline hazard is printed
 _MOST_NAMED = 12  # slopes, at the top of the page
 _MOST_IN_EQUATION = 200
 
@@ -44,10 +47,12 @@ def page_of(
         facts=facts,
         command=record.command,
         warnings=fit.warnings,
-        response=response_line(design.response_name, fit.record.event),
+        response=response_line(design, fit.record.event),
         family=family_line(family, design.dataset.roles),
         groups=group_lines(fit),
         gaps=gap_lines(fit),
+        timing=timing_lines(fit),
+        on_horizon=on_horizon(record.performance or {}),
         dropped=dropped_lines(fit),
         on_intervals=interval_lines(fit),
         has_shares="due_to_gaps" in summary,
@@ -75,7 +80,7 @@ def page_of(
 
 def _equation(fit: FitParts) -> list[str]:
     """The lines of the linear predictor, at the estimates. None if it is too long to print."""
-    if len(fit.names) > _MOST_IN_EQUATION + 1:
+    if len(fit.design.names) > _MOST_IN_EQUATION:
         return []
     (intercept, *slopes), design = fit.fitted.coefficients, fit.design
     lines = [f"η = {intercept:.6g}"]
@@ -84,5 +89,21 @@ def _equation(fit: FitParts) -> list[str]:
     for term, varying in zip(design.clusters, design.varying_slopes, strict=True):
         lines.append(f"  + the intercept of the row's {term.name}")
         lines += [f"  + the slope of the row's {term.name} × {name}" for name in varying.names]
-    definitions = design.definitions()
+    definitions = [*design.definitions(), *_baseline_lines(fit)]
     return [*lines, "", *definitions] if definitions else lines
+
+
+def _baseline_lines(fit: FitParts) -> list[str]:
+    baseline = fit.fitted.posterior and fit.fitted.posterior.baseline
+    if not (baseline and fit.family.horizon):
+        return []
+    last = baseline.times[-1]
+    step = round_step(last / _FEWEST_TIMES)
+    times = {
+        fit.family.horizon,
+        *(multiple(step * k, step) for k in range(1, int(last / step) + 1)),
+    }
+    return [
+        "The risk by time t is 1 - exp(-H(t) × exp(η)), where",
+        *(f"  H({time:.10g}) = {baseline.at(time).mean():.4g}" for time in sorted(times)),
+    ]

@@ -1,7 +1,7 @@
 """What a fit is made of, and what follows from that. `Fit` is the public face of these parts."""
 
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -28,8 +28,9 @@ from priorbench.imputation.missingness import Missingness
 from priorbench.imputation.tables import CompletedTables
 from priorbench.inference.conjugate import cases
 from priorbench.inference.conjugate.exact import ExactPosterior
+from priorbench.model.baselines import with_horizon
 from priorbench.model.fitted_model import FittedModel
-from priorbench.model.summary import as_ratios, summarise, summarise_pooled
+from priorbench.model.summary import as_ratios, slopes_in, summarise, summarise_pooled
 from priorbench.numerics.scaling import centre_and_spread
 
 
@@ -51,6 +52,8 @@ class FitParts:
             record.spreads = centre_and_spread(self.design.x, self.observations.weights)[2].tolist()
             record.dropped_for = dict(self.design.dataset.dropped_for)
             record.count = self.observations.count
+            if self.family.kind.is_timed:
+                record.events = round(float(self.observations.frequencies @ self.observations.y))
             record.missingness = Missingness.of(self.design.dataset)
         if record.recipe:
             record.kept = self.design.kept_terms(record.recipe.keep)
@@ -59,7 +62,7 @@ class FitParts:
 
     @cached_property
     def names(self) -> list[str]:
-        return [INTERCEPT, *self.design.names]
+        return [INTERCEPT, *self.design.names] if self.family.has_intercept else self.design.names
 
     @property
     def warnings(self) -> list[str]:
@@ -84,6 +87,12 @@ class FitParts:
     @property
     def model(self) -> FittedModel:
         return FittedModel(self.family, self.require_posterior())
+
+    def at(self, time: float | None) -> "FitParts":
+        """With its risks those by this time, if one is given."""
+        if time is None:
+            return self
+        return replace(self, family=with_horizon(self.family, time, self.fitted.posterior))
 
     @cached_property
     def observations(self) -> Observations:
@@ -124,7 +133,7 @@ class FitParts:
 
     def slopes(self, level: float) -> pd.DataFrame:
         """Their rows of the summary."""
-        return self.summary(level).iloc[1 : len(self.names)]
+        return slopes_in(self.summary(level), self.family, self.fitted)
 
     def selected(
         self, rule: str = "interval", level: float = 0.95, threshold: float = 0.5

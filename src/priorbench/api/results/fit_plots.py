@@ -4,16 +4,19 @@ from typing import Any
 
 import numpy as np
 
+from priorbench.api.results import survival
 from priorbench.api.results.curves import shapes
 from priorbench.api.results.fit_parts import FitParts
+from priorbench.api.results.validation import predicted_quantity
 from priorbench.core.errors import InputError, unknown
 from priorbench.core.seeds import named_rng
 from priorbench.model.fitted_model import FittedModel
 from priorbench.report.plots import checks
 from priorbench.report.plots import fit as plots
 from priorbench.report.plots.curves import curve_figure
+from priorbench.report.plots.survival import survival_figure
 
-KINDS = ("intervals", "traces", "residuals", "check", "calibration", "curves")
+KINDS = ("intervals", "traces", "residuals", "check", "calibration", "curves", "survival")
 _REPLICAS, _MOST_VALUES = 200, 4_000_000
 
 
@@ -25,17 +28,23 @@ def plot_of(fit: FitParts, kind: str, level: float, units: str) -> Any:
         spreads = np.array(fit.record.spreads)
         return plots.interval_figure(fit.slopes(level), spreads, level, units == "sd")
     if kind == "traces":
-        draws = _of_first_table(fit).posterior.parameters
+        draws = _of_first_table(fit).posterior.parameters[-len(summary) :]
         return plots.trace_figure(draws, [*summary.index], summary["ess"].to_numpy())
     if kind == "residuals":
         return plots.residual_figure(fit.residuals(), family.is_linear)
     if kind == "calibration":
-        what = "chance" if family.kind.has_classes else fit.design.response_name
+        what = predicted_quantity(family, fit.design.response_name)
         return checks.calibration_figure(fit.performance()["calibration"], what)
     if kind == "curves":
         if not (found := shapes(fit, level)):
             raise InputError("The fit has no curve that is kept, or whose interval excludes 0.")
         return curve_figure(found, family.link_function.meaning)
+    if kind == "survival":
+        if not family.kind.is_timed:
+            raise InputError("Survival curves are for a formula with Surv(time, event).")
+        return survival_figure(survival.adjusted_curves(fit, level))
+    if kind == "check" and family.kind.is_timed:
+        return survival_figure(survival.curves_by_risk(fit, level))
     if kind == "check":
         return _predictive_check(fit)
     raise unknown("plot", kind, KINDS)

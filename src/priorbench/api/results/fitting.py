@@ -2,12 +2,15 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from priorbench.api.imputing import drawn_by
 from priorbench.api.recipe import Recipe
 from priorbench.api.results.fit_parts import FitParts
 from priorbench.api.results.record import Record
 from priorbench.assess.bends import bending_columns
 from priorbench.assess.criteria import residual_table
+from priorbench.assess.hazards import drifting_columns
 from priorbench.assess.varying_slopes import varying_columns
 from priorbench.core.clusters import MOST_SLOPES
 from priorbench.core.errors import InputError, listing
@@ -22,7 +25,8 @@ from priorbench.imputation import tables
 from priorbench.model.fitted_model import FittedModel
 from priorbench.numerics.threads import workers
 
-_MOST_CHECKED = 300  # columns, for a bend
+_MOST_CHECKED = 300  # columns, for a bend or a drift
+_MOST_NAMED = 3
 
 
 def fit_design(
@@ -44,6 +48,7 @@ def fit_design(
         first = next(completed.observations(observed))
         model = FittedModel.at_estimate(method.family, found.of_table(0))
         doubts = [*model.doubts(first), *_on_bends(design, model, first)]
+        doubts += _on_hazards(design, model, first)
         doubts += _on_varying_slopes(design, model, found, first)
     record = Record(recipe, doubts, has_shrunk_slopes=method.shrinks)
     return FitParts(design, method.family, found, record, completed)
@@ -63,6 +68,26 @@ def _on_bends(design: Design, model: FittedModel, rows: Observations) -> list[st
     return [
         f"The residuals bend with {listing(names, 5)}, where the model has a straight line. For a "
         f"curve, {advice}write s({names[0] if names[0].isidentifier() else 'COLUMN'}) in a formula."
+    ]
+
+
+def _on_hazards(design: Design, model: FittedModel, rows: Observations) -> list[str]:
+    """Of a wide table, the kept columns and those with the largest slopes are checked."""
+    if not model.family.kind.is_timed or not design.names:
+        return []
+    sizes = abs(model.posterior.slopes.ravel()) * rows.x.std(axis=0)
+    columns = np.lexsort([-sizes, rows.shrunk])[:_MOST_CHECKED].tolist()
+    drifts = drifting_columns(rows, model.linear_predictor(rows)[:, 0], columns)
+    said = [
+        f"the hazard ratio of {design.names[j]} {'rises' if sign > 0 else 'falls'}"
+        for j, sign in drifts.items()
+    ]
+    if not said:
+        return []
+    return [
+        f"The hazards are not proportional: over time, {', and '.join(said[:_MOST_NAMED])}. Such a "
+        "ratio is an average over the follow-up, and the risks by early and late times are "
+        "off. To learn of the early part alone, censor the times at its end."
     ]
 
 

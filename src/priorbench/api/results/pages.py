@@ -13,7 +13,7 @@ from priorbench.core.estimates import NORMAL_QUANTILE
 from priorbench.core.fitted import Fitted
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
-from priorbench.model.summary import coefficient_medians
+from priorbench.model.summary import coefficient_medians, slopes_in
 from priorbench.report.page import make_environment
 
 _FEWEST_DIGITS, _MOST_DIGITS = 3, 6
@@ -23,6 +23,11 @@ MEASURES = {
     "r2": ("R²", "The share of variance explained. 0 is no better than the mean."),
     "auc": ("AUC", "The chance that an event is ranked above a non-event. 0.5 is no skill."),
     "auc_within_groups": ("AUC within groups", "The same, for two rows of one group."),
+    "concordance": (
+        "Harrell's C",
+        "The chance that the earlier of two events has the higher risk. 0.5 is no skill.",
+    ),
+    "concordance_within_groups": ("C within groups", "The same, for two rows of one group."),
     "r2_within_groups": ("R² within groups", "The same, for departures from a group's mean."),
     "brier": ("Brier score", "The mean squared error of the predicted chances. Lower is better."),
     "calibration_slope": ("Calibration slope", "1 is right. Below 1, predictions are too extreme."),
@@ -37,6 +42,7 @@ MEASURES = {
 }
 _RANGES = {
     **dict.fromkeys(("auc", "auc_within_groups", "brier"), (0, 1)),
+    **dict.fromkeys(("concordance", "concordance_within_groups"), (0, 1)),
     **dict.fromkeys(("r2", "r2_within_groups"), (-np.inf, 1)),
     "rmse": (0, np.inf),
 }
@@ -74,7 +80,7 @@ def ratios_in_steps(
     """Each slope's ratio for the step of its column, with digits that tell its ends apart."""
     if not family.ratio_name:
         return {}
-    slopes, medians = summary.iloc[1 : len(fitted.coefficients)], coefficient_medians(fitted)[1:]
+    slopes, medians = slopes_in(summary, family, fitted), coefficient_medians(fitted)[1:]
     steps = np.array(facts.steps or [1.0] * len(slopes))
     logs = slopes[["lower", "upper"]].assign(median=medians).mul(steps, axis=0)
     widths = (logs["upper"] - logs["lower"]).to_numpy()

@@ -72,7 +72,7 @@ def rows_of(design: Design, imputer: Imputer | None, frame: pd.DataFrame) -> Row
 def predictions(
     family: Family, fitted: Fitted, rows: Rows, labels: pd.Index, level: float
 ) -> pd.DataFrame:
-    model = FittedModel.of(family, fitted)
+    model = FittedModel.of(family, fitted).of_predictions
     if fitted.posterior is None:
         if rows.completions:
             model = FittedModel(family, model.posterior.chosen(np.zeros(COMPLETIONS, int)))

@@ -22,6 +22,7 @@ from priorbench.imputation.pooling import pool
 from priorbench.imputation.tables import CompletedTables
 from priorbench.inference.projection.draws import project
 from priorbench.model.fitted_model import FittedModel
+from priorbench.model.summary import slopes_in
 from priorbench.numerics.threads import workers
 from priorbench.report.text_table import json_ready, text_table
 
@@ -167,7 +168,9 @@ class Projection(Displayable):
         effects = [term._replace(slopes=slopes) for term, slopes in terms]
         return Fitted.posterior_mean(replace(projected, random_effects=effects), [])
 
-    def predict(self, data: Any, level: float = 0.95, drop_missing: bool = False) -> pd.DataFrame:
+    def predict(
+        self, data: Any, level: float = 0.95, drop_missing: bool = False, *, at: float | None = None
+    ) -> pd.DataFrame:
         """Predict new rows by the model of the suggested size.
 
         Parameters
@@ -179,6 +182,8 @@ class Projection(Displayable):
         drop_missing : bool
             Whether to leave out rows with a missing value. Otherwise such data are refused. A fit
             made with `impute` fills in missing predictors instead.
+        at : float, optional
+            As for `Fit.predict`.
 
         Returns
         -------
@@ -186,7 +191,7 @@ class Projection(Displayable):
             For each row the predictive `mean`, an interval for it (`mean_lower`, `mean_upper`) and
             one for a new observation (`new_lower`, `new_upper`).
         """
-        return self.model.predict(data, level, drop_missing)
+        return self.model.predict(data, level, drop_missing, at=at)
 
     def validate(
         self,
@@ -195,13 +200,14 @@ class Projection(Displayable):
         *,
         drop_missing: bool = False,
         thresholds: Sequence[float] = external.THRESHOLDS,
+        at: float | None = None,
         out: storage.Location | None = None,
     ) -> pd.DataFrame:
         """Score the model of the suggested size on a new table with outcomes.
 
         Parameters
         ----------
-        table, by, drop_missing, thresholds, out
+        table, by, drop_missing, thresholds, at, out
             As for `Fit.validate`.
 
         Returns
@@ -210,7 +216,7 @@ class Projection(Displayable):
             As from `Fit.validate`.
         """
         return external.validate(
-            self.model, table, out, by=by, drop_missing=drop_missing, thresholds=thresholds
+            self.model, table, out, by=by, drop_missing=drop_missing, thresholds=thresholds, at=at
         )
 
     def kept_effects(self, level: float = 0.95, exponentiate: bool = False) -> pd.DataFrame:
@@ -229,8 +235,8 @@ class Projection(Displayable):
             A row for each kept coefficient, with the columns of `Fit.summary`.
         """
         parts = self.reference.parts
-        rows = [1 + column for column in parts.design.columns_of(parts.record.kept)]
-        return self.reference.summary(level, exponentiate).iloc[rows]
+        slopes = slopes_in(self.reference.summary(level, exponentiate), parts.family, parts.fitted)
+        return slopes.iloc[parts.design.columns_of(parts.record.kept)]
 
     def plot(self) -> Any:
         """Draw performance against size.
@@ -297,6 +303,7 @@ class Projection(Displayable):
             "\n".join(
                 [
                     f"Full fit: {self.reference._headline()}",
+                    *(f"Events: {line}" for line in fit_output.timing_lines(self.reference.parts)),
                     *fit_output.gap_lines(self.reference.parts),
                 ]
             ),

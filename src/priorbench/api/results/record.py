@@ -51,6 +51,7 @@ class Record:
     event: str | None = None
     rows: int = 0
     count: int = 0
+    events: int | None = None  # for a time to event
     missingness: Missingness | None = None
     dropped_for: dict[str, int] = field(default_factory=dict)  # the rows that lacked each column
     spreads: list[float] = field(default_factory=list)

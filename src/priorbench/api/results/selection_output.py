@@ -78,7 +78,7 @@ def selection_text(selection: SelectionParts, level: float, exponentiate: bool) 
 
 def _heading(selection: SelectionParts) -> str:
     roles = selection.design.dataset.roles
-    response = response_line(selection.design.response_name, selection.settings["event"])
+    response = response_line(selection.design, selection.settings["event"])
     weighted = f", weighted by {roles.weights}" if roles.weights else ""
     heading = f"Response: {response} ({selection.averages.row_count} rows{weighted})"
     if missing := selection.gaps.missingness:
@@ -128,7 +128,7 @@ def _page(selection: SelectionParts, command: str, figures: Mapping[str, storage
         command=command,
         warnings=selection.warnings,
         converged=selection.found.converged,
-        response=response_line(design.response_name, selection.settings["event"]),
+        response=response_line(design, selection.settings["event"]),
         row_count=selection.averages.row_count,
         weights=design.dataset.roles.weights,
         family=family_line(family, design.dataset.roles),

@@ -20,6 +20,7 @@ from priorbench.core.posterior import Progress
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
 from priorbench.model.fitted_model import FittedModel
+from priorbench.numerics.risk_sets import outcomes_by
 from priorbench.report.numbers import with_error
 
 FOLDS = 10
@@ -76,6 +77,8 @@ def by_folds(
 def summarise(family: Family, held: HeldOut, method: str) -> dict[str, Any]:
     table = measures(family, held).to_dict("index")
     found = {"method": method, "measures": table, "calibration": calibration(family, held)}
+    if family.horizon:
+        found["horizon"] = family.horizon
     if held.is_of_groups:
         # By their places and not their labels, which a saved result does not hold.
         sizes = np.bincount(held.cluster, held.weights)
@@ -123,26 +126,45 @@ def side_by_side(groups: Mapping[str, Any]) -> pd.DataFrame:
 
 def as_frame(found: dict[str, Any]) -> pd.DataFrame:
     table = pd.DataFrame.from_dict(found["measures"], "index").astype(float)
-    table.attrs["method"] = found["method"]
+    table.attrs = {key: found[key] for key in ("method", "horizon") if key in found}
     return table.rename_axis(columns=found["method"].partition(",")[0])
+
+
+def on_horizon(found: Mapping[str, Any]) -> str:
+    if "horizon" not in found:
+        return ""
+    return f"Risks are those by time {found['horizon']:.10g}, and are weighted for censoring."
 
 
 def calibration(family: Family, held: HeldOut) -> list[list[float]]:
     """In groups of rows by their prediction: its mean, the observed mean, and a 95% interval."""
     y, weights = held.y, held.weights
     predicted = rank = held.predicted
-    if binary := family.kind.has_classes:
+    if family.kind.has_classes:
         trials = as_trials(held)
         y, weights, predicted, rank = trials.y, trials.weights, trials.chance, trials.odds
+    elif family.horizon:
+        # Leaving out a row moves the baseline against it, so its own risk would rank it wrongly.
+        alike = np.unique(held.pattern, return_inverse=True)[1]
+        predicted, rank = held.rate, (np.bincount(alike, held.eta) / np.bincount(alike))[alike]
     place = np.unique(rank, return_inverse=True)[1]
     count = np.clip(weights.sum() // _FEWEST_IN_BIN, 1, _MOST_BINS)
     group, rows = (weight_below(place, weights) / weights.sum() * count).astype(int), []
     for own in (group == label for label in np.unique(group)):
         (mean, error), n = mean_and_error(y[own], weights[own]), weights[own].sum()
+        if family.horizon:  # Kaplan and Meier's risk, and the rows that it is worth
+            had_event, inverse = outcomes_by(family.horizon, held.response[own], weights[own])
+            mean, n = weights[own] @ (had_event * inverse) / n, n**2 / (weights[own] @ inverse**2)
         centre, half = mean, 1.96 * error
-        if binary:  # Wilson's interval
+        if family.of_predictions.kind.has_classes:  # Wilson's interval
             centre = (n * mean + 1.92) / (n + 3.84)
             half = 1.96 * np.sqrt(n * mean * (1 - mean) + 0.96) / (n + 3.84)
         expected = float(np.average(predicted[own], weights=weights[own]))
-        rows.append([expected, mean, centre - half, centre + half])
+        rows.append([expected, float(mean), float(centre - half), float(centre + half)])
     return rows
+
+
+def predicted_quantity(family: Family, response_name: str) -> str:
+    if family.horizon:
+        return f"risk by time {family.horizon:.10g}"
+    return "chance" if family.kind.has_classes else response_name

@@ -87,8 +87,10 @@ def check_call(name: str, arguments: Sequence[str], keywords: Mapping[str, str])
         f"normal response y, subtract the offset on the left: I(y - ({x}))",
         "cbind": "A model has one response. For successes out of trials, put the successes on the "
         "left, and use --family binomial with --trials, which names the column of totals.",
-        "Surv": "priorbench does not fit survival models. For a constant hazard, put the event on "
-        "the left, and use --family poisson with the time at risk as --exposure.",
+        "Surv": "Surv(time, event) stands alone on the left of the ~, and nowhere else.",
+        "tt": "priorbench does not fit covariates or effects that vary in time.",
+        "Hist": "priorbench does not fit competing risks. For one event, write Surv(time, event)",
+        "pspline": f"For a curve, write s({x})",
         "strata": "priorbench does not fit stratified survival or conditional logistic models. "
         f"For an intercept in each stratum, write (1 | {x})",
         "ordered": "priorbench does not fit an ordered outcome. For an ordered predictor, write "
@@ -104,6 +106,8 @@ def check_call(name: str, arguments: Sequence[str], keywords: Mapping[str, str])
         "mean": f"To subtract the mean, write center({x})",
         "sd": f"To standardise, write scale({x})",
     }.get(name.removeprefix("np."))
+    if name.casefold() == "surv" and not advice:
+        advice = "It is spelt Surv(time, event)."
     if advice:
         raise InputError(f"A formula cannot use {name}(). {advice}")
     raise unknown("function", name, sorted(_KNOWN))

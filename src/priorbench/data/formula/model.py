@@ -48,6 +48,18 @@ def response_as_learnt(dataset: Dataset, learnt: list[Any], frame: pd.DataFrame)
     return TermMatrix([parsed.response], frame, transforms).x
 
 
+def times_in(dataset: Dataset, frame: pd.DataFrame) -> tuple[str, Floats]:
+    """The name and the values of the time in Surv(time, event)."""
+    time = parse(dataset).time
+    matrix = TermMatrix([time], frame, Transforms(dataset.codebooks))
+    if matrix.x.shape[1] != 1 or matrix.has_factors:
+        raise InputError(
+            f"The time {label(time)!r} must be numbers: how long each row was followed. From two "
+            "dates, work out the days between them."
+        )
+    return label(time), matrix.x
+
+
 def definitions_of(dataset: Dataset, learnt: list[Any]) -> list[str]:
     """A line or several for each call that learnt a centre, a scale or knots."""
     parsed = parse(dataset)
@@ -135,11 +147,11 @@ class FormulaModel:
         terms = [term for term in self._parsed.terms if label(term) in names]
         used = (name for term in terms for part in term for name, _ in part.uses())
         right = " + ".join(map(spelling, terms)) or "1"
-        return f"{spelling(self._parsed.response)} ~ {right}", list(dict.fromkeys(used))
+        return f"{self._parsed.left_side} ~ {right}", list(dict.fromkeys(used))
 
     def spelt(self) -> tuple[str, dict[str, str]]:
         terms = {label(term): spelling(term) for term in self._parsed.terms}
-        return spelling(self._parsed.response), terms
+        return self._parsed.left_side, terms
 
     def option_without(self, names: Collection[str]) -> str:
         unwanted = [term for term in self._parsed.terms if label(term) in names]

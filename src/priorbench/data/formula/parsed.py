@@ -7,6 +7,7 @@ from formulaic.parser.types import Token
 
 from priorbench.core.errors import InputError, unknown
 from priorbench.data.formula.expression import Expression
+from priorbench.data.formula.survival import survival_arguments
 from priorbench.data.formula.syntax import (
     as_arithmetic,
     backtick_advice,
@@ -14,6 +15,7 @@ from priorbench.data.formula.syntax import (
     number,
     parse_sides,
     plain_errors,
+    split_outside_brackets,
     symbol,
 )
 from priorbench.data.formula.terms import Expansion, Product, spelling
@@ -44,10 +46,18 @@ class ParsedFormula:
             raise InputError(f"{error}{backtick_advice(text, self._known)}") from error
 
     def _parse(self, columns: Sequence[str]) -> None:
-        left, right = parse_sides(self.text)
+        text = self.text
+        self.time: Product = ()  # of Surv(time, event), whose event is the response
+        if arguments := survival_arguments(text):
+            time, event = map(self._argument, arguments)
+            text, self.time = (
+                "".join([event.spelling, *split_outside_brackets(text, "~")[1:]]),
+                (time,),
+            )
+        left, right = parse_sides(text)
         with plain_errors("Cannot use the formula"):
             self._others: list[Expression] = []
-            on_left = _columns_in(chain(*map(self._read, leaves(left))))
+            on_left = _columns_in(chain(*map(self._read, leaves(left)), self.time))
             if symbol(left) not in ("", ":"):
                 self._misread(
                     "A formula has one response. To compute it from columns, write "
@@ -59,13 +69,13 @@ class ParsedFormula:
             predictors = Expansion(right, self._read, self._misread)
         if len(responses) != 1 or not on_left:
             raise InputError("The formula must have the form 'response ~ predictors'.")
-        if not predictors.has_intercept:
+        if not (predictors.has_intercept or self.time):
             self._misread("Every model here has an intercept: remove '- 1' or '+ 0'.")
         self.response, self.terms, self.notes = responses[0], predictors.terms, predictors.notes
         parts = list(dict.fromkeys(chain(*self.terms)))
-        self.response_columns = _columns_in(self.response)
+        self.response_columns = _columns_in([*self.response, *self.time])
         self.predictor_columns = _columns_in(parts)
-        uses = {use for part in [*self.response, *parts] for use in part.uses()}
+        uses = {use for part in [*self.response, *self.time, *parts] for use in part.uses()}
         # As in R, C(year) + g:year takes year as a number the second time.
         self.factors = {name for name, _ in uses if (name, False) not in uses}
         if unavailable := {name for name, _ in uses} - {*columns}:
@@ -86,10 +96,30 @@ class ParsedFormula:
             expression = Expression.parse(text, self._known)
         else:
             expression = Expression.of_column(text.strip("`"))
+        return [self._checked(expression)]
+
+    def _argument(self, text: str) -> Expression:
+        """Of Surv(), where arithmetic needs no I()."""
+        expression = Expression.parse(text, self._known)
+        if expression.learning_calls() or not expression.uses():
+            raise InputError(f"Surv() takes columns, or arithmetic on them, and not {text}.")
+        column = expression.column
+        return self._checked(Expression.of_column(column) if column else expression)
+
+    def _checked(self, expression: Expression) -> Expression:
         for name, _ in expression.uses():
             if name not in self._known and not self._accepted:
                 raise unknown("column", name, self._known)
-        return [self._expressions.setdefault(expression, expression)]
+        return self._expressions.setdefault(expression, expression)
+
+    @property
+    def left_side(self) -> str:
+        if not self.time:
+            return spelling(self.response)
+        time, event = (
+            own.spelling if own.column else own.label for own in self.time + self.response
+        )
+        return f"Surv({time}, {event})"
 
     def _misread(self, message: str) -> None:
         if not self._accepted:

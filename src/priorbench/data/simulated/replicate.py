@@ -15,6 +15,7 @@ from priorbench.core.arrays import Floats, Integers, qr_triangle
 # From an intercept and slopes, the mean square of that line over the population of new rows.
 MeanSquare = Callable[[float, Floats], float]
 _NODES = 60
+TIME = "time"
 
 
 class Tables(NamedTuple):
@@ -44,6 +45,10 @@ class Replicate:
     y_val: Floats | None = None
     clusters: Integers | None = None  # of the training rows. Each other row is in a new one
     cluster_sd: float = 0.0
+    # For a time to event, `y` says which training times end in the event. All else is about the
+    # event by the horizon: `y_test`, which nothing censors, the family and the intercept.
+    time: Floats | None = None
+    horizon: float | None = None
     tables: Tables | None = None  # if they are not just y and x
     named_truth: Mapping[str, float] | None = None  # if it is not just the slopes
 
@@ -73,7 +78,12 @@ class Replicate:
     @property
     def table(self) -> pd.DataFrame:
         """The training rows."""
-        return self.tables.train if self.tables else self._framed(self.x, self.y, self.clusters)
+        if self.tables:
+            return self.tables.train
+        frame = self._framed(self.x, self.y, self.clusters)
+        if self.time is not None:
+            frame.insert(0, TIME, self.time)
+        return frame
 
     @property
     def test(self) -> pd.DataFrame | None:
@@ -110,9 +120,8 @@ class Replicate:
     def fingerprint(self) -> float:
         """A weighted mean, which unlike a hash survives another machine's rounding."""
         if self.has_matrix:
-            return _weighted_mean(
-                np.concatenate([self.x.ravel(), self.y, self.x_test.ravel(), self.y_test])
-            )
+            parts = [self.x.ravel(), self.y, self.x_test.ravel(), self.y_test, self.time]
+            return _weighted_mean(np.concatenate([part for part in parts if part is not None]))
         frames = [self.table, pd.DataFrame([self.truth]), self.test]
         columns = [column for frame in frames if frame is not None for _, column in frame.items()]
         return _weighted_mean(np.array([_mark_of(column) for column in columns]))

@@ -15,6 +15,7 @@ from priorbench.core.errors import ContractError
 from priorbench.core.response import Response
 from priorbench.core.seeds import named_rng
 from priorbench.data.simulated import columns
+from priorbench.data.simulated.censoring import censored
 from priorbench.data.simulated.errors import draw_errors
 from priorbench.data.simulated.predictors import draw_predictors, variance_along
 from priorbench.data.simulated.replicate import Replicate, Tables
@@ -106,6 +107,8 @@ class Scenario:
             clusters=clusters,
             cluster_sd=design["clusters"]["sd"] if "clusters" in design else 0.0,
         )
+        if self.family and self.family.kind.is_timed:
+            data = censored(data, design.get("censored", 0.0), self.rng(replicate, "censoring"))
         if not columns.makes_table(design):
             return data
         return self._as_table(replicate, data, added, added_test)
@@ -128,8 +131,8 @@ class Scenario:
         if missing := self.design.get("missing"):
             train = columns.with_missing_values(train, missing, partial(self.rng, replicate))
         truth = columns.true_effects(self.design) | dict(data.truth)
-        table = Replicate.of_tables(Tables(train, test), truth, self.family)
-        return replace(table, intercept=data.intercept, sigma=data.sigma)
+        table = Replicate.of_tables(Tables(train, test), truth, data.family)
+        return replace(table, intercept=data.intercept, sigma=data.sigma, horizon=data.horizon)
 
     def _validation_rows(self, replicate: int, rng: np.random.Generator, p: int) -> Floats:
         return draw_predictors(rng, self.design["n_val"], p, self.design["predictors"])
@@ -157,6 +160,8 @@ class Scenario:
         if "clusters" in self.design:
             intercepts = self.design["clusters"]["sd"] * rng.standard_normal(len(x))
             eta += intercepts if clusters is None else intercepts[clusters]
+        if self.family and self.family.kind.is_timed:
+            return np.asarray(rng.standard_exponential(len(x)) * np.exp(-eta.clip(-600, 600)))
         if self.family and not self.family.is_gaussian and "errors" not in self.design:
             dispersion = self.design.get("dispersion", sigma)
             return np.asarray(self.family.simulate(rng, eta, np.ones(len(x)), dispersion), float)
