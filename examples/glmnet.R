@@ -3,8 +3,8 @@ folder <- tail(commandArgs(), 1)
 train <- read.csv(file.path(folder, "train.csv"))
 settings <- dget(file.path(folder, "settings.R"))
 set.seed(settings$seed)
-x <- as.matrix(train[-1])
-y <- train$y
+x <- as.matrix(train[setdiff(names(train), c("time", "y"))])
+y <- if (settings$family == "cox") survival::Surv(train$time, train$y) else train$y
 alpha <- if (is.null(settings$alpha)) 1 else settings$alpha
 
 # glmnet must be told the size, so it is estimated by moments around a Poisson fit.
@@ -25,8 +25,12 @@ family <- switch(settings$family,
   student = "gaussian",
   binomial = if (settings$link == "logit") "binomial" else binomial(settings$link),
   poisson = "poisson",
+  cox = "cox",
   negative_binomial = negative_binomial(),
   gamma = Gamma(settings$link)
 )
 fit <- glmnet::cv.glmnet(x, y, family = family, alpha = alpha)
-write.csv(as.matrix(coef(fit, s = "lambda.min")), file.path(folder, "coefficients.csv"))
+found <- as.matrix(coef(fit, s = "lambda.min"))
+# Cox's model has no intercept, and the study does not read the one in its place.
+if (settings$family == "cox") found <- rbind("(Intercept)" = 0, found)
+write.csv(found, file.path(folder, "coefficients.csv"))

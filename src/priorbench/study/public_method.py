@@ -53,9 +53,10 @@ class PublicFunction(Method):
         if not isinstance(effect, Mapping) or not {"of"} <= effect.keys() <= {
             "of",
             "values",
+            "at",
             "refit",
         }:
-            raise InputError("effect takes of, and perhaps values and refit, as in {of: arm}.")
+            raise InputError("effect takes of, and perhaps values, at and refit, as in {of: arm}.")
         prior = self.options.get("prior")
         if is_own(prior):
             raise InputError(
@@ -94,7 +95,8 @@ class PublicFunction(Method):
         with warnings.catch_warnings(action="ignore"):
             function = getattr(priorbench, self.name)
             result = function(task.table, **self.arguments(task, seed), cores=1)
-            predicted = None if task.test is None else result.predict(task.rows_to_predict)
+            at = {"at": task.horizon} if task.horizon else {}
+            predicted = None if task.test is None else result.predict(task.rows_to_predict, **at)
             effect = result.effect(**self.options[_EFFECT]) if _EFFECT in self.options else None
         model = result.model if self.name == "project" else result
         if predicted is not None:
@@ -143,7 +145,8 @@ def _summarised(result: Any, effect: pd.DataFrame | None = None) -> Estimates:
     if posterior is None:
         return Estimates(terms)
     # The summary has the coefficients first. A contrast of the rest gets no interval.
-    coefficients = pooled(posterior.coefficients)
+    has_intercept = result.parts.family.has_intercept
+    coefficients = pooled(posterior.coefficients if has_intercept else posterior.slopes)
     draws = np.full((len(terms), coefficients.shape[1]), np.nan)
     draws[: len(coefficients)] = coefficients
     return Estimates(terms, draws)

@@ -109,7 +109,7 @@ def _resolve_families(entry: dict[str, Any], files: OwnFiles) -> None:
     for variant in variants_of(entry):
         method = method_of(variant, home=files.home)
         of_classes = method.is_classifier()
-    of_amounts = [name for name in families.NAMES if not Family.named(name).kind.has_classes]
+    of_amounts = [name for name in families.NAMES if not Family.named(name).kind.takes_labels]
     entry.setdefault("families", ["binomial"] if of_classes else of_amounts)
 
 

@@ -38,6 +38,7 @@ DATA_KEYS = (
     "family",
     "link",
     "dispersion",
+    "censored",
     "generator",
     "options",
     "data",
@@ -79,6 +80,8 @@ class Cell:
             del design["family"]
         if not self.family.is_linear:
             design = {key: value for key, value in design.items() if key not in OF_NORMAL_ERRORS}
+        if not self.family.kind.is_timed:
+            design.pop("censored", None)
         if law := design.pop("errors", None):
             law = {"kind": law} if isinstance(law, str) else law
             if law["kind"] != "normal" or "family" in design:

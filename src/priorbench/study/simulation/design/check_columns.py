@@ -6,7 +6,7 @@ from typing import Any
 
 from priorbench.core.errors import InputError, errors_at, unknown
 from priorbench.data.simulated import columns
-from priorbench.data.simulated.replicate import slope_places
+from priorbench.data.simulated.replicate import TIME, slope_places
 from priorbench.study.simulation.design.cells import Cell
 
 _REQUIRED = {"treatment": ["effect"], "offset": ["sd"], "missing": ["columns", "share"]}
@@ -28,7 +28,11 @@ def check_columns(cell: Cell) -> None:
         raise InputError(
             f"an offset needs the log link, and this condition has the {cell.family.link}."
         )
-    if taken := [name for name in design.get("factors", {}) if _TAKEN.fullmatch(name)]:
+    if taken := [
+        name
+        for name in design.get("factors", {})
+        if _TAKEN.fullmatch(name) or (name == TIME and cell.family.kind.is_timed)
+    ]:
         raise InputError(f"factors: the table may have a column {taken[0]!r} already.")
     if "treatment" in design:
         _check_treatment(design["treatment"], design["beta"], cell.shape[2])

@@ -30,6 +30,7 @@ _SIMULATED = (
     "predictors",
     "intercept",
     "dispersion",
+    "censored",
     "clusters",
 )
 _TAKES = {
@@ -117,6 +118,11 @@ def _check_keys(cell: Cell, family_varies: bool) -> None:
             raise InputError("data needs a path, and either a response or a formula.")
         if keys >= {"folds", "train_share"}:
             raise InputError("give data either folds or a train_share, and not both.")
+    if family.kind.is_timed and (source != "beta" or "n_val" in given):
+        raise InputError(
+            f"the {family.name} family is for conditions with beta, and without n_val. For a "
+            "generator's table, leave the family out, and give fit a formula with Surv()."
+        )
     if source != "beta":
         return
     for key in ("n_train",) if columns.makes_table(given) else ("n_train", "n_test"):
@@ -128,6 +134,8 @@ def _check_keys(cell: Cell, family_varies: bool) -> None:
     if needs_dispersion and "dispersion" not in given:
         raise InputError(f"the {family.name} family needs its {family.dispersion}, as dispersion.")
     unused = set() if needs_dispersion else {"dispersion"}
+    if not family.kind.is_timed:
+        unused.add("censored")
     if not family.is_linear:
         unused |= set(cells.OF_NORMAL_ERRORS)
     if not family_varies and (strays := given.keys() & unused):

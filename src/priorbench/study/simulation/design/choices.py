@@ -224,6 +224,6 @@ def _usual_measures(config: Config) -> list[str]:
         else:
             wanted += [
                 "log_score",
-                *(["brier", "auc"] if cell.family.kind.has_classes else ["pmse"]),
+                *(["brier", "auc"] if cell.family.of_predictions.kind.has_classes else ["pmse"]),
             ]
     return list(dict.fromkeys(wanted)) or ["pmse"]

@@ -115,7 +115,13 @@ def _describe(cells: list[Cell]) -> Iterator[str]:
         family = _Varied([{"family": c.family.name, "link": c.family.link} for c in cells])
         more = f" and dispersion {design['dispersion']}" if design.has("dispersion") else ""
         link = f"the {family['link']}" if "link" in family or design.has("link") else "its usual"
-        yield f"The response is {family['family']}, with {link} link{more}."
+        yield f"The response is {family['family']}, with {link.replace('_', ' ')} link{more}."
+    if any(cell.family.kind.is_timed for cell in cells):
+        share = design["censored"] if design.has("censored") else 0
+        yield (
+            f"Times to event are exponential, and a share of {share} is censored at random. The "
+            "predictions are of a test row's event by the median time of the events that were seen."
+        )
     if design.has("sigma") or design.has("snr"):
         laws = _Varied(
             [

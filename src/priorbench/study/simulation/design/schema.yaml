@@ -245,6 +245,7 @@ $defs:
       link: {type: string}
       intercept: {type: number}
       dispersion: {description: A gamma's shape or a negative binomial's size., $ref: "#/$defs/positive"}
+      censored: {description: "The share of times that are censored, in the cox family.", type: number, minimum: 0, maximum: 0.99}
       generator: {description: FILE.py:FUNCTION, type: string}
       options: {description: The generator's., type: object}
       response: {description: "The column of a generator's test table to predict; by default y.", type: string}

@@ -18,12 +18,15 @@ from priorbench.core.fitted import Fitted
 from priorbench.core.modules import definition
 from priorbench.core.observations import Observations
 from priorbench.core.posterior import Sampling
+from priorbench.core.response import Response
 from priorbench.core.seeds import named_seed
 from priorbench.core.table_task import TableTask
 from priorbench.data.simulated import scenarios
-from priorbench.data.simulated.replicate import Replicate
+from priorbench.data.simulated.replicate import TIME, Replicate
 from priorbench.families.parts import family as families
 from priorbench.methods.method import Method, fit_with_constants
+from priorbench.model.baselines import add_baseline
+from priorbench.model.fitted_model import FittedModel
 from priorbench.study.config.locations import OWN
 from priorbench.study.methods import family_of, method_of, takes_table
 from priorbench.study.run.environment import describe_environment
@@ -114,7 +117,8 @@ def fit_replicate(
             fit = _fit(method, data, entry, seed)
         row["seconds"] = clock() - started
         # Its predictive law is that of the family which it assumed.
-        assumed = data if method.family == data.family else replace(data, family=method.family)
+        family = method.family.of_predictions
+        assumed = data if family == data.family else replace(data, family=family)
         row |= stored_form(fit, assumed, seed, spec.get("contrasts", {}))
     except Exception as error:
         if is_machine_fault(error):
@@ -151,10 +155,12 @@ def task_of(data: Replicate, spec: Spec) -> TableTask:
     model = {key: design[key] for key in ("family", "link") if key in design}
     of_file = design.get("data", {})
     model |= {key: of_file[key] for key in ("formula", "factors") if key in of_file}
+    if data.horizon:
+        model["formula"] = f"Surv({TIME}, {data.response}) ~ ."
     if "formula" not in model:
         model["response"] = data.response
     truth = data.truth if spec["method"].get("oracle") else None
-    return TableTask(data.table, data.test, data.response, data.y_test, truth, model)
+    return TableTask(data.table, data.test, data.response, data.y_test, truth, model, data.horizon)
 
 
 def _first_of_each_kind(fit: Fitted) -> list[dict[str, str]]:
@@ -172,11 +178,28 @@ def _fit(method: Method, data: Replicate, entry: Spec, seed: int) -> Fitted:
         offered |= {"beta": data.beta, "sigma": data.sigma}
     observed = Observations.of(data.x, data.y, entry.get("groups"))
     observed = replace(observed, x_new=data.x_test, offered=offered)
+    if data.time is not None:
+        offered["horizon"] = data.horizon
+        observed = replace(observed, response=Response(data.y, data.time))
     if entry.get("clustered") and data.clusters is not None:
         clustering = Clustering("cluster", data.clusters, int(data.clusters.max()) + 1)
         observed = replace(observed, clusters=[clustering])
     # A split of real data may leave a rare level with no rows.
     has_constants = not np.all((data.x != data.x[0]).any(axis=0))
-    return (
+    fit = (
         fit_with_constants(method, observed, seed) if has_constants else method.fit(observed, seed)
     )
+    return _by_horizon(replace(method.family, horizon=data.horizon), fit, observed)
+
+
+def _by_horizon(family: families.Family, fit: Fitted, observed: Observations) -> Fitted:
+    """A fit of a time to event, as one of the event by the horizon. If a user's method gives only
+    slopes, they get Breslow's baseline."""
+    if family.horizon is None or fit.predictions is not None:
+        return fit
+    model = FittedModel.of(family, fit)
+    if model.posterior.baseline is None:
+        model = add_baseline(model, observed)
+    posterior = model.of_predictions.posterior
+    coefficients = np.append(posterior.intercept.mean(), fit.coefficients[1:])
+    return replace(fit, coefficients=coefficients, posterior=fit.posterior and posterior)

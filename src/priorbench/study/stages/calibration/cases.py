@@ -24,7 +24,8 @@ from priorbench.study.methods import Entry, own_key
 SHAPES = {"p < n": (20, 6), "p > n": (8, 14)}
 _PREDICTORS = {"kind": "grouped", "blocks": [3], "noise": 0.3}
 _LARGEST_RESPONSE, _LEAST_AMOUNT = 1e6, 1e-12
-_SPARE, _CLUSTERS = 30, 4
+_SPARE, _CLUSTERS, _FEWEST_FOR_SLOPES = 30, 4, 4
+_SHARE_OF_EVENTS = 0.75
 
 
 class Case(NamedTuple):
@@ -34,6 +35,8 @@ class Case(NamedTuple):
 
 def fixed_prior(family: Family) -> dict[str, float]:
     """Options that keep the prior from following the data, as it does by default."""
+    if not family.has_intercept:
+        return {}
     return {"sigma_scale": 1.0} if family.is_linear else {"mean_rate": 0.5, "intercept_scale": 1.0}
 
 
@@ -55,14 +58,15 @@ def _draw_effects(
 ) -> tuple[Clustering, RandomEffects, Floats]:
     """With each row's shift. Any slopes are those of the first predictor."""
     slopes = VaryingSlopes(["x1"], [0]) if has_slopes else VaryingSlopes()
-    clustering = Clustering("cluster", np.arange(len(x)) % _CLUSTERS, _CLUSTERS, 1.0, slopes).at(x)
+    count = min(len(x) // _FEWEST_FOR_SLOPES, _CLUSTERS) if has_slopes else _CLUSTERS
+    clustering = Clustering("cluster", np.arange(len(x)) % count, count, 1.0, slopes).at(x)
     root = np.diag(np.abs(rng.standard_t(3, clustering.effects)))
     if has_slopes:
         correlation = 2 * rng.beta(2, 2) - 1  # LKJ(2), for two effects
         root = root @ [[1, 0], [correlation, np.sqrt(1 - correlation**2)]]
         # That is the prior for the standardised predictor.
         root = np.array([[1, -x[:, 0].mean()], [0, 1]]) / [1, x[:, 0].std(ddof=1)] @ root
-    values = root @ rng.standard_normal((clustering.effects, _CLUSTERS))
+    values = root @ rng.standard_normal((clustering.effects, count))
     intercepts, *others = values[:, clustering.levels]
     shifts = intercepts + sum(own * x[:, 0] for own in others)
     effects = RandomEffects("cluster", root[..., None, None], values[..., None, None], slopes)
@@ -81,19 +85,23 @@ def _cases(
     dispersions = np.array([family.draw_dispersion(rng) for rng in streams])
     dispersions *= fixed.get("sigma_scale", 1.0)
     sigmas = dispersions if family.is_linear else np.ones(count)
-    location = float(family.linear_predictor(fixed.get("mean_rate", 0.0)))
+    location = float(family.linear_predictor(fixed["mean_rate"]) if "mean_rate" in fixed else 0.0)
     slopes: Any
     if "code" in entry:
         own = OwnPrior(entry["prior"], entry["code"], OWN)
         slopes = draw_own_slopes(own, options, n, p, sigmas, named_seed(*place))
     else:
         information = n * family.null_information(location, np.ones(1))[0]
+        information *= _SHARE_OF_EVENTS if family.kind.is_timed else 1.0
         setting = make_setting(entry["prior"], options, n, p, groups, information, family.link)
         slopes = (draw_slopes(rng, setting, sigmas[[i]])[0] for i, rng in enumerate(streams))
     for rng, beta, dispersion in zip(streams, slopes, dispersions, strict=True):
         x, intercept = draw_predictors(rng, n, p, _PREDICTORS), 0.0
         if not family.is_linear:
-            x, intercept = x - x.mean(axis=0), rng.normal(location, fixed["intercept_scale"])
+            x, intercept = (
+                x - x.mean(axis=0),
+                rng.normal(location, fixed.get("intercept_scale", 0.0)),
+            )
         eta = intercept + (x * beta).sum(axis=1)
         truth, clusters = Posterior.at(np.append(intercept, beta)), []
         if family.dispersion:
@@ -102,6 +110,19 @@ def _cases(
             clustering, effects, shifts = _draw_effects(rng, x, entry["clustered"] == "slopes")
             truth, clusters = replace(truth, random_effects=[effects]), [clustering]
             eta = eta + shifts
+        response = _draw_response(rng, family, eta, dispersion)
+        data = Observations.of(x, response.values, groups)
+        yield Case(truth, replace(data, response=response, clusters=clusters))
+
+
+def _draw_response(
+    rng: np.random.Generator, family: Family, eta: Floats, dispersion: float
+) -> Response:
+    if not family.kind.is_timed:
         eta = eta if family.is_linear else eta.clip(-600, 600)
-        y = family.simulate(rng, eta, np.ones(n), dispersion)
-        yield Case(truth, replace(Observations.of(x, y, groups), clusters=clusters))
+        return Response.of(family.simulate(rng, eta, np.ones(len(eta)), dispersion))
+    # If follow-up ends at a set number of events, the partial likelihood is exactly the chance of
+    # their order. So that order is all that is kept of the times.
+    ranks = 1.0 + np.argsort(np.argsort(-eta - rng.gumbel(size=len(eta))))
+    last = _SHARE_OF_EVENTS * len(eta)
+    return Response((ranks <= last).astype(float), np.minimum(ranks, last))

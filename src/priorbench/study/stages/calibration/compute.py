@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
+from scipy.special import chdtrc, logsumexp
 
 from priorbench.core.arrays import Floats
 from priorbench.core.errors import ExactFitError, InputError, OwnCodeError, is_machine_fault
@@ -37,6 +37,10 @@ def _tracked(model: FittedModel, data: Observations) -> dict[str, Floats]:
     posterior = model.posterior
     if model.family.is_linear:
         misfit = (data.y[:, None] - model.mean(data)).var(axis=0) / posterior.dispersions**2
+    elif model.family.kind.is_timed:  # the partial likelihood, of times that have no ties
+        eta, times = model.linear_predictor(data), data.response.denominator
+        events = np.flatnonzero(data.y)
+        misfit = np.sum([logsumexp(eta[times >= times[i]] - eta[i], axis=0) for i in events], 0)
     else:
         with np.errstate(all="ignore"):
             misfit = -model.log_likelihood(data).sum(axis=0)
