@@ -47,6 +47,10 @@ class Kind:
     def is_binary(self, response: Response) -> bool:
         return False
 
+    def trials(self, response: Response) -> Floats:
+        """How many outcomes each row holds."""
+        return np.ones(len(response.values))
+
     def strata(self, response: Response) -> Floats | None:
         """Values that the folds of a cross-validation should share out evenly."""
         return None
@@ -130,6 +134,9 @@ class Events(Kind):
 
     def is_binary(self, response: Response) -> bool:
         return bool((response.denominator == 1).all())
+
+    def trials(self, response: Response) -> Floats:
+        return response.denominator
 
     def strata(self, response: Response) -> Floats | None:
         return response.rates

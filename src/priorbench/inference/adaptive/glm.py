@@ -47,9 +47,10 @@ def rotate(problem: Problem, setting: Setting, bundles: list[Bundle], points: Po
     size, fixed = len(problem.columns), problem.fixed
     sharpness = np.mean(points.dispersions**problem.family.dispersion_power)
     weights = average_weights(problem, points)
-    if problem.family.kind.has_classes:
+    if problem.family.kind.takes_labels:
         # With few rows a coefficient, a row that has looked certain so far may yet be in doubt.
-        trials, of_data = problem.weights * problem.response.denominator, weights[: len(problem.y)]
+        trials = problem.weights * problem.family.kind.trials(problem.response)
+        of_data = weights[: len(problem.y)]
         of_data += min(size / len(trials), 1.0) * trials * of_data.sum() / trials.sum()
     roots = np.sqrt(np.append(weights, problem.precisions / sharpness))
     columns = np.hstack([problem.columns, np.eye(size, fixed)])
