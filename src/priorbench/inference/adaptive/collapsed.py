@@ -28,7 +28,7 @@ from priorbench.numerics.jit import kernel, large_kernel
 _NEW_BUNDLE, _NEW_COUNT, _NEW_TOTAL, _NEW_SPLIT, _KINDS = range(5)
 _FEW = 0.4  # large parts for each row, up to which the k x k form is cheaper
 _LARGEST_MATRIX, _COLUMNS_AT_ONCE = 1500, 64
-_BUDGET = 2.5  # the multiplications that these moves may take, over a sweep's
+BUDGET = 2.5  # the multiplications that these moves may take, over a sweep's
 _LEAST_PIVOT = 1e-11  # of its diagonal entry; a smaller one is mostly rounding error
 
 
@@ -46,13 +46,13 @@ class Workspace(NamedTuple):
     chances: Floats  # of trying these moves, for each k
 
 
-def make_workspace(model: Model) -> Workspace:
+def make_workspace(model: Model, budget: float = BUDGET) -> Workspace:
     p, rows = len(model.columns), model.rank
     size, k = min(rows, _LARGEST_MATRIX), np.arange(p + 1.0)
     few = k <= _FEW * rows
     # The rows x rows form has tiled kernels, which multiply about three times as fast.
     work = np.where(few, 2 * k * k * rows + k**3, (rows * rows * k + rows**3) / 3)
-    chances = np.minimum(_BUDGET * p * (rows + 50) / (work + 1), 1.0)
+    chances = np.minimum(budget * p * (rows + 50) / (work + 1), 1.0)
     chances[np.where(few, k, rows) > _LARGEST_MATRIX] = 0.0
     return Workspace(
         members=np.zeros((2, p), np.int64),

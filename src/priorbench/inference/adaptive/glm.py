@@ -13,8 +13,9 @@ from priorbench.core.layout import Draws
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.inference.adaptive import state as s
 from priorbench.inference.adaptive import surrogate
-from priorbench.inference.adaptive.collapsed import make_workspace
+from priorbench.inference.adaptive.collapsed import BUDGET, make_workspace
 from priorbench.inference.adaptive.membership import set_candidate_probabilities
+from priorbench.inference.adaptive.point import CAUTION, make_data, make_point
 from priorbench.inference.adaptive.transition import hyperparameters_of, transitions_for
 from priorbench.inference.bundles import Bundle, starts_among
 from priorbench.inference.glm.bundles import bundles_at, with_bundle
@@ -29,6 +30,9 @@ from priorbench.priors.parts.prior import Setting
 # In transitions. After each window but the last, the chains pool what they have seen.
 _WINDOWS, _DRAWS_IN_WINDOW = (40, 120, 80), 20
 
+_ROWS_FOR_EACH = 8  # coefficient, below which the surrogate gets the help of other moves
+_WIDE_BUDGET = 1.0  # of the collapsed moves, which then do less for their cost
+
 
 class Rotation(NamedTuple):
     """Coordinates in which the log likelihood's average curvature is the identity.
@@ -40,6 +44,7 @@ class Rotation(NamedTuple):
     model: s.Model
     basis: Floats  # coordinate x row
     to_fixed: Floats  # turns all the coefficients into the first coordinates
+    columns: Floats  # slope x row, less what the fixed coefficients take up; none for tall data
 
 
 def rotate(problem: Problem, setting: Setting, bundles: list[Bundle], points: Points) -> Rotation:
@@ -60,8 +65,14 @@ def rotate(problem: Problem, setting: Setting, bundles: list[Bundle], points: Po
     shrunk = columns[fixed:] - to_fixed[:, fixed:].T @ of_fixed
     values, directions = s.singular_directions((shrunk * roots).T)
     basis = np.vstack([of_fixed, (directions.T @ shrunk) / values[:, None]])
+    is_wide = len(problem.y) < _ROWS_FOR_EACH * size
     model = s.make_model(values, directions, setting, bundles)
-    return Rotation(model, np.ascontiguousarray(basis), to_fixed)
+    return Rotation(
+        model,
+        np.ascontiguousarray(basis),
+        to_fixed,
+        np.ascontiguousarray(shrunk if is_wide else shrunk[:0]),
+    )
 
 
 class Chain:
@@ -96,7 +107,7 @@ class Chain:
             self.large = bundle.slopes.copy()
             self.beta = with_bundle(problem, beta, bundle)
         self.shared = np.array([of_small, of_large, len(members), 1.0, 1.0])
-        self.tuning = np.array([1.0, *[2 / math.sqrt(problem.weights.sum())] * 3])
+        self.tuning = np.array([1.0, *[2 / math.sqrt(problem.weights.sum())] * 3, 0.3])
         self.transitions = 1
 
     def move_to(self, rotation: Rotation) -> None:
@@ -107,12 +118,12 @@ class Chain:
         self.state.small_fitted[:] = small @ model.columns
         rotated = (self.state.fitted + self.state.small_fitted)[: model.rank]
         coordinates = np.append(rotation.to_fixed @ self.beta, rotated)
-        point = surrogate.make_point(rotation.basis, coordinates, self.dispersion, self.tuning)
-        saved = s.make_state(model, self.shared.copy(), self.large.copy())
-        data, (likelihood, of_dispersion) = surrogate.make_data(
-            problem, self.rows, rotation.basis, rotation.to_fixed, self.latent_sd
+        point = make_point(
+            rotation.basis, coordinates, len(self.large), self.dispersion, self.tuning
         )
-        work = make_workspace(model)
+        saved = s.make_state(model, self.shared.copy(), self.large.copy())
+        data, (likelihood, of_dispersion) = make_data(problem, self.rows, rotation, self.latent_sd)
+        work = make_workspace(model, _WIDE_BUDGET if len(rotation.columns) else BUDGET)
         callbacks = (likelihood, of_dispersion)
         self.arguments = (self.rng, model, self.state, saved, work, data, point, *callbacks)
 
@@ -150,8 +161,8 @@ def warm_up(
         if sampling.progress:
             sampling.progress("Warming up", done / sum(_WINDOWS))
     tuning = np.exp(np.mean(np.log([chain.tuning for chain in chains]), axis=0))
-    # The further the likelihood is from normal, the less a transition moves.
-    slowness = 1.0 + 2.0 * min(tuning[surrogate.CAUTION], 4.0)
+    # The further the likelihood is from normal, the less the surrogate alone moves.
+    slowness = 1.0 if len(rotation.columns) else 1.0 + 2.0 * min(tuning[CAUTION], 4.0)
     for chain in chains:
         chain.tuning[:] = tuning
         chain.transitions = round(slowness * transitions_for(rotation.model))

@@ -58,7 +58,7 @@ def _score_and_information(
 
 
 @large_kernel
-def _prior_odds(constants: Floats, small: float, each: float, others: int, p: int) -> float:
+def prior_odds(constants: Floats, small: float, each: float, others: int, p: int) -> float:
     """That one more slope is large, if `each` is the log variance that every large part keeps."""
     gain = s.log_prior(constants, small, each + math.log(others + 1.0))
     gain -= s.log_prior(constants, small, each + math.log(others))
@@ -88,7 +88,7 @@ def sweep(
         is_large = True
         if others:
             if odds_by_count[others] < 0.0:
-                odds_by_count[others] = _prior_odds(
+                odds_by_count[others] = prior_odds(
                     model.constants, shared[s.SMALL], each, others, p
                 )
             evidence = elementary.exp(sharpness * score * score * variance * shrinkage)

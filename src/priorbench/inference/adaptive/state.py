@@ -144,6 +144,15 @@ def log_prior(constants: Floats, small: float, large: float) -> float:
 
 
 @kernel
+def log_prior_slope(constants: Floats, shared: Floats, kind: int) -> float:
+    """The derivative of `log_prior` in SMALL or in LARGE."""
+    a, b, of_large, of_small = constants[0], constants[1], constants[2], constants[3]
+    odds = math.exp(shared[SMALL]) + math.exp(shared[LARGE])
+    of_odds = (a - of_large - of_small) / odds - (a + b) / (1.0 + odds)
+    return float(of_odds * math.exp(shared[kind]) + (of_large if kind == LARGE else of_small))
+
+
+@kernel
 def large_variance(shared: Floats, large: float, count: float) -> float:
     """Of one large part, over the noise's."""
     return float(shared[UNIT] * math.exp(large) / count)

@@ -7,15 +7,28 @@ the likelihood is nearly normal, so is the surrogate, and one transition gives a
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from priorbench.core.arrays import Floats, Integers
 from priorbench.core.layout import Draws
 from priorbench.inference.adaptive import state as s
 from priorbench.inference.adaptive.collapsed import Workspace
+from priorbench.inference.adaptive.hamiltonian import move_by_dynamics
+from priorbench.inference.adaptive.point import (
+    CAUTION,
+    DISPERSION,
+    EVERYTHING,
+    SLOPES,
+    Data,
+    Point,
+    chance_of,
+    copy,
+    copy_state,
+    evaluate,
+)
 from priorbench.inference.adaptive.state import Model, State
+from priorbench.inference.adaptive.switches import switch_large_parts
 from priorbench.inference.adaptive.transition import (
     draw_slopes,
     draw_small_fitted,
@@ -24,110 +37,12 @@ from priorbench.inference.adaptive.transition import (
 )
 from priorbench.inference.clusters.moves import move_effects
 from priorbench.inference.clusters.state import Block
-from priorbench.inference.glm.likelihood import Rows, log_likelihood
-from priorbench.inference.glm.problem import Problem
 from priorbench.numerics.elimination import add_multiple, dot, multiply, multiply_transposed
-from priorbench.numerics.jit import entry_point, kernel, large_kernel
+from priorbench.numerics.jit import entry_point, large_kernel
 
-# What the warm-up tunes: the precision that the surrogate adds, and the steps of three moves.
-CAUTION, _DISPERSION, _SLOPES, _EVERYTHING = range(4)
 _SURROGATE_ACCEPTANCE, _STEP_ACCEPTANCE = 0.5, 0.4
-
-
-class Data(NamedTuple):
-    basis: Floats
-    to_fixed: Floats  # see glm.Rotation
-    rows: Rows
-    precisions: Floats  # of the fixed coefficients' priors
-    location: float  # of the intercept's prior
-    sigma_scale: float
-    latent_sd: float  # the prior's σ; 0 if that is the dispersion
-    has_dispersion: bool
-    dispersion_power: float
-
-
-class Point(NamedTuple):
-    """Where there are two rows, `current` says which is the chain's. The other is for trials."""
-
-    current: Integers
-    coordinates: Floats
-    eta: Floats
-    scores: Floats
-    gradient: Floats
-    log_densities: Floats  # the log likelihood, with the fixed coefficients' prior
-    dispersion: Floats
-    tuning: Floats
-    pull: Floats  # the surrogate's gradient at the present point
-
-
-def make_data(
-    problem: Problem, rows: Rows, basis: Floats, to_fixed: Floats, latent_sd: float
-) -> tuple[Data, list[Any]]:
-    """Return the kernel's data and the family's callbacks."""
-    family = problem.family
-    data = Data(
-        basis=basis,
-        to_fixed=np.ascontiguousarray(to_fixed),
-        rows=rows,
-        precisions=problem.precisions,
-        location=float(problem.location),
-        sigma_scale=float(problem.sigma_scale),
-        latent_sd=0.0 if family.is_linear else latent_sd,
-        has_dispersion=bool(family.dispersion),
-        dispersion_power=float(family.dispersion_power),
-    )
-    return data, [problem.kernels.likelihood(), problem.kernels.of_dispersion()]
-
-
-def make_point(basis: Floats, coordinates: Floats, dispersion: float, tuning: Floats) -> Point:
-    size, rows = basis.shape
-    return Point(
-        current=np.zeros(1, np.int64),
-        coordinates=np.tile(coordinates, (2, 1)),
-        eta=np.tile(coordinates @ basis, (2, 1)),
-        scores=np.zeros((2, rows)),
-        gradient=np.zeros((2, size)),
-        log_densities=np.zeros(2),
-        dispersion=np.array([dispersion]),
-        tuning=tuning,
-        pull=np.zeros(size),
-    )
-
-
-@large_kernel
-def _evaluate(data: Data, point: Point, which: int, likelihood: Any, dispersion: float) -> float:
-    """The log_density and the scores at one of the two linear predictors."""
-    eta, scores = point.eta[which], point.scores[which]
-    log_density, n = (
-        log_likelihood(data.rows, likelihood, eta, dispersion, scores),
-        len(eta) - len(data.precisions),
-    )
-    for j in range(len(data.precisions)):
-        distance = eta[n + j] - data.location if j == 0 else eta[n + j]
-        scores[n + j] = -data.precisions[j] * distance
-        log_density += 0.5 * scores[n + j] * distance
-    point.log_densities[which] = log_density
-    return log_density
-
-
-@large_kernel
-def _copy(target: Floats, source: Floats, factor: float) -> None:
-    for i in range(len(source)):
-        target[i] = factor * source[i]
-
-
-@large_kernel
-def _copy_state(target: State, source: State, factor: float) -> None:
-    """The slopes are multiplied by the factor."""
-    _copy(target.shared, source.shared, 1.0)
-    _copy(target.large, source.large, factor)
-    _copy(target.fitted, source.fitted, factor)
-    _copy(target.small_fitted, source.small_fitted, factor)
-
-
-@kernel
-def _chance(gain: float) -> float:
-    return math.exp(min(gain, 0.0)) if gain > -math.inf else 0.0
+_GREAT_CAUTION = 2.0
+_SURROGATE_SHARE = 0.3  # of the transitions that have the other moves
 
 
 @large_kernel
@@ -150,30 +65,30 @@ def _move_along_a_line(
     shared, now, fixed = state.shared, point.current[0], len(data.precisions)
     step = point.tuning[move] * s.normal(rng)
     dispersion, stretch, shift, gain = point.dispersion[0], math.exp(step), 2.0 * step, 0.0
-    if move == _DISPERSION:
+    if move == DISPERSION:
         gain -= of_dispersion(data.rows.tally, dispersion)
         gain -= s.log_sigma_prior(data.sigma_scale, dispersion**2)
         dispersion, stretch, shift = dispersion * stretch, 1.0, 0.0 if data.latent_sd else -shift
         gain += of_dispersion(data.rows.tally, dispersion)
         gain += s.log_sigma_prior(data.sigma_scale, dispersion**2)
     coordinates, eta = point.coordinates[1 - now], point.eta[1 - now]
-    _copy(coordinates, point.coordinates[now], stretch)
-    _copy(eta, point.eta[now], stretch)
-    if move == _SLOPES:
+    copy(coordinates, point.coordinates[now], stretch)
+    copy(eta, point.eta[now], stretch)
+    if move == SLOPES:
         for j in range(fixed):
             add_multiple(eta, point.coordinates[now, j] - coordinates[j], data.basis[j])
             coordinates[j] = point.coordinates[now, j]
-    elif move == _EVERYTHING:
+    elif move == EVERYTHING:
         gain += fixed * step
-    gain += _evaluate(data, point, 1 - now, likelihood, dispersion) - point.log_densities[now]
+    gain += evaluate(data, point, 1 - now, likelihood, dispersion) - point.log_densities[now]
     gain += s.log_prior(model.constants, shared[s.SMALL] + shift, shared[s.LARGE] + shift)
     gain -= s.log_prior(model.constants, shared[s.SMALL], shared[s.LARGE])
     if s.accept(rng, gain):
-        _copy_state(state, state, stretch)
+        copy_state(state, state, stretch)
         shared[s.SMALL] += shift
         shared[s.LARGE] += shift
         point.current[0], point.dispersion[0] = 1 - now, dispersion
-    tuned = point.tuning[move] * math.exp(rate * (_chance(gain) - _STEP_ACCEPTANCE))
+    tuned = point.tuning[move] * math.exp(rate * (chance_of(gain) - _STEP_ACCEPTANCE))
     point.tuning[move] = min(tuned, 4.0)
 
 
@@ -201,10 +116,10 @@ def _move_by_surrogate(
     for a in range(len(here)):
         pull[a] = point.gradient[now, a] + math.sqrt(added) * s.normal(rng)
         there[a] = here[a] + pull[a] / precision
-    _copy(state.response, there[fixed:], 1.0)
+    copy(state.response, there[fixed:], 1.0)
     state.shared[s.NOISE] = 1.0 / precision
     state.shared[s.UNIT] = precision * (data.latent_sd or dispersion) ** 2
-    _copy_state(saved, state, 1.0)
+    copy_state(saved, state, 1.0)
     transition(rng, model, state, work, rng.random() < 0.5)
     draw_small_fitted(rng, model, state)
     for a in range(len(there)):
@@ -213,7 +128,7 @@ def _move_by_surrogate(
         else:
             there[a] = state.fitted[a - fixed] + state.small_fitted[a - fixed]
     multiply(data.basis, there, point.eta[1 - now])
-    gain = _evaluate(data, point, 1 - now, likelihood, dispersion) - point.log_densities[now]
+    gain = evaluate(data, point, 1 - now, likelihood, dispersion) - point.log_densities[now]
     multiply_transposed(data.basis, point.scores[1 - now], point.gradient[1 - now])
     for a in range(len(here)):
         # Less the surrogate's own gain; and the chance of this surrogate from there and from here.
@@ -225,9 +140,9 @@ def _move_by_surrogate(
     if s.accept(rng, gain):
         point.current[0] = 1 - now
     else:
-        _copy_state(state, saved, 1.0)
+        copy_state(state, saved, 1.0)
     if not careful:
-        tuned = point.tuning[CAUTION] * math.exp(rate * (_SURROGATE_ACCEPTANCE - _chance(gain)))
+        tuned = point.tuning[CAUTION] * math.exp(rate * (_SURROGATE_ACCEPTANCE - chance_of(gain)))
         point.tuning[CAUTION] = min(max(tuned, 1e-2), 1e8)
 
 
@@ -252,15 +167,22 @@ def advance(
     the draws that are kept come from a fixed kernel."""
     fixed = len(data.precisions)
     n = data.basis.shape[1] - fixed
-    _evaluate(data, point, point.current[0], likelihood, point.dispersion[0])
+    evaluate(data, point, point.current[0], likelihood, point.dispersion[0])
     slopes = state.by_column[0, : len(state.large)]
     for column in range(first, last):
         for step in range(transitions):
             rate = 2.0 / math.sqrt(age + (column - first) * transitions + step) if age else 0.0
-            for move in range(_DISPERSION if data.has_dispersion else _SLOPES, _EVERYTHING + 1):
+            for move in range(DISPERSION if data.has_dispersion else SLOPES, EVERYTHING + 1):
                 _move_along_a_line(
                     rng, model, state, data, point, likelihood, of_dispersion, move, rate
                 )
+            # The further the likelihood is from normal, the less the surrogate can do by itself.
+            need = min(point.tuning[CAUTION] / _GREAT_CAUTION, 1.0) if len(data.columns) else 0.0
+            if need and rng.random() < need:
+                switch_large_parts(rng, model, state, data, point, likelihood)
+                move_by_dynamics(rng, model, state, saved, data, point, likelihood, rate)
+                if rng.random() > _SURROGATE_SHARE:
+                    continue
             _move_by_surrogate(rng, model, state, saved, work, data, point, likelihood, rate)
         draw_slopes(rng, model, state, slopes)
         for j in range(fixed):
