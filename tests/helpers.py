@@ -155,3 +155,17 @@ def contents(folder, *patterns):
     files = sorted(path for pattern in patterns for path in folder.glob(pattern))
     assert files
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def followed_up(n, seed=0, rounded=False):
+    """The hazard is exp(0.8 x − 0.5 arm)/10, and about a third of the times are censored."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(
+        {"x": rng.normal(size=n), "z": rng.normal(size=n), "arm": np.arange(n) % 2}
+    )
+    times, ends = (
+        rng.exponential(10 * np.exp(0.5 * table["arm"] - 0.8 * table["x"])),
+        rng.uniform(0, 45, n),
+    )
+    seen = np.minimum(times, ends)
+    return table.assign(time=np.ceil(seen) if rounded else seen, event=(times <= ends).astype(int))

@@ -12,8 +12,7 @@ TABLE = pd.DataFrame({"y": [1, 4, 2, 8, 5], "event": [0, 1, 1, 0, 1], "x": [1, 3
 @pytest.mark.parametrize(
     ("formula", "message"),
     [
-        ("Surv(y, event) ~ x", "does not fit survival models"),
-        ("Surv(time=y, event=event == 1) ~ .", "does not fit survival models"),
+        ("Surv(x, y, event) ~ 1", "delayed entry"),
         ("cbind(event, y - event) ~ x", "--trials"),
         ("y ~ s(x, k=5, bs='cr')", r"no settings.*cr\(x,"),
         ("y ~ te(x, event)", r"does not fit penalised smooths.*cr\(x,.* \* cr\(event,"),
@@ -34,7 +33,7 @@ def test_formulas(formula, message):
         ("ordinal", "does not fit models of an ordered outcome"),
         ("cumulative", "does not fit models of an ordered outcome"),
         ("multinomial", "more than two classes"),
-        ("Cox", "does not fit survival models"),
+        ("Weibull", "does not fit parametric survival models"),
         ("zero-inflated", "does not fit zero-inflated"),
         ("zero_inflated_poisson", "does not fit zero-inflated"),
         ("quasibinomial", "does not fit quasi-likelihood.*beta_binomial"),

@@ -5,4 +5,4 @@ seed: 2019
 
 calibration:
   replicates: 100
-  families: [normal, student, binomial, poisson, negative_binomial, gamma]
+  families: [normal, student, binomial, poisson, negative_binomial, gamma, cox]

@@ -22,11 +22,11 @@ class Baseline(NamedTuple):
 
     def log_likelihood(self, events: Floats, times: Floats, eta: Floats) -> Floats:
         """Row x pooled draw, under a hazard that is constant between the coarse times. Follow-up
-        counts only as far as the last."""
+        counts only as far as the last of them."""
         values = self.cumulative[self.coarse].reshape(len(self.coarse), -1)
         values[0] = 0.0  # events at time 0 count with those that follow
         cumulative, hazards = _along(self.times[self.coarse], values, times)
-        counted = events * (times <= self.times[-1])
+        counted = events * (times <= self.times[self.coarse[-1]])
         return np.asarray(counted[:, None] * (np.log(hazards) + eta) - cumulative * np.exp(eta))
 
 

@@ -85,10 +85,11 @@ def _cells(times: Floats, events: Floats) -> Integers:
 
 
 def _coarse_places(counts: Floats) -> Integers:
-    """From the number of events in the step before each time."""
+    """From the number of events in the step before each time. They stop short of the last events,
+    where so few are at risk that each row would sway its own score."""
     cells = int(np.clip(counts.sum() // _FEWEST_IN_CELL, 1, _COARSE_CELLS))
     ends = np.searchsorted(np.cumsum(counts), counts.sum() * np.arange(1, cells) / cells)
-    return np.unique([0, *ends, len(counts) - 1])
+    return np.unique([0, *ends] if ends.any() else [0, len(counts) - 1])
 
 
 def with_baseline(family: Family, fitted: Fitted, rows: Rows, seed: int) -> Fitted:

@@ -23,6 +23,7 @@ from priorbench.imputation.tables import CompletedTables
 from priorbench.inference.conjugate.exact import ExactPosterior
 
 _QUICK_VALUES = 5_000_000  # rows times draws
+_QUICK_COLUMNS = 50
 
 
 def save_fit(
@@ -59,10 +60,21 @@ def _measure_performance_if_quick(parts: FitParts) -> str:
     if posterior and record.rows * posterior.size >= _QUICK_VALUES:
         return "it is slow for this fit"
     found, doubt = validation.without_refitting(parts.family, parts.observations, parts.fitted)
-    if doubt:
+    if not doubt:
+        record.performance = found
+    elif _is_worth_refitting(parts):
+        parts.performance()
+    else:
         return f"{doubt}. So it needs refits"
-    record.performance = found
     return ""
+
+
+def _is_worth_refitting(parts: FitParts) -> bool:
+    """Only held-out rows show whether risks by a time are calibrated, and for a time to event one
+    outlying row is often enough to spoil PSIS-LOO."""
+    is_small = len(parts.design.names) <= _QUICK_COLUMNS and not parts.is_imputed
+    has_enough = (parts.record.events or 0) >= 2 * validation.FOLDS
+    return is_small and has_enough and parts.record.recipe is not None
 
 
 def _to_stored(parts: FitParts, rows: bool, intercepts: bool) -> storage.Stored:

@@ -60,7 +60,9 @@ def _on_bends(design: Design, model: FittedModel, rows: Observations) -> list[st
     sizes = abs(model.posterior.slopes.ravel()) * rows.x.std(axis=0)
     largest = sorted(places, key=lambda name: -sizes[places[name]])[:_MOST_CHECKED]
     columns = {name: rows.x[:, places[name]] for name in straight_columns(design, largest)}
-    residuals = residual_table(model, rows)["pearson"].to_numpy()
+    # An early event was hardly expected, and its Pearson residual would drown the rest.
+    kind = "response" if model.family.kind.is_timed else "pearson"
+    residuals = residual_table(model, rows)[kind].to_numpy()
     if not (names := bending_columns(columns, residuals, rows.frequencies)):
         return []
     is_kept = not rows.shrunk[places[names[0]]]

@@ -44,6 +44,8 @@ def check_family_name(name: str) -> None:
     if name in NAMES:
         return
     letters = re.sub(r"[\W_]", "", str(name).casefold())
+    if letters.startswith("cox"):
+        raise InputError(f"There is no family {name!r}. Cox's model is the family cox.")
     for pattern, models, advice in _UNSUPPORTED:
         if re.fullmatch(pattern, letters):
             raise InputError(
