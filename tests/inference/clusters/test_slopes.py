@@ -116,3 +116,11 @@ def test_a_binary_model_matches_pymc():
     gaps = ours["mean"] - theirs.mean(axis=(1, 2))
     assert (gaps.abs() < 4 * np.hypot(ours["mcse"], mean_error(theirs))).all(), gaps
     np.testing.assert_allclose(ours["sd"], theirs.std(axis=(1, 2)), rtol=6 / np.sqrt(ESS))
+
+
+def test_lines_that_fan_out_from_one_point_converge_soon():
+    """Growth curves do. At the mean of x, their intercepts and slopes have a correlation near 1."""
+    rng, g, x = np.random.default_rng(3), np.repeat(np.arange(40), 8), np.tile(np.arange(8), 40)
+    y = rng.normal(5, 3, 40)[g] * x + rng.normal(0, 1, 40)[g] + rng.normal(0, 2, 320)
+    table = pd.DataFrame({"g": g, "x": x, "diet": g % 2, "y": y})
+    assert priorbench.fit(table, formula="y ~ x * diet + (x | g)", max_iterations=3000).converged

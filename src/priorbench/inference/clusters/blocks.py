@@ -24,15 +24,16 @@ def start_block(
     assert problem.centring
     guess, (size, both), n = problem.centring, problem.columns.shape, len(problem.y)
     rows = make_rows(*problem.for_kernels, problem.terms)
-    roots, widest = np.zeros(rows.precisions.shape), rows.sizes.max()
+    terms, roots, widest = guess.whitened(problem.terms), grouping.typical.copy(), rows.sizes.max()
     rows.targets[:] = guess.targets
-    for number, (term, typical) in enumerate(zip(problem.terms, guess.roots, strict=True)):
-        root = np.exp(rng.uniform(-0.5, 0.5, (term.size, 1))) * typical
-        roots[number, : term.size, : term.size] = root
-        rows.precisions[number, : term.size, : term.size] = np.linalg.inv(root @ root.T)
+    for number, term in enumerate(terms):
+        stretches = np.exp(rng.uniform(-0.5, 0.5, term.size))
+        roots[number, :, : term.size] *= stretches
+        rows.precisions[number, : term.size, : term.size] = np.diag(stretches**-2.0)
         rows.offsets[:] += term.shifts(guess.targets)
     state = State(
         roots=roots,
+        precisions=np.zeros(roots.shape),
         values=np.zeros(both - n),
         moved=np.zeros(size),
         beta=np.zeros(size),
@@ -54,7 +55,10 @@ def grouping_of(problem: Problem) -> Grouping:
 
     assert problem.centring
     guess, terms, n = problem.centring, problem.terms, len(problem.y)
-    places, matrix = np.array([term.places[0] for term in terms]), effect_matrix(terms)
+    places, matrix = (
+        np.array([term.places[0] for term in terms]),
+        effect_matrix(guess.whitened(terms)),
+    )
     count, widest = matrix.shape[0], max(term.size for term in terms)
     members = np.argsort(places.ravel(), kind="stable") % n
     starts = np.append(0, np.cumsum(np.bincount(places.ravel(), minlength=count)))
@@ -64,7 +68,9 @@ def grouping_of(problem: Problem) -> Grouping:
     power = float(problem.family.dispersion_power)
     weights = row_information(problem, eta, guess.dispersion) / guess.dispersion**power
     multipliers, information = np.zeros((len(terms), widest, n)), np.zeros((count, widest))
+    typical = np.zeros((len(terms), widest, widest))
     for number, term in enumerate(terms):
+        typical[number, : term.size, : term.size] = guess.roots[number]
         multipliers[number, : term.size] = term.multipliers
         information[term.span, : term.size] = term.grams(weights).reshape(-1, term.size)
     pairs = np.array([*_pairs(terms)], np.int64).reshape(-1, 2, 2)
@@ -77,6 +83,7 @@ def grouping_of(problem: Problem) -> Grouping:
         places=places,
         multipliers=multipliers,
         correlated=np.array([term.clustering.slopes.correlated for term in terms]),
+        typical=typical,
         members=members,
         starts=starts,
         table=table,

@@ -7,6 +7,7 @@ and Sköld 2003).
 
 Given a, the model is again a regression: on X − ZC with the offset Za, and with one more row for
 each effect, which say that a ~ N(Cβ, Σ). Any C leaves the posterior exact; a good one is quick.
+Those rows are whitened by a typical Σ, as the samplers expect rows to be nearly independent.
 """
 
 from collections.abc import Sequence
@@ -76,12 +77,17 @@ def _block_diagonal(blocks: Sequence[Floats]) -> Any:
 
 def centred(problem: Problem, guess: Guess) -> Problem:
     """The regression given a, in the coordinates that suit this guess."""
-    terms, matrix = problem.terms, effect_matrix(problem.terms)
-    eta = guess.beta @ problem.columns + guess.values @ matrix
-    weights, of_prior = row_information(problem, eta, guess.dispersion), guess.precisions(terms)
+    terms = guess.whitened(problem.terms)
+    matrix, values = effect_matrix(terms), np.empty(len(guess.values))
+    for term, root in zip(terms, guess.roots, strict=True):
+        by_level = guess.values[term.span].reshape(-1, term.size)
+        values[term.span] = np.linalg.solve(root, by_level.T).T.ravel()
+    weights = row_information(
+        problem, guess.beta @ problem.columns + values @ matrix, guess.dispersion
+    )
     weighted = matrix.multiply(weights).tocsr()
-    precision = weighted @ matrix.T + _block_diagonal(of_prior)
-    of_levels = (term.grams(weights) + own for term, own in zip(terms, of_prior, strict=True))
+    precision = weighted @ matrix.T + sparse.eye_array(len(values))
+    of_levels = (term.grams(weights) + np.eye(term.size) for term in terms)
     jacobi = _block_diagonal([np.asarray(np.linalg.inv(own), float) for own in of_levels])
     taken_up = np.array(
         [
@@ -90,5 +96,5 @@ def centred(problem: Problem, guess: Guess) -> Problem:
         ]
     )
     columns = np.hstack([problem.columns - taken_up @ matrix, taken_up])
-    centring = guess._replace(targets=guess.values + guess.beta @ taken_up)
+    centring = guess._replace(targets=values + guess.beta @ taken_up)
     return replace(problem, columns=np.ascontiguousarray(columns), centring=centring)

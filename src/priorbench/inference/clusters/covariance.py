@@ -140,13 +140,13 @@ def move_root(
 
 
 @large_kernel
-def find_precision(state: State, rows: Rows, term: int) -> None:
-    """The inverse of the term's covariance, into `rows`."""
-    size, inverse = rows.sizes[term], state.square  # its rows are the columns of L⁻¹
+def find_precision(state: State, term: int, size: int, basis: Floats, precision: Floats) -> None:
+    """That of the effects' coordinates along the columns of `basis`."""
+    solved = state.by_effect  # its rows are the columns of L⁻¹ times the basis
     for e in range(size):
         for f in range(size):
-            inverse[e, f] = e == f
-        s.solve_lower(state.roots[term], inverse[e], size)
+            solved[e, f] = basis[f, e]
+        s.solve_lower(state.roots[term], solved[e], size)
     for e in range(size):
         for f in range(size):
-            rows.precisions[term, e, f] = dot(inverse[e, :size], inverse[f, :size])
+            precision[e, f] = dot(solved[e, :size], solved[f, :size])

@@ -19,11 +19,13 @@ _TABLE_ROWS = 3
 
 
 @kernel
-def _times_precision(rows: Rows, term: int, e: int, values: Floats, place: int) -> float:
+def _times_precision(
+    state: State, rows: Rows, term: int, e: int, values: Floats, place: int
+) -> float:
     """Entry e of the term's precision times one level's values."""
     total = 0.0
     for f in range(rows.sizes[term]):
-        total += rows.precisions[term, e, f] * values[place + f]
+        total += state.precisions[term, e, f] * values[place + f]
     return total
 
 
@@ -53,8 +55,8 @@ def _of_level(
     )
     height: float = likelihood(eta, table, dispersion, rows.constants, scores)
     for e in range(size):
-        slope = -_times_precision(rows, term, e, state.values, place)
-        slope -= _times_precision(rows, term, e, step, 0)
+        slope = -_times_precision(state, rows, term, e, state.values, place)
+        slope -= _times_precision(state, rows, term, e, step, 0)
         height += 0.5 * slope * (state.values[place + e] + step[e])
         for i in range(end - start):
             slope += scores[i] * grouping.multipliers[term, e, members[start + i]]
@@ -65,12 +67,13 @@ def _of_level(
 
 @kernel
 def _factorise_curvature(
-    grouping: Grouping, rows: Rows, sharpness: float, term: int, place: int, triangle: Floats
+    grouping: Grouping, state: State, rows: Rows, sharpness: float, term: int, place: int
 ) -> None:
-    """By Cholesky's method, for the log posterior of one level's effects."""
+    """By Cholesky's method, for the log posterior of one level's effects, into `square`."""
+    triangle = state.square
     for e in range(rows.sizes[term]):
         for f in range(e + 1):
-            rest = sharpness * grouping.information[place + e, f] + rows.precisions[term, e, f]
+            rest = sharpness * grouping.information[place + e, f] + state.precisions[term, e, f]
             for g in range(f):
                 rest -= triangle[e, g] * triangle[f, g]
             triangle[e, f] = math.sqrt(rest) if e == f else rest / triangle[f, f]
@@ -94,7 +97,7 @@ def _move_each(
     step, whitened = state.by_effect[0], state.by_effect[1]
     before, after = state.by_effect[2], state.by_effect[3]
     for place in range(rows.firsts[term], rows.firsts[term + 1], size):
-        _factorise_curvature(grouping, rows, sharpness, term, place, triangle)
+        _factorise_curvature(grouping, state, rows, sharpness, term, place)
         for e in range(size):
             step[e] = 0.0
         reach = s.draw_reach(rng)
@@ -128,9 +131,9 @@ def _trade(
     for side in range(2):
         term, e = grouping.pairs[pair, side, 0], grouping.pairs[pair, side, 1]
         for place in range(rows.firsts[term], rows.firsts[term + 1], rows.sizes[term]):
-            pull = _times_precision(rows, term, e, state.values, place)
+            pull = _times_precision(state, rows, term, e, state.values, place)
             pulls[components[place]] += (2 * side - 1) * pull
-            precisions[components[place]] += rows.precisions[term, e, e]
+            precisions[components[place]] += state.precisions[term, e, e]
     steps = pulls
     for component in range(len(pulls)):
         if precisions[component]:
@@ -152,7 +155,7 @@ def _trade_with_coefficient(
     pull = precision * (grouping.partner_priors[partner, 0] - state.beta[j] - state.moved[j])
     for place in range(rows.firsts[term], rows.firsts[term + 1], rows.sizes[term]):
         for e in range(rows.sizes[term]):
-            weighted = _times_precision(rows, term, e, matching, place)
+            weighted = _times_precision(state, rows, term, e, matching, place)
             pull += weighted * state.values[place + e]
             precision += weighted * matching[place + e]
     step = s.draw_step(rng, pull, precision, 1.0)
@@ -167,19 +170,44 @@ def _move_coefficient(grouping: Grouping, state: State, j: int, step: float) -> 
 
 
 @large_kernel
+def _take_over(grouping: Grouping, state: State, rows: Rows) -> None:
+    """Find the effects, from what the coefficients' sampler has held fixed."""
+    n, identity = len(rows.offsets), state.square
+    for i in range(n):
+        state.eta[i] = state.centred_eta[i] + rows.offsets[i]
+    for term in range(len(rows.sizes)):
+        size, typical = rows.sizes[term], grouping.typical[term]
+        for place in range(rows.firsts[term], rows.firsts[term + 1], size):
+            for e in range(size):
+                state.values[place + e] = 0.0
+                for f in range(e + 1):
+                    whitened = rows.targets[place + f] - state.centred_eta[n + place + f]
+                    state.values[place + e] += typical[e, f] * whitened
+        for e in range(size):
+            for f in range(size):
+                identity[e, f] = e == f
+        find_precision(state, term, size, identity, state.precisions[term])
+
+
+@large_kernel
 def _hand_over(grouping: Grouping, state: State, rows: Rows) -> None:
     """Set what the coefficients' sampler holds fixed."""
-    n = len(rows.offsets)
-    for place in range(len(state.values)):
-        rows.targets[place] = state.values[place] + state.centred_eta[n + place]
+    n, sums = len(rows.offsets), state.normals
     for i in range(n):
         rows.offsets[i] = 0.0
     for term in range(len(rows.sizes)):
-        find_precision(state, rows, term)
-        places = grouping.places[term]
-        for e in range(rows.sizes[term]):
+        size, typical, places = rows.sizes[term], grouping.typical[term], grouping.places[term]
+        find_precision(state, term, size, typical, rows.precisions[term])
+        for place in range(rows.firsts[term], rows.firsts[term + 1], size):
+            for e in range(size):
+                rows.targets[place + e] = state.values[place + e]
+            s.solve_lower(typical, rows.targets[place:], size)
+            for e in range(size):
+                rows.targets[place + e] += state.centred_eta[n + place + e]
+                sums[place + e] = dot(typical[e, : e + 1], rows.targets[place:])
+        for e in range(size):
             for i in range(n):
-                rows.offsets[i] += rows.targets[places[i] + e] * grouping.multipliers[term, e, i]
+                rows.offsets[i] += sums[places[i] + e] * grouping.multipliers[term, e, i]
 
 
 @large_kernel
@@ -210,14 +238,11 @@ def move_effects(
     column: int,
 ) -> None:
     """Complete a draw, of which the coefficients and the dispersion have just been written."""
-    terms, n, dispersion = len(rows.sizes), len(state.eta), draws.dispersion[0, column]
+    terms, dispersion = len(rows.sizes), draws.dispersion[0, column]
     for j in range(len(state.beta)):
         state.beta[j], state.moved[j] = draws.coefficients[j, column], 0.0
     multiply(grouping.columns, state.beta, state.centred_eta)
-    for i in range(n):
-        state.eta[i] = state.centred_eta[i] + rows.offsets[i]
-    for place in range(len(state.values)):
-        state.values[place] = rows.targets[place] - state.centred_eta[n + place]
+    _take_over(grouping, state, rows)
     draw_offsets(rng, state.eta, rows.table)
     anchored = dot(grouping.anchor, state.eta)
     for term in range(terms):

@@ -16,6 +16,7 @@ class Grouping(NamedTuple):
     places: Integers  # term x row: the row's level
     multipliers: Floats  # term x effect x row
     correlated: Flags  # of each term
+    typical: Floats  # each term's root, by which its rows of the centred problem are whitened
     members: Integers  # the rows of each level in turn
     starts: Integers  # where each level's begin
     table: Floats  # the family's, for independent rows
@@ -34,6 +35,7 @@ class Grouping(NamedTuple):
 
 class State(NamedTuple):
     roots: Floats  # of each term's covariance; lower triangular, with either sign on the diagonal
+    precisions: Floats  # the inverses of the covariances
     values: Floats
     moved: Floats  # each coefficient's change in these moves, for its sampler to take up
     beta: Floats  # workspace, as are the rest

@@ -41,9 +41,8 @@ def centred_effects(problem: Problem, dispersions: Floats) -> tuple[Floats, Floa
     offsets, weights = np.zeros((len(problem.y), 1)), np.zeros(0)
     if guess := problem.centring:
         sharpness = np.mean(dispersions**problem.family.dispersion_power)
-        for term, precisions in zip(problem.terms, guess.precisions(problem.terms), strict=True):
-            offsets[:, 0] += term.shifts(guess.targets)
-            weights = np.append(weights, np.diagonal(precisions, axis1=1, axis2=2) / sharpness)
+        offsets[:, 0] = sum(term.shifts(guess.targets) for term in guess.whitened(problem.terms))
+        weights = np.full(len(guess.targets), 1 / sharpness)
     return offsets, weights
 
 

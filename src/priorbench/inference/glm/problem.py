@@ -58,15 +58,12 @@ class Guess(NamedTuple):
     dispersion: float
     roots: Sequence[Floats]  # of each term's covariance
     values: Floats  # of each effect, through all the terms
-    targets: Floats = np.empty(0)  # the same once they are centred
+    targets: Floats = np.empty(0)  # the same for the `whitened` terms, once they are centred
 
-    def precisions(self, terms: Sequence[Term]) -> list[Floats]:
-        """Of each term's effects, as level x effect x effect."""
-        inverses = (np.linalg.inv(root) for root in self.roots)
-        return [
-            np.tile(inverse.T @ inverse, (term.clustering.known, 1, 1))
-            for term, inverse in zip(terms, inverses, strict=True)
-        ]
+    def whitened(self, terms: Sequence[Term]) -> list[Term]:
+        """With multipliers whose effects would be independent standard normals."""
+        pairs = zip(terms, self.roots, strict=True)
+        return [term._replace(multipliers=root.T @ term.multipliers) for term, root in pairs]
 
 
 @dataclass(frozen=True)
