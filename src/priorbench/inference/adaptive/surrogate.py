@@ -41,7 +41,7 @@ from priorbench.numerics.elimination import add_multiple, dot, multiply, multipl
 from priorbench.numerics.jit import entry_point, large_kernel
 
 _SURROGATE_ACCEPTANCE, _STEP_ACCEPTANCE = 0.5, 0.4
-_GREAT_CAUTION = 2.0
+_MORE_OF_DISPERSION, _GREAT_CAUTION = 3, 2.0
 _SURROGATE_SHARE = 0.3  # of the transitions that have the other moves
 
 
@@ -169,10 +169,15 @@ def advance(
     n = data.basis.shape[1] - fixed
     evaluate(data, point, point.current[0], likelihood, point.dispersion[0])
     slopes = state.by_column[0, : len(state.large)]
+    first_turn = DISPERSION if data.has_dispersion else SLOPES
+    if data.has_dispersion and len(data.rows.targets):
+        # Beside the moves of random effects, further steps of the dispersion cost little.
+        first_turn -= _MORE_OF_DISPERSION
     for column in range(first, last):
         for step in range(transitions):
             rate = 2.0 / math.sqrt(age + (column - first) * transitions + step) if age else 0.0
-            for move in range(DISPERSION if data.has_dispersion else SLOPES, EVERYTHING + 1):
+            for turn in range(first_turn, EVERYTHING + 1):
+                move = max(turn, DISPERSION)
                 _move_along_a_line(
                     rng, model, state, data, point, likelihood, of_dispersion, move, rate
                 )
