@@ -9,6 +9,7 @@ from helpers import cli, followed_up, slow
 
 import priorbench
 from priorbench import InputError
+from priorbench.inference.adaptive import glm
 
 pytestmark = pytest.mark.filterwarnings("ignore::priorbench.SamplingWarning")
 FORMULA = "Surv(time, event) ~ x + z + arm"
@@ -234,3 +235,21 @@ def test_a_few_whole_values_are_remarked_on(table):
     graded = table.assign(grade=(table["x"] + table["z"]).round().clip(-2, 2))
     (warning,) = priorbench.fit(graded, formula="grade ~ x").warnings
     assert "only 5 whole values" in warning
+
+
+@pytest.mark.slow
+def test_no_chain_flies_off_in_the_warm_up_on_wide_data(monkeypatch):
+    rng, tune, largest = np.random.default_rng(1), glm.Chain.tune, []
+    x = rng.standard_normal((100, 250))
+    times, ends = rng.exponential(np.exp(-x[:, 0] - 1.3 * x[:, 1])), rng.exponential(3, 100)
+    table = pd.DataFrame(x).add_prefix("x").assign(time=np.fmin(times, ends), event=times <= ends)
+
+    def watched(chain, *window):
+        draws = tune(chain, *window)
+        largest.append(np.abs(draws.coefficients).max())
+        return draws
+
+    monkeypatch.setattr(glm.Chain, "tune", watched)
+    for seed in range(20):
+        priorbench.fit(table, formula="Surv(time, event) ~ .", max_iterations=20, seed=seed)
+    assert max(largest) < 1e4

@@ -150,6 +150,10 @@ def warm_up(
     seen, done = Points.at(chains[0].beta, chains[0].dispersion), 0
     for window, length in enumerate(_WINDOWS):
         rotation = rotate(problem, setting, bundles, seen)
+        if window == 0:
+            # A sparse start's small parts are far too large for their variance. The surrogate draws
+            # them afresh, but the dynamics would turn that energy into a flight to infinity.
+            rotation = rotation._replace(columns=rotation.columns[:0])
         if window == len(_WINDOWS) - 1:
             set_candidate_probabilities(
                 rotation.model, [chain.state for chain in chains], _WINDOWS[window - 1]
