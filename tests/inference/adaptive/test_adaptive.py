@@ -1,7 +1,7 @@
 """The adaptive prior's samplers, against exact moments, a sum over all subsets, and PyMC."""
 
 import json
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from math import comb
 from unittest import mock
@@ -86,10 +86,10 @@ def test_matches_a_sum_over_all_subsets(variant):
         if variant == "with candidates"
         else linear.set_candidate_probabilities
     )
-    budget = 0.0 if variant == "without factorising" else collapsed._BUDGET
+    budget = 0.0 if variant == "without factorising" else collapsed.BUDGET
     with (
         mock.patch.object(linear, "set_candidate_probabilities", set_candidate_probabilities),
-        mock.patch.object(collapsed, "_BUDGET", budget),
+        mock.patch.object(linear, "make_workspace", partial(linear.make_workspace, budget=budget)),
     ):
         fit = priorbench.fit(x, y, standardize=False, ess=20_000, cores=1)
     slopes = fit.parts.fitted.posterior.slopes
