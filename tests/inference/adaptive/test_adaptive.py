@@ -1,7 +1,7 @@
 """The adaptive prior's samplers, against exact moments, a sum over all subsets, and PyMC."""
 
 import json
-from functools import cache, partial
+from functools import cache
 from itertools import product
 from math import comb
 from unittest import mock
@@ -14,6 +14,7 @@ from scipy.special import expit, log_expit, softmax
 import priorbench
 from priorbench import InputError
 from priorbench.inference.adaptive import collapsed, glm, linear
+from priorbench.inference.bundles import Bundle
 from priorbench.numerics.diagnostics import mean_error
 
 OF_FAMILIES = json.loads((REFERENCE / "families_adaptive.json").read_text())
@@ -78,20 +79,23 @@ def set_uneven_candidates(model, states, sweeps):
     model.candidate_probabilities[:] = np.linspace(0.15, 0.9, len(model.candidate_probabilities))
 
 
-@pytest.mark.parametrize("variant", ["as it is", "with candidates", "without factorising"])
-def test_matches_a_sum_over_all_subsets(variant):
+CANDIDATES = {"set_candidate_probabilities": set_uneven_candidates}
+NO_FACTORISING = {"make_workspace": lambda model, *_: collapsed.make_workspace(model, 0.0)}
+A_BUNDLE = {"find_bundles": lambda *_: [Bundle(np.array([0, 7]), 0.0, np.zeros(8), False, False)]}
+VARIANTS = {
+    "as it is": {},
+    "with candidates": CANDIDATES,
+    "without factorising": NO_FACTORISING,
+    "with exchanges": CANDIDATES | NO_FACTORISING | A_BUNDLE,
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_matches_a_sum_over_all_subsets(variant, monkeypatch):
     x, y, exact = summed_over_subsets()
-    set_candidate_probabilities = (
-        set_uneven_candidates
-        if variant == "with candidates"
-        else linear.set_candidate_probabilities
-    )
-    budget = 0.0 if variant == "without factorising" else collapsed.BUDGET
-    with (
-        mock.patch.object(linear, "set_candidate_probabilities", set_candidate_probabilities),
-        mock.patch.object(linear, "make_workspace", partial(linear.make_workspace, budget=budget)),
-    ):
-        fit = priorbench.fit(x, y, standardize=False, ess=20_000, cores=1)
+    for name, replacement in VARIANTS[variant].items():
+        monkeypatch.setattr(linear, name, replacement)
+    fit = priorbench.fit(x, y, standardize=False, ess=20_000, cores=1)
     slopes = fit.parts.fitted.posterior.slopes
     draws = np.vstack([slopes, slopes**2])
     assert (np.abs(draws.mean(axis=(1, 2)) - exact) <= 4 * mean_error(draws)).all()

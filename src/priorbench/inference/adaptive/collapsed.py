@@ -46,13 +46,13 @@ class Workspace(NamedTuple):
     chances: Floats  # of trying these moves, for each k
 
 
-def make_workspace(model: Model, budget: float = BUDGET) -> Workspace:
+def make_workspace(model: Model, budget: float, least: float = 0.0) -> Workspace:
     p, rows = len(model.columns), model.rank
     size, k = min(rows, _LARGEST_MATRIX), np.arange(p + 1.0)
     few = k <= _FEW * rows
     # The rows x rows form has tiled kernels, which multiply about three times as fast.
     work = np.where(few, 2 * k * k * rows + k**3, (rows * rows * k + rows**3) / 3)
-    chances = np.minimum(budget * p * (rows + 50) / (work + 1), 1.0)
+    chances = np.minimum(max(budget * p * (rows + 50), least) / (work + 1), 1.0)
     chances[np.where(few, k, rows) > _LARGEST_MATRIX] = 0.0
     return Workspace(
         members=np.zeros((2, p), np.int64),

@@ -11,7 +11,8 @@ from priorbench.core.layout import Draws, Layout
 from priorbench.core.posterior import Posterior, Sampling
 from priorbench.core.seeds import named_rng
 from priorbench.inference.adaptive import state as s
-from priorbench.inference.adaptive.collapsed import Workspace, make_workspace
+from priorbench.inference.adaptive.collapsed import BUDGET, Workspace, make_workspace
+from priorbench.inference.adaptive.exchanges import Exchange, exchange_members, make_exchange
 from priorbench.inference.adaptive.membership import set_candidate_probabilities
 from priorbench.inference.adaptive.state import Model, State
 from priorbench.inference.adaptive.transition import (
@@ -30,6 +31,8 @@ from priorbench.numerics.threads import workers
 from priorbench.priors.parts.prior import Setting
 
 _WARMUP = 50  # transitions, in each of two windows
+# Where columns matter only together, the collapsed moves alone cross from sparse fits to dense.
+_LEAST_WITH_BUNDLES = 400_000.0  # multiplications that they may take
 
 
 @entry_point
@@ -38,6 +41,7 @@ def advance(
     model: Model,
     state: State,
     work: Workspace,
+    exchange: Exchange,
     draws: Draws,
     first: int,
     last: int,
@@ -48,6 +52,7 @@ def advance(
     for column in range(first, last):
         for _ in range(transitions):
             transition(rng, model, state, work, np.bool_(False))  # type: ignore[arg-type]
+            exchange_members(rng, model, state, exchange)
         draw_small_fitted(rng, model, state)
         draw_slopes(rng, model, state, slopes)
         for j in range(len(slopes)):
@@ -58,7 +63,14 @@ def advance(
 
 class Chain:
     def __init__(self, rng: np.random.Generator, model: Model, state: State) -> None:
-        self.arguments = rng, model, state, make_workspace(model)
+        least = _LEAST_WITH_BUNDLES if len(model.bundles) else 0.0
+        self.arguments = (
+            rng,
+            model,
+            state,
+            make_workspace(model, BUDGET, least),
+            make_exchange(model),
+        )
         self.state, self.transitions = state, 1
 
     def warm_up(self, transitions: int) -> None:

@@ -47,9 +47,7 @@ def draw_candidates(rng: np.random.Generator, model: Model, state: State) -> int
 
 
 @kernel
-def _score_and_information(
-    column: Floats, residual: Floats, weights: Floats
-) -> tuple[float, float]:
+def score_and_information(column: Floats, residual: Floats, weights: Floats) -> tuple[float, float]:
     score = information = 0.0
     for i in range(len(column)):
         score += column[i] * residual[i]
@@ -82,7 +80,7 @@ def sweep(
     for step in range(len(candidates)):
         j = candidates[len(candidates) - 1 - step if backwards else step]
         column, old = model.columns[j], state.large[j]
-        score, information = _score_and_information(column, residual, weights)
+        score, information = score_and_information(column, residual, weights)
         score += information * old
         shrinkage, others = 1.0 / (1.0 + variance * information), count - (old != 0.0)
         is_large = True
@@ -112,7 +110,7 @@ def sweep(
 
 
 @large_kernel
-def _pick(rng: np.random.Generator, chances: Floats) -> int:
+def pick(rng: np.random.Generator, chances: Floats) -> int:
     """An index in proportion to its entry, or -1 if all are 0."""
     total, picked = 0.0, -1
     for j in range(len(chances)):
@@ -142,7 +140,7 @@ def relocate(rng: np.random.Generator, model: Model, state: State, candidates: I
     for a in range(len(candidates)):
         strength = large[candidates[a]] ** 2 * usual_precision
         chances[a] = min(strength, _CLEAR) if strength > _FAINT else 0.0
-    picked = _pick(rng, chances)
+    picked = pick(rng, chances)
     if picked < 0:
         return
     lifted = candidates[picked]
@@ -154,7 +152,7 @@ def relocate(rng: np.random.Generator, model: Model, state: State, candidates: I
     for a in range(len(candidates)):
         chances[a] = -math.inf
         if large[candidates[a]] == 0.0:
-            score, information = _score_and_information(
+            score, information = score_and_information(
                 model.columns[candidates[a]], residual, weights
             )
             sign_log_odds[a] = 2.0 * size * score / noise
@@ -167,7 +165,7 @@ def relocate(rng: np.random.Generator, model: Model, state: State, candidates: I
             chances[a] = (
                 elementary.exp(gap) * of_both_signs / model.candidate_probabilities[candidates[a]]
             )
-    picked = _pick(rng, chances)
+    picked = pick(rng, chances)
     is_positive = rng.random() * (1.0 + math.exp(-sign_log_odds[picked])) < 1.0
     large[candidates[picked]] = size if is_positive else -size
     add_multiple(state.fitted, large[candidates[picked]], model.columns[candidates[picked]])
