@@ -116,7 +116,8 @@ def _close_pairs(design: Floats) -> Integers:
     rows, p = design.shape
     if p * p * rows > _EXACT_OPERATIONS and rows > _SKETCH_ROWS:
         # A random projection keeps near-copies near, at a fraction of the cost.
-        design = named_rng("sketch").standard_normal((_SKETCH_ROWS, rows)) @ design
+        sketch = named_rng("sketch").standard_normal((_SKETCH_ROWS, rows)) @ design
+        design = sketch.astype(np.float32)
     partners = find_partners(design)
     first, place = np.nonzero(np.arange(partners.column.shape[1]) < partners.number[:, None])
     return np.unique(np.sort(np.column_stack([first, partners.column[first, place]])), axis=0)

@@ -16,8 +16,9 @@ from priorbench.inference.adaptive.exchanges import Exchange, exchange_members, 
 from priorbench.inference.adaptive.membership import set_candidate_probabilities
 from priorbench.inference.adaptive.state import Model, State
 from priorbench.inference.adaptive.transition import (
-    draw_slopes,
+    begin_slopes,
     draw_small_fitted,
+    finish_slopes,
     hyperparameters_of,
     transition,
     transitions_for,
@@ -48,15 +49,15 @@ def advance(
     transitions: int,
 ) -> None:
     """Fill these columns of the draws."""
-    slopes = state.by_column[0, : len(state.large)]
     for column in range(first, last):
         for _ in range(transitions):
             transition(rng, model, state, work, np.bool_(False))  # type: ignore[arg-type]
             exchange_members(rng, model, state, exchange)
         draw_small_fitted(rng, model, state)
-        draw_slopes(rng, model, state, slopes)
-        for j in range(len(slopes)):
-            draws.coefficients[j, column] = slopes[j]
+        place = (column - first) % len(state.pending)
+        begin_slopes(rng, model, state, draws.coefficients, column, place)
+        if place == len(state.pending) - 1 or column == last - 1:
+            finish_slopes(model, state, draws.coefficients, column - place, column + 1)
         draws.dispersion[0, column] = math.sqrt(state.shared[s.NOISE])
         write_hyperparameters(state.shared, draws, column)
 
@@ -141,7 +142,7 @@ def sample(regression: Regression, setting: Setting, sampling: Sampling, seed: i
 
     with workers(sampling.cores) as each:
         chains = start_chains(regression, setting, sampling.chains, seed, each)
-        operations = 30.0 * p * (rows + 50)
+        operations = 10.0 * p * (rows + 50)
         run, convergence = run_until_converged(
             chains, regression.layout, operations, sampling, each, in_user_units
         )

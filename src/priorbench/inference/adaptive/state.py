@@ -21,7 +21,7 @@ from priorbench.priors.parts.prior import Setting
 # COUNT is k, NOISE is the noise's variance, and UNIT is the prior's σ² over that.
 SMALL, LARGE, COUNT, NOISE, UNIT = range(5)
 _LOWEST, _HIGHEST = -400.0, 100.0
-_VECTOR = 16
+_VECTOR, _MOST_PENDING = 16, 8
 _MOST_AT_START = 60  # slopes with a large part
 _NEGLIGIBLE = 1e-10  # a singular value, over the largest
 
@@ -51,6 +51,7 @@ class State(NamedTuple):
     candidates: Integers  # workspace, as are the rest
     by_row: Floats
     by_column: Floats
+    pending: Floats  # draw x row: the fits of draws whose slopes are not yet finished
 
 
 def make_model(
@@ -99,6 +100,7 @@ def make_state(model: Model, shared: Floats, large: Floats) -> State:
         candidates=np.zeros(p, np.int64),
         by_row=np.zeros(rows),
         by_column=np.zeros((2, p + 1)),
+        pending=np.zeros((_MOST_PENDING, rows)),
     )
 
 

@@ -30,8 +30,9 @@ from priorbench.inference.adaptive.point import (
 from priorbench.inference.adaptive.state import Model, State
 from priorbench.inference.adaptive.switches import switch_large_parts
 from priorbench.inference.adaptive.transition import (
-    draw_slopes,
+    begin_slopes,
     draw_small_fitted,
+    finish_slopes,
     transition,
     write_hyperparameters,
 )
@@ -168,7 +169,6 @@ def advance(
     fixed = len(data.precisions)
     n = data.basis.shape[1] - fixed
     evaluate(data, point, point.current[0], likelihood, point.dispersion[0])
-    slopes = state.by_column[0, : len(state.large)]
     first_turn = DISPERSION if data.has_dispersion else SLOPES
     if data.has_dispersion and len(data.rows.targets):
         # Beside the moves of random effects, further steps of the dispersion cost little.
@@ -189,11 +189,10 @@ def advance(
                 if rng.random() > _SURROGATE_SHARE:
                     continue
             _move_by_surrogate(rng, model, state, saved, work, data, point, likelihood, rate)
-        draw_slopes(rng, model, state, slopes)
+        begin_slopes(rng, model, state, draws.coefficients[fixed:], column, 0)
+        finish_slopes(model, state, draws.coefficients[fixed:], column, column + 1)
         for j in range(fixed):
             draws.coefficients[j, column] = point.eta[point.current[0], n + j]
-        for j in range(len(slopes)):
-            draws.coefficients[fixed + j, column] = slopes[j]
         draws.dispersion[0, column] = point.dispersion[0]
         write_hyperparameters(state.shared, draws, column)
 

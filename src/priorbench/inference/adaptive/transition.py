@@ -59,22 +59,36 @@ def draw_small_fitted(rng: np.random.Generator, model: Model, state: State) -> N
 
 
 @large_kernel
-def draw_slopes(rng: np.random.Generator, model: Model, state: State, slopes: Floats) -> None:
-    """The small parts come from their prior, given their sum in each row."""
-    shared, gap, p = state.shared, state.by_row, len(state.large)
+def begin_slopes(
+    rng: np.random.Generator, model: Model, state: State, slopes: Floats, column: int, place: int
+) -> None:
+    """The large parts, and small parts from their prior, which `finish_slopes` must then bring to
+    their sum in each row. That is kept at this `place` among the pending draws."""
+    shared, p = state.shared, len(state.large)
     sd = math.sqrt(shared[s.NOISE] * shared[s.UNIT] * math.exp(shared[s.SMALL]) / p)
-    for i in range(len(gap)):
-        gap[i] = state.small_fitted[i]
+    for i in range(len(state.fitted)):
+        state.pending[place, i] = state.small_fitted[i] + state.fitted[i]
     for j in range(p):
-        slopes[j] = 0.0
+        slopes[j, column] = state.large[j]
         # With as many rows as columns, those sums leave the prior nothing to decide.
         if model.rank < p:
-            slopes[j] = sd * s.normal(rng)
-            add_multiple(gap, -slopes[j], model.columns[j])
-    for i in range(model.rank):
-        gap[i] /= model.squares[i]
-    for j in range(p):
-        slopes[j] += state.large[j] + dot(model.columns[j], gap)
+            slopes[j, column] += sd * s.normal(rng)
+
+
+@large_kernel
+def finish_slopes(model: Model, state: State, slopes: Floats, first: int, last: int) -> None:
+    """Of several draws at once, as a wide design takes longer to fetch than to multiply."""
+    gaps = state.pending
+    for j in range(len(slopes)):
+        for column in range(first, last):
+            if slopes[j, column]:
+                add_multiple(gaps[column - first], -slopes[j, column], model.columns[j])
+    for place in range(last - first):
+        for i in range(model.rank):
+            gaps[place, i] /= model.squares[i]
+    for j in range(len(slopes)):
+        for column in range(first, last):
+            slopes[j, column] += dot(model.columns[j], gaps[column - first])
 
 
 @large_kernel
