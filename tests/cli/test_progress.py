@@ -1,16 +1,15 @@
-"""The time left that a command prints."""
+"""What a command prints, and loads, before it has a result."""
 
-import re
 from types import SimpleNamespace
 
 import pytest
-from helpers import simulated
+from helpers import cli, simulated
 
 import priorbench
 from priorbench.cli import terminal
 
 
-def test_compare_judges_the_time_left_by_whole_folds_after_the_first(monkeypatch, capsys):
+def test_compare_tells_the_share_of_its_folds_that_is_done(monkeypatch, capsys):
     steps = []
     priors = ["ridge", "flat", "least_squares"]
     priorbench.compare(*simulated(40, [1, 0]), priors=priors, progress=lambda *s: steps.append(s))
@@ -18,9 +17,15 @@ def test_compare_judges_the_time_left_by_whole_folds_after_the_first(monkeypatch
     monkeypatch.setattr(terminal, "time", SimpleNamespace(monotonic=lambda: clock.now))
     with terminal.working() as report:
         for status, share in steps:
-            # Each fold takes 20 seconds, and the first also compiles for 100.
-            clock.now = 100 * share + 500 * min(share, 0.2)
+            clock.now = 100 * share
             report(status, share)
-    left = re.findall(r"up to (\d+) (\w+) left", capsys.readouterr().err)
-    assert [unit for _, unit in left] == ["s"] * 3
-    assert [int(amount) for amount, _ in left] == pytest.approx([60, 40, 20], abs=1)
+    shares = [line.rpartition(", ")[2] for line in capsys.readouterr().err.splitlines()]
+    assert shares[-4:] == ["20% done", "40% done", "60% done", "80% done"]
+
+
+@pytest.mark.slow
+def test_a_fault_in_the_table_is_named_before_numba_is_loaded(tmp_path):
+    (tmp_path / "t.csv").write_text("y,x\n1,2\n2,5\n4,3\n")
+    profile = {"PYTHONPROFILEIMPORTTIME": "1"}
+    said = cli("fit", tmp_path / "t.csv", "--response", "z", code=2, env=profile).stderr
+    assert "Unknown column 'z'" in said and " pandas" in said and " numba" not in said

@@ -1,7 +1,6 @@
 """Results go to standard output; progress and warnings to standard error."""
 
 import json
-import math
 import shlex
 import sys
 import time
@@ -19,27 +18,18 @@ _SECONDS_BETWEEN_LOG_LINES = 10.0
 
 @contextmanager
 def working() -> Iterator[Callable[[str, float], None]]:
-    """Yields a progress callback: one changing line on a terminal, a line now and then in a log."""
-    live, started = sys.stderr.isatty(), time.monotonic()
-    next_report = started + _QUIET_SECONDS
-    # The time left is judged by the pace since the status last changed.
-    stage, stage_time, stage_share = "", started, 0.0
+    """Yields a progress callback: one changing line on a terminal, a line now and then in a log.
+
+    It gives no time left, as nobody can tell beforehand how long chains will take to converge.
+    """
+    live, next_report = sys.stderr.isatty(), time.monotonic() + _QUIET_SECONDS
 
     def report(status: str, share: float) -> None:
-        nonlocal next_report, stage, stage_time, stage_share
+        nonlocal next_report
         now = time.monotonic()
-        if status != stage or share < stage_share:
-            stage, stage_time, stage_share = status, now, share
         if now < next_report or share >= 1:
             return
         line = f"{status}, {share:.0%} done"
-        if share > stage_share:
-            left = (now - stage_time) * (1 - share) / (share - stage_share)
-            line += (
-                f", up to {left / 60:.0f} min left"
-                if left > 120
-                else f", up to {math.ceil(left)} s left"
-            )
         print(
             f"\r\x1b[K{line}" if live else line,
             end="" if live else "\n",
