@@ -3,17 +3,16 @@
 import inspect
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from priorbench.api.arguments import check_types, names_of
-from priorbench.api.recipe import Recipe
-from priorbench.api.response import check_suits, prepare, roles_of
-from priorbench.api.results.fit import Fit
-from priorbench.api.results.fitting import fit_design
+from priorbench.api.response import check_suits, needs_full_rank, prepare, roles_of
 from priorbench.core.errors import SamplingWarning
 from priorbench.core.posterior import Progress, check_whole
 from priorbench.methods.defaults import default_prior
-from priorbench.methods.registry import make_method
+
+if TYPE_CHECKING:
+    from priorbench.api.results.fit import Fit
 
 
 def fit(
@@ -48,7 +47,7 @@ def fit(
     max_iterations: int | None = None,
     cores: int | None = None,
     progress: Progress | None = None,
-) -> Fit:
+) -> "Fit":
     """Fit a Bayesian regression.
 
     Name the response with `response`, give its values as `y`, or state the model as a `formula`.
@@ -150,8 +149,13 @@ def fit(
     check_types(arguments)
     check_whole("seed", seed, 0, 2**64 - 1)
     keep, groups = names_of(keep), None if groups is None else list(groups)
-    roles = roles_of(arguments, full_rank=prior is not None and make_method(prior).needs_full_rank)
+    roles = roles_of(arguments, full_rank=prior is not None and needs_full_rank(prior))
     design, model, observed = prepare(data, y, family, link, roles, groups, keep, curves, at)
+    # Only now, so that a fault in the table is named without the wait for Numba and the samplers.
+    from priorbench.api.recipe import Recipe
+    from priorbench.api.results.fit import Fit
+    from priorbench.api.results.fitting import fit_design
+
     if prior is None:
         prior = default_prior(observed, engine)
     check_suits(prior, model, family)

@@ -19,7 +19,6 @@ from priorbench.data.design import Design
 from priorbench.data.numbers import label_of
 from priorbench.families.parts.family import Family
 from priorbench.methods.defaults import default_family
-from priorbench.methods.registry import make_method
 from priorbench.model.baselines import usual_horizon, with_horizon
 from priorbench.numerics.curves import BEND_WEIGHTS
 
@@ -172,8 +171,16 @@ def _check_timing(design: Design, family: Family) -> None:
         )
 
 
+def needs_full_rank(prior: Any) -> bool:
+    from priorbench.methods.registry import make_method
+
+    return make_method(prior).needs_full_rank
+
+
 def check_suits(prior: Any, family: Family, family_name: str | None) -> None:
     """Where the data chose the family, say so if the prior cannot do it."""
+    from priorbench.methods.registry import make_method
+
     if family_name is not None or not family.kind.has_classes:
         return
     try:

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import brentq
 from scipy.special import expit, logit
 
 from priorbench.assess import scores
@@ -144,6 +143,8 @@ def _calibration_intercept(y: Floats, weights: Floats, odds: Floats) -> tuple[fl
     if y.min() == y.max():
         return math.nan, math.nan
     reach = 100.0  # beyond the log odds of any clipped chance
+    from scipy.optimize import brentq  # slow to import, and seldom needed
+
     shift = brentq(lambda shift: weights @ (y - expit(odds + shift)), -reach, reach)
     chance = expit(odds + shift)
     return float(shift), float(weights @ (chance * (1 - chance))) ** -0.5

@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from priorbench.core.arrays import Floats
 from priorbench.core.coding import Coding
@@ -210,6 +209,8 @@ def _solve(users: Sequence[Polynomial], made: Sequence[_Column]) -> Any:
 
 def _pseudo_inverse(matrix: Any) -> Any:
     """By blocks of columns that share rows. Under the usual contrasts each is a single column."""
+    from scipy.sparse.csgraph import connected_components
+
     _, blocks = connected_components(abs(matrix).T @ abs(matrix), directed=False)
     sizes, squares = np.bincount(blocks), (matrix * matrix).sum(axis=0)
     alone = (sizes[blocks] == 1) & (squares > 0)

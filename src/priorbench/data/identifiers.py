@@ -33,16 +33,16 @@ _FEWEST_GROUPS, _MANY_GROUPS = 5, 30
 
 
 def is_identifier(name: str, values: Any, counts_many: bool, has_formula: bool) -> bool:
-    given = pd.Series(values).dropna()
     if isinstance(values, pd.Categorical):
-        levels, rows = given.nunique(), len(given)
+        levels, rows = pd.Series(values).nunique(), values.notna().sum()
         # A few rows of counts, such as a trial's arms, each have their own level.
         few_suffice = not counts_many and rows > 2
         return (levels == rows and few_suffice) or (levels > 20 and levels > 0.9 * rows)
+    given = values[~np.isnan(values)]
     if has_formula or len(given) < 3:
         return False
     if _IDENTIFIER_NAME.fullmatch(name):
-        return bool(given.is_unique and (given % 1 == 0).all())
+        return bool(len(np.unique(given)) == len(given) and (given % 1 == 0).all())
     return bool(_COUNTER_NAME.fullmatch(name)) and counts_rows(values)
 
 

@@ -88,6 +88,8 @@ def _lie_apart(codes: Floats, counts: Integers, rest: Floats, of_rest: Integers)
 def labelled_codes(column: Floats, labels: Mapping[float, str]) -> list[float]:
     """Labelled values that are no part of a scale: they lie beyond its labelled ends, or say that
     there was no answer. A label with a number in it, such as "90 or older", is an amount."""
+    if not labels:
+        return []
     present = np.unique(column[~np.isnan(column)]).tolist()
     if not (plain := [value for value in present if value not in labels]):
         return []
