@@ -33,6 +33,7 @@ def sample(
         period = period_of(regression, setting.part("SAMPLER"))
         operations = p * ((0.8 + 3.2 / period) * rows**2 + 2000.0)
         # Very wide data cross between the two modes of σ once in some hundred iterations.
+        # Tempering σ does not pay, as what limits them is the number of columns with a large scale.
         patience = 4.0 if period > 1 else 1.0
         run, convergence = run_until_converged(
             chains, regression.layout, operations, sampling, each, in_user_units, patience
