@@ -49,11 +49,11 @@ def spectra():
     return [table[folds != fold] for fold in range(5)]
 
 
-def clinics(missing):
-    table, rng = simulated(850, 13, 3, is_binary=True), np.random.default_rng(2)
+def clinics(missing, seed):
+    table, rng = simulated(850, 13, 3, True, seed), np.random.default_rng([seed, 1])
     for column in ("x0", "x3", "x5", "x9"):
         table.loc[rng.random(len(table)) < missing, column] = np.nan
-    return [table.assign(g=rng.integers(20, size=len(table)))]
+    return table.assign(g=rng.integers(20, size=len(table)))
 
 
 GROUPED = {"formula": "y ~ . + (1 | g)", "response": None}
@@ -71,8 +71,8 @@ CASES = {
     "120x400-dense-cv_lasso": lambda: (thrice(120, 400, 400), {"prior": "cv_lasso"}),
     "500x5000": lambda: ([simulated(500, 5000, 10)], {}),
     "500x50000": lambda: ([simulated(500, 50_000, 10)], {}),
-    "groups": lambda: (clinics(0.0), GROUPED),
-    "groups-imputed": lambda: (clinics(0.09), GROUPED | {"impute": True}),
+    "groups": lambda: ([clinics(0.0, seed) for seed in range(1, 11)], GROUPED),
+    "groups-imputed": lambda: ([clinics(0.09, 1)], GROUPED | {"impute": True}),
 }
 COMMANDS = {"command": "y", "refusal": "misspelt"}  # the response that each names
 

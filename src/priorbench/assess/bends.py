@@ -6,10 +6,11 @@ import numpy as np
 from scipy.special import chdtrc
 
 from priorbench.core.arrays import Floats
-from priorbench.numerics.curves import BENDS, Bends
+from priorbench.numerics.curves import BENDS, spline_basis
 
 _FALSE_ALARM = 0.001  # for all the columns together
 _LEAST_SHARE = 0.01  # of the residuals' variance, as with very many rows any bend is significant
+_NOTHING = 1e-10  # of the largest singular value, as ties may leave a bend no room
 
 
 def bending_columns(columns: Mapping[str, Floats], residuals: Floats, weights: Floats) -> list[str]:
@@ -19,21 +20,18 @@ def bending_columns(columns: Mapping[str, Floats], residuals: Floats, weights: F
         return []
     residuals = residuals / np.abs(residuals).max()
     residuals = residuals - np.average(residuals, weights=weights)
-    chances = {}
+    chances, roots = {}, np.sqrt(weights)
     for name, x in columns.items():
-        bends = Bends.learn(x).at(x)
-        # Under weights, they are no longer orthogonal to the line.
-        line, roots = (
-            np.column_stack([np.ones(len(x)), (x - x.min()) / np.ptp(x)]),
-            np.sqrt(weights)[:, None],
-        )
-        bends = bends - line @ np.linalg.lstsq(roots * line, roots * bends, rcond=None)[0]
-        score = (weights * residuals) @ bends
-        statistic, explained = (
-            score @ np.linalg.pinv(bends.T * each @ bends) @ score
-            for each in (weights * residuals**2, weights)
-        )
+        line, bends = np.split(roots[:, None] * spline_basis(x), [2], axis=1)
+        bends = bends - _projection(bends, line)
+        explained = np.sum(_projection(roots * residuals, bends) ** 2)
         if explained > _LEAST_SHARE * (weights @ residuals**2):
+            # Regressing ones on the rows' scores gives the statistic.
+            statistic = np.sum(_projection(roots, residuals[:, None] * bends) ** 2)
             chances[name] = chdtrc(BENDS, statistic)
     clear = [name for name in chances if chances[name] < _FALSE_ALARM / len(columns)]
     return sorted(clear, key=chances.__getitem__)
+
+
+def _projection(values: Floats, columns: Floats) -> Floats:
+    return np.asarray(columns @ np.linalg.lstsq(columns, values, rcond=_NOTHING)[0])

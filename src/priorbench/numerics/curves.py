@@ -54,6 +54,11 @@ class Bends:
         return np.asarray(_basis(np.clip(x, *self.bounds), self.knots) @ self.weights)
 
 
+def spline_basis(x: Floats) -> Floats:
+    """1, the line, and columns that span the bends of x. It costs far less than `Bends.learn`."""
+    return _basis(x, _knots(x))
+
+
 def _knots(x: Floats) -> Floats:
     distinct = np.unique(x)
     knots = np.quantile(x, KNOTS)
