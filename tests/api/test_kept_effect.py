@@ -74,6 +74,7 @@ def test_a_kept_interaction():
     assert_as_unshrunk(table, "d:m", ["d", "m", "d:m"], formula="y ~ . + d:m")
 
 
+@pytest.mark.slow
 def test_with_groups_that_hide_the_confounding():
     table, rng, site = confounded(4, 300), np.random.default_rng(4), np.arange(300) % 15
     of_d, of_y = 4 * rng.normal(size=(2, 15))[:, site]

@@ -10,6 +10,7 @@ from helpers import ROOT, contents, edit, editable_copy, fits_computed, run_stud
 TABLE = "tables/pmse.csv"
 
 
+@pytest.mark.slow
 def test_a_growing_study_computes_only_what_is_new_and_ends_as_a_fresh_one(tmp_path):
     grown, config = tmp_path / "grown", small_study(methods=["ridge"], reference="ridge")
     section = config["simulation"]

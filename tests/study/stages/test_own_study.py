@@ -143,6 +143,7 @@ def test_the_report_opens_with_a_few_findings_whose_numbers_are_in_the_linked_ro
     assert re.search(r"\), best<", page) and re.search(r">\*[\d.]+ \([\d.]+\), \d+ of 100<", page)
 
 
+@pytest.mark.slow
 def test_a_new_measure_refits_nothing_and_a_new_level_only_itself(folder):
     before, config = priorbench.load_study(folder / "out").fits, json.loads(json.dumps(CONFIG))
     (folder / "more.py").write_text("def first(fit, data):\n    return fit.slopes[0]\n")

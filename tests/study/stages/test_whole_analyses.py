@@ -362,6 +362,7 @@ def test_the_functions_of_one_file_share_its_import(tmp_path):
 
 
 @pytest.mark.parametrize("replicates", [40, *slow(2000)])
+@pytest.mark.slow
 def test_the_example_agrees_with_the_published_figures(replicates):
     example = str(ROOT / "examples/firth_poisson/study.yaml")
     fits, faults = attempt(select(example, [], []), replicates)

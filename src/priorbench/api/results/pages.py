@@ -14,7 +14,6 @@ from priorbench.core.fitted import Fitted
 from priorbench.data.design import Design
 from priorbench.families.parts.family import Family
 from priorbench.model.summary import coefficient_medians, slopes_in
-from priorbench.report.page import make_environment
 
 _FEWEST_DIGITS, _MOST_DIGITS = 3, 6
 MEASURES = {
@@ -49,6 +48,8 @@ _RANGES = {
 
 
 def render(template: str, figures: Mapping[str, Picture], **values: Any) -> str:
+    from priorbench.report.page import make_environment  # only a saved result needs Jinja
+
     page = make_environment().get_template(template)
     return page.render(figures=figures, version=version("priorbench"), **values)
 
