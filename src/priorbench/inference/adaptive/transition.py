@@ -15,7 +15,7 @@ from priorbench.numerics.elimination import add_multiple, dot
 from priorbench.numerics.jit import large_kernel
 
 _MEMBERSHIP, _VARIANCES, _COLLAPSED, _MOVES = range(4)
-_MOST_TRANSITIONS = 24
+_MOST_TRANSITIONS = 12  # as thousands of R-hats need some hundred draws, however well they mix
 
 
 def transitions_for(model: Model) -> int:
