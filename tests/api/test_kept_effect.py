@@ -34,6 +34,7 @@ def assert_as_unshrunk(table, name="d", keep="d", **settings):
 
 
 @pytest.mark.parametrize("shape", [(200, 40), pytest.param((80, 100), marks=pytest.mark.slow)])
+@pytest.mark.slow
 def test_the_interval_covers(shape):
     found = pd.DataFrame([effect(confounded(seed, *shape), ess=100) for seed in range(30)])
     errors = found["mean"] - EFFECT
@@ -89,6 +90,7 @@ def test_weights_count_as_copies():
     assert abs(weighted["mean"] - copied["mean"]) < 4 * np.hypot(weighted["mcse"], copied["mcse"])
 
 
+@pytest.mark.slow
 def test_with_imputation():
     table = confounded(6)
     flat = effect(table, keep=(), prior="flat")

@@ -25,6 +25,7 @@ def test_many_jobs_start_with_a_cold_compile_cache(engine, tmp_path):
 
 
 @pytest.mark.parametrize("use", ["arviz_bridge", *slow("pymc_bridge as bridge; bridge.pm.Normal")])
+@pytest.mark.slow
 def test_arviz_and_pymc_import_with_no_home_and_leave_the_environment_alone(use):
     script = f"""
 import os
@@ -49,6 +50,7 @@ def test_a_read_only_install_with_no_home(tmp_path):
     assert set(install.rglob("*")) == before
 
 
+@pytest.mark.slow
 def test_one_core_means_one_busy_thread():
     script = """
 import numpy as np, psutil, priorbench

@@ -46,6 +46,7 @@ def test_numbas_settings_are_part_of_the_key(monkeypatch):
 
 
 @pytest.mark.parametrize("suffix", [*slow(".nbi"), ".nbc"])
+@pytest.mark.slow
 def test_a_damaged_cache_is_rebuilt(tmp_path, suffix):
     cli(*FIT)
     shutil.copytree(folder_for("kernels").parent, tmp_path / "kernels")

@@ -68,9 +68,8 @@ def test_no_prior_passes_for_another():
 
 
 @pytest.mark.filterwarnings("ignore:.*diverged")
-@pytest.mark.parametrize(
-    "prior", [p if p == "lasso" else pytest.param(p, marks=pytest.mark.slow) for p in PRIORS]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("prior", PRIORS)
 def test_engines_agree(prior):
     ours, theirs = posterior("tall", prior, 1.5), posterior("tall", prior, engine="pymc", ess=5000)
     assert (abs(ours["mean"] - theirs["mean"]) <= 4 * np.hypot(ours["mcse"], theirs["mcse"])).all()

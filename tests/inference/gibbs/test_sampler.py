@@ -82,6 +82,7 @@ def test_noise_free_wide_data_give_a_message_and_no_nan(prior, p):
     assert np.isfinite(fit.summary()["mean"]).all()
 
 
+@pytest.mark.slow
 def test_a_collapsed_sigma_is_named_with_its_cure():
     x, y = simulated(30, [3, -2] + [0] * 398)
     with pytest.warns(priorbench.SamplingWarning, match="collapsed.*the default prior"):

@@ -23,6 +23,8 @@ from priorbench.study.run.lock import build_lock
 from priorbench.study.run.manifest import read_manifest
 from priorbench.study.run.source import KEPT_WHEEL, build_wheel, source_files
 
+pytestmark = pytest.mark.slow
+
 # ORCID's own example of an iD.
 ORCID = "0000-0002-1825-0097"
 AUTHOR = {"name": "Family, <b>Given</b>", "orcid": ORCID, "affiliation": "An institute"}

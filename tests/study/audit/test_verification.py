@@ -117,6 +117,7 @@ def test_a_study_verifies_without_its_own_code_and_says_what_was_checked(origina
         ),
     ],
 )
+@pytest.mark.slow
 def test_a_change_in_the_sixth_digit_of_any_table_is_caught(study, name, column):
     forge(study, name, lambda table: table.assign(**{column: table[column] * (1 + 1e-5)}))
     assert f"tables/{name}.csv: {column} of " in faults_of(study)
@@ -213,6 +214,7 @@ def test_other_chains_on_the_same_data_raise_no_alarm(study):
     assert [finding.text for finding in findings if "within Monte" not in finding.text] == []
 
 
+@pytest.mark.slow
 def test_the_other_stages_are_redone(original):
     last = cli("verify", original, "--stages").stdout.splitlines()[-1]
     checked, unchecked = last.split("Not checked:")
@@ -221,6 +223,7 @@ def test_the_other_stages_are_redone(original):
 
 
 @pytest.mark.parametrize(("name", "column"), [("consistency", "mean"), ("aircraft_dic", "dic")])
+@pytest.mark.slow
 def test_a_forged_stage_is_caught(study, name, column):
     forge(study, name, lambda table: table.assign(**{column: table[column] * 0.9}))
     assert f"{name}.csv: {column} of" in faults(redo_stages(study, read_manifest(study)))
@@ -297,6 +300,7 @@ def test_a_stored_study_reads_a_table_that_would_now_be_refused_for_its_codes(tm
     assert findings and not faults(findings)
 
 
+@pytest.mark.slow
 def test_a_forged_test_of_calibration_is_caught(tmp_path):
     study = shutil.copytree(ROOT / "results/paper", tmp_path / "study")
     forge(study, "calibration", lambda table: table.assign(p_value=0.5))

@@ -281,6 +281,7 @@ def test_a_script_that_would_start_itself_again_is_told_why(tmp_path):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, *slow(signal.SIGTERM)])
+@pytest.mark.slow
 def test_an_interrupted_call_stops_its_jobs_and_resumes(stop, tmp_path):
     (tmp_path / "waits.py").write_text(
         "import os, time\n"

@@ -135,6 +135,7 @@ def test_a_study_of_format_3_opens_and_recomputes(name, fits):
     assert "Verified." in cli("verify", folder, "--recompute", 12, "--trust").stdout
 
 
+@pytest.mark.slow
 def test_a_folder_of_format_3_is_run_again_on_the_same_data(tmp_path):
     old = ROOT / "tests/formats/3"
     shutil.copytree(old / "study", tmp_path / "out")

@@ -33,6 +33,7 @@ def growing():
     )
 
 
+@pytest.mark.slow
 def test_cells_stop_at_the_first_precise_block_however_they_are_run(tmp_path):
     _, said = run_study(growing(), tmp_path, TABLE, "--cores", 2)
     fits = pd.read_csv(tmp_path / "out" / TABLE, keep_default_na=False)

@@ -124,6 +124,7 @@ def test_the_study_that_init_writes(tmp_path):
 @pytest.mark.parametrize(
     "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 9))]
 )
+@pytest.mark.slow
 def test_a_random_study_with_failures_ties_and_unequal_replicates(seed, tmp_path):
     def method(name, penalty, fails_above=99.0):
         options = {"penalty": penalty, "fails_above": fails_above}

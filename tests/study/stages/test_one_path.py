@@ -13,6 +13,7 @@ PLAIN = small_study()["simulation"]["conditions"]["a"]
 FOLDS = {"data": {"path": str(DATASETS / "hald.csv"), "response": "y", "folds": 4}}
 
 
+@pytest.mark.slow
 def test_other_conditions_take_no_table_from_the_plain_one(tmp_path):
     by_snr = {"beta": {"pattern": "random", "p": 4, "signals": 2}, "n_train": 15, "n_test": 10}
     conditions = {"a": PLAIN, "snr": by_snr | {"vary": {"snr": [1, 4]}}, "table": FOLDS}

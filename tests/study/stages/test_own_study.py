@@ -169,6 +169,7 @@ def test_a_removed_measure_leaves_no_figure(folder):
     assert not list(folder.glob("out/figures/*auc*")) and list(folder.glob("out/figures/*risk*"))
 
 
+@pytest.mark.slow
 def test_a_wrong_shape_stops_the_study_before_it_starts(folder):
     (folder / "mine.py").write_text(
         PARTS.replace("x.shape[1] + 1", "x.shape[1]").replace("> 1", "> 99")
@@ -221,6 +222,7 @@ def test_the_store_is_compact_at_a_thousand_predictors(tmp_path):
     assert block.stat().st_size / 4 < 20_000
 
 
+@pytest.mark.slow
 def test_what_cannot_be_drawn_or_compared_costs_nothing_else(tmp_path):
     (tmp_path / "mine.py").write_text("def never(x, y, rng): 1 / 0\ndef plot(study): study.absent")
     methods = [{"name": "never", "function": "mine.py:never"}, "least_squares", "forward_bic"]

@@ -160,6 +160,7 @@ def test_the_report_opens_with_bias_and_coverage_and_has_a_zip_plot(theory):
     assert 'id="table-pmse"' not in page and "is not drawn" not in page
 
 
+@pytest.mark.slow
 def test_a_table_study_is_verified_and_replayed(theory, tmp_path):
     assert "Verified" in cli("verify", theory, "--recompute", 2, "--trust").stdout
     words = ["--condition", "trial", "--replicate", 2, "--method", "exact", "--trust"]
