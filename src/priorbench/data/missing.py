@@ -79,10 +79,17 @@ def _lie_apart(codes: Floats, counts: Integers, rest: Floats, of_rest: Integers)
     if codes.max() < 0 <= rest.min() and distance > (1 if is_repeated else _LONE_NEGATIVE):
         return True
     if is_repeated and len(rest) >= _MANY_VALUES:
-        return bool(gap > _GAP_AMONG_MANY)
+        # The values of a skewed column, such as a square, thin out towards its end.
+        is_abrupt = distance > 2 * np.abs([*np.diff(codes), *np.diff(rest)]).max()
+        return bool(gap > _GAP_AMONG_MANY and (is_abrupt or any(map(_is_usual_code, codes))))
     # Among a few values, such as doses, one that has its fair share of the rows is no code.
     is_minor = is_repeated and 4 * counts.sum() <= of_rest.sum()
     return bool(gap > (_GAP_OF_REPEATED if is_minor else _GAP_OF_ANY))
+
+
+def _is_usual_code(value: float) -> bool:
+    """Such as 99, 888, 9997 and -1."""
+    return value < 0 or len(set(f"{value:.0f}"[:-1])) <= 1
 
 
 def labelled_codes(column: Floats, labels: Mapping[float, str]) -> list[float]:
