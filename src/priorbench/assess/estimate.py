@@ -6,17 +6,15 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp
 
 from priorbench.assess.selection import RULES, kept_predictors
 from priorbench.core.arrays import Flags, Floats
 from priorbench.core.clusters import Clustering
-from priorbench.core.estimates import NORMAL_QUANTILE, Estimates, Term, central_interval
+from priorbench.core.estimates import ALPHA, NORMAL_QUANTILE, Estimates, Term, central_interval
 from priorbench.core.fitted import Fitted
 from priorbench.core.observations import Rows
 from priorbench.core.posterior import Posterior, pooled
 from priorbench.core.response import Response
-from priorbench.core.seeds import named_rng
 from priorbench.data.simulated.replicate import Replicate
 from priorbench.methods.named_coefficients import is_intercept
 from priorbench.model.fitted_model import FittedModel
@@ -25,6 +23,7 @@ ROWS_WITH_INTERVALS = 500
 # Past this many, a table of every slope is too long to read. A contrast can name any one of them.
 MOST_SLOPES = 30
 _PREDICTIVE_DRAWS = 500
+_ROWS_AT_ONCE = ROWS_WITH_INTERVALS // 10  # their draws stay in the processor's cache
 _LEAST_RATE = 1e-12
 Contrasts = Mapping[str, Mapping[str, float]]  # by name, the weights of other estimands
 
@@ -47,12 +46,12 @@ def _as_given(fit: Fitted) -> dict[str, Any]:
     return row
 
 
-def stored_form(fit: Fitted, data: Replicate, seed: int, contrasts: Contrasts) -> dict[str, Any]:
+def stored_form(fit: Fitted, data: Replicate, contrasts: Contrasts) -> dict[str, Any]:
     """All that needs the draws is worked out here, as they are not kept."""
     if fit.estimates:
         row, terms = _of_table(fit, fit.estimates, data), dict(fit.estimates.terms)
     else:
-        row, terms = _of_arrays(fit, data, seed), {}
+        row, terms = _of_arrays(fit, data), {}
     if contrasts:
         estimates = fit.estimates or _slopes_of(fit, Estimate(row, data), data)
         terms |= {name: estimates.contrast(weights) for name, weights in contrasts.items()}
@@ -96,7 +95,7 @@ def _as_coefficients(fit: Fitted, terms: Mapping[str, Term], data: Replicate) ->
     return row
 
 
-def _of_arrays(fit: Fitted, data: Replicate, seed: int) -> dict[str, Any]:
+def _of_arrays(fit: Fitted, data: Replicate) -> dict[str, Any]:
     row: dict[str, Any] = {"predictions": fit.predictions}
     if fit.predictions is None:
         row["coefficients"] = fit.coefficients
@@ -108,7 +107,7 @@ def _of_arrays(fit: Fitted, data: Replicate, seed: int) -> dict[str, Any]:
         row["kept"] = np.packbits(kept_predictors(pooled(fit.posterior.slopes))).tobytes()
         if "sigma" in fit.posterior.auxiliary:
             row["sigma"] = float(np.median(fit.posterior.dispersions))
-        row |= _predictive(fit.posterior, data, seed)
+        row |= _predictive(fit.posterior, data)
     row |= _as_given(fit)
     if "log_score" not in row and not data.family.dispersion:
         row["log_score"] = _plug_in_score(Estimate(row, data).predictions, data)
@@ -139,31 +138,41 @@ def _mean_error(chains: Floats) -> float:
     return float(mean_error(chains[None])[0])
 
 
-def _predictive(posterior: Posterior, data: Replicate, seed: int) -> dict[str, Any]:
+def _predictive(posterior: Posterior, data: Replicate) -> dict[str, Any]:
     family, count = data.family, min(posterior.size, _PREDICTIVE_DRAWS)
     some = posterior.chosen(np.linspace(0, posterior.size - 1, count).astype(int))
     model, has_noise = FittedModel(family, some), bool(some.auxiliary or not family.dispersion)
     # Every test row is in a new cluster.
     new = [Clustering(term.name, np.full(len(data.y_test), -1), 0) for term in some.random_effects]
     test = Rows(data.x_test, Response.of(data.y_test), new)
+    quantiles = family.predictive(some.dispersions, np.array([ALPHA / 2, 1 - ALPHA / 2]))
     row: dict[str, Any] = {}
-    means, scores, influence = [], [], np.zeros(count)
-    for first in range(0, len(data.y_test), ROWS_WITH_INTERVALS):
-        rows = test.part(slice(first, first + ROWS_WITH_INTERVALS))
+    means, scores, ends, influence = [], [], [], np.zeros(count)
+    for first in range(0, len(data.y_test), _ROWS_AT_ONCE):
+        rows = test.part(slice(first, first + _ROWS_AT_ONCE))
         eta = model.linear_predictor(rows)
+        rates = family.rate(eta)
         if not family.is_linear:
-            means.append(family.rate(eta).mean(axis=1))
-            influence += 2 * (means[-1] - rows.y) @ family.rate(eta) / len(data.y_test)
+            means.append(rates.mean(axis=1))
+            influence += 2 * (means[-1] - rows.y) @ rates / len(data.y_test)
         if has_noise:
-            scores.append(logsumexp(model.log_likelihood(rows, eta), axis=1) - math.log(count))
-        if has_noise and not first:
-            # Two responses for each draw steady the ends.
-            twice = np.tile(eta, 2), np.ones(1), np.tile(some.dispersions, 2)
-            ends = central_interval(family.simulate(named_rng(seed, "predictive"), *twice))
-            row["prediction_lower"], row["prediction_upper"] = ends.astype(np.float32)
+            scores.append(_log_mean_exp(model.log_likelihood(rows, eta)))
+        if has_noise and first < ROWS_WITH_INTERVALS:
+            ends.append(quantiles(eta, rows.response.denominator, rates))
     if means:
         row |= {"predictions": np.concatenate(means), "pmse_mcse": _mean_error(influence[None])}
-    return row | ({"log_score": float(np.concatenate(scores).mean())} if scores else {})
+    if has_noise:
+        row["prediction_lower"], row["prediction_upper"] = np.vstack(ends).T.astype(np.float32)
+        row["log_score"] = float(np.concatenate(scores).mean())
+    return row
+
+
+def _log_mean_exp(values: Floats) -> Floats:
+    """Of each row, which it overwrites. SciPy's `logsumexp` took longer than most fits."""
+    peaks = np.nan_to_num(values.max(axis=1), neginf=0.0)
+    values -= peaks[:, None]
+    with np.errstate(divide="ignore"):
+        return np.asarray(peaks + np.log(np.exp(values, out=values).mean(axis=1)))
 
 
 def _plug_in_score(means: Floats, data: Replicate) -> float:

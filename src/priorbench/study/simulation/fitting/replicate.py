@@ -119,7 +119,7 @@ def fit_replicate(
         # Its predictive law is that of the family which it assumed.
         family = method.family.of_predictions
         assumed = data if family == data.family else replace(data, family=family)
-        row |= stored_form(fit, assumed, seed, spec.get("contrasts", {}))
+        row |= stored_form(fit, assumed, spec.get("contrasts", {}))
     except Exception as error:
         if is_machine_fault(error):
             # It is no result: fail the job, so that it is run again.
