@@ -79,12 +79,12 @@ def _log_scaled_tail(theta: Any) -> Any:
 
 
 def draw(d: Draws) -> Floats:
-    from scipy.stats import truncnorm
+    from scipy.special import log_ndtr, ndtri_exp
 
     first, second = d.global_scale("lambda1_scale"), d.global_scale("lambda2_scale")
     theta = first / (2 * d.sigma * np.sqrt(second))
     # |β| is a normal's excess over θ; far out, that is exponential to rounding error.
     near = np.minimum(theta, 1e4)
-    excess = truncnorm.rvs(near, np.inf, size=d.each, random_state=d.rng) - near
+    excess = -ndtri_exp(log_ndtr(-near) - d.rng.standard_exponential(d.each)) - near
     signs = d.rng.choice([-1, 1], d.each)
     return np.asarray(signs * excess * near / theta * d.sigma / np.sqrt(second))

@@ -36,11 +36,14 @@ class Ridge(Shrinking):
 
     def path(self, x: Floats, y: Floats, penalties: Floats) -> Floats:
         tall = len(y) > x.shape[1]
-        squares, basis = np.linalg.eigh(x.T @ x if tall else x @ x.T)
-        shrunk = ((y @ x if tall else y) @ basis)[:, None] / np.add.outer(
-            squares, len(y) * penalties
-        )
-        return np.asarray(basis @ shrunk if tall else x.T @ (basis @ shrunk))
+        products, target = (x.T @ x, y @ x) if tall else (x @ x.T, y)
+        if len(penalties) == 1:  # as in each step of a generalised linear fit
+            products[np.diag_indices_from(products)] += len(y) * penalties[0]
+            solved = np.linalg.solve(products, target[:, None])
+        else:
+            squares, basis = np.linalg.eigh(products)
+            solved = basis @ ((target @ basis)[:, None] / np.add.outer(squares, len(y) * penalties))
+        return np.asarray(solved if tall else x.T @ solved)
 
 
 class ElasticNet(Shrinking):

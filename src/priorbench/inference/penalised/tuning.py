@@ -15,6 +15,8 @@ _SATURATED = 0.02
 _COIN_DEVIANCE = 2 * np.log(2)  # of one toss: the most that a 0/1 response has for each row
 _STILL_FALLING = 1.02  # held-out deviance at the grid's last point but one, over that at its last
 _MOST_EXTENSIONS = 3
+# Scoring stops at a step this small in any linear predictor. What is left is about its square.
+_LAST_STEP, _LAST_STEP_IN_FOLDS = 1e-3, 3e-2
 
 
 class Model(NamedTuple):
@@ -76,22 +78,30 @@ def _null(x: Floats, y: Floats, model: Model) -> Floats:
 
 
 def fit_path(
-    penalty: Penalty, x: Floats, y: Floats, grid: Floats, model: Model | None = None
+    penalty: Penalty,
+    x: Floats,
+    y: Floats,
+    grid: Floats,
+    model: Model | None = None,
+    last_step: float = _LAST_STEP,
 ) -> Floats:
     """The unpenalised intercept and then the slopes, with one column for each penalty."""
     if model is None or model.family.is_linear:
         return _Weighted(x, y, np.ones(len(y)), model.kept if model else None).path(penalty, grid)
-    beta, found = _null(x, y, model), []
+    beta = _null(x, y, model)
+    found: list[Floats] = []
     # Far below the deviance that noise alone leaves, slopes only grow, and the path stops. Large
     # counts have a huge null deviance, nearly all of it signal, so that is no measure of the noise.
     least = _SATURATED * min(model.deviance(beta[:, None], x, y)[0], _COIN_DEVIANCE * len(y))
     for point in range(len(grid)):
         saturated = model.deviance(beta[:, None], x, y)[0] <= least
+        if point >= 2 and not saturated:
+            beta = 2 * found[-1] - found[-2]  # the path is nearly straight, so one step often does
         for _ in range(0 if saturated else 25):
             step = _linearised(x, y, beta, model).path(penalty, grid[[point]])[:, 0] - beta
             reach = np.abs(step[0] + x @ step[1:]).max()
             beta = beta + step / max(reach / 3, 1.0)
-            if reach < 1e-3:
+            if reach < last_step:
                 break
         found.append(beta)
     return np.column_stack(found)
@@ -110,7 +120,8 @@ def cross_validate(
         total = np.zeros(len(grid))
         for fold in np.unique(fold_of):
             held = fold_of == fold
-            path = fit_path(penalty, x[~held], y[~held], grid, model.of_rows(~held))
+            rest = model.of_rows(~held)
+            path = fit_path(penalty, x[~held], y[~held], grid, rest, _LAST_STEP_IN_FOLDS)
             total += model.of_rows(held).deviance(path, x[held], y[held])
         return total
 

@@ -121,8 +121,13 @@ def log_integrand(log_g: Floats, m: float, k: int, log_q: Any) -> Floats:
     """log B for each Q (rows) at each fixed g (columns), in a form in which nothing cancels."""
     log_q = np.asarray(log_q, float)[..., None]
     with np.errstate(divide="ignore"):
-        log_gain = log_g + np.log(-np.expm1(log_q)) - np.logaddexp(0.0, log_g + log_q)
-    return np.asarray(m * np.logaddexp(0.0, log_gain) - k / 2 * np.logaddexp(0.0, log_g))
+        log_gain = log_g + np.log(-np.expm1(log_q)) - _log1p_exp(log_g + log_q)
+    return np.asarray(m * _log1p_exp(log_gain) - k / 2 * _log1p_exp(log_g))
+
+
+def _log1p_exp(values: Floats) -> Floats:
+    """`np.logaddexp(0, values)`, which is not vectorised and takes several times as long."""
+    return np.asarray(np.maximum(values, 0.0) + np.log1p(np.exp(-np.abs(values))))
 
 
 def integrate(mixing: Mixing, n: int, k0: int, k: int, log_q: Floats) -> tuple[Floats, Floats]:
