@@ -16,6 +16,9 @@ from priorbench.core.response import Response
 from priorbench.families.parts.family import Family
 from priorbench.model.fitted_model import FittedModel
 
+# Beyond this error, a calibration slope's interval cannot tell perfect predictions from useless.
+MOST_SLOPE_ERROR = 0.5
+
 
 class HeldOut(NamedTuple):
     response: Response

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from priorbench.assess import scores
-from priorbench.assess.held_out import HeldOut, skill
+from priorbench.assess.held_out import MOST_SLOPE_ERROR, HeldOut, skill
 from priorbench.assess.scores import mean_and_error
 from priorbench.core.arrays import Floats, Integers
 from priorbench.families.parts.family import Family
@@ -19,8 +19,6 @@ from priorbench.numerics.risk_sets import outcomes_by
 _LEAST_CHANCE = 1e-12
 _MOST_BLOCKS = 50
 _LEAST_ERRORS = 4
-# Beyond this error, a calibration slope's interval cannot tell perfect predictions from useless.
-_MOST_SLOPE_ERROR = 0.5
 
 
 class _Overlap(NamedTuple):
@@ -220,7 +218,7 @@ def as_trials(held: HeldOut) -> Trials:
 
 
 def _of_events(
-    held: HeldOut, overlap: _Overlap, most_slope_error: float = _MOST_SLOPE_ERROR
+    held: HeldOut, overlap: _Overlap, most_slope_error: float = MOST_SLOPE_ERROR
 ) -> dict[str, tuple[float, float]]:
     y, weights, chance, odds, pattern, cluster = as_trials(held)
     auc, auc_error = scores.auc(y, odds, weights, pattern)

@@ -4,11 +4,9 @@ import math
 
 import numpy as np
 
-from priorbench.assess.held_out import HeldOut
+from priorbench.assess.held_out import MOST_SLOPE_ERROR, HeldOut
 from priorbench.numerics.concordance import concordance
 from priorbench.numerics.risk_sets import RiskSets
-
-_MOST_SLOPE_ERROR = 0.5  # as for a binary response
 
 
 def discrimination(held: HeldOut, is_external: bool) -> dict[str, tuple[float, float]]:
@@ -17,7 +15,7 @@ def discrimination(held: HeldOut, is_external: bool) -> dict[str, tuple[float, f
     found, error = concordance(held.response, held.eta.round(12), held.weights, tied=tied)
     widening = 1.0 if is_external else _widening(held, found)
     slope, slope_error = _calibration_slope(held)
-    if not (is_external or widening * slope_error <= _MOST_SLOPE_ERROR):
+    if not (is_external or widening * slope_error <= MOST_SLOPE_ERROR):
         slope = slope_error = math.nan
     table = {
         "concordance": (found, min(widening * error, 0.5)),

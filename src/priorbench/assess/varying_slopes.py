@@ -3,12 +3,10 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 from scipy.special import chdtrc
 
-from priorbench.assess.criteria import residual_table
 from priorbench.core.arrays import Floats, Integers
-from priorbench.core.observations import Rows
-from priorbench.model.fitted_model import FittedModel
 
 _FALSE_ALARM = 0.002  # for all the columns together
 # Of the scores' variance, over what noise would give. The variance of the mean slope grows at least
@@ -17,14 +15,13 @@ _LEAST_RATIO = 1.1
 
 
 def varying_columns(
-    model: FittedModel, rows: Rows, levels: Integers, columns: Mapping[str, Floats]
+    residuals: pd.DataFrame, counts: Floats, levels: Integers, columns: Mapping[str, Floats]
 ) -> list[str]:
-    """The clearest first. `model` has one draw."""
-    table = residual_table(model, rows)
+    """The clearest first. The residuals are those of `criteria.residual_table`."""
     with np.errstate(all="ignore"):
-        steps = np.nan_to_num(table["working"].to_numpy(), posinf=0.0, neginf=0.0)
-        scores = np.nan_to_num(table["pearson"].to_numpy() ** 2 / steps, posinf=0.0, neginf=0.0)
-    tests = {name: _score_test(x, scores, rows.frequencies, levels) for name, x in columns.items()}
+        steps = np.nan_to_num(residuals["working"].to_numpy(), posinf=0.0, neginf=0.0)
+        scores = np.nan_to_num(residuals["pearson"].to_numpy() ** 2 / steps, posinf=0.0, neginf=0.0)
+    tests = {name: _score_test(x, scores, counts, levels) for name, x in columns.items()}
     clear = [
         name
         for name, (ratio, chance) in tests.items()

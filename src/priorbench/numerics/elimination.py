@@ -117,6 +117,12 @@ def add_multiple(target: Floats, factor: float, values: Floats) -> None:
         target[i] += factor * values[i]
 
 
+@large_kernel
+def copy(target: Floats, source: Floats, factor: float) -> None:
+    for i in range(len(source)):
+        target[i] = factor * source[i]
+
+
 @kernel
 def back_substitute(multipliers: Floats, values: Floats) -> None:
     """Solve L'x = values in place, with L' the unit triangle that `eliminate` left."""

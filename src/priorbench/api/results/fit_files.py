@@ -72,6 +72,8 @@ def _measure_performance_if_quick(parts: FitParts) -> str:
 def _is_worth_refitting(parts: FitParts) -> bool:
     """Only held-out rows show whether risks by a time are calibrated, and for a time to event one
     outlying row is often enough to spoil PSIS-LOO."""
+    if not parts.family.kind.is_timed:
+        return False
     is_small = len(parts.design.names) <= _QUICK_COLUMNS and not parts.is_imputed
     has_enough = (parts.record.events or 0) >= 2 * validation.FOLDS
     return is_small and has_enough and parts.record.recipe is not None

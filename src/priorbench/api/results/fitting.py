@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from priorbench.api.imputing import drawn_by
 from priorbench.api.recipe import Recipe
@@ -12,6 +13,7 @@ from priorbench.assess.bends import bending_columns
 from priorbench.assess.criteria import residual_table
 from priorbench.assess.hazards import drifting_columns
 from priorbench.assess.varying_slopes import varying_columns
+from priorbench.core.arrays import Floats
 from priorbench.core.clusters import MOST_SLOPES
 from priorbench.core.errors import InputError, listing
 from priorbench.core.estimates import central_interval
@@ -47,23 +49,28 @@ def fit_design(
     with workers(1):
         first = next(completed.observations(observed))
         model = FittedModel.at_estimate(method.family, found.of_table(0))
-        doubts = [*model.doubts(first), *_on_bends(design, model, first)]
-        doubts += _on_hazards(design, model, first)
-        doubts += _on_varying_slopes(design, model, found, first)
+        sizes = abs(model.posterior.slopes.ravel()) * first.x.std(axis=0)
+        residuals = residual_table(model, first)
+        doubts = [
+            *model.doubts(first),
+            *_on_bends(design, model.family, first, residuals, sizes),
+            *_on_hazards(design, model, first, sizes),
+            *_on_varying_slopes(design, found, first, residuals),
+        ]
     record = Record(recipe, doubts, has_shrunk_slopes=method.shrinks)
     return FitParts(design, method.family, found, record, completed)
 
 
-def _on_bends(design: Design, model: FittedModel, rows: Observations) -> list[str]:
+def _on_bends(
+    design: Design, family: Family, rows: Observations, residuals: pd.DataFrame, sizes: Floats
+) -> list[str]:
     """Of a wide table, the columns with the largest slopes are checked."""
     places = {term.name: term.columns[0] for term in design.terms if term.columns}
-    sizes = abs(model.posterior.slopes.ravel()) * rows.x.std(axis=0)
     largest = sorted(places, key=lambda name: -sizes[places[name]])[:_MOST_CHECKED]
     columns = {name: rows.x[:, places[name]] for name in straight_columns(design, largest)}
     # An early event was hardly expected, and its Pearson residual would drown the rest.
-    kind = "response" if model.family.kind.is_timed else "pearson"
-    residuals = residual_table(model, rows)[kind].to_numpy()
-    if not (names := bending_columns(columns, residuals, rows.frequencies)):
+    kind = "response" if family.kind.is_timed else "pearson"
+    if not (names := bending_columns(columns, residuals[kind].to_numpy(), rows.frequencies)):
         return []
     is_kept = not rows.shrunk[places[names[0]]]
     advice = "" if is_kept else "use --curves, or "
@@ -73,11 +80,10 @@ def _on_bends(design: Design, model: FittedModel, rows: Observations) -> list[st
     ]
 
 
-def _on_hazards(design: Design, model: FittedModel, rows: Observations) -> list[str]:
+def _on_hazards(design: Design, model: FittedModel, rows: Observations, sizes: Floats) -> list[str]:
     """Of a wide table, the kept columns and those with the largest slopes are checked."""
     if not model.family.kind.is_timed or not design.names:
         return []
-    sizes = abs(model.posterior.slopes.ravel()) * rows.x.std(axis=0)
     columns = np.lexsort([-sizes, rows.shrunk])[:_MOST_CHECKED].tolist()
     drifts = drifting_columns(rows, model.linear_predictor(rows)[:, 0], columns)
     said = [
@@ -94,7 +100,7 @@ def _on_hazards(design: Design, model: FittedModel, rows: Observations) -> list[
 
 
 def _on_varying_slopes(
-    design: Design, model: FittedModel, fitted: Fitted, rows: Observations
+    design: Design, fitted: Fitted, rows: Observations, residuals: pd.DataFrame
 ) -> list[str]:
     """Of the kept and selected columns, for each term that has only intercepts."""
     if fitted.posterior is None or not rows.clusters:
@@ -106,7 +112,9 @@ def _on_varying_slopes(
     for place, clustering in enumerate(rows.clusters):
         if clustering.slopes.names:
             continue
-        if names := varying_columns(model, rows, clustering.levels, columns)[:MOST_SLOPES]:
+        if names := varying_columns(residuals, rows.frequencies, clustering.levels, columns)[
+            :MOST_SLOPES
+        ]:
             doubts.append(
                 f"Each {clustering.name} seems to have its own slope on {' and '.join(names)}, so "
                 "the interval of the mean slope is too narrow. Use "

@@ -14,7 +14,7 @@ from priorbench.inference.adaptive import state as s
 from priorbench.inference.adaptive.membership import draw_candidates, pick, score_and_information
 from priorbench.inference.adaptive.state import Model, State
 from priorbench.numerics import elementary
-from priorbench.numerics.elimination import add_multiple, dot
+from priorbench.numerics.elimination import add_multiple, copy, dot
 from priorbench.numerics.jit import large_kernel
 
 _MOST_MEMBERS = 24
@@ -52,13 +52,12 @@ def _find_products(model: Model, state: State, candidates: Integers, j: int, row
 def _condition(work: Exchange, members: int, candidates: int, each: float) -> None:
     """On so many of the members, the first ones."""
     scores, information = work.given[0, :candidates], work.given[1, :candidates]
-    for c in range(candidates):
-        scores[c], information[c] = work.alone[0, c], work.alone[1, c]
+    copy(scores, work.alone[0, :candidates], 1.0)
+    copy(information, work.alone[1, :candidates], 1.0)
     for a in range(members):
         place, row, products = work.places[a], work.factor[a, :candidates], work.products[a]
         root = math.sqrt(max(information[place], 0.0) + 1.0 / each)
-        for c in range(candidates):
-            row[c] = products[c] / root
+        copy(row, products[:candidates], 1.0 / root)
         for b in range(a):
             add_multiple(row, -work.factor[b, place] / root, work.factor[b])
         whitened = work.whitened[a] = scores[place] / root

@@ -22,13 +22,13 @@ from priorbench.inference.adaptive.point import (
     Data,
     Point,
     chance_of,
-    copy,
     copy_state,
     evaluate,
 )
 from priorbench.inference.adaptive.state import Model, State
 from priorbench.numerics.elimination import (
     add_multiple,
+    copy,
     dot,
     log_product,
     multiply,

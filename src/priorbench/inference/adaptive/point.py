@@ -9,6 +9,7 @@ from priorbench.core.arrays import Floats, Integers
 from priorbench.inference.adaptive.state import State
 from priorbench.inference.glm.likelihood import Rows, log_likelihood
 from priorbench.inference.glm.problem import Problem
+from priorbench.numerics.elimination import copy
 from priorbench.numerics.jit import kernel, large_kernel
 
 # What the warm-up tunes: the precision that the surrogate adds, and the steps of four moves.
@@ -99,12 +100,6 @@ def evaluate(data: Data, point: Point, which: int, likelihood: Any, dispersion: 
         log_density += 0.5 * scores[n + j] * distance
     point.log_densities[which] = log_density
     return log_density
-
-
-@large_kernel
-def copy(target: Floats, source: Floats, factor: float) -> None:
-    for i in range(len(source)):
-        target[i] = factor * source[i]
 
 
 @large_kernel

@@ -23,7 +23,6 @@ from priorbench.inference.adaptive.point import (
     Data,
     Point,
     chance_of,
-    copy,
     copy_state,
     evaluate,
 )
@@ -38,11 +37,11 @@ from priorbench.inference.adaptive.transition import (
 )
 from priorbench.inference.clusters.moves import move_effects
 from priorbench.inference.clusters.state import Block
-from priorbench.numerics.elimination import add_multiple, dot, multiply, multiply_transposed
+from priorbench.numerics.elimination import add_multiple, copy, dot, multiply, multiply_transposed
 from priorbench.numerics.jit import entry_point, large_kernel
 
 _SURROGATE_ACCEPTANCE, _STEP_ACCEPTANCE = 0.5, 0.4
-_MORE_OF_DISPERSION, _GREAT_CAUTION = 3, 2.0
+_DISPERSION_STEPS_IN_GROUPS, _GREAT_CAUTION = 4, 2.0
 _SURROGATE_SHARE = 0.3  # of the transitions that have the other moves
 
 
@@ -169,18 +168,16 @@ def advance(
     fixed = len(data.precisions)
     n = data.basis.shape[1] - fixed
     evaluate(data, point, point.current[0], likelihood, point.dispersion[0])
-    first_turn = DISPERSION if data.has_dispersion else SLOPES
-    if data.has_dispersion and len(data.rows.targets):
-        # Beside the moves of random effects, further steps of the dispersion cost little.
-        first_turn -= _MORE_OF_DISPERSION
+    # Beside the moves of random effects, further steps of the dispersion cost little.
+    dispersion_steps = _DISPERSION_STEPS_IN_GROUPS if len(data.rows.targets) else 1
     for column in range(first, last):
         for step in range(transitions):
             rate = 2.0 / math.sqrt(age + (column - first) * transitions + step) if age else 0.0
-            for turn in range(first_turn, EVERYTHING + 1):
-                move = max(turn, DISPERSION)
-                _move_along_a_line(
-                    rng, model, state, data, point, likelihood, of_dispersion, move, rate
-                )
+            for move in range(DISPERSION if data.has_dispersion else SLOPES, EVERYTHING + 1):
+                for _ in range(dispersion_steps if move == DISPERSION else 1):
+                    _move_along_a_line(
+                        rng, model, state, data, point, likelihood, of_dispersion, move, rate
+                    )
             # The further the likelihood is from normal, the less the surrogate can do by itself.
             need = min(point.tuning[CAUTION] / _GREAT_CAUTION, 1.0) if len(data.columns) else 0.0
             if need and rng.random() < need:

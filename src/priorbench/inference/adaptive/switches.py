@@ -12,10 +12,10 @@ import numpy as np
 from priorbench.core.arrays import Floats
 from priorbench.inference.adaptive import state as s
 from priorbench.inference.adaptive.membership import draw_candidates, prior_odds
-from priorbench.inference.adaptive.point import Data, Point, copy, evaluate
+from priorbench.inference.adaptive.point import Data, Point, evaluate
 from priorbench.inference.adaptive.state import Model, State
 from priorbench.numerics import elementary
-from priorbench.numerics.elimination import add_multiple
+from priorbench.numerics.elimination import add_multiple, copy
 from priorbench.numerics.jit import kernel, large_kernel
 
 # Of a large part's variance, times the information on it. The surrogate switches fainter ones well.
