@@ -51,6 +51,22 @@ def count_fits(tables: Tables) -> list[FitCount]:
     return [FitCount.of("the comparison of methods", "convergence", tables["convergence"])]
 
 
+def sampling_noise(tables: Tables) -> dict[str, Any]:
+    """The samplers' error in PMSE, over its sd between replicates: each method's median over the
+    conditions, and of those the median and the greatest."""
+    fits = tables["fits"].query("pmse_mcse > 0")
+    cells = fits.assign(variance=fits["pmse_mcse"] ** 2).groupby(["method", "condition"])
+    shares = (cells["variance"].mean() ** 0.5 / cells["pmse"].std()).dropna()
+    if shares.empty:
+        return {}
+    of_methods = shares.groupby("method").median()
+    return {
+        "typical": of_methods.median(),
+        "greatest": of_methods.max(),
+        "method": labels(tables, "method")[str(of_methods.idxmax())],
+    }
+
+
 def priors_of(tables: Tables) -> list[str]:
     return list(within_paper(tables["methods"]).query("kind == 'full'")["method"])
 
