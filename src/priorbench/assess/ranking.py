@@ -41,6 +41,14 @@ def as_losses(values: Any, better: str) -> Any:
     return np.where(np.nansum(gaps, axis=0) < 0, -gaps, gaps)
 
 
+def _gap(losses: pd.DataFrame) -> Any:
+    """On the scale of the log ratio, in the units of `se`. One wild fit gives an excess an error
+    as large as itself, so on its own scale no excess would be too large for a tie."""
+    if "replicates" not in losses:
+        return losses["excess"]  # a study before format 4 keeps the ties that it reported
+    return (1 + losses["excess"]) * np.log1p(losses["excess"])
+
+
 def with_standings(losses: pd.DataFrame, places: pd.Series, oracles: pd.Series) -> pd.DataFrame:
     """For rows of `excess_over_best`, in several `places`. It adds `ranked`, and whether each of
     those is the `best`, `leading` as the best or tied, or else `behind`."""
@@ -48,6 +56,6 @@ def with_standings(losses: pd.DataFrame, places: pd.Series, oracles: pd.Series) 
     replicates = losses.get("replicates", FEWEST_RANKED)
     ranked = may_be_ranked(replicates, losses["failed"], oracles)
     ranked &= ranked.groupby(places).transform("sum") > 1
-    behind = ranked & is_behind(losses["excess"], losses["se"])
+    behind = ranked & is_behind(_gap(losses), losses["se"])
     best = ranked & ~places.duplicated()
     return losses.assign(ranked=ranked, best=best, leading=ranked & ~behind, behind=behind)
