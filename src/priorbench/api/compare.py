@@ -203,6 +203,7 @@ def cross_validate(
         unconverged=unconverged,
         constants=constants,
         notes=list(notes.values()),
+        meanings={name: _meaning(name, method) for name, method in named.items()},
     )
 
 
@@ -225,3 +226,9 @@ def _methods(priors: Sequence[Any], options: Mapping[str, Any], **settings: Any)
     if unused := sorted(options.keys() - named.keys()):
         raise InputError(f"There are options for {unused[0]!r}, which is not among the priors.")
     return list(named.values())
+
+
+def _meaning(name: str, method: Method) -> str:
+    label, statement, _ = method.describe()
+    bends = ", with a curve for each numeric column" if name.endswith("--curves") else ""
+    return f"{label}{bends}. {statement}"

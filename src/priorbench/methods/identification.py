@@ -52,16 +52,17 @@ def check_identified(
         )
     if p >= n and signs.any():
         cause = "Separation: with as many predictors as rows, outcomes can be predicted perfectly"
+        advice = "That is usual in such a table: judge the fit by its performance on new rows."
     elif columns := separating_columns(design, signs):
         names = listing((data.names[j - 1] for j in columns), _MOST_NAMED)
         cause = f"Separation: some outcomes are predicted perfectly by {names}"
+        advice = "Drop a column that gives the outcome away, and merge rare levels."
     else:
         return []
     if tails == "flat":
         raise InputError(
             f"{cause}, so the flat prior has no proper posterior. Use the normal prior."
         )
-    advice = "Drop a column that gives the outcome away, and merge rare levels."
     if tails == "heavy":
         advice += (
             " The posterior has this prior's heavy tails, and may have no mean: rely on the "

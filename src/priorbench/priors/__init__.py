@@ -1,4 +1,4 @@
-"""The shrinkage priors, one file each. docs/adding-a-prior.md says what such a file defines."""
+"""The shrinkage priors, one file each. docs/own-parts.md#a-prior says what such a file defines."""
 
 from priorbench.core.modules import choices_in
 

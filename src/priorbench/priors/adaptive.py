@@ -38,15 +38,14 @@ def _what_was_learnt(draws: Mapping[str, Floats], p: int) -> str:
         return ""
     both = [draws["large_count"], draws["large_share"]]
     counts, shares = np.quantile(both, [0.5, 0.05, 0.95], axis=(1, 2), method="nearest").T
-    count = f"{counts[0]:,.0f} of the {p:,} slopes {'is' if counts[0] == 1 else 'are'} large"
-    of_count = f"90% interval {counts[1]:,.0f} to {counts[2]:,.0f}"
-    of_share = f"{shares[1]:.0%} to {shares[2]:.0%}"
     if shares[2] - shares[1] > _MAX_INTERVAL_WIDTH:
-        return (
-            f"The data cannot tell a few large slopes from many small ones: perhaps {count} "
-            f"({of_count}), with anything from {of_share} of the signal."
-        )
-    return f"About {count} ({of_count}), with about {shares[0]:.0%} of the signal ({of_share})."
+        return "The data cannot tell a few large slopes from many small ones."
+    verb = "is" if counts[0] == 1 else "are"
+    return (
+        f"About {counts[0]:,.0f} of the {p:,} shrunk slopes {verb} large (90% interval "
+        f"{counts[1]:,.0f} to {counts[2]:,.0f}), with about {shares[0]:.0%} of their signal "
+        f"({shares[1]:.0%} to {shares[2]:.0%})."
+    )
 
 
 PRIOR = Prior(

@@ -77,7 +77,9 @@ class Comparison(Displayable):
         unconverged: Mapping[str, int],
         constants: int,
         notes: list[str],
+        meanings: Mapping[str, str],
     ) -> None:
+        self._meanings = meanings
         self._design, self._fold_of, self._weights, self._by = design, fold_of, weights, by
         self._family, self.command = family, ""
         losses = errors if by == "mse" else -log_scores
@@ -105,10 +107,10 @@ class Comparison(Displayable):
             table[f"{prefix}difference"] = self._mean(differences)
             table[f"{prefix}difference_se"] = self._standard_error(differences)
         prefix = "" if by == "mse" else "log_score_"
-        self._behind = table[f"{prefix}difference"].abs(), table[f"{prefix}difference_se"]
+        self._behind = table[f"{prefix}difference"], table[f"{prefix}difference_se"]
         # Two ways to the same estimate differ by rounding, with an error that is as small.
         noise = self._margin * self._behind[1] + _ROUNDING * table[by].abs()
-        table["worse"] = ~(self._behind[0] <= noise)
+        table["worse"] = ~(self._behind[0].abs() <= noise)
         self.table = table.assign(unconverged=pd.Series(unconverged)).rename_axis("prior")
         self.verdict = describe_ranking(self.table)
         self.beat_default = self._beating(DEFAULT_PRIOR, losses[order])
@@ -150,7 +152,7 @@ class Comparison(Displayable):
         """
         from priorbench.report.plots.scores import comparison_figure
 
-        what = "squared error above" if self._by == "mse" else "log score below"
+        what = "squared error" if self._by == "mse" else "log score"
         return comparison_figure(self._behind[0], self._margin * self._behind[1], what)
 
     def _headline(self) -> str:
@@ -256,6 +258,7 @@ class Comparison(Displayable):
             about_default=self._about_default(),
             warnings=self.warnings,
             by=self._by,
+            meanings=self._meanings,
             horizon=self._family.horizon,
             margin=self._margin,
             missingness=self._missingness,

@@ -228,7 +228,7 @@ class Fit(Displayable):
         at: float | None = None,
         out: storage.Location | None = None,
     ) -> pd.DataFrame:
-        """Score the model on a new table with outcomes. See docs/validation.md.
+        """Score the model on a new table with outcomes. See docs/deciding.md.
 
         Parameters
         ----------

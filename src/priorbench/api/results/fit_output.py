@@ -77,7 +77,7 @@ def group_lines(fit: FitParts) -> list[str]:
     lines = []
     for place, term in enumerate(fit.design.clusters):
         effects = fit.require_posterior().random_effects[place]
-        of_intercepts, *of_slopes = np.median(effects.sds, axis=(1, 2))
+        of_intercepts, *of_slopes = np.mean(effects.sds, axis=(1, 2))
         line = f"{term.count:,} of {term.name}, whose intercepts have an sd of about "
         slopes = (
             f", and their slopes on {name} one of about {sd:.3g}"
@@ -254,7 +254,6 @@ def fit_text(
             f"{label:10}{line}"
             for label, line in zip(("Missing:", ""), gap_lines(fit), strict=False)
         ),
-        "Prior:    " + "\n          ".join(fit.fitted.statement),
         "",
         text_table(summary, _FORMATS),
         "",
@@ -279,6 +278,7 @@ def fit_text(
         if found["unreliable_rows"]:
             unreliable = counted(int(found["unreliable_rows"]), "row")
             lines.append(f"LOO is unreliable for {unreliable}, by Pareto k.")
+    lines += ["", "Prior:    " + "\n          ".join(fit.fitted.statement)]
     if not fit.fitted.converged:
         lines.append("NOT CONVERGED: do not rely on these estimates.")
     return "\n".join(lines)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from priorbench.api.response import event_of, observations_of
 from priorbench.api.results import validation
-from priorbench.api.results.record import Record
+from priorbench.api.results.record import Record, switches_of
 from priorbench.assess.criteria import dic, residual_table
 from priorbench.assess.loo import loo
 from priorbench.assess.selection import chance_near_zero
@@ -50,6 +50,7 @@ class FitParts:
         if not record.rows:
             record.event, record.rows = event_of(self.design, self.family), len(self.design.x)
             record.spreads = centre_and_spread(self.design.x, self.observations.weights)[2].tolist()
+            record.switches = switches_of(self.design.x)
             record.dropped_for = dict(self.design.dataset.dropped_for)
             record.count = self.observations.count
             if self.family.kind.is_timed:

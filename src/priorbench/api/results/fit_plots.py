@@ -26,7 +26,8 @@ def plot_of(fit: FitParts, kind: str, level: float, units: str) -> Any:
         raise unknown("units", units, ["sd", "data"])
     if kind == "intervals":
         spreads = np.array(fit.record.spreads)
-        return plots.interval_figure(fit.slopes(level), spreads, level, units == "sd")
+        switches = np.array(fit.record.switches or np.zeros(len(spreads)))
+        return plots.interval_figure(fit.slopes(level), spreads, switches, level, units == "sd")
     if kind == "traces":
         draws = _of_first_table(fit).posterior.parameters[-len(summary) :]
         return plots.trace_figure(draws, [*summary.index], summary["ess"].to_numpy())

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from priorbench.api.recipe import Recipe
+from priorbench.core.arrays import Floats
 from priorbench.core.observations import Observations
 from priorbench.data.design import Design
 from priorbench.data.numbers import label_of
@@ -55,6 +56,7 @@ class Record:
     missingness: Missingness | None = None
     dropped_for: dict[str, int] = field(default_factory=dict)  # the rows that lacked each column
     spreads: list[float] = field(default_factory=list)
+    switches: list[float] = field(default_factory=list)  # see `switches_of`
     row_facts: RowFacts | None = None  # found when the fit is saved
     kept_sentences: list[str] = field(default_factory=list)  # the same
     log_marginal_likelihood: float | None = None
@@ -96,6 +98,12 @@ def _baselines(design: Design) -> dict[str, str]:
             if len(absent) == 1:
                 found[use.term] = absent[0]
     return found
+
+
+def switches_of(x: Floats) -> list[float]:
+    """For each column that has just two values, the step from one to the other; else 0."""
+    low, high = x.min(axis=0), x.max(axis=0)
+    return [float(step) for step in (high - low) * ((x == low) | (x == high)).all(axis=0)]
 
 
 def _steps(data: Observations) -> list[float]:

@@ -66,6 +66,7 @@ class Picture(NamedTuple):
     file: Path
     inches: float  # its width
     lacks_letters: bool  # no font had them, so boxes stand in their place
+    remark: str = ""  # what its reader must not miss
 
     @property
     def encoded(self) -> str:
@@ -136,7 +137,7 @@ def _draw(plot: Callable[[], Any], file: Path) -> Picture:
         # matplotlib would warn of each missing letter in each plot.
         warnings.filterwarnings("ignore", "Glyph")
         lacking = save_figure(figure, file)
-    return Picture(file, figure.get_figwidth(), bool(lacking))
+    return Picture(file, figure.get_figwidth(), bool(lacking), str(figure.get_label()))
 
 
 def _check_index(content: dict[str, Any]) -> None:

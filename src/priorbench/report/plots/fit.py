@@ -15,9 +15,12 @@ from priorbench.report.style import GREY, INK, house_style, panels
 _MOST_INTERVALS, _MOST_TRACES, _MOST_POINTS = 40, 8, 1000
 
 
-def interval_figure(slopes: pd.DataFrame, spreads: Floats, level: float, per_sd: bool) -> Figure:
-    """By default slopes are scaled by their column's sd, so that one axis serves all units."""
-    scaled = slopes[["mean", "lower", "upper"]].mul(spreads, axis=0)
+def interval_figure(
+    slopes: pd.DataFrame, spreads: Floats, switches: Floats, level: float, per_sd: bool
+) -> Figure:
+    """By default slopes are scaled by their column's sd, so that one axis serves all units. A
+    column of two values has no step of one sd, and is scaled by its whole step, in `switches`."""
+    scaled = slopes[["mean", "lower", "upper"]].mul(np.where(switches, switches, spreads), axis=0)
     largest = np.sort(np.argsort(-scaled["mean"].abs().to_numpy())[:_MOST_INTERVALS])
     shown = (scaled if per_sd else slopes).iloc[largest]
     labels = axis_labels(shown.index)
@@ -30,8 +33,12 @@ def interval_figure(slopes: pd.DataFrame, spreads: Floats, level: float, per_sd:
         axes.set_yticks(rows, labels)
         axes.locator_params(axis="x", nbins=5)
         axes.set_ylim(max(len(shown), 1) - 0.4, -0.6)
-        interval = f":\nmean and {100 * level:g}% interval" if shown["lower"].notna().any() else ""
-        axes.set_xlabel(f"Effect of one {'sd' if per_sd else 'unit'} of the predictor{interval}")
+        label = f"Effect of one {'sd' if per_sd else 'unit'} of the predictor"
+        if per_sd and switches[largest].any():
+            label += ",\nor of the whole step if it has two values"
+        if shown["lower"].notna().any():
+            label += f":\nmean and {100 * level:g}% interval"
+        axes.set_xlabel(label)
         if len(shown) < len(scaled):
             axes.set_title(f"The largest {len(shown)} of {len(scaled)}")
     return figure

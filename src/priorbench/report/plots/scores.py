@@ -17,7 +17,7 @@ def comparison_figure(table: pd.Series, margins: pd.Series, what: str) -> Figure
         axes.set_yticks(range(len(table)), labels)
         axes.locator_params(axis="x", nbins=5)
         axes.set_ylim(len(table) - 0.4, -0.6)
-        axes.set_xlabel(f"Cross-validated\n{what} the best")
+        axes.set_xlabel(f"Cross-validated\n{what}, less the best one's")
         axes.set_title("A bar that reaches the line\ncannot be told from the best")
     return figure
 
