@@ -19,7 +19,7 @@ PREAMBLES = {
 def typeset(tables, folder, engine="pdflatex"):
     """The text of the PDF. Nothing may be missing from it, or stick out by more than a letter."""
     lines = [
-        r"\documentclass[a4paper]{article}\usepackage[textwidth=17cm]{geometry}",
+        r"\documentclass{article}",
         r"\usepackage{booktabs,longtable,array}" + PREAMBLES[engine],
         *(r"\begin{document}", *tables, r"\end{document}"),
     ]

@@ -62,7 +62,8 @@ def escape(text: object) -> str:
 
 def to_latex(table: pd.DataFrame, name: str, caption: str) -> str:
     first, *later = split_into_panels(table)
-    lines = [r"\begingroup\footnotesize\setlength{\tabcolsep}{4pt}"]
+    lines = [r"% This needs \usepackage{booktabs,longtable,array}."]
+    lines += [r"\begingroup\footnotesize\setlength{\tabcolsep}{4pt}"]
     lines += _longtable(first, rf"\caption{{{escape(caption)}}}\label{{tab:{name}}}")
     for panel in later:
         lines += [r"\addtocounter{table}{-1}", *_longtable(panel, r"\caption[]{Continued.}")]

@@ -16,7 +16,7 @@ from PIL import Image
 
 from priorbench.assess import verdicts
 from priorbench.report import numbers
-from priorbench.report.panels import panel_columns
+from priorbench.report.panels import PRINTED_PAGE, panel_columns
 from priorbench.report.tables import Evidence, is_text
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -62,7 +62,7 @@ class PrintedTable(NamedTuple):
         """The columns of each part that is printed in its place, if it is too wide for paper."""
         shown = self.shown
         widest = shown.map(lambda cell: max(_stacked(cell, shown.shape[1]), key=len))
-        panels = panel_columns(widest)
+        panels = panel_columns(widest, PRINTED_PAGE)
         return [list(columns) for columns in panels] if len(panels) > 1 else []
 
 
@@ -103,6 +103,10 @@ class PrintedFigure(NamedTuple):
         return _noted(self.png, "Lacking letters")
 
     @property
+    def row_labels(self) -> str:
+        return _noted(self.png, "Row labels")
+
+    @property
     def inches(self) -> float:
         with Image.open(io.BytesIO(self.png)) as image:
             return round(float(image.width / image.info["dpi"][0]), 1)
@@ -121,6 +125,11 @@ def _noted(png: bytes, key: str) -> str:
 class _Numbering:
     def __init__(self) -> None:
         self._given: dict[str, dict[str, str]] = {"table": {}, "figure": {}}
+        self.cited: dict[str, set[int]] = {}  # by table, the rows that the text cites
+
+    def cite(self, table: str, rows: Collection[int]) -> str:
+        self.cited.setdefault(table, set()).update(rows)
+        return ""
 
     def give(self, kind: str, name: str) -> str:
         given = self._given[kind]
@@ -144,6 +153,11 @@ def make_environment() -> jinja2.Environment:
     return environment
 
 
+def title_of(config: Mapping[str, Any]) -> str:
+    usual = "Bayesian priors for regression, put to the test" if "claims" in config else None
+    return str(config.get("report", {}).get("title", usual or config["name"]))
+
+
 def render_page(templates: Mapping[Path, Mapping[str, Any]], **shared: Any) -> str:
     """Each template comes with variables of its own. `printed` and `figures` must be shared."""
     environment = make_environment()
@@ -152,12 +166,18 @@ def render_page(templates: Mapping[Path, Mapping[str, Any]], **shared: Any) -> s
         return Markup().join(getattr(page, name)() for page in pages if hasattr(page, name))
 
     environment.globals.update(
-        shared, part=part, is_text=is_text, stacked=_stacked, mark=_mark, numbering=_Numbering()
+        shared,
+        title_of=title_of,
+        part=part,
+        is_text=is_text,
+        stacked=_stacked,
+        mark=_mark,
+        numbering=_Numbering(),
     )
     pages = [
         environment.from_string(file.read_text("utf-8")).make_module(dict(own))
         for file, own in templates.items()
     ]
-    # The first pass numbers the tables and figures, to which earlier text refers.
+    # The first pass numbers the tables and figures, and finds which rows the text cites.
     environment.get_template("report.html").render()
     return environment.get_template("report.html").render()

@@ -1,7 +1,7 @@
 """The look of every figure."""
 
 import textwrap
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import Collection, LineCollection
 from matplotlib.colors import to_hex, to_rgba, to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.ft2font import FT2Font
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.text import Text
@@ -52,8 +53,10 @@ INK, GREY, FAINT = "#222222", "#777777", "#E4E4E4"
 WIDTH = 9.0
 _DPI = 170
 _REASON = "reason"
+ROW_LABELS = "row labels"  # the gid of axes whose y labels name the rows of the whole figure
 # DejaVu comes with matplotlib but has no Chinese, Japanese or Korean.
 _WIDE_FONTS = ("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei")
+_OF_EACH_SCRIPT = "价漢あ한"
 
 
 def colour_of(prior: str) -> str:
@@ -68,13 +71,20 @@ def plain(text: object) -> str:
 
 @cache
 def _wide_fonts() -> list[str]:
+    """The usual ones or else, for each script, the first installed font that has it."""
+    if usual := [font for font in _WIDE_FONTS if font in font_manager.get_font_names()]:
+        return usual
+    found, lacking = [], set(_OF_EACH_SCRIPT)
     # matplotlib lists the system's fonts once, and so misses one that is installed later.
-    if not set(_WIDE_FONTS) & set(font_manager.get_font_names()):
-        for file in sorted(font_manager.findSystemFonts()):
-            if Path(file).name.startswith("NotoSansCJK"):
+    for file in sorted(font_manager.findSystemFonts()):
+        # A font may be damaged, or of a kind that cannot be drawn.
+        with suppress(OSError, RuntimeError):
+            font = FT2Font(file)
+            if letters := {letter for letter in lacking if font.get_char_index(ord(letter))}:
                 font_manager.fontManager.addfont(file)
-    installed = set(font_manager.get_font_names())
-    return [font for font in _WIDE_FONTS if font in installed]
+                found.append(font.family_name)
+                lacking -= letters
+    return found
 
 
 def house_style() -> AbstractContextManager[None]:
@@ -162,6 +172,9 @@ def save_figure(figure: Figure, path: Path) -> str:
     notes = {"Warning": reason, "Description": in_words(figure)}
     lacking = letters_without_font(figure)
     notes["Lacking letters"] = lacking or None
+    if boxes := [axes.get_position() for axes in figure.axes if axes.get_gid() == ROW_LABELS]:
+        # As shares of the figure: their width, and the room above them and below.
+        notes["Row labels"] = f"{boxes[0].x0:.3f} {1 - boxes[0].y1:.3f} {boxes[0].y0:.3f}"
     metadata = {"CreationDate": None} if path.suffix == ".pdf" else notes
     with house_style():
         figure.savefig(path, dpi=_DPI, metadata=metadata)

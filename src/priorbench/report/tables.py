@@ -136,3 +136,33 @@ SIDE_BY_SIDE = {
     "Gap": lambda row: fixed(row.gap, 1),
     "Agrees": lambda row: "yes" if row.agrees else "no",
 }
+
+
+Note = Callable[[Tables, pd.DataFrame], str]
+
+
+def if_printed(pattern: str, sentence: str) -> Note:
+    """A sentence for a caption, if a heading or a cell has what it explains."""
+
+    def note(_: Tables, cells: pd.DataFrame) -> str:
+        texts = {*cells.columns, *cells.to_numpy().ravel()}
+        return sentence if any(re.search(pattern, str(text)) for text in texts) else ""
+
+    return note
+
+
+def reference_in(table: str) -> Note:
+    """A table that is taken into a paper must itself say what its numbers are set against."""
+
+    def note(tables: Tables, _: pd.DataFrame) -> str:
+        used = tables[table]["reference"].value_counts().index
+        usual, *others = [labels(tables, "method")[name] for name in used] or [""]
+        stand_ins = f", or {' or '.join(others)} where it has no usable fit" if others else ""
+        return usual and f"The reference method is {usual}{stand_ins}."
+
+    return note
+
+
+FEWER_REPLICATES = if_printed(
+    r"^\*", "A star marks fewer replicates than the others have, so compare it by a paired ratio."
+)

@@ -12,7 +12,7 @@ from priorbench.core.errors import InputError, unknown
 from priorbench.files.csv_text import to_csv
 from priorbench.report.latex import to_latex
 from priorbench.report.numbers import MISSING, decimals_for, with_error
-from priorbench.report.panels import panel_columns
+from priorbench.report.panels import split_into_panels
 from priorbench.report.tables import Tables, is_text, labels
 from priorbench.report.text_table import markdown_text
 from priorbench.study.results import StudyResults
@@ -171,7 +171,7 @@ def _laid_out(
             for name, words in places
         ]
         across = pd.DataFrame(body, columns=[*keys.columns, *methods.values()])
-        if len(panel_columns(across)) == 1:
+        if len(split_into_panels(across)) == 1:
             return across
     body = [
         [*words, label, *(texts.get((name, method, heading), MISSING) for heading in headings)]

@@ -1,7 +1,7 @@
 """A section of the config, and what it adds to the report. Its rules are in workflow/rules/."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -30,6 +30,11 @@ class Table(NamedTuple):
     caption: str
     layout: Callable[[Any], Any] | None = None  # from all tables; without one, it is not printed
     see: Callable[[Any], Iterable[Any]] | None = None  # for each row, the Evidence it points to
+    # Further sentences of the caption, each from all the tables and the printed cells.
+    notes: Sequence[Callable[[Any, Any], str]] = ()
+
+    def caption_for(self, tables: Any, cells: Any) -> str:
+        return " ".join(filter(None, [self.caption, *(note(tables, cells) for note in self.notes)]))
 
 
 class Drawing(NamedTuple):

@@ -22,14 +22,20 @@ function sortBy(table, heading) {
   table.tBodies[0].append(...sorted(ascends ? -1 : 1).map(({ row }) => row));
 }
 
+// A keyboard has no × or −, and people space “80 x 240” as they please.
+function typed(text) {
+  return text.trim().replace(/(?<=\d)\s*[×x*]\s*(?=\d)/gi, "x").replace(/[−–]/g, "-").replace(/\s*=\s*/g, "=");
+}
+
 // A term in quotes is a whole cell. Any other is part of one, but never part of a number.
-function matcher(term) {
+function matcher(given) {
+  const term = typed(given);
   const [, quoted] = term.match(/^["“](.*)["”]$/) ?? [];
   const text = (quoted ?? term).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
   const before = /^\d/.test(term) ? "(?<![\\d.])" : "";
   const after = /\d$/.test(term) ? "(?!\\.?\\d)" : "";
   const pattern = new RegExp(quoted === undefined ? before + text + after : `^${text}$`, "i");
-  return (cell) => pattern.test(cell.textContent.trim());
+  return (cell) => pattern.test(typed(cell.textContent));
 }
 
 // A term that no row has, but a heading does, chooses columns.
@@ -46,7 +52,9 @@ function filter(table, query) {
     for (const cell of row.cells) cell.classList.toggle("unwanted", !kept[cell.cellIndex]);
   }
   const found = rows.filter((row) => !row.classList.toggle("unwanted", !ofRows.every((term) => has(row, term))));
-  return terms.length ? `${found.length} of ${rows.length} rows` : "";
+  const cut = table.parentElement.dataset.cut;
+  const rest = cut ? `. The CSV file has ${cut} more, which are not searched here.` : "";
+  return terms.length ? `${found.length} of ${rows.length} rows${rest}` : "";
 }
 
 function addFilter(table) {
@@ -69,7 +77,7 @@ function placeKeys(table) {
 }
 
 // A link unfolds its table, and clears a filter that may hide its row. It may name the rows to show.
-function reveal(hash, numbers) {
+function reveal(hash, link) {
   const target = document.getElementById(hash.slice(1));
   const figure = target?.closest("figure");
   if (!figure) return;
@@ -77,9 +85,31 @@ function reveal(hash, numbers) {
   const bar = figure.querySelector(".filter");
   if (bar) {
     setFilter(bar, "");
-    if (numbers) showOnly(figure.querySelector("table"), bar, numbers);
+    if (link?.dataset.rows) showOnly(figure.querySelector("table"), bar, link.dataset.rows.split(" "));
   }
-  target.scrollIntoView();
+  for (const cell of figure.querySelectorAll(".marked")) cell.classList.remove("marked");
+  if (target.cells) {
+    const cell = link && citedCell(target, link);
+    cell?.classList.add("marked");
+    centre(target, cell);
+  }
+  figure.scrollIntoView();
+  // On a phone, a long caption may push the row off the screen.
+  if (target.cells && target.getBoundingClientRect().bottom > innerHeight) target.closest(".scroll").scrollIntoView(false);
+}
+
+function citedCell(row, link) {
+  const headings = [...row.closest("table").tHead.rows[0].cells];
+  const column = headings.findIndex((heading) => heading.textContent === link.dataset.column);
+  const numbers = (part) => part.textContent.match(/\d[\d,]*(\.\d+)?/g)?.join(" ") ?? part.textContent;
+  return row.cells[column] ?? [...row.cells].find((cell) => numbers(cell) === numbers(link));
+}
+
+// Within the table's own box, clear of the headings and the names that stay in view.
+function centre(row, cell) {
+  const box = row.closest(".scroll");
+  box.scrollTop = row.offsetTop - (box.clientHeight - row.offsetHeight) / 2;
+  box.scrollLeft = cell && !cell.matches(".key") ? cell.offsetLeft + cell.offsetWidth - box.clientWidth : 0;
 }
 
 function setFilter(bar, query) {
@@ -111,7 +141,28 @@ function addPanels(box) {
   box.after(panels);
 }
 
+// Phones hide their scroll bars.
+function addHint(box) {
+  const hint = Object.assign(document.createElement("p"), { className: "hint", textContent: "Scroll sideways for more →" });
+  box.before(hint);
+  new ResizeObserver(() => { hint.hidden = box.scrollWidth <= box.clientWidth + 1; }).observe(box);
+}
+
+function holdLabels(box) {
+  const [width, above, below] = box.dataset.labels.split(" ").map(Number);
+  const image = box.querySelector("img");
+  const labels = Object.assign(document.createElement("div"), { className: "labels", ariaHidden: "true" });
+  const copy = labels.appendChild(Object.assign(image.cloneNode(), { alt: "" }));
+  labels.style.clipPath = `inset(${100 * above}% 0 ${100 * below}% 0)`;
+  box.append(labels);
+  new ResizeObserver(() => {
+    labels.style.width = `${width * image.width}px`;
+    copy.style.width = `${image.width}px`;
+  }).observe(image);
+}
+
 document.querySelectorAll("[data-panels]").forEach(addPanels);
+document.querySelectorAll("[data-labels]").forEach(holdLabels);
 for (const table of document.querySelectorAll(".scroll table")) {
   for (const heading of table.tHead.rows[0].cells) {
     // The words stay outside the button, which a browser leaves blank on later printed pages.
@@ -123,7 +174,13 @@ for (const table of document.querySelectorAll(".scroll table")) {
   if (table.tBodies[0].rows.length > 15 || table.closest("details")) addFilter(table);
   new ResizeObserver(() => placeKeys(table)).observe(table);
 }
+document.querySelectorAll(".scroll").forEach(addHint);
 for (const link of document.querySelectorAll("a[href^='#table-'], a[href^='#row-']")) {
-  link.addEventListener("click", () => reveal(link.hash, link.dataset.rows?.split(" ")));
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    // The address changes first, so that Back returns to where the reader was.
+    location.hash = link.hash;
+    reveal(link.hash, link);
+  });
 }
 reveal(location.hash);

@@ -57,7 +57,8 @@ class Presentation(Opened):
             for name, table in stage.tables.items():
                 with suppress(*_UNSUITED):
                     if table.layout:
-                        found[name] = table.layout(self.tables).astype(str), table.caption
+                        cells = table.layout(self.tables).astype(str)
+                        found[name] = cells, table.caption_for(self.tables, cells)
         return found | dict.fromkeys(self.format.printed_otherwise, (pd.DataFrame(), ""))
 
     def _values_of(self, name: str) -> Values:
@@ -146,7 +147,7 @@ class Presentation(Opened):
                 else:
                     yield Finding(False, f"{file}: it is not what its tables draw")
 
-    def todays_report(self) -> str:
+    def todays_report(self, unabridged: bool = False) -> str:
         """The report that today's code writes from these tables."""
         plots = {name: (plot.caption, plot.tables) for name, plot in self._plots.items()}
         rules = {file: facts.get("rule", "") for file, facts in all_records(self.manifest).items()}
@@ -156,7 +157,7 @@ class Presentation(Opened):
 
         stated = self._as_stated((self.folder / REPORT).read_text("utf-8"))
         origin = Origin(picture, lambda file: rules.get(file, ""), **stated)
-        page = write_report(self.config, self.tables, plots, origin)
+        page = write_report(self.config, self.tables, plots, origin, unabridged)
         return with_links_to(
             page, [stored_name(self.manifest, name) for name in self.manifest["outputs"]]
         )
@@ -173,6 +174,8 @@ class Presentation(Opened):
             return Finding(
                 False, f"{REPORT}: it is not what the tables give{_first_change(stored, made)}"
             )
+        # Other code may have printed parts that today's leaves out.
+        made = made and self.todays_report(unabridged=True)
         if stray := next(self._strays(Page(made)), None):
             return Finding(False, f"{REPORT}: it has {stray}, which the tables do not give")
         left = f"the wording of {REPORT}, which other code wrote"

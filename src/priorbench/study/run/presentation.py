@@ -43,17 +43,18 @@ def _recorded_rule(file: str) -> str:
 def _printed(
     config: Config, tables: Tables, rule_of: Callable[[str], str]
 ) -> dict[str, PrintedTable]:
-    return {
-        name: PrintedTable(
-            caption=table.caption,
-            cells=table.layout(tables).astype(str),
-            rule=rule_of(f"tables/{name}.csv"),
-            see=list(table.see(tables)) if table.see else [],
-        )
-        for stage in stages_of(config)
-        for name, table in stage.tables.items()
-        if table.layout
-    }
+    printed = {}
+    for stage in stages_of(config):
+        for name, table in stage.tables.items():
+            if table.layout:
+                cells = table.layout(tables).astype(str)
+                printed[name] = PrintedTable(
+                    caption=table.caption_for(tables, cells),
+                    cells=cells,
+                    rule=rule_of(f"tables/{name}.csv"),
+                    see=list(table.see(tables)) if table.see else [],
+                )
+    return printed
 
 
 def typeset_tables(config: Config, tables: Tables) -> dict[str, str]:
@@ -62,9 +63,14 @@ def typeset_tables(config: Config, tables: Tables) -> dict[str, str]:
 
 
 def write_report(
-    config: Config, tables: Tables, plots: Mapping[str, tuple[str, list[str]]], origin: Origin
+    config: Config,
+    tables: Tables,
+    plots: Mapping[str, tuple[str, list[str]]],
+    origin: Origin,
+    unabridged: bool = False,
 ) -> str:
-    """`plots` has each figure's caption and the names of its tables."""
+    """`plots` has each figure's caption and the names of its tables. An `unabridged` report also
+    has the parts that are beside this study's point."""
     stages = stages_of(config)
     figures = {
         name: PrintedFigure(
@@ -86,6 +92,7 @@ def write_report(
         printed=_printed(config, tables, origin.rule_of),
         figures=figures,
         fit_counts=[found for count in counters if count for found in count(tables)],
+        unabridged=unabridged,
         source=origin.source,
         from_copy=uv_command(config, origin.python),
         environments=origin.environments,

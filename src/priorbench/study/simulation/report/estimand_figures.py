@@ -10,10 +10,10 @@ from priorbench.assess.bootstrap import half_width
 from priorbench.core.errors import NothingToDraw
 from priorbench.core.estimates import ALPHA, NORMAL_QUANTILE
 from priorbench.report.labels import fitted
-from priorbench.report.style import GREY, INK, MARKERS, PALETTE, WIDTH, panels, plain
+from priorbench.report.style import GREY, INK, MARKERS, PALETTE, ROW_LABELS, WIDTH, panels, plain
 from priorbench.study.stage import Plot
 
-_MOST_CONDITIONS, _MOST_METHODS = 16, 8
+_MOST_CONDITIONS, _MOST_METHODS = 24, len(MARKERS)
 _MOST_ZIP_ROWS, _MOST_ZIP_COLUMNS, _MOST_INTERVALS = 4, 5, 400
 _COVERS, _MISSES = "#9DB7D5", "#A5301F"
 
@@ -55,7 +55,7 @@ def bias_and_coverage(
         rows["method"].map({name: n for n, name in enumerate(names)}).groupby(rows["condition"])
     )
     shifts = 0.8 * ((numbers.rank() - 0.5) / numbers.transform("count") - 0.5)
-    height = 0.9 + len(places) * max(0.45, 0.15 * numbers.count().max())
+    height = 0.9 + len(places) * max(0.4, 0.09 * numbers.count().max())
     figure, grid = panels(2, 2, height, sharey=True)
     position, keys = {name: place for place, name in enumerate(places)}, []
     for number, method in enumerate(names):
@@ -74,6 +74,7 @@ def bias_and_coverage(
             axes.axhline(between - 0.5, color=GREY, linewidth=0.3)
     grid[0].set_yticks(range(len(places)), [plain(fitted(t, 34, lines=3)) for t in places.values()])
     grid[0].set_ylim(len(places) - 0.5, -0.5)
+    grid[0].set_gid(ROW_LABELS)
     figure.legend(
         keys,
         [plain(fitted(label, 28)) for label in names.values()],

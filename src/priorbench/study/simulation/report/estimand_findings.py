@@ -15,25 +15,48 @@ from priorbench.study.simulation.report.inference_tables import performance_cell
 _CHANCE = ndtr(-3)
 
 
-def opening(tables: Tables, estimand: str) -> dict[str, Any]:
+def _rows_of(tables: Tables, estimand: str) -> pd.DataFrame:
     rows = tables["estimands"][tables["estimands"]["estimand"] == estimand]
-    rows = rows.merge(tables["convergence"][[*CELL, "fits"]]).assign(
+    return rows.merge(tables["convergence"][[*CELL, "fits"]]).assign(
         label=lambda rows: rows["method"].map(labels(tables, "method")),
         place=lambda rows: rows["condition"].map(labels(tables, "condition")),
     )
+
+
+def with_shortfalls(tables: Tables, estimand: str) -> pd.DataFrame:
+    """The rows that have intervals enough, and whether those clearly cover too seldom."""
+    rows = _rows_of(tables, estimand)
+    rows = rows[rows["intervals"] >= FEWEST_FOR_INTERVAL]
+    hits = (rows["coverage"] * rows["intervals"]).round()
+    return rows.assign(is_short=bdtr(hits, rows["intervals"].astype(int), 1 - ALPHA) < _CHANCE)
+
+
+def opening(tables: Tables, estimand: str, reference: str) -> dict[str, Any]:
+    rows, covered = _rows_of(tables, estimand), with_shortfalls(tables, estimand)
     estimated = rows[rows["replicates"] >= FEWEST_FOR_INTERVAL]
     size = estimated["bias"].abs()
     chance = stdtr(estimated["replicates"] - 1, -size / estimated["bias_mcse"])
     is_biased = (chance < _CHANCE) & (size > ROUNDING * estimated["truth"].abs().fillna(1))
-    covered = rows[rows["intervals"] >= FEWEST_FOR_INTERVAL]
-    hits = (covered["coverage"] * covered["intervals"]).round()
-    is_short = bdtr(hits, covered["intervals"].astype(int), 1 - ALPHA) < _CHANCE
     return {
         "bias": _worst(estimated.assign(is_clear=is_biased, badness=size), "bias"),
         "coverage": _worst(
-            covered.assign(is_clear=is_short, badness=-covered["coverage"]), "coverage"
+            covered.assign(is_clear=covered["is_short"], badness=-covered["coverage"]), "coverage"
         ),
+        "reference": _of_one(covered[covered["method"] == reference]),
         "lacking": int((rows["fits"] - rows["replicates"]).sum()),
+    }
+
+
+def _of_one(rows: pd.DataFrame) -> dict[str, Any]:
+    """One method's coverage over its conditions, if it has several."""
+    if len(rows) < 2:
+        return {}
+    rows = rows.assign(text=[performance_cell("coverage", row) for row in rows.itertuples()])
+    rows = rows.sort_values("coverage", kind="stable")
+    return {
+        "label": rows["label"].iloc[0],
+        "short": list(rows[rows["is_short"]].itertuples()),
+        "rest": list(rows[~rows["is_short"]].itertuples()),
     }
 
 

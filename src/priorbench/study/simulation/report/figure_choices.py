@@ -43,6 +43,8 @@ def chosen_figures(config: Config) -> list[Choice]:
     wanted = [n for n in measures_of(config) if not (one := applied(n)) or one.target not in later]
     choices = [part for name in wanted for part in _spread(config, {"measure": name})]
     single = [cell for cell in cells_of(config) if not cell.levels and cell.shape[1]]
+    if main_estimands(config):
+        single = []  # medians of the prediction error are beside such a study's point
     has_truth = any(cell.truth_is_known for cell in single)
     names = [name for name in OF_MEDIANS if single and (has_truth or name not in _NEED_TRUTH)]
     return [*(_side_by_side(config, name) for name in names), *choices][:_MOST_USUAL]

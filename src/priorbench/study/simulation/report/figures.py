@@ -79,6 +79,8 @@ def _of_measure(config: Mapping[str, Any], choice: Choice) -> Plot:
     else:
         count, draw, caption = len(choice["conditions"]), measure_figures.dots, f"{caption}."
         options["places"] = choice["conditions"]
+    if len(shown) < (total := len(methods_of(config))):
+        caption += f" Of the {total} methods, {len(shown)} are drawn."
     return Plot(caption + _shown_of(count, choice["of"]), draw, options)
 
 

@@ -10,11 +10,20 @@ from priorbench.assess import bootstrap, estimate
 from priorbench.assess.summaries import RELATIVE_PRECISION
 from priorbench.report.tables import FitCount, Tables, labels
 from priorbench.study.simulation.design import choices
-from priorbench.study.simulation.report import challenge, estimand_findings, overview
+from priorbench.study.simulation.design.cells import cells_of
+from priorbench.study.simulation.report import advice, challenge, estimand_findings, overview
 from priorbench.study.simulation.report.claims import SPARSE_PRIORS
+from priorbench.study.simulation.report.figure_choices import chosen_figures
+from priorbench.study.simulation.report.warning_words import warning_in_words
 from priorbench.study.simulation.summaries.medians import paired_among, within_paper
+from priorbench.study.simulation.summaries.published import quoted
 
 SHRINKAGE = priors.NAMES
+__all__ = [
+    "advice",
+    "overview",
+    "warning_in_words",
+]  # the templates reach these through this module
 RESAMPLES, FEWEST_FOR_INTERVAL = bootstrap.RESAMPLES, bootstrap.FEWEST_FOR_INTERVAL
 reference_of = choices.reference_of
 MOST_SLOPES = estimate.MOST_SLOPES
@@ -35,6 +44,14 @@ def opening_figure(config: Mapping[str, Any], tables: Tables, figures: Collectio
         return ""
     has_regimes = "claims" in config and "regimes" in figures and len(tables["paired"])
     return "regimes" if has_regimes else "losses"
+
+
+def is_about_medians(config: Mapping[str, Any]) -> bool:
+    """Whether the report has the tables of the paper's kind: medians, and selection at each level.
+    They go with its claims and its figures. A study of grids, or of an estimand, is about means."""
+    if "claims" in config or any(True for _ in quoted(cells_of(config), "median")):
+        return True
+    return any("median" in one for one in chosen_figures(config))
 
 
 def predicts(tables: Tables) -> bool:
@@ -152,38 +169,6 @@ def ranges(
     rows["place"] = rows["condition"].map(labels(tables, "condition"))
     ordered = list(rows.sort_values(column).itertuples())
     return [ordered[0], ordered[-1]] if ordered else []
-
-
-def leaders(tables: Tables) -> list[dict[str, Any]]:
-    """For each condition of the config: the best method, and those that are tied with it.
-    A grid also has them at the two ends of its factor with the most levels. No oracle is ranked."""
-    grids, found = tables["design"].set_index("grid")["label"], []
-    rows = overview.every_standing(tables)
-    rows = rows.assign(label=rows["method"].map(labels(tables, "method")))
-    for grid, of_grid in rows.groupby("grid", sort=False):
-        groups = dict(iter(of_grid.groupby("levels", sort=False)))
-        longest = overview.levels_of_factor(groups)
-        shown = {"", *longest[:1], *longest[-1:]}
-        for level, own in groups.items():
-            if level not in shown or not own["best"].any():
-                continue
-            best, *others = own.itertuples()
-            tied = [row.label for row in others if row.leading]
-            failing = [row for row in others if row.failed]
-            worst = next((row for row in reversed(others) if row.behind), None)
-            place = f"{grids[grid]} at {level}" if level else grids[grid]
-            row = f"{grids[grid]}: {level}" if level else grids[grid]
-            found.append(
-                {
-                    "place": place,
-                    "row": row,
-                    "best": best,
-                    "tied": tied,
-                    "failing": failing,
-                    "worst": worst,
-                }
-            )
-    return found
 
 
 def standings(tables: Tables) -> list[dict[str, Any]]:

@@ -11,11 +11,11 @@ from matplotlib.patches import Patch
 
 from priorbench.core.errors import NothingToDraw
 from priorbench.report.labels import fitted, width_of
-from priorbench.report.style import INK, WIDTH, plain
+from priorbench.report.style import INK, ROW_LABELS, WIDTH, plain
 from priorbench.study.simulation.report.overview import MOST_SETTINGS, losses_by_setting, records
 from priorbench.study.stage import Plot
 
-_MOST_METHODS = 30
+_MOST_METHODS, _LARGEST = 30, 999.5
 _STEPS = (5, 20, 50, 100)  # percent
 # They darken steadily, so that they keep their order in grey.
 _SHADES = ("#FFF9EC", "#FEE3A9", "#FDB567", "#EE7F45", "#A5301F")
@@ -68,14 +68,19 @@ def heat_map(
         )
         if drawn < total
     ]
-    _add_key(figure, "; ".join(["Error above that of the best method (●), in percent", *left_off]))
+    title = "; ".join(["Error above that of the best method (●), in percent", *left_off])
+    if marks := "; ".join(_marks_in_words(rows, fewer, len(shown))):
+        title += f"\n{marks}"
+        figure.set_figheight(figure.get_figheight() + 0.15)
+    _add_key(figure, title)
+    grid[0].set_gid(ROW_LABELS)
     figure.set_label(_in_words(rows))
     return figure
 
 
 def _add_key(figure: Figure, title: str) -> None:
     keys = [Patch(facecolor="white", edgecolor=INK), *(Patch(facecolor=s) for s in _SHADES)]
-    figure.legend(
+    legend = figure.legend(
         keys,
         ["best or tied", *_KEYS],
         title=title,
@@ -86,6 +91,7 @@ def _add_key(figure: Figure, title: str) -> None:
         handletextpad=0.4,
         columnspacing=1,
     )
+    legend.get_title().set_horizontalalignment("center")
 
 
 def _draw_cells(axes: Axes, rows: pd.DataFrame, shown: list[str], letters: float) -> None:
@@ -113,7 +119,7 @@ def _text_of(row: Any, letters: float) -> str:
     if row.best:
         return "●"
     decimals = 1 if abs(percent) < 9.95 and letters > 5 else 0
-    return f"{percent:z.{decimals}f}".replace("-", "−") if percent < 999.5 else "≫"
+    return f"{percent:z.{decimals}f}".replace("-", "−") if percent < _LARGEST else "≫"
 
 
 def _label_settings(axes: Axes, settings: pd.DataFrame, letters: float) -> float:
@@ -137,12 +143,29 @@ def _label_settings(axes: Axes, settings: pd.DataFrame, letters: float) -> float
     return 0.15 * lines + max(map(width_of, texts)) / _LETTERS_AN_INCH
 
 
+def _marks_in_words(rows: pd.DataFrame, fewer: set[str], methods: int) -> list[str]:
+    """Only those that the figure has."""
+    marks = {
+        "* fewer replicates somewhere": bool(fewer & set(rows["method"])),
+        "! some fits failed": rows["failed"].any(),
+        "≫ over 1,000%": (100 * rows["excess"] >= _LARGEST).any(),
+        "blank, no result": len(rows) < methods * rows["setting"].nunique(),
+    }
+    return [words for words, is_there in marks.items() if is_there]
+
+
 def _in_words(rows: pd.DataFrame) -> str:
-    wins = rows.loc[rows["best"], "label"].value_counts()
-    counts = "; ".join(f"{label} in {count}" for label, count in wins.items())
+    wins = []
+    for label, own in rows[rows["best"]].groupby("label", sort=False):
+        places = []
+        for title, levels in own.groupby("title", sort=False)["levels"]:
+            values = ", ".join(level.partition(" = ")[2] for level in levels)
+            factor = levels.iloc[0].partition(" = ")[0]
+            places.append(f"{title} at {factor} = {values}" if factor else str(title))
+        wins.append(f"{label} in {len(own)} ({'; '.join(places)})")
     return (
         "A heat map of each method's error above the best one's. "
-        f"Of {wins.sum()} settings, the best is {counts}."
+        f"Of {rows['best'].sum()} settings, the best is {', and '.join(wins)}."
     )
 
 
@@ -151,11 +174,8 @@ def plot_along(key: str | None) -> Plot:
     by_key = f", by {key} in the grids that vary it" if key else ""
     caption = (
         f"By how many percent each method's mean error exceeds the best one's{by_key}. Each column "
-        "is a setting: a condition, or a level of a grid pooled over its other factors. The error "
-        "is the first that is measured of an estimand's mean squared error, the risk without the "
-        "noise, and the mean squared error of prediction (PMSE). A box marks the best and all "
-        "within two Monte Carlo errors of it; the table of losses gives the errors. Methods are "
-        "in order of their mean loss, and those that lack some settings come last. * fewer "
-        "replicates somewhere; ! some fits failed; ≫ over 1,000%; blank, no result."
+        "is a setting: a condition, or a level of a grid pooled over its other factors. A box "
+        "marks the best and all that are tied with it; the table of losses gives the errors. "
+        "Methods are in order of their mean loss, and any that lack some settings come last."
     )
     return Plot(caption, heat_map, {"along": key})

@@ -8,6 +8,7 @@ import pandas as pd
 from priorbench.assess.estimands import PERFORMANCE, SHARES
 from priorbench.report.numbers import MISSING, fixed, with_error
 from priorbench.report.tables import (
+    FEWER_REPLICATES,
     Tables,
     condition_and_method,
     listing,
@@ -56,6 +57,17 @@ def _estimands(tables: Tables) -> pd.DataFrame:
     return table.loc[:, (table != MISSING).any() | table.empty]
 
 
+def _on_estimands(tables: Tables, cells: pd.DataFrame) -> str:
+    notes = []
+    if "Truth" not in cells or cells["Truth"].eq(MISSING).any():
+        notes.append(
+            "A truth that varies is not shown, and its empirical SE is that of the errors."
+        )
+    if len(cells) == _MOST_ESTIMANDS < len(tables["estimands"]):
+        notes.append(f"These are the first {_MOST_ESTIMANDS} rows; the CSV file has all.")
+    return " ".join(notes)
+
+
 def performance_cell(measure: str, row: Any) -> str:
     decimals = 3 if measure in SHARES else None
     return with_error(getattr(row, measure), getattr(row, f"{measure}_mcse"), decimals)
@@ -80,8 +92,9 @@ def _selection(tables: Tables) -> pd.DataFrame:
 TABLES = {
     "coefficient_error": Table(
         "Mean squared error of the slopes: the median over replicates, with its bootstrap "
-        "standard error. A star marks fewer replicates than the rest of its column.",
+        "standard error.",
         _coefficient_error,
+        notes=[FEWER_REPLICATES],
     ),
     "intervals": Table(
         "Coverage and width of the slopes' 95% intervals, averaged over slopes and replicates, "
@@ -92,11 +105,9 @@ TABLES = {
     "estimands": Table(
         "Bias, coverage of the 95% interval, mean squared error (MSE), and empirical and model "
         "standard error (SE), with Monte Carlo errors in brackets. Each end of an interval should "
-        "cover 0.975. Rejection is the share of intervals that exclude 0. A truth that varies by "
-        "replicate is not shown, and its "
-        f"empirical SE is that of the errors. At most the first {_MOST_ESTIMANDS} rows are "
-        "printed; the CSV file has all.",
+        "cover 0.975. Rejection is the share of intervals that exclude 0.",
         _estimands,
+        notes=[_on_estimands],
     ),
     "selection": Table(
         "Mean rates of correct and false inclusion, and the mean Matthews correlation, with "

@@ -7,12 +7,15 @@ import pandas as pd
 
 from priorbench.report.numbers import MISSING, fixed, with_error, with_interval
 from priorbench.report.tables import (
+    FEWER_REPLICATES,
     SIDE_BY_SIDE,
     Tables,
     condition_and_method,
+    if_printed,
     listing,
     medians,
     methods_by_conditions,
+    reference_in,
 )
 from priorbench.study.simulation.report import inference_tables
 from priorbench.study.stage import Table
@@ -91,30 +94,38 @@ def cause_of_gap(row: Any) -> str:
 
 TABLES = {
     "conditions": Table(
-        "The conditions. Signals counts the non-zero coefficients; p₀ is the guess at "
-        "that number given to the regularized horseshoe. SNR is βᵀΣβ/σ².",
+        "The conditions.",
         _conditions,
+        notes=[
+            if_printed("^Signals$", "Signals counts the non-zero coefficients."),
+            if_printed(
+                "^p₀$", "p₀ is the guess at that number given to the regularized horseshoe."
+            ),
+            if_printed("^SNR$", "SNR is βᵀΣβ/σ²."),
+        ],
     ),
     "pmse": Table(
-        "Median PMSE over replicates, with its bootstrap standard error in brackets. A star "
-        "marks fewer replicates than the rest of its column: compare such a method by its paired "
-        "ratio.",
+        "Median PMSE over replicates, with its bootstrap standard error in brackets.",
         _pmse,
+        notes=[FEWER_REPLICATES],
     ),
     "excess_risk": Table(
         "Median excess risk over replicates, with its bootstrap standard error. This is the "
         "squared error in predicting the true mean, exact from Σ: PMSE without the noise.",
         _excess_risk,
+        notes=[FEWER_REPLICATES],
     ),
     "paired_risk": Table(
         "Median paired ratio of a method's excess risk to the reference method's, with a 95% "
         "bootstrap interval. Below 1 is better.",
         _ratios("paired_risk"),
+        notes=[reference_in("paired_risk")],
     ),
     "paired": Table(
         "Median paired ratio of a method's PMSE to the reference method's, with a 95% bootstrap "
         "interval. Below 1 is better. The CSV file has the differences too.",
         _ratios("paired"),
+        notes=[reference_in("paired")],
     ),
     "empirical": Table(
         "Median paired ratio of PMSE under empirical Bayes to that under full Bayes, with its "
@@ -124,9 +135,9 @@ TABLES = {
     ),
     "guide": Table(
         "Each prior against the best of its condition, which has the least mean log PMSE: the "
-        "median paired ratio of PMSE, with a 95% bootstrap interval. A prior with a † is never "
-        "taken as the best.",
+        "median paired ratio of PMSE, with a 95% bootstrap interval.",
         _ratios("guide"),
+        notes=[if_printed("†", "A prior with a † is never taken as the best.")],
     ),
     "published": Table(
         "Our median PMSE beside a published one, each with its bootstrap standard error. The "

@@ -20,12 +20,15 @@ from priorbench.report.tables import (
     SIDE_BY_SIDE,
     Tables,
     condition_and_method,
+    if_printed,
     labels,
     listing,
+    reference_in,
     why_absent,
 )
 from priorbench.study.simulation.design.choices import main_estimands
 from priorbench.study.simulation.report import challenge, median_tables, overview
+from priorbench.study.simulation.report.warning_words import warning_in_words
 from priorbench.study.simulation.report.winners import winners
 from priorbench.study.simulation.report.worst_cases import worst_cases
 from priorbench.study.simulation.summaries.losses import MOST_GROUPS
@@ -226,7 +229,7 @@ def _warnings(tables: Tables) -> pd.DataFrame:
         tables["warnings"].fillna({"message": ""}),
         {
             **condition_and_method(tables),
-            "Kind": lambda row: row.kind,
+            "Kind": lambda row: warning_in_words(row.kind),
             "Fits": lambda row: row.fits,
             "First replicate": lambda row: row.first_replicate,
             "Message": lambda row: row.message,
@@ -258,25 +261,56 @@ def _replicates(tables: Tables) -> pd.DataFrame:
     )
 
 
+def _errors_of_losses(tables: Tables, _: pd.DataFrame) -> str:
+    words = {"pmse": "the mean squared error of prediction (PMSE)"}
+    words |= dict.fromkeys(("relative_risk", "excess_risk"), "that in predicting the true mean")
+    names = labels(tables, "measure")
+    used = dict.fromkeys(
+        words.get(own) or f"the {names[own]}" for own in tables["losses"]["measure"]
+    )
+    return f"The error is {', or else '.join(used)}." if used else ""
+
+
+def _pooled_rows(tables: Tables, _: pd.DataFrame) -> str:
+    rows = tables["losses"]
+    if not rows["conditions"].gt(1).any():
+        return ""
+    is_cut = len(rows.drop_duplicates(["grid", "levels"])) >= MOST_GROUPS
+    return (
+        "A row of several conditions is their geometric mean, and leaves out a method with results "
+        "in half of them or fewer." + (f" Only {MOST_GROUPS} rows are made." if is_cut else "")
+    )
+
+
+_FEWER_USABLE = if_printed(
+    r"^\*", "A star marks fewer usable replicates than the condition has, and their count follows."
+)
 _OF_ALL = {
     "design": Table("Each condition of the config, in words."),
     "methods": Table(
-        "The methods. N takes a variance, IG a shape and a scale, and C⁺(s) is the half-Cauchy "
-        "with scale s.",
+        "The methods.",
         _methods,
+        notes=[
+            if_printed(r"\bN\(", "N takes a variance."),
+            if_printed(r"\bIG\(", "IG takes a shape and a scale."),
+            if_printed("C⁺", "C⁺(s) is the half-Cauchy with scale s."),
+        ],
     ),
     "measures": Table("The measures. Each is taken once for every fit.", _measures),
     "fits": Table("Every fit's measures, with its status and a fingerprint of its data."),
     "summary": Table(
-        "Means over replicates, with Monte Carlo errors in brackets. A star marks fewer usable "
-        "replicates than the condition has, and their count follows.",
+        "Means over replicates, with Monte Carlo errors in brackets.",
         partial(_summary, False),
+        notes=[_FEWER_USABLE],
     ),
     "differences": Table(
         "Mean difference from the reference method on the same data, with its 95% Monte Carlo "
-        "interval. Where the reference has no usable fit, the first method that has, and is no "
-        "oracle, takes its place. A star marks fewer pairs than the condition has replicates.",
+        "interval.",
         _differences,
+        notes=[
+            reference_in("differences"),
+            if_printed(r"^\*", "A star marks fewer pairs than the condition has replicates."),
+        ],
     ),
     **{
         f"published_{kind}": Table(
@@ -298,16 +332,16 @@ _OF_ALL = {
     "warnings": Table("Warnings from fits, by kind, with the first message of each.", _warnings),
     "losses": Table(
         "By how many percent each method's mean error exceeds that of the row's best method, with "
-        "Monte Carlo errors. The error is the first that is measured of an estimand's mean squared "
-        "error, the risk without the noise, and PMSE. A row of several conditions is their "
-        "geometric mean, and leaves out a method with results in half of them or fewer. One that "
-        "failed on some data sets is compared on the rest, and is never the best; nor is an "
-        "oracle, or one with under "
-        f"{FEWEST_RANKED} replicates. A tie is within two standard errors. One with no error at "
-        "all has no ratio, and is marked not applicable. "
-        "A starred mean is over fewer settings than the others. "
-        f"At most {MOST_GROUPS} rows are made.",
+        "Monte Carlo errors. A tie is within two standard errors, on the scale of the log ratio.",
         _losses,
+        notes=[
+            _errors_of_losses,
+            _pooled_rows,
+            if_printed(
+                "failed", "A method that failed is compared on the rest, and is not ranked."
+            ),
+            if_printed(r"^\*", "A starred mean is over fewer settings than the others."),
+        ],
     ),
     "cell_losses": Table(
         "Each method's greatest loss in any one condition in which it is ranked, in percent, with "
@@ -317,12 +351,17 @@ _OF_ALL = {
     ),
 }
 _RANKED = {
-    "summary": Table(
-        f"{_OF_ALL['summary'].caption} Where a measure has a better direction, the best method is "
-        "marked, and those tied with it: within two standard errors of their paired difference, "
-        "on the replicates that both have. A method is not ranked if it is an oracle, "
-        f"has failures, or has fewer than {FEWEST_RANKED} replicates.",
-        partial(_summary, True),
+    "summary": _OF_ALL["summary"]._replace(
+        layout=partial(_summary, True),
+        notes=[
+            _FEWER_USABLE,
+            if_printed(
+                f", {BEST}$",
+                "Where a measure has a better direction, the best method is marked, and those that "
+                "are within two standard errors of it on the same data. To be ranked, a method "
+                f"needs {FEWEST_RANKED} replicates and no failure.",
+            ),
+        ],
     )
 }
 _TIMES = {
