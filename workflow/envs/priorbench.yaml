@@ -68,6 +68,7 @@ dependencies:
   - obstore==0.12.1
   - packaging==25.0
   - pandas==3.1.2
+  - patsy==1.0.3
   - pillow==13.0.0
   - platformdirs==4.16.0
   - psutil==7.2.2
@@ -109,6 +110,7 @@ dependencies:
   - snakemake-interface-storage-plugins==4.4.1
   - sqlalchemy==2.0.59
   - sqlmodel==0.0.37
+  - statsmodels==0.15.0
   - tabulate==0.10.0
   - tenacity==9.2.1
   - threadpoolctl==3.8.0

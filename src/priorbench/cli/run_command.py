@@ -12,7 +12,7 @@ def run(
         str,
         Argument(
             help="A config file, a finished study's folder, or one of quick, smoke, paper, noise, "
-            "sparsity, real, noise-quick, sparsity-quick, real-quick and calibration. With -, a "
+            "sparsity, real, effects, each of those four with -quick, and calibration. With -, a "
             "config is read from standard input, as JSON."
         ),
     ] = "quick",

@@ -10,7 +10,7 @@ SNAKEFILE = str(ROOT / "Snakefile")
 STUDIES = ROOT / "workflow" / "studies"
 STUDY_DATA = STUDIES / "data"
 OWN = Path("own")  # where a study's folder keeps the user's files
-_WITH_A_QUICK_VERSION = ("noise", "sparsity", "real")
+_WITH_A_QUICK_VERSION = ("noise", "sparsity", "real", "effects")
 BUILT_IN_STUDIES = {
     "quick": ROOT / "config.yaml",
     **{name: STUDIES / f"{name}.yaml" for name in ("paper", *_WITH_A_QUICK_VERSION)},

@@ -34,6 +34,8 @@ _WORKFLOW_PATTERNS = (
     "workflow/rules/*.smk",
     "workflow/schemas/*.yaml",
     "workflow/studies/authors_variants.py",
+    "workflow/studies/boosting.py",
+    "workflow/studies/effects_parts.py",
     "workflow/studies/template.yaml",
     "workflow/studies/template_parts.py",
     "workflow/studies/data/README.md",
