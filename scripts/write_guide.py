@@ -1,4 +1,4 @@
-"""Write docs/guide.md and the README's findings from the published studies."""
+"""Write docs/guide.md, results/index.html and the README's findings from the published studies."""
 
 from priorbench.study.config.locations import ROOT
 from priorbench.study.guide.writing import documents

@@ -1,4 +1,4 @@
-"""The guide, and the README's findings, as text."""
+"""The guide, the README's findings and the index of the reports, as text."""
 
 import re
 from collections.abc import Mapping
@@ -10,6 +10,7 @@ import jinja2
 from priorbench.assess.ranking import FEWEST_RANKED
 from priorbench.report import numbers
 from priorbench.study.guide import advice, beyond_prediction
+from priorbench.study.guide.index_page import index_page
 from priorbench.study.results import StudyResults, load_study
 from priorbench.study.simulation.report import findings as simulation
 from priorbench.study.stages.consistency import report as consistency
@@ -34,6 +35,7 @@ def documents(root: Path) -> dict[Path, str]:
     readme = (root / "README.md").read_text("utf-8")
     return {
         root / "docs" / "guide.md": guide,
+        root / "results" / "index.html": index_page(studies, findings, guide),
         root / "README.md": _FINDINGS.sub(lambda _: findings, readme),
     }
 
