@@ -26,7 +26,7 @@ simulation:
     - cv_ridge
     - cv_lasso
     - cv_relaxed_lasso
-    - {name: susie, label: SuSiE, command: [Rscript, susie.R], families: [normal]}
+    - {name: susie, label: SuSiE, command: [Rscript, ../workflow/rivals/susie.R], families: [normal]}
     - {name: bayes_b, label: BayesB, command: [Rscript, bglr.R], families: [normal], seconds: 1}
   conditions:
     normal:
