@@ -49,7 +49,7 @@ simulation:
     - cv_relaxed_lasso
     - forward_cv
     - name: curves
-      label: Adaptive, with curves
+      label: Adaptive with curves
       fit: {curves: true}
       conditions: [doctor_visits, biomass, chemical_yield, ames, stroke, alzheimer, credit]
     - name: boosting
