@@ -61,7 +61,9 @@ def test_the_default_prior_is_adaptive_and_says_what_it_learnt(tmp_path):
     wide = simulated(40, [3, -3] + [0] * 98)
     fit = priorbench.fit(*wide)
     assert fit.prior[0].startswith("Adaptive") and fit.converged
-    assert fit.learnt.startswith("About 2 of the 100 slopes are large") and fit.learnt in str(fit)
+    assert fit.learnt.startswith(
+        "About 2 of the 100 shrunk slopes are large"
+    ) and fit.learnt in str(fit)
     assert fit.summary().loc["sigma", "lower"] < 1 < fit.summary().loc["sigma", "upper"]
     fit.save(tmp_path)
     assert priorbench.load(tmp_path).learnt == fit.learnt in (tmp_path / "report.html").read_text()

@@ -207,3 +207,31 @@ def test_a_result_of_an_earlier_release_gains_a_page_when_saved_over(old, tmp_pa
     before = priorbench.load(folder)
     assert len(table(saved(before, folder), "estimates")) == len(before.summary())
     assert priorbench.load(folder).summary().equals(before.summary())
+
+
+def test_a_two_level_factor_is_plotted_at_its_whole_effect(tmp_path):
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"x": rng.normal(0, 3, 80), "arm": ["a", "b"] * 40})
+    data["y"] = data["x"] + 2 * (data["arm"] == "b") + rng.normal(size=80)
+    fit = priorbench.fit(data, response="y", prior="flat")
+    fit.save(tmp_path / "fit")
+    dots = priorbench.load(tmp_path / "fit").plot().axes[0].lines[0].get_xdata()
+    slopes = fit.summary()["mean"]
+    assert dots == pytest.approx([slopes["x"] * data["x"].std(), slopes["arm[T.b]"]], rel=0.01)
+
+
+def test_a_page_says_when_its_predictive_check_fails_and_not_otherwise(tmp_path):
+    rng = np.random.default_rng(0)
+    x, pages = rng.normal(size=(400, 1)), {}
+    for name, y in {"normal": rng.normal(size=400), "skewed": rng.lognormal(size=400)}.items():
+        pages[name] = saved(priorbench.fit(x, y, prior="flat"), tmp_path / name)
+    assert "fits badly" in pages["skewed"] and "fits badly" not in pages["normal"]
+
+
+def test_a_comparisons_figure_has_the_signs_of_its_table_and_its_page_explains_the_methods(
+    tmp_path,
+):
+    found = priorbench.compare(patients(60), response="income", priors=["ridge", "least_squares"])
+    dots = [own.lines[0].get_xdata()[0] for own in found.plot().axes[0].containers]
+    assert dots == pytest.approx(list(found.table["log_score_difference"])) and dots[1] < 0
+    assert "ridge: Ridge. β" in words(saved(found, tmp_path))

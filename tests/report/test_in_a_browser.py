@@ -8,13 +8,23 @@ import pandas as pd
 import pytest
 from helpers import PUBLISHED, ROOT
 
+import priorbench
 from priorbench.report.page import PrintedTable, render_page
+from priorbench.study.formats import format_of
+from priorbench.study.run.drawing import draw_figures
+from priorbench.study.run.manifest import read_manifest
+from priorbench.study.run.presentation import Origin, write_report
+from priorbench.study.stage import Stage
 
 pytestmark = pytest.mark.page
 A4_TEXT_WIDTH = 718  # CSS pixels, inside margins of 1 cm
 STICKS_OUT = """selector => [...document.querySelectorAll(selector)]
     .filter(part => part.getBoundingClientRect().right > innerWidth + 1)
     .map(part => part.closest("[id]")?.id ?? part.textContent)"""
+IS_IN_SIGHT = """part => {
+    const box = part.getBoundingClientRect();
+    return part.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+}"""
 STYLE = "(part, name) => getComputedStyle(part)[name]"
 
 
@@ -124,19 +134,34 @@ def test_printing_clips_nothing(page, tmp_path):
 
 LONG_TABLE = """{% from "macros.html" import cite, table %}
 {% macro headline() %}<li>{{ cite("long", "this", ["Risk", "snr = 70"]) }}</li>
+<li>{{ cite("long", "70.25", ["Risk", "snr = 70"], column="Ridge") }}</li>
 <li>{{ cite("long", "those", ["snr = 3"], [83, 84, 85]) }}</li>{% endmacro %}
+{% macro methods() %}{% for _ in range(60) %}<p>A line.</p>{% endfor %}{% endmacro %}
+{% macro results() %}{{ table("long") }}{% endmacro %}"""
+
+
+UNCITED = """{% from "macros.html" import table %}
 {% macro results() %}{{ table("long") }}{% endmacro %}"""
 
 
 @pytest.fixture
 def long_table(browser, tmp_path):
+    yield from page_of(UNCITED, browser, tmp_path)
+
+
+@pytest.fixture
+def cited_table(browser, tmp_path):
+    yield from page_of(LONG_TABLE, browser, tmp_path)
+
+
+def page_of(template, browser, tmp_path):
     rows = [
         [measure, f"snr = {snr}", *[f"{snr}.25 (0.01)"] * 4]
         for measure in ("Risk", "Risk ratio")
         for snr in [1, 1.5, *range(2, 80)]
     ]
     cells = pd.DataFrame(rows, columns=["Measure", "Condition", "Lasso", "Lasso CV", "岭", "Ridge"])
-    (tmp_path / "page.html").write_text(LONG_TABLE)
+    (tmp_path / "page.html").write_text(template)
     text = render_page(
         {tmp_path / "page.html": {}},
         config={"name": "long", "seed": 1},
@@ -160,20 +185,31 @@ def printed_pages(page, folder):
     return subprocess.run(command, capture_output=True, text=True).stdout.split("\f")[:-1]
 
 
-def test_a_link_unfolds_the_table_at_its_row(long_table):
-    assert not long_table.locator("table").first.is_visible()
-    long_table.get_by_text("this", exact=True).click()
-    row = long_table.locator("tr:target")
-    assert row.locator("td.key").all_inner_texts() == ["Risk", "snr = 70"]
-    assert 0 < row.bounding_box()["y"] < 800
+@pytest.mark.parametrize("width", [360, 1280])
+def test_a_number_leads_to_its_cell_under_its_heading_and_back(cited_table, width):
+    page = cited_table
+    page.set_viewport_size({"width": width, "height": 700})
+    page.evaluate("scrollTo(0, 40)")
+    page.locator("a.cited", has_text="70.25").click()
+    assert page.locator("tr:target td.key").all_inner_texts() == ["Risk", "snr = 70"]
+    for part in (page.locator("td.marked"), page.locator(".scroll th", has_text="Ridge")):
+        assert part.evaluate(IS_IN_SIGHT)
+    page.go_back()
+    page.wait_for_function("scrollY === 40")
 
 
-def test_a_link_to_several_rows_shows_them_alone_until_all_are_asked_for(long_table):
-    long_table.get_by_text("those", exact=True).click()
-    assert long_table.locator("tr:target td.key").all_inner_texts() == ["Risk ratio", "snr = 3"]
-    assert long_table.locator("tbody tr:visible").count() == 3
-    long_table.get_by_text("Show all").click()
-    assert long_table.locator("tbody tr:visible").count() == 160
+def test_a_link_to_several_rows_shows_them_alone_until_all_are_asked_for(cited_table):
+    cited_table.get_by_text("those", exact=True).click()
+    assert cited_table.locator("tr:target td.key").all_inner_texts() == ["Risk ratio", "snr = 3"]
+    assert cited_table.locator("tbody tr:visible").count() == 3
+    cited_table.get_by_text("Show all").click()
+    assert cited_table.locator("tbody tr:visible").count() == 160
+
+
+def test_a_cited_table_is_open_and_its_cited_rows_are_printed(cited_table, tmp_path):
+    assert cited_table.locator("tbody tr:visible").count() == 160
+    printed = "".join(printed_pages(cited_table, tmp_path))
+    assert "snr = 70" in printed and "snr = 71" not in printed
 
 
 def test_a_filter_matches_whole_numbers_whole_cells_and_columns(long_table):
@@ -213,3 +249,46 @@ def test_a_long_table_prints_only_if_unfolded_and_then_whole_and_headed(long_tab
     pages = [text for text in printed_pages(long_table, tmp_path) if "snr" in text]
     assert len(pages) > 1 and all("Lasso CV" in text for text in pages)
     assert "".join(pages).count("snr") == 160 and "of 160" not in "".join(pages)
+
+
+@pytest.fixture(scope="module")
+def todays_report(tmp_path_factory):
+    """What today's code writes of the published study of sparsity."""
+    folder, copy = tmp_path_factory.mktemp("report"), ROOT / "results/sparsity"
+    study = priorbench.load_study(copy)
+    tables = format_of(read_manifest(copy)).up_to_date(study.tables, study.config)
+    plot = Stage("simulation", study.config).figures["losses"]
+    draw_figures({"losses": plot.drawing}, tables, True)["losses"](folder / "losses.png")
+    picture = (folder / "losses.png").read_bytes()
+    origin = Origin(lambda _: picture, lambda _: "rule", {"commit": None}, "3.11", "")
+    text = write_report(study.config, tables, {"losses": (plot.caption, plot.tables)}, origin)
+    (folder / "report.html").write_text(text, "utf-8")
+    return (folder / "report.html").as_uri()
+
+
+def test_on_a_phone_the_heat_map_says_that_it_scrolls_and_keeps_its_names(browser, todays_report):
+    page = browser.new_page(viewport={"width": 360, "height": 740})
+    page.goto(todays_report)
+    figure = page.locator("#figure-losses")
+    box, labels = figure.locator(".scroll"), figure.locator(".labels")
+    assert figure.locator(".hint").is_visible()
+    assert box.evaluate("box => (box.scrollLeft = 1e6, box.scrollLeft)") > 300
+    assert labels.bounding_box()["x"] == pytest.approx(box.bounding_box()["x"], abs=1)
+    assert 60 < labels.bounding_box()["width"] < 180
+    page.set_viewport_size({"width": 1280, "height": 800})
+    figure.locator(".hint").wait_for(state="hidden")
+
+
+def test_a_filter_takes_what_a_keyboard_types_and_findings_are_in_print(
+    browser, todays_report, tmp_path
+):
+    page = browser.new_page()
+    page.goto(todays_report)
+    table = page.locator("#table-losses")
+    table.locator("input").fill("80 x 240")
+    rows = table.locator(".scroll tbody tr:visible").all_inner_texts()
+    assert rows and all("80 × 240" in row for row in rows)
+    printed = "".join("".join(printed_pages(page, tmp_path)).split())
+    for link in page.locator(".findings a.cited").all():
+        if found := re.fullmatch(r"(\S+)% \(SE (\S+)\)", link.inner_text()):
+            assert f"{found[1]}({found[2]})" in printed

@@ -17,13 +17,13 @@ def test_panels_fit_the_page_name_their_rows_and_lose_nothing(widths):
     panels = split_into_panels(table)
     for panel in panels:
         assert list(panel.columns[:2]) == ["Truth", "n"]
-        assert sum(column_widths(panel)) + 2 * panel.shape[1] < 120
+        assert sum(column_widths(panel)) + 2 * panel.shape[1] <= 82
     joined = pd.concat([panels[0], *(panel.iloc[:, 2:] for panel in panels[1:])], axis=1)
     assert joined.equals(table)
 
 
 def test_a_split_table_keeps_one_number_and_one_label():
     latex = to_latex(table_with([25] * 9), "wide", "Caption")
-    assert latex.count(r"\begin{longtable}") == 3
-    assert latex.count(r"\addtocounter{table}{-1}") == 2
+    assert latex.count(r"\begin{longtable}") == 5
+    assert latex.count(r"\addtocounter{table}{-1}") == 4
     assert latex.count(r"\label") == 1

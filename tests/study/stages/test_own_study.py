@@ -131,7 +131,7 @@ def test_the_report_is_the_users(original):
 
 def test_the_report_opens_with_a_few_findings_whose_numbers_are_in_the_linked_rows(original):
     page = (original / "out/report.html").read_text("utf-8")
-    opening = page[page.index('<h2 id="findings"') : page.index('<h2 id="check-it"')]
+    opening = page[page.index('<h2 id="findings"') : page.index('<h2 id="which-to-use"')]
     assert 3 <= opening.count("<li>") <= 5 and opening.count("<img") == 1
     cited = re.findall(r'href="#(row-losses-\d+)">([\d,.]+)% \(SE ([\d,.]+)\)', opening)
     assert cited

@@ -32,7 +32,7 @@ def run_study(
     """Run a study through Snakemake, as `priorbench run` does, and open its results.
 
     It runs in a process of its own, and prints its progress. After an interrupt or an edit, the
-    same call does only what is left to do. See docs/developing.md.
+    same call does only what is left to do. See docs/studies.md#try-a-few-replicates.
 
     Parameters
     ----------
