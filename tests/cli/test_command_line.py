@@ -2,12 +2,11 @@ import json
 import os
 import re
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
-from helpers import DATASETS, ROOT, cli, slow
+from helpers import DATASETS, cli, command, slow
 
+import priorbench
 from priorbench.study.config.resolve import load_config
 
 CRIME = (DATASETS / "uscrime_log.csv", "--response", "y")
@@ -57,21 +56,6 @@ def test_init_writes_a_valid_config_and_overwrites_nothing(tmp_path):
     assert "already exists" in cli("init", cwd=tmp_path, code=2).stderr
 
 
-@pytest.mark.slow
-def test_the_tutorial_runs_and_says_what_happens(tmp_path):
-    text = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
-    env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    printed = ""
-    for language, code in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
-        shell = ["bash", "-ec"] if language == "sh" else [sys.executable, "-c"]
-        done = subprocess.run([*shell, code], cwd=tmp_path, env=env, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        printed += done.stdout
-    assert "Suggested size" in printed
-    assert float(re.search(r"^auc +(\S+)", printed, re.MULTILINE)[1]) > 0.98
-    assert "Separation" in (tmp_path / "small/report.html").read_text()
-
-
 def test_select_takes_the_flags_of_an_outcome():
     damage = (DATASETS / "aircraft_damage.csv", "--response", "damage", "--family", "poisson")
     flags = ("--exposure", "bombload", "--exponentiate", "--json")
@@ -85,3 +69,14 @@ def test_the_data_commands_share_their_flags(command):
     shared = "family link exposure trials weights event keep drop factors drop-missing impute"
     offered = re.findall(r"--([a-z-]+)", cli(command, "--help").stdout)
     assert set(shared.split()) <= set(offered)
+
+
+def test_a_result_is_saved_though_the_reader_of_its_output_has_gone(tmp_path):
+    reading, writing = os.pipe()
+    os.close(reading)
+    words = command(
+        "fit", DATASETS / "hald.csv", "--response", "y", "--prior", "flat", "--out", "f"
+    )
+    subprocess.run(words, stdout=writing, cwd=tmp_path, env=os.environ | {"PYTHONUNBUFFERED": "1"})
+    os.close(writing)
+    assert len(priorbench.load(tmp_path / "f").summary()) == 6

@@ -2,6 +2,8 @@
 
 import sys
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from json import dumps
 from pathlib import Path
@@ -98,8 +100,8 @@ def fit(
         extra["intercepts"] = result.random_intercepts(level).reset_index().to_dict("records")
     elif intercepts:
         warn(["--intercepts has none to print, as the formula has no term such as (1 | g)."])
-    show(result, output.json, extra, level=level, **shown)
-    _finish(result, output, level=level, intercepts=intercepts)
+    with _then_saved(result, output, level=level, intercepts=intercepts):
+        show(result, output.json, extra, level=level, **shown)
 
 
 @with_option_groups
@@ -142,8 +144,8 @@ def project(
             progress=progress,
         )
     result.command = command_line()
-    show(result, output.json, level=level, exponentiate=exponentiate)
-    _finish(result, output, level=level, intercepts=intercepts)
+    with _then_saved(result, output, level=level, intercepts=intercepts):
+        show(result, output.json, level=level, exponentiate=exponentiate)
 
 
 @with_option_groups
@@ -186,8 +188,8 @@ def compare(
             progress=progress,
         )
     result.command = command_line()
-    show(result, output.json)
-    _finish(result, output)
+    with _then_saved(result, output):
+        show(result, output.json)
 
 
 @with_option_groups
@@ -232,16 +234,12 @@ def select(
             progress=progress,
         )
     result.command = command_line()
-    try:
+    with _then_saved(result, output):
         extra = {}
         if bayes_factor:
             first, second = (names([terms]) for terms in bayes_factor)
             extra["log_bayes_factor"] = result.log_bayes_factor(first, second)
-    except InputError:
-        _save(result, output)  # A mistyped name must not cost the search.
-        raise
-    show(result, output.json, extra, level=level, exponentiate=exponentiate)
-    _finish(result, output)
+        show(result, output.json, extra, level=level, exponentiate=exponentiate)
 
 
 @with_option_groups
@@ -289,8 +287,13 @@ def _save(result: Any, output: Output, **presentation: Any) -> None:
     warn([note for note in notes if note not in result.warnings])
 
 
-def _finish(result: Any, output: Output, **presentation: Any) -> None:
-    _save(result, output, **presentation)
+@contextmanager
+def _then_saved(result: Any, output: Output, **presentation: Any) -> Iterator[None]:
+    """Neither a mistyped name nor a reader that stops early, as `head` does, costs the result."""
+    try:
+        yield
+    finally:
+        _save(result, output, **presentation)
     if not result.converged:
         raise Exit(NOT_CONVERGED)
 

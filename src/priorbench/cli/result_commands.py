@@ -118,8 +118,10 @@ def validate(
             thresholds=threshold or THRESHOLDS,
         )
     notes = notes_on(model, caught)
-    print(dumps(found.to_dict() | {"warnings": notes}, indent=1) if json else found.to_text())
-    warn(notes)
-    if out is not None:
-        found.save(out, notes, command_line())
+    try:
+        print(dumps(found.to_dict() | {"warnings": notes}, indent=1) if json else found.to_text())
+        warn(notes)
+    finally:  # though the reader of a pipe has stopped
+        if out is not None:
+            found.save(out, notes, command_line())
     raise Exit(0 if model.converged else NOT_CONVERGED)

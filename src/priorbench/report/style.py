@@ -76,7 +76,9 @@ def _wide_fonts() -> list[str]:
         return usual
     found, lacking = [], set(_OF_EACH_SCRIPT)
     # matplotlib lists the system's fonts once, and so misses one that is installed later.
-    for file in sorted(font_manager.findSystemFonts()):
+    for file in sorted(
+        font_manager.findSystemFonts(), key=lambda file: ("Regular" not in file, file)
+    ):
         # A font may be damaged, or of a kind that cannot be drawn.
         with suppress(OSError, RuntimeError):
             font = FT2Font(file)
