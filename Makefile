@@ -5,9 +5,9 @@ IN_VENV := $(call identity,$(BIN)/python)
 PYTHON ?= $(if $(IN_VENV),$(BIN)/python,python3)
 
 STUDIES := paper noise sparsity real
-SMALL := quick smoke noise-quick sparsity-quick real-quick
+SMALL := quick smoke noise-quick sparsity-quick real-quick effects-quick
 
-.PHONY: $(SMALL) $(STUDIES) publish guide test test-slow slurm-check lint lock
+.PHONY: $(SMALL) $(STUDIES) effects rivals publish guide examples site test test-slow slurm-check lint lock
 
 ifneq ($(IN_VENV),$(call identity,$(PYTHON)))
 .PHONY: .venv/installed
@@ -21,6 +21,18 @@ $(STUDIES): .venv/installed
 	$(BIN)/priorbench run $@ --out results/$@-run --quiet rules
 	$(BIN)/priorbench verify results/$@-run --against results/$@
 
+effects: .venv/installed
+	$(BIN)/priorbench run $@ --out results/$@-run --quiet rules
+
+# Outside rivals, as challenges to the published copies. SuSiE needs Rscript with susieR.
+NUMERIC := families: [normal, student]
+RIVALS := \
+	--method '{name: susie, label: SuSiE, command: [Rscript, workflow/rivals/susie.R], seconds: 1.5, $(NUMERIC)}' \
+	--method '{name: mcp, label: MCP, function: "workflow/rivals/penalties.py:mcp", seconds: 0.5, $(NUMERIC)}' \
+	--method '{name: adaptive_lasso, label: Adaptive lasso, function: "workflow/rivals/penalties.py:adaptive_lasso", seconds: 0.2, $(NUMERIC)}'
+rivals: .venv/installed-dev
+	$(foreach s,sparsity noise real,$(BIN)/priorbench challenge results/$s $(RIVALS) --trust --out results/$s-rivals-run &&) true
+
 # The report and the manifest name the commit, so they are made again, while the tree is clean.
 publish: .venv/installed
 	@test -z "$$(git status --porcelain)" || { echo "Commit your changes first." >&2; exit 2; }
@@ -30,6 +42,12 @@ publish: .venv/installed
 
 guide: .venv/installed
 	$(BIN)/python scripts/write_guide.py
+
+examples: .venv/installed
+	$(BIN)/python scripts/write_examples.py
+
+site: .venv/installed-dev
+	$(BIN)/mkdocs build
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile

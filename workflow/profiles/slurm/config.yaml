@@ -1,5 +1,5 @@
 # priorbench run paper --profile slurm
-# Add your site's account and partition with --default-resources; see docs/clusters.md.
+# Add your site's account and partition with --default-resources; see docs/running.md#on-a-cluster.
 executor: slurm
 # `priorbench run --max-jobs` overrides this.
 jobs: 100
