@@ -7,7 +7,11 @@ import pandas as pd
 import pytest
 from helpers import PUBLISHED, ROOT
 
+import priorbench
 from priorbench.report.latex import to_latex
+from priorbench.study.formats import format_of
+from priorbench.study.run.manifest import read_manifest
+from priorbench.study.stage import stages_of
 
 pytestmark = pytest.mark.page
 PREAMBLES = {
@@ -35,13 +39,15 @@ def typeset(tables, folder, engine="pdflatex"):
 
 
 @pytest.mark.parametrize("study", PUBLISHED)
-def test_every_published_table_compiles_and_fits(study, tmp_path, request):
-    if study == "noise":
-        reason = "The code that published it left the hat of β̂ unescaped in measures.tex."
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
-    files = sorted((ROOT / "results" / study / "tables").glob("*.tex"))
-    text = typeset([file.read_text("utf-8") for file in files], tmp_path)
-    assert f"Table {len(files)}:" in text
+def test_every_table_of_a_published_study_compiles_and_fits_an_article(study, tmp_path):
+    copy = ROOT / "results" / study
+    found, made = priorbench.load_study(copy), []
+    tables = format_of(read_manifest(copy)).up_to_date(found.tables, found.config)
+    for stage in stages_of(found.config):
+        for name, table in stage.tables.items():
+            if table.layout and len(cells := table.layout(tables).astype(str)):
+                made.append(to_latex(cells, name, table.caption_for(tables, cells)))
+    assert f"Table {len(made)}:" in typeset(made, tmp_path)
 
 
 @pytest.mark.parametrize(
