@@ -192,7 +192,7 @@ def test_a_number_leads_to_its_cell_under_its_heading_and_back(cited_table, widt
     page.evaluate("scrollTo(0, 40)")
     page.locator("a.cited", has_text="70.25").click()
     assert page.locator("tr:target td.key").all_inner_texts() == ["Risk", "snr = 70"]
-    for part in (page.locator("td.marked"), page.locator(".scroll th", has_text="Ridge")):
+    for part in (page.locator("td[aria-current]"), page.locator(".scroll th", has_text="Ridge")):
         assert part.evaluate(IS_IN_SIGHT)
     page.go_back()
     page.wait_for_function("scrollY === 40")

@@ -53,6 +53,7 @@ _ESCAPES = str.maketrans(
 _ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0307": "dot"}
 _ACCENTED = re.compile(rf"(?:\$(\\\w+)\$|([A-Za-z]))([{''.join(_ACCENTS)}])")
 _CHARACTER_EM = 0.46
+_LONG_WORD, _SIGN = re.compile(rf"\S{{{WRAP_ABOVE},}}"), re.compile(r"\\_|[:/]")
 
 
 def escape(text: object) -> str:
@@ -85,10 +86,15 @@ def _longtable(panel: pd.DataFrame, caption: str) -> list[str]:
         header,
         r"\midrule",
         r"\endhead",
-        *(" & ".join(map(escape, row)) + r" \\" for row in panel.to_numpy()),
+        *(" & ".join(map(_cell, row)) + r" \\" for row in panel.to_numpy()),
         r"\bottomrule",
         r"\end{longtable}",
     ]
+
+
+def _cell(text: str) -> str:
+    """A long name, such as that of a function in a file, may be broken after a sign."""
+    return _LONG_WORD.sub(lambda word: _SIGN.sub(r"\g<0>\\allowbreak{}", word[0]), escape(text))
 
 
 def _column_type(column: pd.Series, width: int) -> str:

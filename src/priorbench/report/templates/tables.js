@@ -87,10 +87,10 @@ function reveal(hash, link) {
     setFilter(bar, "");
     if (link?.dataset.rows) showOnly(figure.querySelector("table"), bar, link.dataset.rows.split(" "));
   }
-  for (const cell of figure.querySelectorAll(".marked")) cell.classList.remove("marked");
+  for (const cell of figure.querySelectorAll("[aria-current]")) cell.removeAttribute("aria-current");
   if (target.cells) {
     const cell = link && citedCell(target, link);
-    cell?.classList.add("marked");
+    cell?.setAttribute("aria-current", "true");
     centre(target, cell);
   }
   figure.scrollIntoView();
