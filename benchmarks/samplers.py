@@ -34,9 +34,8 @@ from priorbench.priors.parts.prior import all_priors
 
 SEEDS = (1, 2, 3)
 DRAWS = 1000
-# nutpie's own defaults. On the wide shape its runs are cut short, to keep within the hour.
+# nutpie's own defaults. No very wide shape is compared, as it does not converge there in minutes.
 PEER_TUNING, PEER_TARGET = 400, 0.8
-WIDE_PEER_DRAWS = 250
 
 
 def diagnose(draws):
@@ -64,9 +63,8 @@ def run_peer(train, setting, seed, centred, long_run):
     compiled = pymc_engine.compile_built_in(setting, regression.degrees, data, centred)
     sample = partial(nuts.draw, compiled, data, sampling=Sampling(cores=1), seed=seed)
     sample(draws=4, target_accept=PEER_TARGET, tuning=4)  # finishes any lazy compiling
-    draws, tuning = (WIDE_PEER_DRAWS,) * 2 if setting.p > 100 else (DRAWS, PEER_TUNING)
     started = time.process_time()
-    trace = sample(draws=draws, target_accept=PEER_TARGET, tuning=tuning).draws
+    trace = sample(draws=DRAWS, target_accept=PEER_TARGET, tuning=PEER_TUNING).draws
     seconds = time.process_time() - started
     ess, rhat = diagnose(trace)
     gap = np.abs(trace.mean(axis=(1, 2)) - long_run.mean(axis=(1, 2)))
@@ -79,22 +77,16 @@ def measure_cell(folder, cell):
     shape, prior = cell
     saved = folder / f"{shape}-{prior}.json"
     if not saved.exists():
-        rows, forms = [], (False, True)
+        rows = []
         with workers(1):
             for seed in SEEDS:
                 train, setting = problem(SHAPES[shape], prior, seed)
                 run_ours(train, setting, seed, 4)  # compiles, or loads from the cache
                 draws, seconds = run_ours(train, setting, seed, DRAWS)
                 row = {"shape": shape, "prior": prior, "ours": diagnose(draws)[0] / seconds}
-                if forms:
-                    long_run, _ = run_ours(
-                        train, setting, seed, (2 if setting.p > 100 else 20) * DRAWS
-                    )
-                    peers = [run_peer(train, setting, seed, form, long_run) for form in forms]
-                    row |= max(peers, key=lambda peer: (peer["ok"], peer["peer"]))
-                    if setting.p > 100:
-                        forms = (row["centred"],) if row["ok"] else ()
-                rows.append(row)
+                long_run, _ = run_ours(train, setting, seed, 20 * DRAWS)
+                peers = [run_peer(train, setting, seed, form, long_run) for form in (False, True)]
+                rows.append(row | max(peers, key=lambda peer: (peer["ok"], peer["peer"])))
         write_text(saved, json.dumps(rows))
     return json.loads(saved.read_text())
 
@@ -127,7 +119,7 @@ def report(rows):
         f"\nGeometric mean over {len(counted)} cells, without ridge: "
         f"{geometric_mean(list(counted.values())):.0f}. Least: {counted[least]:.0f}, at {least}."
     )
-    study = rows[rows["ok"].eq(True) & rows["shape"].str.isdigit()]
+    study = rows[rows["ok"].eq(True)]
     ratio = (1 / study["peer"]).sum() / (1 / study["ours"]).sum()
     print(f"For equal ESS in {len(study)} fits of the study, the peer takes {ratio:.0f}x as long.")
 

@@ -7,19 +7,8 @@ from priorbench.study.config.resolve import load_config
 SEED = 3
 
 
-def sparse(n, p):
-    return {
-        "beta": [3, -2, 2, 1.5, -1.5] + [0] * (p - 5),
-        "sigma": 1,
-        "n_train": n,
-        "n_test": 1,
-        "predictors": {"kind": "independent"},
-        "p0": 5,
-    }
-
-
 _PAPER = load_config("paper")["simulation"]["conditions"]
-SHAPES = {name: _PAPER[name] for name in "136"} | {"100x500": sparse(100, 500)}
+SHAPES = {name: _PAPER[name] for name in "136"}
 
 
 def problem(condition, prior, replicate):
