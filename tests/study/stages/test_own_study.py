@@ -133,7 +133,7 @@ def test_the_report_opens_with_a_few_findings_whose_numbers_are_in_the_linked_ro
     page = (original / "out/report.html").read_text("utf-8")
     opening = page[page.index('<h2 id="findings"') : page.index('<h2 id="which-to-use"')]
     assert 3 <= opening.count("<li>") <= 5 and opening.count("<img") == 1
-    cited = re.findall(r'href="#(row-losses-\d+)">([\d,.]+)% \(SE ([\d,.]+)\)', opening)
+    cited = re.findall(r'href="#(row-losses-\d+)"[^>]*>([\d,.]+)% \(SE ([\d,.]+)\)', opening)
     assert cited
     for row, value, _ in cited:
         cells = re.search(f'<tr id="{row}">.*?</tr>', page, re.S)[0]
