@@ -43,6 +43,7 @@ def test_the_documented_parameters_are_those_of_the_signature(function):
 
 
 @pytest.mark.parametrize("name", [name for name in priorbench.__all__ if name != "SNAKEFILE"])
+@pytest.mark.slow
 def test_every_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     x, y = simulated(80, [2, 0, 0], seed=1)

@@ -49,6 +49,7 @@ def assert_unmoved(whole, with_gaps, names, **settings):
         ("y ~ z + x + I(x^2)", "x * x", ["x", "I(x ** 2)"]),
     ],
 )
+@pytest.mark.slow
 def test_curves_and_interactions(formula, term, names):
     table, rng = whole_table()
     table["y"] = table["x"] + table.eval(term) + rng.normal(size=400)

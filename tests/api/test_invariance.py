@@ -140,6 +140,7 @@ TERMS = [
 
 @settings(max_examples=25)
 @given(st.lists(st.sampled_from(TERMS), min_size=1, unique=True))
+@pytest.mark.slow
 def test_the_samplers_columns_span_the_users_and_ignore_the_baseline(terms):
     rng = np.random.default_rng(2)
     table = table_for({}, 200).assign(c=rng.uniform(1, 3, 200), h=rng.choice([*"uvw"], 200))

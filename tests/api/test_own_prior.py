@@ -21,6 +21,7 @@ def own_ridge(sigma, p, scale=1.0):
     return spread * pm.Normal("standardised", shape=p)
 
 
+@pytest.mark.slow
 def test_an_own_prior_matches_its_built_in_twin_and_compiles_once_for_a_shape(monkeypatch):
     compiled, original = [], nuts.compile_model
     monkeypatch.setattr(nuts, "compile_model", lambda model: compiled.append(1) or original(model))

@@ -140,6 +140,7 @@ def test_it_predicts_better_than_the_binomial(fit):
     assert ours > theirs + 1
 
 
+@pytest.mark.slow
 def test_random_intercepts_take_the_spread_between_groups():
     rng, district = np.random.default_rng(0), np.repeat(np.arange(25), 6)
     eta = rng.standard_normal(25)[district]

@@ -155,10 +155,9 @@ def reference_in(table: str) -> Note:
     """A table that is taken into a paper must itself say what its numbers are set against."""
 
     def note(tables: Tables, _: pd.DataFrame) -> str:
-        used = tables[table]["reference"].value_counts().index
-        usual, *others = [labels(tables, "method")[name] for name in used] or [""]
-        stand_ins = f", or {' or '.join(others)} where it has no usable fit" if others else ""
-        return usual and f"The reference method is {usual}{stand_ins}."
+        used = [labels(tables, "method")[name] for name in tables[table]["reference"].unique()]
+        which = ", by condition, as the CSV file says" if len(used) > 1 else ""
+        return f"The reference method is {' or '.join(used)}{which}." if used else ""
 
     return note
 

@@ -161,6 +161,7 @@ def test_an_unknown_heredity_is_refused():
 
 
 @pytest.mark.parametrize("model_prior", MODEL_PRIORS)
+@pytest.mark.slow
 def test_the_search_agrees_with_enumeration(model_prior):
     exact, found = (
         priorbench.select(table(), formula="y ~ (a+b+c+g)**3", search=search, **model_prior)

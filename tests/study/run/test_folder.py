@@ -57,6 +57,7 @@ def test_the_refusal_comes_before_anything_is_written(tmp_path):
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["report.html"]
 
 
+@pytest.mark.slow
 def test_damage_is_repaired_and_an_edit_is_kept(original, study):
     block = next(study.glob("fits/*/ridge*/1-2.parquet"))
     block.write_bytes(block.read_bytes()[:100])

@@ -82,7 +82,7 @@ def test_one_wild_fit_does_not_tie_a_method_with_the_best():
 def test_a_caption_explains_only_the_marks_that_are_printed_and_names_the_reference():
     table = Table("Gaps.", notes=[reference_in("gaps"), if_printed(r"^\*", "A star is few.")])
     tables = {"gaps": pd.DataFrame({"reference": ["r", "s", "r"]}), "methods": methods("r", "s")}
-    named = "Gaps. The reference method is r, or s where it has no usable fit."
+    named = "Gaps. The reference method is r or s, by condition, as the CSV file says."
     assert table.caption_for(tables, pd.DataFrame({"x": ["1.0"]})) == named
     assert table.caption_for(tables, pd.DataFrame({"x": ["*1.0"]})) == f"{named} A star is few."
 

@@ -139,7 +139,7 @@ def test_the_report_opens_with_a_few_findings_whose_numbers_are_in_the_linked_ro
         cells = re.search(f'<tr id="{row}">.*?</tr>', page, re.S)[0]
         held = [float(n.replace(",", "")) for n in re.findall(r">([\d,.]+) ", cells)]
         assert min(abs(n - float(value.replace(",", ""))) for n in held) <= 0.5
-    assert "The reference method is Least squares." in page
+    assert "where Least squares has no usable fit, moody takes its place" in page
     assert re.search(r"\), best<", page) and re.search(r">\*[\d.]+ \([\d.]+\), \d+ of 100<", page)
 
 

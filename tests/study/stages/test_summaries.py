@@ -159,6 +159,7 @@ def study(tmp_path_factory):
     return priorbench.load_study(folder / "out"), " ".join(page.split())
 
 
+@pytest.mark.slow
 def test_a_study_tabulates_estimands_extras_and_warnings(study):
     results, page = study
     mine = results.fits.query("method == 'mine' and condition == 'a'")
