@@ -2,8 +2,8 @@
 
 Where the software and processor are those of the pins, results must be identical. Elsewhere chains
 part, and must agree within Monte Carlo error, as must the generalised linear models, which were
-pinned from NUTS. The gamma's two pins are from NUTS under its present prior on the shape. The
-published study pins the methods of a study.
+pinned from NUTS. The gamma's pins are under a prior on its shape that is gone, so it is set against
+NUTS afresh. The published study pins the methods of a study.
 """
 
 import json
@@ -28,7 +28,6 @@ LINKS = {
     "normal": ["identity"],
     "poisson": ["log"],
     "binomial": ["logit", "probit", "cloglog"],
-    "gamma": ["log", "inverse"],
     "negative_binomial": ["log"],
 }
 
@@ -58,11 +57,13 @@ def linear(table, prior, **settings):
     return fitted(data, response="y", prior=prior, **settings)
 
 
-def generalised(family, link, prior="normal"):
+def generalised(family, link, prior="normal", **settings):
     data = reference_table("aircraft_damage")[["damage", "type", "bombload"]]
     damage = data["damage"]
     y = {"binomial": np.minimum(damage, 1), "gamma": damage + 5.0}.get(family, damage)
-    return fitted(data.assign(damage=y), response="damage", family=family, link=link, prior=prior)
+    return fitted(
+        data.assign(damage=y), response="damage", family=family, link=link, prior=prior, **settings
+    )
 
 
 def selected(search):
@@ -157,3 +158,10 @@ def test_a_pinned_result_has_not_moved(name):
 
 if __name__ == "__main__":
     json.dump({"machine": machine()} | {name: compute(name) for name in QUICK | SLOW}, sys.stdout)
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("link", ["log", "inverse"])
+def test_the_gamma_agrees_with_nuts(link):
+    assert_means_agree(generalised("gamma", link), generalised("gamma", link, engine="pymc"))
