@@ -58,20 +58,25 @@ def check_winners(reader):
         assert reader.marked(place, "best") == {method}
     for loss, place in reader.said("but loses LOSS in “(.*?)”"):
         assert numbers(loss) in map(numbers, reader.losses[place].values())
-    listed = 0
-    for place in reader.losses:
-        spoken = re.escape(place.replace(": ", " at ", 1))
-        for method, tied in reader.said(rf"{spoken}(?:, over \d+ conditions)?: METHOD(.*?)\."):
-            assert reader.marked(place, "best") == {method}
-            assert reader.marked(place, "tied") == set(re.split(", tied with |, ", tied)) - {""}
-            listed += 1
-    assert listed
+    check_advice(reader)
     for place, method in reader.said(r"highest in “(.*?)”: [^“]*?\), for METHOD"):
         rows = (dict(row) for row in reader.page.tables["table-summary"])
         (row,) = (
             one for one in rows if (one["Measure"], one["Condition"]) == ("Slope risk", place)
         )
         assert row[method].endswith("best")
+
+
+def check_advice(reader):
+    """An advised method is the best where it is said to be, and the usual one is behind."""
+    usual = reader.said("your data are like, use METHOD")
+    advised = reader.said(r"Use METHOD for data like (.*?(?:more error|”)\.)")
+    assert usual or advised
+    for method, places in advised:
+        for place in re.findall("“(.*?)”", places):
+            assert reader.marked(place, "best") == {method}
+            assert reader.marked(place, "tied").isdisjoint(usual)
+    assert bool(advised) != ("No method predicts clearly better in any setting" in reader.prose)
 
 
 def check_records(reader):
@@ -158,8 +163,6 @@ def written_today(name):
 def test_the_published_studies_cite_the_rows_that_hold_their_numbers(name):
     page = written_today(name)
     assert page.citations and list(page.miscited()) == []
-    if name == "sparsity":
-        assert any("more places" in sentence for sentence in page.sentences)
 
 
 def test_a_winner_that_was_told_the_truth_is_named_with_its_ties_and_the_absent():

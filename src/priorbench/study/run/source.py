@@ -31,6 +31,8 @@ _WORKFLOW_PATTERNS = (
     "workflow/profiles/every_run/*",
     "workflow/profiles/slurm/*",
     "workflow/report/*.rst",
+    "workflow/rivals/penalties.py",
+    "workflow/rivals/susie.R",
     "workflow/rules/*.smk",
     "workflow/schemas/*.yaml",
     "workflow/studies/authors_variants.py",
