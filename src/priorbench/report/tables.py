@@ -52,6 +52,12 @@ def labels(tables: Tables, kind: str) -> dict[str, str]:
     return dict(zip(tables[f"{kind}s"][kind], tables[f"{kind}s"]["label"], strict=True))
 
 
+def grids_of(tables: Tables, rows: pd.DataFrame) -> pd.Series:
+    """The grid of each row's condition. A condition that varies nothing is its own."""
+    conditions = tables["conditions"].set_index("condition", drop=False)
+    return rows["condition"].map(conditions.get("grid", conditions["condition"]))
+
+
 def condition_and_method(tables: Tables) -> dict[str, Callable[[Any], object]]:
     """Labels are looked up on first use, as a study with no simulation has no table of them."""
     named = cache(partial(labels, tables))

@@ -33,6 +33,12 @@ class Table(NamedTuple):
     # Further sentences of the caption, each from all the tables and the printed cells.
     notes: Sequence[Callable[[Any, Any], str]] = ()
 
+    def as_printed(self, tables: Any) -> tuple[Any, str]:
+        """The cells and the caption, of one that has a layout."""
+        assert self.layout
+        cells = self.layout(tables).astype(str)
+        return cells, self.caption_for(tables, cells)
+
     def caption_for(self, tables: Any, cells: Any) -> str:
         return " ".join(filter(None, [self.caption, *(note(tables, cells) for note in self.notes)]))
 

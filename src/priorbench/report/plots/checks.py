@@ -68,17 +68,12 @@ def _against_replicas(edges: Floats, counts: Floats, across: str, up: str) -> Fi
         axes.plot(middles, counts[0], "o", color=INK, markersize=4, label="Observed", clip_on=False)
         axes.set(xlabel=across, ylabel=up, ylim=(0, 1.05 * max(upper.max(), counts[0].max(), 1)))
         figure.legend(loc="outside upper center", ncols=2)
-        if _fails(counts, lower, upper):
-            outside = np.sum((counts[0] < lower) | (counts[0] > upper))
+        # It fails if more points miss their bars than in 95% of the data sets drawn from the fit.
+        outside, *drawn = np.sum((counts < lower) | (counts > upper), axis=1)
+        if outside > np.quantile(drawn, 0.95):
             axes.set_title(f"The check fails: {outside} of {len(lower)} points miss")
             figure.set_label(f"Here {outside} of {len(lower)} do not, so the model fits badly.")
     return figure
-
-
-def _fails(counts: Floats, lower: Floats, upper: Floats) -> bool:
-    """Whether more points miss their bars than in 95% of the data sets drawn from the fit."""
-    observed, *drawn = np.sum((counts < lower) | (counts > upper), axis=1)
-    return bool(observed > np.quantile(drawn, 0.95))
 
 
 def benefit_figure(curve: pd.DataFrame) -> Figure:

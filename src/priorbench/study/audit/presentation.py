@@ -57,8 +57,7 @@ class Presentation(Opened):
             for name, table in stage.tables.items():
                 with suppress(*_UNSUITED):
                     if table.layout:
-                        cells = table.layout(self.tables).astype(str)
-                        found[name] = cells, table.caption_for(self.tables, cells)
+                        found[name] = table.as_printed(self.tables)
         return found | dict.fromkeys(self.format.printed_otherwise, (pd.DataFrame(), ""))
 
     def _values_of(self, name: str) -> Values:

@@ -47,9 +47,9 @@ def _printed(
     for stage in stages_of(config):
         for name, table in stage.tables.items():
             if table.layout:
-                cells = table.layout(tables).astype(str)
+                cells, caption = table.as_printed(tables)
                 printed[name] = PrintedTable(
-                    caption=table.caption_for(tables, cells),
+                    caption=caption,
                     cells=cells,
                     rule=rule_of(f"tables/{name}.csv"),
                     see=list(table.see(tables)) if table.see else [],

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from priorbench.report.tables import Tables, labels
+from priorbench.report.tables import Tables, grids_of, labels
 from priorbench.study.simulation.report import estimand_findings, overview
 
 
@@ -45,10 +45,8 @@ def to_estimate(tables: Tables, estimand: str) -> list[ToEstimate]:
     that cover in all its cells, the choice has the least geometric mean of the squared errors."""
     rows = estimand_findings.with_shortfalls(tables, estimand)
     rows = rows[~rows["method"].isin(tables["methods"].query("oracle")["method"])]
-    conditions = tables["conditions"].set_index("condition", drop=False)
-    grids = rows["condition"].map(conditions.get("grid", conditions["condition"]))
     titles, found = tables["design"].set_index("grid")["label"], []
-    for grid, own in rows.groupby(grids, sort=False):
+    for grid, own in rows.groupby(grids_of(tables, rows), sort=False):
         methods = _over_cells(own).rename(index=labels(tables, "method"))
         sound = methods[~methods["is_short"] & methods["is_whole"]].sort_values("log_mse")
         choice, *others = list(sound.index) or [""]

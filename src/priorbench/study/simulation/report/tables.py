@@ -20,6 +20,7 @@ from priorbench.report.tables import (
     SIDE_BY_SIDE,
     Tables,
     condition_and_method,
+    grids_of,
     if_printed,
     labels,
     listing,
@@ -176,9 +177,8 @@ def _worst_cases(tables: Tables) -> pd.DataFrame:
 
 
 def _timings(tables: Tables) -> pd.DataFrame:
-    conditions = tables["conditions"].set_index("condition", drop=False)
     rows = tables["timings"]
-    grids = rows["condition"].map(conditions.get("grid", conditions["condition"]))
+    grids = grids_of(tables, rows)
     seconds = rows.groupby([grids, "method"], sort=False)["median_seconds"].median()
     cells = {(g, "", m): fixed(s, decimals_for(s)) for (g, m), s in seconds.items()}
     return _by_grid(tables, cells)
