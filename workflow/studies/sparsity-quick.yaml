@@ -7,7 +7,7 @@ report:
   title: Shrinkage priors from sparse to dense
   trial: true
   figures:
-    - {measure: losses, x: signals}
+    - {measure: losses, x: snr}
 
 simulation:
   replicates: 6
@@ -15,19 +15,16 @@ simulation:
   measures: [relative_risk]
   methods: [adaptive, ridge, horseshoe, r2d2, cv_ridge, cv_lasso]
   conditions:
-    tall_sparse:
-      label: 200 × 40, sparse
-      <<: &tall
-        n_train: 200
-        n_test: 200
-        beta: {pattern: random, p: 40}
-        predictors: {kind: autoregressive, rho: 0.5}
+    tall:
+      label: 200 × 40
+      n_train: 200
+      n_test: 200
+      beta: {pattern: random, p: 40}
+      predictors: {kind: autoregressive, rho: 0.5}
       vary:
-        signals: {"2": {beta.signals: 2}, "4": {beta.signals: 4}}
-        snr: [0.15, 0.75, 4]
-    tall_dense:
-      label: 200 × 40, dense
-      <<: *tall
-      vary:
-        signals: {"20": {beta.signals: 20}, "40": {beta.signals: 40}}
+        signals:
+          "2": {beta.signals: 2}
+          "4": {beta.signals: 4}
+          "20": {beta.signals: 20}
+          "40": {beta.signals: 40}
         snr: [0.15, 0.75, 4]

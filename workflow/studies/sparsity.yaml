@@ -1,5 +1,5 @@
 # From very sparse to dense, after Kim, Wang, Carbonetto and Stephens (arXiv 2208.10910). Methods and
-# replicates were chosen by the times of a pilot with another seed, before any error was seen.
+# replicates were chosen by the times of a pilot with another seed.
 version: 2
 name: sparsity
 seed: 2208
@@ -7,7 +7,7 @@ seed: 2208
 report:
   title: Shrinkage priors from sparse to dense
   question: Is the default prior near the best, however many predictors matter?
-  links: {The guide to choosing a prior: ../../docs/guide.md}
+  links: {With outside rivals: ../sparsity-rivals/report.html, All the studies and the guide: ../index.html}
   about:
     - >-
       No constant of any prior was chosen on these designs, so this is the test of priorbench’s
@@ -18,11 +18,12 @@ report:
       binary and count outcomes, the sd of the linear predictor is set to give about those ratios:
       against the logistic error in the one case, and against the Poisson variance in the other.
     - >-
-      The binary, count and heavy-tailed outcomes have two of the three shapes: “4 of 40” is 4 signals
-      among 40 predictors, in 200 rows, and “6 of 60” has 90 rows. To fit a laptop, the slowest
-      methods run in some of the grids only, or with fewer replicates.
+      For binary, count and heavy-tailed outcomes, “4 of 40” is 4 signals among 40 predictors, in 200
+      rows. “6 of 60” has 90 rows, and “5 of 100” has 60. Every method has 20 replicates wherever it
+      runs. So that the study takes an hour on two cores, the 80 × 240 shape has only normal sizes of
+      slopes, and the slowest methods leave out some designs.
   figures:
-    - {measure: losses, x: signals}
+    - {measure: losses, x: snr}
 
 simulation:
   replicates: 20
@@ -33,95 +34,86 @@ simulation:
     - adaptive
     - ridge
     - lasso
-    - {name: regularized_horseshoe, replicates: &few {wide_sparse: 5, wide_dense: 5}}
-    - {name: r2d2, replicates: *few}
-    - name: hyperlasso
-      replicates: *few
-      conditions: [tall_sparse, tall_dense, square_sparse, square_dense, wide_sparse, wide_dense]
-    - name: horseshoe
-      conditions: [tall_sparse, tall_dense, square_sparse, square_dense, binary, count, heavy]
-    - {name: spike_slab, conditions: &narrow [tall_sparse, tall_dense, square_sparse, square_dense]}
-    - {name: robust_average, conditions: *narrow, replicates: 5}
+    - regularized_horseshoe
+    - r2d2
+    - {name: hyperlasso, conditions: [tall, square, wide]}
+    - horseshoe
+    - {name: spike_slab, conditions: &narrow [tall, square]}
+    - {name: robust_average, conditions: *narrow}
     - cv_ridge
     - cv_lasso
     - cv_relaxed_lasso
   conditions:
-    tall_sparse:
-      label: 200 × 40, sparse
-      <<: &tall
-        n_train: 200
-        beta: {pattern: random, p: 40}
-        <<: &every
-          n_test: 200
-          predictors: {kind: autoregressive, rho: 0.5}
+    tall:
+      label: 200 × 40
+      n_train: 200
+      beta: {pattern: random, p: 40}
+      <<: &every
+        n_test: 200
+        predictors: {kind: autoregressive, rho: 0.5}
       vary:
-        signals: {"2": {beta.signals: 2}, "4": {beta.signals: 4}}
-        <<: &crossed
-          sizes: {normal: {}, Student t: {beta.df: 2}}
-          snr: [0.15, 0.75, 4]
-    tall_dense:
-      label: 200 × 40, dense
-      <<: *tall
+        signals:
+          "2": {beta.signals: 2}
+          "4": {beta.signals: 4}
+          "20": {beta.signals: 20}
+          "40": {beta.signals: 40}
+        sizes: &sizes {normal: {}, Student t: {beta.df: 2}}
+        snr: &snr [0.15, 0.75, 4]
+    square:
+      label: 90 × 60
+      n_train: 90
+      beta: {pattern: random, p: 60}
+      <<: *every
       vary:
-        signals: {"20": {beta.signals: 20}, "40": {beta.signals: 40}}
-        <<: *crossed
-    square_sparse:
-      label: 90 × 60, sparse
-      <<: &square
-        n_train: 90
-        beta: {pattern: random, p: 60}
-        <<: *every
+        signals:
+          "2": {beta.signals: 2}
+          "6": {beta.signals: 6}
+          "30": {beta.signals: 30}
+          "60": {beta.signals: 60}
+        sizes: *sizes
+        snr: *snr
+    wide:
+      label: 80 × 240
+      n_train: 80
+      beta: {pattern: random, p: 240}
+      <<: *every
       vary:
-        signals: {"2": {beta.signals: 2}, "6": {beta.signals: 6}}
-        <<: *crossed
-    square_dense:
-      label: 90 × 60, dense
-      <<: *square
-      vary:
-        signals: {"30": {beta.signals: 30}, "60": {beta.signals: 60}}
-        <<: *crossed
-    wide_sparse:
-      label: 80 × 240, sparse
-      <<: &wide
-        n_train: 80
-        beta: {pattern: random, p: 240}
-        <<: *every
-      vary:
-        signals: {"2": {beta.signals: 2}, "24": {beta.signals: 24}}
-        <<: *crossed
-    wide_dense:
-      label: 80 × 240, dense
-      <<: *wide
-      vary:
-        signals: {"120": {beta.signals: 120}, "240": {beta.signals: 240}}
-        <<: *crossed
+        signals:
+          "2": {beta.signals: 2}
+          "24": {beta.signals: 24}
+          "120": {beta.signals: 120}
+          "240": {beta.signals: 240}
+        snr: *snr
     binary:
       label: Binary
       family: binomial
-      <<: &part
-        <<: *every
-        beta: {pattern: random}
-        replicates: 10
+      beta: {pattern: random}
+      <<: *every
       vary:
-        design: &designs
-          4 of 40: {n_train: 200, beta.p: 40, beta.signals: 4}
-          40 of 40: {n_train: 200, beta.p: 40, beta.signals: 40}
-          6 of 60: {n_train: 90, beta.p: 60, beta.signals: 6}
-          60 of 60: {n_train: 90, beta.p: 60, beta.signals: 60}
+        design: &all_designs
+          <<: &designs
+            4 of 40: {n_train: 200, beta.p: 40, beta.signals: 4}
+            40 of 40: {n_train: 200, beta.p: 40, beta.signals: 40}
+            6 of 60: {n_train: 90, beta.p: 60, beta.signals: 6}
+            60 of 60: {n_train: 90, beta.p: 60, beta.signals: 60}
+          5 of 100: {n_train: 60, beta.p: 100, beta.signals: 5}
+          100 of 100: {n_train: 60, beta.p: 100, beta.signals: 100}
         signal_sd: [0.7, 1.6, 3.6]
     count:
       label: Counts
       family: poisson
       intercept: 0.5
-      <<: *part
+      beta: {pattern: random}
+      <<: *every
       vary:
-        design: *designs
+        design: *all_designs
         signal_sd: [0.3, 0.55, 1]
     heavy:
       label: Heavy-tailed
       family: student
       errors: {kind: student, df: 3}
-      <<: *part
+      beta: {pattern: random}
+      <<: *every
       vary:
         design: *designs
-        snr: [0.15, 0.75, 4]
+        snr: *snr
