@@ -18,6 +18,7 @@ from priorbench.study.stage import Config
 from priorbench.user_code.process import end_processes
 
 _NOTICED_SECONDS, _NOTICED_SLOWNESS = 0.2, 10
+_LONGEST_START = 60  # seconds; a fit that takes longer is not timed twice
 
 
 def try_methods(blocks: Iterable[Block], home: Path) -> tuple[dict[str, float], list[str]]:
@@ -45,11 +46,17 @@ def try_methods(blocks: Iterable[Block], home: Path) -> tuple[dict[str, float], 
                 )
             if public_key(block.spec["method"]):
                 continue  # its first call may compile, and so tells nothing of its time
-            slowness[name] = row["seconds"] * len(block.replicates) / block.seconds
-            if row["seconds"] > _NOTICED_SECONDS and slowness[name] > _NOTICED_SLOWNESS:
+            seconds, guess = row["seconds"], block.seconds / len(block.replicates)
+            slow = max(_NOTICED_SECONDS, _NOTICED_SLOWNESS * guess)
+            if slow < seconds < _LONGEST_START:
+                # The first call also pays for imports and compiling.
+                again = fit_replicate(block.spec, block.replicates[0], home)
+                seconds = again.row.get("seconds", seconds)
+            slowness[name] = seconds / guess
+            if seconds > slow:
                 notes.append(
-                    f"One fit of {name} took {row['seconds']:.2g} s. To have jobs sized for that, "
-                    f"give it seconds: {float(format(row['seconds'], '.1g')):g}"
+                    f"One fit of {name} took {seconds:.2g} s. To have jobs sized for that, "
+                    f"give it seconds: {float(format(seconds, '.1g')):g}"
                 )
     finally:
         end_processes()
