@@ -203,7 +203,11 @@ def cross_validate(
         unconverged=unconverged,
         constants=constants,
         notes=list(notes.values()),
-        meanings={name: _meaning(name, method) for name, method in named.items()},
+        meanings={
+            name: _meaning(method, has_curves=entry.design is not design)
+            for entry in entries
+            for name, method in entry.methods.items()
+        },
     )
 
 
@@ -228,7 +232,7 @@ def _methods(priors: Sequence[Any], options: Mapping[str, Any], **settings: Any)
     return list(named.values())
 
 
-def _meaning(name: str, method: Method) -> str:
+def _meaning(method: Method, has_curves: bool) -> str:
     label, statement, _ = method.describe()
-    bends = ", with a curve for each numeric column" if name.endswith("--curves") else ""
+    bends = ", with a curve for each numeric column" if has_curves else ""
     return f"{label}{bends}. {statement}"
