@@ -56,6 +56,14 @@ def test_init_writes_a_valid_config_and_overwrites_nothing(tmp_path):
     assert "already exists" in cli("init", cwd=tmp_path, code=2).stderr
 
 
+def test_select_prints_the_likeliest_variables_first_and_its_prior_last():
+    table = (DATASETS / "hald.csv", "--formula", "y ~ x4 + x3 + x2 + x1")
+    opening, inclusion, *_, priors = cli("select", *table).stdout.split("\n\n")
+    assert opening.endswith("Median-probability model: x1 + x2")
+    assert re.findall(r"x\d", inclusion) == ["x1", "x2", "x4", "x3"]
+    assert priors.startswith("Prior on slopes")
+
+
 def test_select_takes_the_flags_of_an_outcome():
     damage = (DATASETS / "aircraft_damage.csv", "--response", "damage", "--family", "poisson")
     flags = ("--exposure", "bombload", "--exponentiate", "--json")

@@ -56,6 +56,8 @@ def selection_text(selection: SelectionParts, level: float, exponentiate: bool) 
         inclusion["mcse"] = selection.inclusion_mcse
     if selection.heredity.interactions and selection.prior_inclusion.notna().all():
         inclusion["prior"] = selection.prior_inclusion
+    inclusion = inclusion.sort_values("inclusion", ascending=False, kind="stable")
+    likelier_than_not = [name for name in inclusion.index if name in selection.median_model]
     best = selection.models.head(_PRINTED_MODELS)
     best = best.set_index(best["variables"].map(joined)).drop(columns="variables")
     likely = selection.size[selection.size >= 0.01]
@@ -64,14 +66,13 @@ def selection_text(selection: SelectionParts, level: float, exponentiate: bool) 
     sections = [
         f"{_heading(selection)}\n"
         f"In every model: {joined([INTERCEPT, *selection.settings['keep']])}\n"
-        + "\n".join(selection.averages.statement)
-        + f"\nSearch: {selection.found.description}",
+        f"Median-probability model: {joined(likelier_than_not)}",
         text_table(inclusion, {"inclusion": ".4f", "mcse": ".4f", "prior": ".4f"}),
         text_table(best.rename_axis("Best models"), {"probability": ".3g", "log_bf": ".2f"}),
-        f"Median-probability model: {joined(selection.median_model)}\n"
         f"Model size: {', '.join(f'{size} ({chance:.0%})' for size, chance in likely.items())}",
         f"Model-averaged {averaged}, with central {100 * level:g}% intervals\n"
         + text_table(summary),
+        "\n".join([*selection.averages.statement, f"Search: {selection.found.description}"]),
     ]
     return "\n\n".join(sections)
 
