@@ -3,13 +3,15 @@ from collections import Counter
 import numpy as np
 import pytest
 from helpers import PRIORS, cli, small_study, write_config
+from hypothesis import given
+from hypothesis import strategies as st
 
 from priorbench import InputError
 from priorbench.data.simulated.scenarios import Scenario
 from priorbench.study.config.locations import BUILT_IN_STUDIES
 from priorbench.study.config.own_files import OwnFiles
 from priorbench.study.config.resolve import as_typed, load_config, resolve_config
-from priorbench.study.config.yaml_file import as_yaml
+from priorbench.study.config.yaml_file import as_yaml, parse_yaml
 from priorbench.study.simulation.fitting.plan import plan_blocks
 
 CONDITION = small_study()["simulation"]["conditions"]["a"]
@@ -203,3 +205,12 @@ def test_configs_are_yaml_1_2_and_text_stays_text(tmp_path):
     assert config["own"]["shapes"]["t"]["p"] == 1
     (tmp_path / "again.yaml").write_text(as_yaml(as_typed(config)))
     assert load_config(tmp_path / "again.yaml") == config
+
+
+PHRASES = st.lists(st.sampled_from(["guide", "é", "a:", "#", "4,", "'"]), min_size=1, max_size=40)
+
+
+@given(st.dictionaries(PHRASES.map(" ".join), PHRASES.map(" ".join), max_size=6))
+def test_a_config_reads_back_as_it_was_written_however_long_its_keys(links):
+    config = {"report": {"links": links, "more": {key: [1] for key in links}}}
+    assert parse_yaml(as_yaml(config)) == config

@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -126,5 +127,6 @@ def check_size(root: Any, parts_of: Callable[[Any], list[Any]]) -> None:
 def as_yaml(config: Any) -> str:
     writer, text = YAML(typ="safe", pure=True), io.StringIO()
     writer.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    writer.width = sys.maxsize  # ruamel would break a line inside a key, which is no longer YAML
     writer.dump(config, text)
     return text.getvalue()
