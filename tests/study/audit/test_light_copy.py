@@ -106,6 +106,16 @@ def test_no_more_is_left_out_than_the_limit_asks(others, gone):
     assert dispensed_with(dict.fromkeys(names, 1_000_000), others) == gone
 
 
+def test_the_limit_counts_every_file_of_the_copy(made, tmp_path, monkeypatch):
+    def published_bytes(name):
+        publish(made / "out", tmp_path / name)
+        return sum(file.stat().st_size for file in (tmp_path / name).rglob("*") if file.is_file())
+
+    limit = published_bytes("whole") - 1
+    monkeypatch.setattr(light_copy, "MOST_BYTES", limit)
+    assert published_bytes("light") <= limit
+
+
 def test_an_earlier_releases_copy_is_compressed_and_keeps_all_its_files(tmp_path, monkeypatch):
     monkeypatch.setattr(light_copy, "MOST_BYTES", 0)
     monkeypatch.setattr(light_copy, "LARGE_TABLE", 500)

@@ -12,7 +12,7 @@ from priorbench.study.run.manifest import COMPRESSED
 from priorbench.study.simulation.summaries.details import DETAILS
 
 MOST_BYTES = 6_000_000
-LARGE_TABLE = 100_000  # bytes
+LARGE_TABLE = 50_000  # bytes
 _FOR_SPREADSHEETS = "tables/summary.csv"
 # A copy that is too large goes without each of these in turn, until it is small enough. `unpack`
 # makes the first three again, and a run the last.

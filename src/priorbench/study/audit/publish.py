@@ -3,6 +3,7 @@ the config, code and versions to run it again. It holds the user's data only if 
 
 import copy
 import fnmatch
+import json
 import lzma
 import os
 import shutil
@@ -50,6 +51,7 @@ from priorbench.user_code.workspace import CODE
 REPORT = "report.html"
 _KEPT = ("tables/", "figures/", REPORT)
 CONFIG = "config.yaml"
+_ROOM_FOR_TEXTS = 60_000  # bytes, for the README, the citation, the crate and the config
 _RULE = "publish"  # in the records of the files that are written here, and not copied
 
 
@@ -72,7 +74,8 @@ def publish(source: Path, target: Path, with_data: bool = False) -> list[str]:
     carried = carried_source(source, manifest)
     origins = _origins(manifest, shared, carried)
     packed = _compressed_tables(source, manifest, [name for name in origins if name not in own])
-    dispensed = _dispensed_with(source, manifest, origins, packed, sum(map(len, carried.values())))
+    others = sum(map(len, carried.values())) + _manifest_bytes(manifest) + _ROOM_FOR_TEXTS
+    dispensed = _dispensed_with(source, manifest, origins, packed, others)
     origins = {name: origin for name, origin in origins.items() if name not in dispensed}
     results = [name + COMPRESSED if name in packed else name for name in origins if name not in own]
 
@@ -129,6 +132,12 @@ def _compressed_tables(source: Path, manifest: Manifest, results: list[str]) -> 
         for name, file in files.items()
     }
     return {name: content for name, content in found.items() if content}
+
+
+def _manifest_bytes(manifest: Manifest) -> int:
+    """About those of the copy's, which has a file's record whether or not it has the file."""
+    records = _omitted(all_records(manifest), set())
+    return len(json.dumps(manifest | {"outputs": records, "omitted": {}}, indent=1))
 
 
 def _dispensed_with(
