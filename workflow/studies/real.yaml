@@ -6,7 +6,7 @@ seed: 2022
 report:
   title: Shrinkage priors on real data
   question: Which method predicts real tables best?
-  links: {With outside rivals: ../real-rivals/report.html, All the studies and the guide: ../index.html}
+  links: {All the studies and the guide: ../index.html}
   about:
     - >-
       Each table is split at random, again and again, into three quarters to fit and one quarter to
