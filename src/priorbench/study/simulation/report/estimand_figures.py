@@ -15,6 +15,7 @@ from priorbench.study.stage import Plot
 
 _MOST_CONDITIONS, _MOST_METHODS = 24, len(MARKERS)
 _MOST_ZIP_ROWS, _MOST_ZIP_COLUMNS, _MOST_INTERVALS = 4, 5, 400
+_WILD = 100  # times the median Monte Carlo error of the biases
 _COVERS, _MISSES = "#9DB7D5", "#A5301F"
 
 
@@ -46,8 +47,11 @@ def bias_and_coverage(
     places = _shown(rows, conditions, "condition", _MOST_CONDITIONS)
     names = _shown(rows, methods, "method", _MOST_METHODS)
     half = half_width(rows["bias_mcse"], rows["replicates"])
+    # A few wild fits, as under separation, must not flatten every other bias.
+    is_wild = half > _WILD * half[half > 0].median()
+    drawn = rows.assign(bias=rows["bias"].mask(is_wild))
     ends = {
-        "bias": (rows["bias"] - half, rows["bias"] + half),
+        "bias": (drawn["bias"] - half, drawn["bias"] + half),
         "coverage": _wilson(rows["coverage"], rows["intervals"].where(rows["intervals"] > 0)),
     }
     # Each condition's band is shared out among the methods that it has.
@@ -59,12 +63,15 @@ def bias_and_coverage(
     figure, grid = panels(2, 2, height, sharey=True)
     position, keys = {name: place for place, name in enumerate(places)}, []
     for number, method in enumerate(names):
-        own = rows[(rows["method"] == method) & rows["condition"].isin(list(places))]
+        own = drawn[(rows["method"] == method) & rows["condition"].isin(list(places))]
         heights = own["condition"].map(position) + shifts[own.index]
         colour, marker = PALETTE[number % len(PALETTE)], MARKERS[number]
         for axes, (measure, (lower, upper)) in zip(grid, ends.items(), strict=True):
             axes.hlines(heights, lower[own.index], upper[own.index], color=colour, linewidth=1.3)
             axes.plot(own[measure], heights, marker, color=colour, markersize=4.5)
+        for row in own.index[is_wild[own.index]]:
+            words = f"{names[method]}: {rows['bias'][row]:.2g}, off the scale"
+            _note(grid[0], heights[row], words)
         keys.append(Line2D([], [], color=colour, marker=marker, linestyle=""))
     for axes, aim, label in zip(grid, (0, 1 - ALPHA), ("Bias", "Coverage"), strict=True):
         axes.axvline(aim, color=GREY, linewidth=0.8, linestyle="--")
@@ -87,6 +94,12 @@ def bias_and_coverage(
         f"and its coverage from {rows['coverage'].min():.3g} to {rows['coverage'].max():.3g}."
     )
     return figure
+
+
+def _note(axes: Axes, height: float, words: str) -> None:
+    across = axes.get_yaxis_transform()
+    text = plain(fitted(words, 50))
+    axes.text(0.99, height, text, transform=across, ha="right", va="center", fontsize=8)
 
 
 def zip_plot(
