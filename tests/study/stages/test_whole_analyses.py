@@ -25,6 +25,7 @@ from priorbench.study.simulation.fitting.growth import is_precise
 from priorbench.study.simulation.fitting.measuring import measured
 from priorbench.study.simulation.fitting.plan import fit_spec, measuring
 from priorbench.study.simulation.fitting.replicate import scenario_of, seed_of
+from priorbench.study.simulation.report.estimand_figures import bias_and_coverage
 from priorbench.study.simulation.summaries.published import figures_beside
 
 PARTS = """
@@ -191,7 +192,7 @@ def test_one_table_for_a_paper(theory, tmp_path):
 
 
 def test_a_table_for_a_paper_chooses_levels_of_a_published_copy():
-    where = ["--where", "condition=wide_sparse", "snr=0.75,4.0", "sizes=normal"]
+    where = ["--where", "condition=tall", "snr=0.75,4.0", "sizes=normal", "signals=2,4"]
     words = ["--measures", "relative_risk", "--methods", "cv_lasso", "adaptive", *where]
     lines = cli("table", ROOT / "results/sparsity", *words).stdout.splitlines()
     assert lines[0] == "| snr | signals | Lasso CV | Adaptive |"
@@ -377,3 +378,14 @@ def test_a_cell_in_which_every_interval_covers_is_not_yet_precise():
     fits = pd.DataFrame({"condition": "a", "method": "m", "coverage(arm)": np.ones(400)})
     wanted = {"coverage(arm)": 0.01}
     assert [is_precise(fits[:n], list(wanted), wanted) for n in (20, 400)] == [False, True]
+
+
+def test_a_wild_bias_is_named_and_leaves_the_axis_to_the_rest():
+    names = ["sound", "biased", "wild"]
+    rows = pd.DataFrame({"method": names, "bias": [0, 0.5, 1e13], "bias_mcse": [0.01, 0.02, 9e12]})
+    rows = rows.assign(condition="a", estimand="arm", replicates=200, intervals=200, coverage=0.9)
+    conditions = pd.DataFrame({"condition": ["a"], "label": ["A"]})
+    methods = pd.DataFrame({"method": names, "label": names})
+    axes = bias_and_coverage(rows, conditions, methods, "arm").axes[0]
+    assert 0.5 < axes.get_xlim()[1] < 1
+    assert [text.get_text() for text in axes.texts] == ["wild: 1e+13, off the scale"]
