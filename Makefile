@@ -4,10 +4,11 @@ IN_VENV := $(call identity,$(BIN)/python)
 # .venv keeps its Python until PYTHON names another.
 PYTHON ?= $(if $(IN_VENV),$(BIN)/python,python3)
 
-STUDIES := paper noise sparsity real
+STUDIES := paper noise sparsity real effects
+CHALLENGED := sparsity
 SMALL := quick smoke noise-quick sparsity-quick real-quick effects-quick
 
-.PHONY: $(SMALL) $(STUDIES) effects rivals publish guide examples site test test-slow slurm-check lint lock
+.PHONY: $(SMALL) $(STUDIES) rivals publish publish-rivals guide examples site test test-slow slurm-check lint lock
 
 ifneq ($(IN_VENV),$(call identity,$(PYTHON)))
 .PHONY: .venv/installed
@@ -21,23 +22,30 @@ $(STUDIES): .venv/installed
 	$(BIN)/priorbench run $@ --out results/$@-run --quiet rules
 	$(BIN)/priorbench verify results/$@-run --against results/$@
 
-effects: .venv/installed
-	$(BIN)/priorbench run $@ --out results/$@-run --quiet rules
-
 # Outside rivals, as challenges to the published copies. SuSiE needs Rscript with susieR.
 NUMERIC := families: [normal, student]
 RIVALS := \
 	--method '{name: susie, label: SuSiE, command: [Rscript, workflow/rivals/susie.R], seconds: 1.5, $(NUMERIC)}' \
 	--method '{name: mcp, label: MCP, function: "workflow/rivals/penalties.py:mcp", seconds: 0.5, $(NUMERIC)}' \
 	--method '{name: adaptive_lasso, label: Adaptive lasso, function: "workflow/rivals/penalties.py:adaptive_lasso", seconds: 0.2, $(NUMERIC)}'
+CHALLENGE = $(BIN)/priorbench challenge results/$s $(RIVALS) --trust --out results/$s-rivals-run
 rivals: .venv/installed-dev
-	$(foreach s,sparsity noise real,$(BIN)/priorbench challenge results/$s $(RIVALS) --trust --out results/$s-rivals-run &&) true
+	$(foreach s,$(CHALLENGED),$(CHALLENGE) &&) true
+	$(foreach s,$(CHALLENGED),$(BIN)/priorbench verify results/$s-rivals-run --against results/$s-rivals &&) true
 
 # The report and the manifest name the commit, so they are made again, while the tree is clean.
+IS_CLEAN = @test -z "$$(git status --porcelain)" || { echo "Commit your changes first." >&2; exit 2; }
 publish: .venv/installed
-	@test -z "$$(git status --porcelain)" || { echo "Commit your changes first." >&2; exit 2; }
+	$(IS_CLEAN)
 	$(foreach s,$(STUDIES),$(BIN)/priorbench run $s --out results/$s-run --quiet rules --forcerun write_report &&) true
 	$(foreach s,$(STUDIES),$(BIN)/priorbench publish results/$s-run results/$s &&) true
+	@echo "Commit the copies, and then: make publish-rivals"
+
+# A challenge names its parent's checksum, so it follows the parent.
+publish-rivals: .venv/installed-dev
+	$(IS_CLEAN)
+	$(foreach s,$(CHALLENGED),$(CHALLENGE) &&) true
+	$(foreach s,$(CHALLENGED),$(BIN)/priorbench publish results/$s-rivals-run results/$s-rivals &&) true
 	$(MAKE) guide
 
 guide: .venv/installed

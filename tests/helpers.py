@@ -24,7 +24,7 @@ from priorbench.study.simulation.fitting.replicate import fit_replicate
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "tests" / "reference"
 DATASETS = ROOT / "workflow" / "studies" / "data"
-PUBLISHED = ("paper", "noise", "sparsity", "real")
+PUBLISHED = ("paper", "noise", "sparsity", "real", "effects")
 PRIORS = (
     *("ridge", "student_t", "lasso", "elastic_net", "group_lasso"),
     *("hyperlasso", "horseshoe", "regularized_horseshoe", "spike_slab"),
