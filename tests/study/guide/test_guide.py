@@ -5,8 +5,9 @@ import pytest
 from helpers import PUBLISHED, ROOT
 
 import priorbench
-from priorbench.study.guide import advice, beyond_prediction
+from priorbench.study.guide import advice, beyond_prediction, kept_effect
 from priorbench.study.guide.writing import documents
+from priorbench.study.run.manifest import read_manifest
 from priorbench.study.simulation.report.overview import losses_by_setting
 from priorbench.study.simulation.report.worst_cases import Worst
 
@@ -23,10 +24,15 @@ def test_nearly_all_fits_of_a_published_study_are_sound(name):
 
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_a_published_study_is_small(name, request):
-    if name == "noise":
-        reason = "Its 170 cells each have rows of estimands and of selection at every level."
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
-    assert sum(file.stat().st_size for file in (ROOT / "results" / name).rglob("*")) < 17e6
+    too_large = {
+        "noise": "Its 170 cells each have rows of estimands and of selection at every level.",
+        "effects": "It keeps every fit's estimates, which its findings rest on.",
+    }
+    if name in too_large:
+        request.applymarker(pytest.mark.xfail(reason=too_large[name], strict=True))
+    files = [file for file in (ROOT / "results" / name).rglob("*") if file.is_file()]
+    is_light = read_manifest(ROOT / "results" / name)["format_version"] >= 4
+    assert sum(file.stat().st_size for file in files) < (6e6 if is_light else 17e6)
 
 
 def test_the_advice_follows_the_losses():
@@ -63,3 +69,27 @@ def test_a_gain_in_selection_is_paired_on_the_replicates_that_both_have():
     (found,) = beyond_prediction.selection(fits)
     assert (found.rival, found.default.mean) == ("lasso", pytest.approx(0.4))
     assert found.gain == pytest.approx((0.2, 0.1))
+
+
+def test_our_every_call_is_set_against_the_best_rival_that_covers():
+    rows = pd.DataFrame(
+        [
+            ("a", "ours", 0.04, False, 200),
+            ("a", "ours, bent", 0.09, True, 200),
+            ("a", "bold", 0.01, True, 200),
+            ("a", "spared", 0.02, False, 150),
+            ("a", "loose", 0.36, False, 200),
+            ("a", "sound", 0.25, False, 200),
+            ("b", "ours", 0.04, True, 200),
+            ("b", "bold", 0.01, True, 200),
+        ],
+        columns=["place", "method", "mse", "is_short", "intervals"],
+    ).assign(fits=200, mse_mcse=0.004, coverage=0.9, coverage_mcse=0.02)
+    found = kept_effect.cases(rows.assign(label=rows["method"]), ["ours", "ours, bent"])
+    said = [(c.place, c.ours.label, c.ours.is_short, c.rival and c.rival.label) for c in found]
+    assert said == [
+        ("a", "ours", False, "sound"),
+        ("a", "ours, bent", True, "sound"),
+        ("b", "ours", True, None),
+    ]
+    assert found[0].ours.rmse == pytest.approx((0.2, 0.01))

@@ -9,14 +9,16 @@ import jinja2
 
 from priorbench.assess.ranking import FEWEST_RANKED
 from priorbench.report import numbers
-from priorbench.study.guide import advice, beyond_prediction
+from priorbench.study.guide import advice, beyond_prediction, kept_effect
 from priorbench.study.guide.index_page import index_page
 from priorbench.study.results import StudyResults, load_study
 from priorbench.study.simulation.report import findings as simulation
 from priorbench.study.stages.consistency import report as consistency
 
-STUDIES = ("paper", "noise", "sparsity", "real")
-_OF_THE_DEFAULT = ("sparsity", "noise", "real")
+STUDIES = ("sparsity", "sparsity-rivals", "noise", "real", "effects", "paper")
+# The copy that each study's verdict on the default is read from. A challenge holds all of its
+# parent's fits, and those of the outside rivals.
+_OF_THE_DEFAULT = {"sparsity": "sparsity-rivals", "noise": "noise", "real": "real"}
 _FINDINGS = re.compile(r"(?<=<!-- findings -->\n).*(?=<!-- end of findings -->)", re.DOTALL)
 
 
@@ -47,7 +49,11 @@ def _facts(studies: Mapping[str, StudyResults]) -> dict[str, Any]:
         "n": numbers,
         "simulation": simulation,
         "consistency": consistency,
-        "standings": {name: advice.standing_in(studies[name]) for name in _OF_THE_DEFAULT},
+        "copies": _OF_THE_DEFAULT,
+        "standings": {
+            name: advice.standing_in(studies[of]) for name, of in _OF_THE_DEFAULT.items()
+        },
+        "kept": kept_effect.cases_in(studies["effects"]),
         "fewest_ranked": FEWEST_RANKED,
         "sparse_share": beyond_prediction.SPARSE_SHARE,
         "selection": beyond_prediction.selection(fits),
