@@ -195,8 +195,8 @@ def test_a_table_for_a_paper_chooses_levels_of_a_published_copy():
     where = ["--where", "condition=tall", "snr=0.75,4.0", "sizes=normal", "signals=2,4"]
     words = ["--measures", "relative_risk", "--methods", "cv_lasso", "adaptive", *where]
     lines = cli("table", ROOT / "results/sparsity", *words).stdout.splitlines()
-    assert lines[0] == "| snr | signals | Lasso CV | Adaptive |"
-    assert [line.split("|")[1].strip() for line in lines[2:-2]] == ["0.75", "0.75", "4", "4"]
+    assert lines[0] == "| signals | snr | Lasso CV | Adaptive |"
+    assert [line.split("|")[2].strip() for line in lines[2:-2]] == ["0.75", "4", "0.75", "4"]
 
 
 @pytest.mark.parametrize(
