@@ -10,15 +10,30 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from helpers import ROOT, cli, fit_of, resolved, run_study, slow, small_study, write_config
+from helpers import (
+    ROOT,
+    cli,
+    fit_of,
+    mend_checksum,
+    resolved,
+    run_study,
+    slow,
+    small_study,
+    write_config,
+)
 from scipy import stats
 
 import priorbench
 from priorbench.assess.summaries import Mean
 from priorbench.core.errors import ContractError, InputError
+from priorbench.study.audit import light_copy
+from priorbench.study.audit.checks import config_of
+from priorbench.study.audit.publish import publish
+from priorbench.study.audit.rebuild import Rebuilder
 from priorbench.study.config.yaml_file import read_yaml
 from priorbench.study.develop.attempt import attempt
 from priorbench.study.develop.selection import select
+from priorbench.study.run.manifest import read_manifest
 from priorbench.study.simulation.design.cells import cells_of
 from priorbench.study.simulation.design.choices import methods_of, pairings
 from priorbench.study.simulation.fitting.growth import is_precise
@@ -159,6 +174,48 @@ def test_the_report_opens_with_bias_and_coverage_and_has_a_zip_plot(theory):
     assert all("shifted" in finding and "exact" not in finding for finding in (bias, coverage))
     assert 'id="figure-bias_coverage-1"' in opening and 'id="figure-zip-1"' in page
     assert 'id="table-pmse"' not in page and "is not drawn" not in page
+
+
+@pytest.fixture(scope="module")
+def without_details(theory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(light_copy, "MOST_BYTES", 0)
+        publish(theory, theory.parent / "copy")
+    assert not list(theory.parent.glob("copy/tables/*.parquet"))
+    return theory.parent / "copy"
+
+
+def test_without_its_details_a_copy_still_proves_its_main_estimands(without_details, tmp_path):
+    def of_estimands(copy):
+        manifest = read_manifest(copy)
+        tables = priorbench.load_study(copy).tables
+        found = Rebuilder(copy, manifest, config_of(manifest), tables).findings()
+        return [one for one in found if "estimands" in f"{one.text}{one.checked}"]
+
+    (sound,) = of_estimands(without_details)
+    assert sound.passed and "all but the main" in sound.unchecked[0]
+    forged = shutil.copytree(without_details, tmp_path / "forged")
+    table = pd.read_csv(forged / "tables/estimands.csv")
+    table.loc[table["estimand"] == "arm", "coverage"] = 0.95
+    table.to_csv(forged / "tables/estimands.csv", index=False)
+    mend_checksum(forged, "tables/estimands.csv")
+    (caught,) = of_estimands(forged)
+    assert not caught.passed and "coverage of trial, exact is 0.95" in caught.text
+
+
+@pytest.mark.slow
+def test_without_its_details_a_copy_is_still_challenged_on_them(theory, without_details, tmp_path):
+    (tmp_path / "mine.py").write_text(PARTS)
+    words = ["--method", "mine.py:z_test", "--trust", "--out", "out"]
+    cli("challenge", without_details, *words, cwd=tmp_path)
+    theirs, ours = (
+        priorbench.load_study(folder).tables["estimands"].set_index(["estimand", "method"])
+        for folder in (theory, tmp_path / "out")
+    )
+    pd.testing.assert_frame_equal(ours.loc["arm"].drop(index="z_test"), theirs.loc["arm"])
+    assert ours.loc["treated"].index.tolist() == ["z_test"]
+    assert "the main estimands alone" in (tmp_path / "out/report.html").read_text("utf-8")
+    assert "Verified" in cli("verify", tmp_path / "out").stdout
 
 
 @pytest.mark.slow

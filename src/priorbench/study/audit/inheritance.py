@@ -26,12 +26,22 @@ from priorbench.study.simulation.design.as_tables import with_levels
 from priorbench.study.simulation.design.choices import Pairing, inherited_methods, pairings
 from priorbench.study.simulation.fitting.measuring import schema_of
 from priorbench.study.simulation.fitting.plan import fit_spec, measuring
-from priorbench.study.simulation.summaries.details import DETAILS, KEYS, read_details
+from priorbench.study.simulation.summaries.details import (
+    DETAILS,
+    ESTIMATES,
+    KEYS,
+    details_from_estimates,
+    read_details,
+)
 from priorbench.study.simulation.summaries.summarise import table_of_fits
 from priorbench.study.stage import Config
 
 # The parent's files, under these names in the folder that the config gives.
-KEPT_FITS, KEPT_DETAILS = Path(FITS).name + COMPRESSED, Path(DETAILS).name
+KEPT_DETAILS = Path(DETAILS).name
+
+
+def kept_name(table: str) -> str:
+    return Path(table).name + COMPRESSED
 
 
 def inherited_fits(config: Config, home: Path) -> pa.Table:
@@ -52,6 +62,9 @@ def inherited_fits(config: Config, home: Path) -> pa.Table:
         if file_digest(folder / KEPT_DETAILS) != manifest["outputs"][DETAILS]["sha256"]:
             raise InputError(f"{source['folder']}/{KEPT_DETAILS} is not the parent's.")
         fits = fits.merge(read_details(folder / KEPT_DETAILS), on=KEYS, how="left")
+    elif (folder / kept_name(ESTIMATES)).exists():
+        estimates = _kept_table(folder, ESTIMATES, manifest, source)
+        fits = fits.merge(details_from_estimates(estimates, parent), on=KEYS, how="left")
     fits = fits.assign(**{name: None for name in schema.names if name not in fits})
     for name in ("error", "at_bound"):
         fits[name] = [None if pd.isna(cell) or cell == "" else cell for cell in fits[name]]
@@ -67,17 +80,25 @@ def _listed(extras: pd.Series) -> list[dict[str, Any]] | None:
 
 def _parent(folder: Path, source: Config) -> tuple[Manifest, pd.DataFrame]:
     manifest = read_manifest(folder)
+    found = file_digest(folder / MANIFEST), manifest["outputs"][FITS]["sha256"]
+    if found != (source["manifest"], source["fits"]):
+        raise _not_the_parents(source)
+    return manifest, _kept_table(folder, FITS, manifest, source)
+
+
+def _kept_table(folder: Path, table: str, manifest: Manifest, source: Config) -> pd.DataFrame:
     try:
-        content = lzma.decompress((folder / KEPT_FITS).read_bytes())
+        content = lzma.decompress((folder / kept_name(table)).read_bytes())
     except (OSError, lzma.LZMAError):
-        raise InputError(f"{source['folder']}/{KEPT_FITS} is missing or damaged.") from None
-    stated = {source["fits"], manifest["outputs"][FITS]["sha256"]}
-    if file_digest(folder / MANIFEST) != source["manifest"] or stated != {
-        hashlib.sha256(content).hexdigest()
-    }:
-        raise InputError(f"The files in {source['folder']} are not those that the config names.")
+        raise InputError(f"{source['folder']}/{kept_name(table)} is missing or damaged.") from None
+    if hashlib.sha256(content).hexdigest() != manifest["outputs"][table]["sha256"]:
+        raise _not_the_parents(source)
     stream: Any = io.BytesIO(content)
-    return manifest, read_csv(stream)
+    return read_csv(stream)
+
+
+def _not_the_parents(source: Config) -> InputError:
+    return InputError(f"The files in {source['folder']} are not those that the config names.")
 
 
 def _check_design(config: Config, parent: Config, wanted: list[Pairing]) -> None:

@@ -45,7 +45,6 @@ from priorbench.study.run.manifest import (
     read_manifest,
     stored_name,
 )
-from priorbench.study.simulation.summaries.details import DETAILS
 from priorbench.user_code.workspace import CODE
 
 REPORT = "report.html"
@@ -149,9 +148,6 @@ def _dispensed_with(
     sizes = {n: len(packed[n]) if n in packed else (source / n).stat().st_size for n in results}
     # Only today's code is sure to make them again; and a picture comes back only from the report.
     found = dispensed_with(sizes, others) if manifest["format_version"] == FORMAT else []
-    if "tables/estimates.csv" in origins:
-        # The details are behind all that such a study finds.
-        found = [name for name in found if name != DETAILS]
     return [name for name in found if not name.endswith(".png") or name in pictures_in(page)]
 
 

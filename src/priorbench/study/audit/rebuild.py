@@ -12,14 +12,21 @@ from priorbench.study.audit.checks import Finding, Opened, is_by_todays_code
 from priorbench.study.audit.table_match import Match, as_stored, match
 from priorbench.study.run.code import PRIORS, modules_of
 from priorbench.study.simulation.design.as_tables import with_levels
-from priorbench.study.simulation.design.choices import precision_of
+from priorbench.study.simulation.design.choices import (
+    estimands_by_cell,
+    main_estimands,
+    precision_of,
+)
 from priorbench.study.simulation.summaries.derived import DerivedTables
 from priorbench.study.simulation.summaries.details import (
     DETAILS,
+    ESTIMATES,
     KEYS,
+    details_from_estimates,
     read_details,
     tables_of_details,
 )
+from priorbench.study.simulation.summaries.estimands import estimands
 from priorbench.study.simulation.summaries.summarise import columns_of_fits
 from priorbench.study.stage import stages_of
 from priorbench.study.stages.calibration.compute import uniformity_tests
@@ -55,9 +62,8 @@ class Rebuilder(Opened):
             yield from self._simulation()
             if DETAILS in self.manifest["outputs"]:
                 yield from self._details()
-            elif "selection_levels" in self.tables:
-                made = self.format.selection_from_levels(self.tables)
-                yield from [] if made is None else [self._compare("selection", made)]
+            else:
+                yield from self._without_details()
         if {"criteria", "criteria_evidence"} <= self.tables.keys():
             yield self._compare(
                 "criteria", self.tables["criteria_evidence"].drop(columns="evidence")
@@ -133,6 +139,33 @@ class Rebuilder(Opened):
         for name, table in tables_of_details(details, self.config).items():
             if (made := self.format.as_it_was_made(name, table, self.tables)) is not None:
                 yield self._compare(name, made)
+
+    def _without_details(self) -> Iterator[Finding]:
+        if "selection_levels" in self.tables:
+            made = self.format.selection_from_levels(self.tables)
+            yield from [] if made is None else [self._compare("selection", made)]
+        if "estimates" in self.tables:
+            yield self._main_estimands()
+
+    def _main_estimands(self) -> Finding:
+        estimates, file = self.tables["estimates"], "tables/estimands.csv"
+        try:
+            details = details_from_estimates(estimates, self.config)
+        except (KeyError, ValueError):
+            return Finding(False, f"{ESTIMATES}: it has rows or columns that are not the study's")
+        made = as_stored(estimands(details, estimands_by_cell(self.config)))
+        stored = self.tables["estimands"]
+        is_main = stored["estimand"].astype(str).isin(main_estimands(self.config))
+
+        def allowance(made: pd.DataFrame, column: str) -> Any:
+            # An error is the difference of two numbers, each rounded to ten digits of its own.
+            size = made[["truth", "bias", "empirical_se", "width"]].abs().sum(axis="columns")
+            return _TEN_DIGITS * (made[column].abs().fillna(0) + size + size**2)
+
+        if faults := match(stored[is_main].reset_index(drop=True), made, allowance).faults:
+            return Finding(False, f"{file}: {'; '.join(faults[:3])}")
+        others = () if is_main.all() else ("all but the main estimands in estimands",)
+        return Finding(True, "", (file,), others)
 
     def _compare(self, name: str, made: pd.DataFrame, lacking: list[str] | None = None) -> Finding:
         stored, made, file = self.tables[name], as_stored(made), f"tables/{name}.csv"

@@ -13,7 +13,7 @@ from priorbench.core.errors import InputError
 from priorbench.files.digests import value_digest
 from priorbench.files.writing import Target, checksums, write_json, write_text
 from priorbench.study.audit.checks import FITS, Finding
-from priorbench.study.audit.inheritance import KEPT_DETAILS, KEPT_FITS
+from priorbench.study.audit.inheritance import KEPT_DETAILS, kept_name
 from priorbench.study.audit.trust import check_trust, study_needs_trust
 from priorbench.study.challenge.design import challenge_config, inherited_rows, match_replicates
 from priorbench.study.challenge.parent import Parent
@@ -22,7 +22,7 @@ from priorbench.study.config.resolve import resolve_config
 from priorbench.study.config.yaml_file import as_yaml
 from priorbench.study.run.manifest import COMPRESSED, MANIFEST, read_manifest, stored_name
 from priorbench.study.simulation.design.choices import pairings
-from priorbench.study.simulation.summaries.details import DETAILS
+from priorbench.study.simulation.summaries.details import DETAILS, ESTIMATES
 from priorbench.study.stage import Config
 from priorbench.user_code.process import end_processes
 
@@ -88,13 +88,11 @@ class Challenge:
         folder = parent.files.home / name
         folder.mkdir(parents=True)
         shutil.copy(parent.folder / MANIFEST, folder)
-        fits = parent.folder / stored_name(manifest, FITS)
-        is_compressed = fits.suffix == COMPRESSED
-        (folder / KEPT_FITS).write_bytes(
-            fits.read_bytes() if is_compressed else lzma.compress(fits.read_bytes())
-        )
+        self._keep_table(FITS, folder)
         if DETAILS in manifest["outputs"]:
             shutil.copy(parent.folder / DETAILS, folder / KEPT_DETAILS)
+        elif ESTIMATES in manifest["outputs"]:
+            self._keep_table(ESTIMATES, folder)
         before = parent.config["simulation"].get("inherited", {})
         own = [n for n in own_facts(parent.config, "files") if not n.startswith("inherited/copy-")]
         source = {
@@ -110,6 +108,12 @@ class Challenge:
             nearest = {key: before[key] for key in ("name", "manifest")}
             source["earlier"] = [nearest, *before.get("earlier", [])]
         return source
+
+    def _keep_table(self, table: str, folder: Path) -> None:
+        file = self.parent.folder / stored_name(self.parent.manifest, table)
+        content = file.read_bytes()
+        packed = content if file.suffix == COMPRESSED else lzma.compress(content)
+        (folder / kept_name(table)).write_bytes(packed)
 
     def _fit_to_parent(self, config: Config, rows: pd.DataFrame) -> None:
         """Resolving it also refuses a newcomer that is wrong, before the slower checks."""
