@@ -22,6 +22,7 @@ from priorbench.study.config.resolve import resolve_config
 from priorbench.study.run.lock import build_lock
 from priorbench.study.run.manifest import read_manifest
 from priorbench.study.run.source import KEPT_WHEEL, build_wheel, source_files
+from priorbench.study.run.used import summarise_use
 
 pytestmark = pytest.mark.slow
 
@@ -90,6 +91,12 @@ def test_the_lock_has_the_users_packages_and_their_dependencies(made):
     lines = (made / "copy/source/requirements.lock").read_text().splitlines()
     assert {f"{name}=={version(name)}" for name in ("numpy", "pytest", "iniconfig")} <= set(lines)
     assert not any(line.startswith(("ruff", "priorbench")) for line in lines)
+
+
+def test_a_compiled_module_under_its_own_name_is_part_of_its_package():
+    places = {"scipy": "/lib/scipy", "_ni_label": "/lib/scipy/_ni_label.so", "six": "/lib/six.py"}
+    states = {name: {"name": name, "location": place} for name, place in places.items()}
+    assert list(summarise_use([{"packages": states}])["packages"]) == ["scipy", "six"]
 
 
 def test_a_package_from_a_folder_is_not_asked_of_an_index(tmp_path, monkeypatch):

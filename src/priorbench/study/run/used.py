@@ -57,15 +57,27 @@ def keep_used_files(records: Sequence[Record], named: Collection[str]) -> dict[s
 
 def summarise_use(records: Sequence[Record]) -> dict[str, Any]:
     """Packages with their versions, and files from elsewhere by their last name alone."""
-    files = _one_version(records, "files")
+    files, packages = _one_version(records, "files"), _one_version(records, "packages")
+    parts = _parts_of_packages(records)
     return {
-        "packages": _one_version(records, "packages"),
+        "packages": {name: state for name, state in packages.items() if name not in parts},
         "other_files": [
             {"name": Path(path).name, "digest": files[path], "package": _package_of(path, records)}
             for path in files
             if not is_inward(path)
         ],
     }
+
+
+def _parts_of_packages(records: Sequence[Record]) -> set[str]:
+    """A compiled module may also load under its last name alone, as SciPy's _ni_label does."""
+    places = {
+        name: Path(state["location"])
+        for record in records
+        for name, state in record.get("packages", {}).items()
+    }
+    folders = set(places.values())
+    return {name for name, place in places.items() if not folders.isdisjoint(place.parents)}
 
 
 def _package_of(path: str, records: Sequence[Record]) -> str | None:
