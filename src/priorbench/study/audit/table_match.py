@@ -17,6 +17,8 @@ Allowance = Callable[[pd.DataFrame, str], Any]
 _KEYS = ["claim", "grid", "levels", "condition", "method", "reference", "measure", "extra", "error"]
 # Another release may put these in other words.
 _PROSE = {"label", "statement", "definition", "words", "reason", "note", "options", "evidence"}
+# These are keys elsewhere, but sentences in the claims and in the design.
+_PROSE_BESIDE = {"measure": "claim", "levels": "words"}
 
 
 class Match(NamedTuple):
@@ -41,8 +43,7 @@ def match(
         return Match([f"it should have no column {foreign[0]}"], [])
     if len(stored) != len(made):
         return Match([f"it has {len(stored):,} rows, and should have {len(made):,}"], [])
-    # A claim's measure is a sentence.
-    prose = _PROSE | ({"measure"} if "claim" in made else set())
+    prose = _PROSE | {column for column, beside in _PROSE_BESIDE.items() if beside in made}
     keys = [name for name in _KEYS if name in columns and name not in prose]
     stored, made = _in_order(stored, keys), _in_order(made, keys)
     found = Match([], [])

@@ -73,6 +73,8 @@ def describe_conditions(config: Mapping[str, Any]) -> pd.DataFrame:
 
 
 def _describe_level(key: str, shown: Any, changes: Mapping[str, Any]) -> str:
+    if not changes:
+        return str(shown)
     if key in changes:
         meaning = in_short(changes[key])
         return str(shown) if shown == meaning else f"{shown} ({meaning})"
