@@ -13,7 +13,7 @@ from priorbench.study.methods import own_key, public_key
 from priorbench.study.simulation.design.choices import measures_of
 from priorbench.study.simulation.fitting.measuring import own_measure
 from priorbench.study.simulation.fitting.plan import Block, plan_blocks
-from priorbench.study.simulation.fitting.replicate import fit_replicate, scenario_of
+from priorbench.study.simulation.fitting.replicate import Outcome, fit_replicate, scenario_of
 from priorbench.study.stage import Config
 from priorbench.user_code.process import end_processes
 
@@ -31,12 +31,7 @@ def try_methods(blocks: Iterable[Block], home: Path) -> tuple[dict[str, float], 
     try:
         for name, block in cheapest.items():
             place = f"simulation.methods.{name}, tried in {block.cell}"
-            try:
-                row, data, fit, error = fit_replicate(block.spec, block.replicates[0], home)
-            except (OSError, OwnCodeError) as fault:
-                raise InputError(f"{place}: {fault}") from fault
-            if isinstance(error, ContractError):
-                raise InputError(f"{place}: {error}")
+            row, data, fit, error = _first_fit(block, home, place)
             if error:
                 notes.append(f"Warning: {place}: {' '.join(row['error'].split())}")
                 continue
@@ -50,8 +45,7 @@ def try_methods(blocks: Iterable[Block], home: Path) -> tuple[dict[str, float], 
             slow = max(_NOTICED_SECONDS, _NOTICED_SLOWNESS * guess)
             if slow < seconds < _LONGEST_START:
                 # The first call also pays for imports and compiling.
-                again = fit_replicate(block.spec, block.replicates[0], home)
-                seconds = again.row.get("seconds", seconds)
+                seconds = _first_fit(block, home, place).row.get("seconds", seconds)
             slowness[name] = seconds / guess
             if seconds > slow:
                 notes.append(
@@ -61,6 +55,16 @@ def try_methods(blocks: Iterable[Block], home: Path) -> tuple[dict[str, float], 
     finally:
         end_processes()
     return slowness, notes
+
+
+def _first_fit(block: Block, home: Path, place: str) -> Outcome:
+    try:
+        outcome = fit_replicate(block.spec, block.replicates[0], home)
+    except (OSError, OwnCodeError) as fault:
+        raise InputError(f"{place}: {fault}") from fault
+    if isinstance(outcome.error, ContractError):
+        raise InputError(f"{place}: {outcome.error}")
+    return outcome
 
 
 def _check_names(
