@@ -8,13 +8,7 @@ import pandas as pd
 import pytest
 from helpers import PUBLISHED, ROOT
 
-import priorbench
 from priorbench.report.page import PrintedTable, render_page
-from priorbench.study.formats import format_of
-from priorbench.study.run.drawing import draw_figures
-from priorbench.study.run.manifest import read_manifest
-from priorbench.study.run.presentation import Origin, write_report
-from priorbench.study.stage import Stage
 
 pytestmark = pytest.mark.page
 A4_TEXT_WIDTH = 718  # CSS pixels, inside margins of 1 cm
@@ -251,24 +245,9 @@ def test_a_long_table_prints_only_if_unfolded_and_then_whole_and_headed(long_tab
     assert "".join(pages).count("snr") == 160 and "of 160" not in "".join(pages)
 
 
-@pytest.fixture(scope="module")
-def todays_report(tmp_path_factory):
-    """What today's code writes of the published study of sparsity."""
-    folder, copy = tmp_path_factory.mktemp("report"), ROOT / "results/sparsity"
-    study = priorbench.load_study(copy)
-    tables = format_of(read_manifest(copy)).up_to_date(study.tables, study.config)
-    plot = Stage("simulation", study.config).figures["losses"]
-    draw_figures({"losses": plot.drawing}, tables, True)["losses"](folder / "losses.png")
-    picture = (folder / "losses.png").read_bytes()
-    origin = Origin(lambda _: picture, lambda _: "rule", {"commit": None}, "3.11", "")
-    text = write_report(study.config, tables, {"losses": (plot.caption, plot.tables)}, origin)
-    (folder / "report.html").write_text(text, "utf-8")
-    return (folder / "report.html").as_uri()
-
-
-def test_on_a_phone_the_heat_map_says_that_it_scrolls_and_keeps_its_names(browser, todays_report):
+def test_on_a_phone_the_heat_map_says_that_it_scrolls_and_keeps_its_names(browser):
     page = browser.new_page(viewport={"width": 360, "height": 740})
-    page.goto(todays_report)
+    page.goto((ROOT / "results/sparsity/report.html").as_uri())
     figure = page.locator("#figure-losses")
     box, labels = figure.locator(".scroll"), figure.locator(".labels")
     assert figure.locator(".hint").is_visible()
@@ -279,11 +258,9 @@ def test_on_a_phone_the_heat_map_says_that_it_scrolls_and_keeps_its_names(browse
     figure.locator(".hint").wait_for(state="hidden")
 
 
-def test_a_filter_takes_what_a_keyboard_types_and_findings_are_in_print(
-    browser, todays_report, tmp_path
-):
+def test_a_filter_takes_what_a_keyboard_types_and_findings_are_in_print(browser, tmp_path):
     page = browser.new_page()
-    page.goto(todays_report)
+    page.goto((ROOT / "results/sparsity/report.html").as_uri())
     table = page.locator("#table-losses")
     table.locator("input").fill("80 x 240")
     rows = table.locator(".scroll tbody tr:visible").all_inner_texts()

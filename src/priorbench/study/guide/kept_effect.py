@@ -36,7 +36,7 @@ def cases(rows: pd.DataFrame, ours: Collection[str]) -> list[Case]:
     found = []
     for place, own in rows.groupby("place", sort=False):
         is_ours = own["method"].isin(ours)
-        is_sound = ~own["is_short"] & (own["intervals"] == own["fits"])
+        is_sound = ~own["is_short"] & own["is_whole"]
         rivals = own[~is_ours & is_sound].sort_values("mse", kind="stable")
         rival = next(map(_performance, rivals.itertuples()), None)
         found += [Case(str(place), _performance(row), rival) for row in own[is_ours].itertuples()]

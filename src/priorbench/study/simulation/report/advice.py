@@ -58,9 +58,10 @@ def to_estimate(tables: Tables, estimand: str) -> list[ToEstimate]:
 def _over_cells(rows: pd.DataFrame) -> pd.DataFrame:
     """A method that lacks a cell, or some intervals, may have been spared the hardest data."""
     logs = np.log(rows["mse"].clip(lower=np.finfo(float).tiny))
-    cells = rows.assign(log=logs, is_whole=rows["intervals"] == rows["fits"])
-    methods = cells.groupby("method", sort=False).agg(
-        is_short=("is_short", "any"), whole_cells=("is_whole", "sum"), log_mse=("log", "mean")
+    methods = (
+        rows.assign(log=logs)
+        .groupby("method", sort=False)
+        .agg(is_short=("is_short", "any"), whole_cells=("is_whole", "sum"), log_mse=("log", "mean"))
     )
     is_whole = methods["whole_cells"] == rows["condition"].nunique()
     return methods.assign(is_whole=is_whole)

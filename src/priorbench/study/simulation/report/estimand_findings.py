@@ -24,11 +24,13 @@ def _rows_of(tables: Tables, estimand: str) -> pd.DataFrame:
 
 
 def with_shortfalls(tables: Tables, estimand: str) -> pd.DataFrame:
-    """The rows that have intervals enough, and whether those clearly cover too seldom."""
+    """The rows that have intervals enough, whether those clearly cover too seldom,
+    and whether every fit gave one."""
     rows = _rows_of(tables, estimand)
     rows = rows[rows["intervals"] >= FEWEST_FOR_INTERVAL]
     hits = (rows["coverage"] * rows["intervals"]).round()
-    return rows.assign(is_short=bdtr(hits, rows["intervals"].astype(int), 1 - ALPHA) < _CHANCE)
+    chance = bdtr(hits, rows["intervals"].astype(int), 1 - ALPHA)
+    return rows.assign(is_short=chance < _CHANCE, is_whole=rows["intervals"] == rows["fits"])
 
 
 def opening(tables: Tables, estimand: str, reference: str) -> dict[str, Any]:
