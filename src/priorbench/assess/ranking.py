@@ -11,6 +11,7 @@ import pandas as pd
 
 FEWEST_RANKED = 5  # replicates
 _ERRORS = 2
+_WILD = 10  # times the size of a typical fit's value
 
 
 def may_be_ranked(replicates: Any, failed: Any, is_oracle: Any) -> Any:
@@ -21,6 +22,13 @@ def may_be_ranked(replicates: Any, failed: Any, is_oracle: Any) -> Any:
 def is_behind(gap: Any, error: Any) -> Any:
     """For a paired gap to the best method. One that is not behind is tied."""
     return gap > _ERRORS * error
+
+
+def is_wild(gap: Any, values: Any) -> Any:
+    """One wild fit gives a gap an error as large as itself, and so would pass for a tie.
+    The `values` are those of the fits that are compared."""
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    return gap > (_WILD * np.median(sizes) if sizes.size else np.inf)
 
 
 def aim_of(better: Any) -> float:

@@ -86,6 +86,16 @@ def test_a_challenge_is_verified_against_its_parent(folder):
     assert not finding.passed and "no such fits" in finding.text
 
 
+def test_one_wild_fit_is_a_loss_and_no_tie(folder):
+    config = config_of(read_manifest(folder / "out"))
+    fits = read_csv(folder / "out/tables/fits.csv")
+    fits.loc[(fits["method"] == "again") & (fits["replicate"] == 7), "relative_risk"] = 1e9
+    rows = DerivedTables(fits, [], config).makers()["challenge"]()
+    assert set(rows.query("method == 'again' and measure == 'relative_risk'")["verdict"]) == {
+        "loss"
+    }
+
+
 def test_other_data_than_the_parents_are_refused(folder):
     config, fits = (
         config_of(read_manifest(folder / "out")),

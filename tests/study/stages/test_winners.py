@@ -49,6 +49,12 @@ def test_easier_replicates_an_oracle_and_failures_win_nothing():
     assert marks(a=HARDNESS, few=HARDNESS[:10] - 1) == {"few": "best"}
 
 
+def test_one_wild_fit_makes_no_tie_and_one_miss_of_a_share_does():
+    wild, miss = np.where(HARDNESS == 3, 1e13, HARDNESS), 1.0 * (HARDNESS == 3)
+    assert marks(a=HARDNESS, wild=wild) == {"a": "best"}
+    assert marks(a=0 * miss, miss=miss) == {"a": "best", "miss": "tied"}
+
+
 def test_five_replicates_name_a_winner_and_four_do_not():
     assert marks(a=HARDNESS[:5], b=HARDNESS[:5] + 1) == {"a": "best"}
     assert marks(a=HARDNESS[:4], b=HARDNESS[:4] + 1) == {}

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priorbench.assess.ranking import as_losses, has_direction, is_behind, may_be_ranked
+from priorbench.assess.ranking import as_losses, has_direction, is_behind, is_wild, may_be_ranked
 from priorbench.assess.summaries import ROUNDING
 from priorbench.report.numbers import BEST, TIED
 from priorbench.report.tables import Tables
@@ -36,13 +36,14 @@ def winners(tables: Tables) -> dict[tuple[str, str, str], str]:
                 continue
             values = np.full(ran.shape, np.nan)
             values[rows, columns] = cell[measure].to_numpy(float)
-            for column, mark in _marks(as_losses(values, better), ran).items():
+            for column, mark in _marks(values, better, ran).items():
                 found[measure, condition, methods[column]] = mark
     return found
 
 
-def _marks(losses: Any, ran: Any) -> dict[int, str]:
+def _marks(values: Any, better: str, ran: Any) -> dict[int, str]:
     """By column, from a row for each replicate. Methods meet only on replicates that both have."""
+    losses = as_losses(values, better)
     usable = np.isfinite(losses)
     losses = np.where(usable, losses, np.nan)
     # A method that lacks a result which another has may have been spared the hardest data.
@@ -57,5 +58,6 @@ def _marks(losses: Any, ran: Any) -> dict[int, str]:
     gaps = losses - losses[:, [best]]
     errors = np.nanstd(gaps, axis=0, ddof=1) / np.sqrt(np.isfinite(gaps).sum(axis=0))
     rounding = ROUNDING * np.nanmean(np.abs(losses[:, best]))
-    tied = ~is_behind(np.nanmean(gaps, axis=0) - rounding, errors)
+    gap = np.nanmean(gaps, axis=0) - rounding
+    tied = ~is_behind(gap, errors) & ~is_wild(gap, values[:, ranked])
     return dict.fromkeys(ranked[tied].tolist(), TIED) | {int(ranked[best]): BEST}

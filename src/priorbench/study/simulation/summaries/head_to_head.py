@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from priorbench.assess.ranking import as_losses, has_direction, is_behind, may_be_ranked
+from priorbench.assess.ranking import as_losses, has_direction, is_behind, is_wild, may_be_ranked
 from priorbench.assess.summaries import CELL, ROUNDING
 from priorbench.core.errors import InputError
 from priorbench.report.numbers import NOT_IN_COPY
@@ -63,7 +63,8 @@ def _paired(values: Any, better: str, has_oracle: bool) -> tuple[Any, ...]:
     if not may_be_ranked(len(both), usable.any(axis=1).sum() - len(both), np.bool_(has_oracle)):
         return len(both), difference, error, NOT_RANKED
     gap, gap_error = _mean_gap(as_losses(both, better))
-    is_clear = is_behind(abs(gap) - 10 * ROUNDING * np.abs(both).mean(), gap_error)
+    size = abs(gap) - 10 * ROUNDING * np.abs(both).mean()
+    is_clear = is_behind(size, gap_error) or is_wild(size, both)
     return len(both), difference, error, (LOSS if gap > 0 else WIN) if is_clear else TIE
 
 
