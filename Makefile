@@ -5,10 +5,10 @@ IN_VENV := $(call identity,$(BIN)/python)
 PYTHON ?= $(if $(IN_VENV),$(BIN)/python,python3)
 
 STUDIES := paper noise sparsity real effects
-CHALLENGED := sparsity
+CHALLENGED := noise sparsity real
 SMALL := quick smoke noise-quick sparsity-quick real-quick effects-quick
 
-.PHONY: $(SMALL) $(STUDIES) rivals publish publish-rivals guide examples site test test-slow slurm-check lint lock
+.PHONY: $(SMALL) $(STUDIES) rivals verify publish publish-rivals guide examples site test test-slow slurm-check lint lock
 
 ifneq ($(IN_VENV),$(call identity,$(PYTHON)))
 .PHONY: .venv/installed
@@ -24,14 +24,20 @@ $(STUDIES): .venv/installed
 
 # Outside rivals, as challenges to the published copies. SuSiE needs Rscript with susieR.
 NUMERIC := families: [normal, student]
-RIVALS := \
-	--method '{name: susie, label: SuSiE, command: [Rscript, workflow/rivals/susie.R], seconds: 1.5, $(NUMERIC)}' \
+# Starting R for each of the 1,200 smallest data sets would take longer than all the other fits.
+SUSIE_IN_noise := , conditions: [medium, wide]
+RIVALS = \
+	--method '{name: susie, label: SuSiE, command: [Rscript, workflow/rivals/susie.R], seconds: 1.5, $(NUMERIC)$(SUSIE_IN_$s)}' \
 	--method '{name: mcp, label: MCP, function: "workflow/rivals/penalties.py:mcp", seconds: 0.5, $(NUMERIC)}' \
 	--method '{name: adaptive_lasso, label: Adaptive lasso, function: "workflow/rivals/penalties.py:adaptive_lasso", seconds: 0.2, $(NUMERIC)}'
 CHALLENGE = $(BIN)/priorbench challenge results/$s $(RIVALS) --trust --out results/$s-rivals-run
 rivals: .venv/installed-dev
 	$(foreach s,$(CHALLENGED),$(CHALLENGE) &&) true
 	$(foreach s,$(CHALLENGED),$(BIN)/priorbench verify results/$s-rivals-run --against results/$s-rivals &&) true
+
+# `make verify VERIFY='--recompute 20 --trust'` redoes fits too.
+verify: .venv/installed
+	$(foreach s,$(STUDIES) $(CHALLENGED:=-rivals),$(BIN)/priorbench verify results/$s $(VERIFY) &&) true
 
 # The report and the manifest name the commit, so they are made again, while the tree is clean.
 IS_CLEAN = @test -z "$$(git status --porcelain)" || { echo "Commit your changes first." >&2; exit 2; }

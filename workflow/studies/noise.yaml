@@ -1,6 +1,5 @@
-# The design of Hastie, Tibshirani and Tibshirani (2020). Cells, methods and replicates were chosen
-# by the times of a pilot, before any error was seen. Only the medium cells' fifth and sixth
-# replicates came later, so that they have intervals.
+# The design of Hastie, Tibshirani and Tibshirani (2020). Cells and methods were chosen by the times
+# of a pilot with another seed.
 version: 2
 name: noise
 seed: 2120
@@ -8,7 +7,7 @@ seed: 2120
 report:
   title: Shrinkage priors from high noise to low
   question: Which method predicts best at each level of noise?
-  links: {The guide to choosing a prior: ../../docs/guide.md}
+  links: {With outside rivals: ../noise-rivals/report.html, All the studies and the guide: ../index.html}
   about:
     - >-
       The design is that of Hastie, Tibshirani and Tibshirani (2020), “Best subset, forward stepwise
@@ -22,10 +21,11 @@ report:
       The adaptive prior is priorbench’s default. Its constants were picked on this design, among
       others, but on data sets from another seed. The study “sparsity” has designs that are new to it.
     - >-
-      The small size has their whole grid. To fit a laptop, the two larger sizes have one
-      correlation. The wide one has one pattern of slopes, gives R2D2 fewer replicates, and leaves out
-      the hyperlasso, the horseshoes, the Dirichlet-Laplace and model averaging, which are slow
-      there. They suit sparse truths, so their absence may flatter the rest.
+      Every method has 20 replicates wherever it runs. So that the study takes an hour on two cores,
+      the small size has every other ratio. The larger two have one correlation, and the wide one
+      has one pattern of slopes. There the two horseshoes run at three of the ten ratios, and the
+      hyperlasso, horseshoe+, the Dirichlet-Laplace and model averaging not at all. These suit sparse
+      truths, so their absence may flatter the rest.
   figures:
     - &slopes
       measure: slope_risk
@@ -37,7 +37,7 @@ report:
     - {<<: *slopes, grid: wide, where: {}}
 
 simulation:
-  replicates: 30
+  replicates: 20
   timings: true
   reference: adaptive
   measures: [relative_risk, slope_risk, mcc]
@@ -46,10 +46,11 @@ simulation:
     - ridge
     - lasso
     - {name: hyperlasso, conditions: &tall [small, medium]}
-    - {name: horseshoe, conditions: *tall}
-    - {name: regularized_horseshoe, conditions: *tall}
+    - name: horseshoe
+      conditions: &some [small, medium, "wide[snr=0.247]", "wide[snr=1.22]", "wide[snr=6]"]
+    - {name: regularized_horseshoe, conditions: *some}
     - {name: horseshoe_plus, conditions: *tall}
-    - {name: r2d2, replicates: {wide: 6}}
+    - r2d2
     - {name: dirichlet_laplace, conditions: *tall}
     - forward_cv
     - cv_ridge
@@ -59,7 +60,6 @@ simulation:
   conditions:
     small:
       label: Small (100 × 10)
-      replicates: 10
       n_train: 100
       n_test: 50  # relative risk is exact, and needs no test rows
       beta: {p: 10, signals: 5}
@@ -67,15 +67,16 @@ simulation:
       vary:
         predictors.rho: [0, 0.35, 0.7]
         beta.pattern: &patterns [spaced, first, linear, decaying]
-        snr: &snr [0.05, 0.0851, 0.145, 0.247, 0.42, 0.715, 1.22, 2.07, 3.52, 6]
+        snr: [0.0851, 0.247, 0.715, 2.07, 6]
     medium:
       label: Medium (500 × 100)
-      replicates: 6  # the fewest that give an interval
       n_train: 500
       n_test: 50
       beta: {p: 100, signals: 5}
       predictors: &correlated {kind: autoregressive, rho: 0.35}
-      vary: {beta.pattern: *patterns, snr: *snr}
+      vary:
+        beta.pattern: *patterns
+        snr: &snr [0.05, 0.0851, 0.145, 0.247, 0.42, 0.715, 1.22, 2.07, 3.52, 6]
     wide:
       label: Wide (50 × 1,000)
       n_train: 50

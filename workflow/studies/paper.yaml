@@ -4,7 +4,7 @@ name: paper
 seed: 2019
 
 report:
-  links: {The guide to choosing a prior: ../../docs/guide.md}
+  links: {All the studies and the guide: ../index.html}
   about:
     - >-
       The adaptive prior is priorbench’s default and not the paper’s, so it stays out of the

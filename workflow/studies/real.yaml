@@ -6,7 +6,7 @@ seed: 2022
 report:
   title: Shrinkage priors on real data
   question: Which method predicts real tables best?
-  links: {The guide to choosing a prior: ../../docs/guide.md}
+  links: {With outside rivals: ../real-rivals/report.html, All the studies and the guide: ../index.html}
   about:
     - >-
       Each table is split at random, again and again, into three quarters to fit and one quarter to
@@ -14,11 +14,15 @@ report:
       “Comparing methods for statistical inference with model uncertainty”, PNAS 119. Their means,
       of 100 splits, are from github.com/Anupreet-Porwal/Porwal-Raftery-PNAS-2022.
     - >-
-      Of the other five, three have a binary response and one a count. Two of them, permeability and
-      hepatic_injury, have more predictors than rows. They have fewer splits and fewer priors.
+      Of the others, six have a binary response and one a count. Two, permeability and
+      hepatic_injury, have more predictors than rows, and fewer priors.
     - >-
-      The adaptive prior is priorbench’s default. Its constants were picked on these tables, among
-      others, which flatters it here. Only hepatic_injury and doctor_visits are new to it.
+      The adaptive prior is priorbench’s default. Its constants were picked on the first nine tables,
+      among others, which flatters it there. The last eight played no part in any choice.
+    - >-
+      Two methods are not linear: the default with curves, and scikit-learn’s histogram gradient
+      boosting at its default settings. They run on the eight new tables, but for the one with more
+      predictors than rows.
   figures:
     - {measure: r2, paired: true}
     - prediction_coverage
@@ -44,6 +48,15 @@ simulation:
     - cv_lasso
     - cv_relaxed_lasso
     - forward_cv
+    - name: curves
+      label: Adaptive with curves
+      fit: {curves: true}
+      conditions: [doctor_visits, biomass, chemical_yield, ames, stroke, alzheimer, credit]
+    - name: boosting
+      label: Gradient boosting
+      function: boosting.py:boosting
+      conditions: [doctor_visits, biomass, chemical_yield, ames, stroke, alzheimer, credit]
+      seconds: 0.2
   conditions:
     college:
       data:
@@ -151,18 +164,17 @@ simulation:
         through the R package MASS.
     breast_cancer:
       family: binomial
-      replicates: 15  # a split costs twice that of any other table
       data: {path: data/breast_cancer.csv, response: malignant}
       source: Wolberg, Street and Mangasarian (1995), through the UCI repository and scikit-learn.
     permeability:
-      replicates: 10
+      replicates: 20
       methods:
         [adaptive, ridge, lasso, regularized_horseshoe, r2d2, cv_ridge, cv_lasso, cv_relaxed_lasso]
       data: {path: data/permeability_qsar.csv, response: permeability}
       source: Kuhn and Johnson (2013), through the R package modeldata.
     hepatic_injury:
       family: binomial
-      replicates: 5
+      replicates: 20
       methods: [adaptive, ridge, lasso, cv_ridge, cv_lasso]
       data: {path: data/hepatic_injury.csv, response: injury}
       source: Kuhn and Johnson (2013), through the R package modeldata.
@@ -172,3 +184,25 @@ simulation:
       source: >-
         The RAND Health Insurance Experiment, through Cameron and Trivedi (2005) and statsmodels:
         every twentieth row.
+    biomass:
+      data: {path: data/biomass.csv, response: HHV}
+      source: Ghugare, Tiwary, Elangovan and Tambe (2013), through the R package modeldata.
+    chemical_yield:
+      data: {path: data/chemical_yield.csv, response: product_yield}
+      source: Kuhn and Johnson (2013), through the R package modeldata.
+    ames:
+      data: {path: data/ames.csv, formula: log(Sale_Price) ~ .}
+      source: De Cock (2011), through the R package modeldata.
+    stroke:
+      family: binomial
+      data: {path: data/stroke.csv, response: stroke}
+      source: Kuhn and Johnson (2019), through the R package modeldata.
+    alzheimer:
+      family: binomial
+      replicates: 20  # a split costs ten times that of most tables
+      data: {path: data/alzheimer.csv, response: impaired}
+      source: Craig-Schapiro et al. (2011), through the R package modeldata.
+    credit:
+      family: binomial
+      data: {path: data/credit.csv, response: bad}
+      source: Lluís A. Belanche Muñoz, through the R package modeldata.
