@@ -26,7 +26,7 @@ def made(tmp_path_factory):
     run_study(CONFIG, folder)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(light_copy, "MOST_BYTES", 0)
-        patch.setattr(light_copy, "LARGE_TABLE", 500)
+        patch.setattr(light_copy, "LARGE_TABLE", 300)
         publish(folder / "out", folder / "copy")
     return folder
 
@@ -37,7 +37,7 @@ def faults(copy):
 
 def test_it_verifies_and_says_what_it_could_not_check(made):
     copy = made / "copy"
-    assert (copy / FITS).is_file() and (copy / "tables/summary.csv").is_file()
+    assert (copy / FITS).is_file() and (copy / "tables/summary.csv.xz").is_file()
     assert [file.name for file in copy.glob("figures/*")] == ["losses.png"]
     assert not [*copy.glob("tables/*.tex"), *copy.glob("tables/*.parquet")]
     said = cli("verify", copy, "--recompute", 2, "--against", made / "out").stdout
@@ -84,7 +84,7 @@ def test_a_compressed_table_cannot_hide_a_forgery(made, tmp_path):
 def test_a_table_cannot_be_passed_off_as_left_out(made, tmp_path):
     copy = shutil.copytree(made / "copy", tmp_path / "copy")
     manifest = json.loads((copy / "manifest.json").read_bytes())
-    manifest["omitted"]["tables/summary.csv"] = manifest["outputs"].pop("tables/summary.csv")
+    manifest["omitted"]["tables/summary.csv"] = manifest["outputs"].pop("tables/summary.csv.xz")
     (copy / "manifest.json").write_text(json.dumps(manifest))
     assert "tables/summary.csv" in faults(copy)[0]
 
@@ -111,14 +111,16 @@ def test_the_limit_counts_every_file_of_the_copy(made, tmp_path, monkeypatch):
         publish(made / "out", tmp_path / name)
         return sum(file.stat().st_size for file in (tmp_path / name).rglob("*") if file.is_file())
 
+    monkeypatch.setattr(light_copy, "LARGE_TABLE", 300)
     limit = published_bytes("whole") - 1
     monkeypatch.setattr(light_copy, "MOST_BYTES", limit)
     assert published_bytes("light") <= limit
+    assert (tmp_path / "light/tables/summary.csv").is_file()
 
 
 def test_an_earlier_releases_copy_is_compressed_and_keeps_all_its_files(tmp_path, monkeypatch):
     monkeypatch.setattr(light_copy, "MOST_BYTES", 0)
-    monkeypatch.setattr(light_copy, "LARGE_TABLE", 500)
+    monkeypatch.setattr(light_copy, "LARGE_TABLE", 300)
     source = ROOT / "tests/formats/3/published"
     publish(source, tmp_path / "copy")
     assert (tmp_path / "copy" / FITS).is_file()

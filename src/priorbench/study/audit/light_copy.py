@@ -3,7 +3,7 @@
 import base64
 import lzma
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from priorbench.study.simulation.summaries.details import DETAILS
 
 MOST_BYTES = 6_000_000
 LARGE_TABLE = 50_000  # bytes
-_FOR_SPREADSHEETS = "tables/summary.csv"
+FOR_SPREADSHEETS = "tables/summary.csv"  # compressed only if the copy is too large without
 # A copy that is too large goes without each of these in turn, until it is small enough. `unpack`
 # makes the first three again, and a run the last.
 DISPENSABLE = ("tables/*.tex", "figures/*.png", "figures/*.pdf", DETAILS)
@@ -23,7 +23,7 @@ _ALWAYS_KEPT = ("figures/losses.png", "figures/own-")
 
 def compressed(name: str, file: Path) -> bytes | None:
     """None for a file that stays as it is."""
-    if not fnmatch(name, "tables/*.csv") or name == _FOR_SPREADSHEETS:
+    if not fnmatch(name, "tables/*.csv"):
         return None
     return lzma.compress(file.read_bytes()) if file.stat().st_size > LARGE_TABLE else None
 
@@ -44,6 +44,10 @@ def dispensed_with(sizes: Mapping[str, int], other_bytes: int) -> list[str]:
             found = [name for name in sizes if fnmatch(name, kind) and is_dispensable(name)]
             excess, names = excess - sum(sizes[name] for name in found), [*names, *found]
     return names
+
+
+def is_small(sizes: Iterable[int]) -> bool:
+    return sum(sizes) <= MOST_BYTES
 
 
 def pictures_in(page: Page) -> dict[str, bytes]:

@@ -22,8 +22,10 @@ from priorbench.study.audit.citation import CITATION, citation_text
 from priorbench.study.audit.crate import CRATE, crate_text
 from priorbench.study.audit.light_copy import (
     DISPENSABLE,
+    FOR_SPREADSHEETS,
     compressed,
     dispensed_with,
+    is_small,
     pictures_in,
     with_links_to,
 )
@@ -72,9 +74,9 @@ def publish(source: Path, target: Path, with_data: bool = False) -> list[str]:
     left_out = [name for name in own if name not in shared]
     carried = carried_source(source, manifest)
     origins = _origins(manifest, shared, carried)
-    packed = _compressed_tables(source, manifest, [name for name in origins if name not in own])
     others = sum(map(len, carried.values())) + _manifest_bytes(manifest) + _ROOM_FOR_TEXTS
-    dispensed = _dispensed_with(source, manifest, origins, packed, others)
+    # The user's own files count for nothing, as they may be of any size.
+    packed, dispensed = _lightened(source, manifest, [n for n in origins if n not in own], others)
     origins = {name: origin for name, origin in origins.items() if name not in dispensed}
     results = [name + COMPRESSED if name in packed else name for name in origins if name not in own]
 
@@ -139,16 +141,22 @@ def _manifest_bytes(manifest: Manifest) -> int:
     return len(json.dumps(manifest | {"outputs": records, "omitted": {}}, indent=1))
 
 
-def _dispensed_with(
-    source: Path, manifest: Manifest, origins: dict[str, str], packed: dict[str, bytes], others: int
-) -> list[str]:
-    """The user's own files count for nothing, as they may be of any size."""
-    own, page = own_facts(manifest["config"], "files"), Page((source / REPORT).read_text("utf-8"))
-    results = [name for name in origins if name not in own]
+def _lightened(
+    source: Path, manifest: Manifest, results: list[str], others: int
+) -> tuple[dict[str, bytes], list[str]]:
+    """The results that are compressed, and those that are left out."""
+    packed = _compressed_tables(source, manifest, results)
     sizes = {n: len(packed[n]) if n in packed else (source / n).stat().st_size for n in results}
+    may_stay_plain = FOR_SPREADSHEETS in packed and (source / FOR_SPREADSHEETS).exists()
+    if may_stay_plain:
+        sizes[FOR_SPREADSHEETS] = (source / FOR_SPREADSHEETS).stat().st_size
     # Only today's code is sure to make them again; and a picture comes back only from the report.
     found = dispensed_with(sizes, others) if manifest["format_version"] == FORMAT else []
-    return [name for name in found if not name.endswith(".png") or name in pictures_in(page)]
+    pictures = pictures_in(Page((source / REPORT).read_text("utf-8")))
+    dispensed = [name for name in found if not name.endswith(".png") or name in pictures]
+    if may_stay_plain and is_small([others, *(sizes[n] for n in sizes if n not in dispensed)]):
+        del packed[FOR_SPREADSHEETS]
+    return packed, dispensed
 
 
 def _write_copy(
