@@ -43,6 +43,35 @@ def test_bends_are_orthonormal_natural_splines(seed, kind):
     assert bends.at(inside) == pytest.approx(natural(inside), abs=1e-6)
 
 
+def with_a_gap(seed, n=600):
+    """Mostly 0 or 1, as a flag is whose missing values were filled in with means."""
+    rng = np.random.default_rng(seed)
+    x = np.where(rng.random(n) < 0.1, 1.0, 0.0)
+    x[:24] = np.resize([0.021, 0.025, 0.033, 0.041, 0.14, 0.14, 0.14, 0.15], 24)
+    return pd.DataFrame({"x": x, "z": rng.standard_normal(n), "y": rng.poisson(3, n)})
+
+
+def test_no_curve_swings_where_there_are_no_rows(tmp_path):
+    table, new = with_a_gap(0), pd.DataFrame({"x": np.linspace(0, 1, 21), "z": 0.0})
+    fit = priorbench.fit(table, "y", family="poisson", curves=True)
+    assert "s(x)[bend 1]" in fit.names and "s(x)[bend 4]" not in fit.names
+    predicted = fit.predict(new)["mean"]
+    assert predicted.between(1.5, 6).all()
+    fit.save(tmp_path / "fit")
+    assert priorbench.load(tmp_path / "fit").predict(new)["mean"].equals(predicted)
+    estimator = priorbench.ShrinkageRegressor(curves=True, random_state=0)
+    assert np.abs(estimator.fit(table[["x", "z"]], table["y"]).predict(new) - 3).max() < 3
+
+
+@given(st.integers(0, 1000), st.integers(8, 60))
+def test_no_point_between_the_knots_has_more_leverage_than_a_row_can(seed, n):
+    x = np.exp(2 * np.random.default_rng(seed).standard_normal(n)) + 50 * (np.arange(n) % 2)
+    bends = Bends.learn(x)
+    rows, grid = bends.at(x), bends.at(np.linspace(*bends.knots[[0, -1]], 77))
+    leverage = np.einsum("ij,ij->i", grid @ np.linalg.inv(rows.T @ rows), grid)
+    assert leverage.max() < 1.02
+
+
 @pytest.fixture(scope="module")
 def curved():
     return priorbench.fit(TRAIN, "y", curves=True)

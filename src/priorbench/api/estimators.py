@@ -25,7 +25,7 @@ from priorbench.methods.defaults import default_prior
 from priorbench.methods.method import fit_with_constants
 from priorbench.methods.registry import make_method
 from priorbench.model.fitted_model import FittedModel
-from priorbench.numerics.curves import BEND_WEIGHTS, BENDS, FEWEST_VALUES, Bends
+from priorbench.numerics.curves import BEND_WEIGHTS, FEWEST_VALUES, Bends
 
 _LEAST_WEIGHT, _MOST_WEIGHT = 2, 1e15  # of all the rows together
 _ON_GROUPS = "groups is for the group lasso, and needs one label for each column."
@@ -89,8 +89,9 @@ class _Estimator(BaseEstimator):
         return np.hstack([x, *(bends.at(x[:, j]) for j, bends in self._bends.items())])
 
     def _with_bends(self, data: Observations) -> Observations:
-        sources = np.repeat(list(self._bends), BENDS)
-        units = np.tile(1 / np.array(BEND_WEIGHTS), len(self._bends))
+        counts = [bends.count for bends in self._bends.values()]
+        sources = np.repeat(list(self._bends), counts)
+        units = 1 / np.concatenate([BEND_WEIGHTS[:count] for count in counts])
         return replace(
             data,
             x=self._columns(data.x),

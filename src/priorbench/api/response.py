@@ -110,7 +110,7 @@ def _units_of_bends(design: Design, kept: Flags) -> Floats | None:
         return None
     units = np.full(len(kept), np.nan)
     for term in design.curves:
-        units[term.columns[1:]] = 1 / np.array(BEND_WEIGHTS)
+        units[term.columns[1:]] = 1 / np.array(BEND_WEIGHTS[: len(term.columns) - 1])
     return np.where(kept, np.nan, units)
 
 

@@ -376,7 +376,9 @@ class Design:
         return [
             term
             for term in self.terms
-            if [self.names[j] for j in term.columns] == [f"{term.name}[{c}]" for c in CURVE_COLUMNS]
+            if term.columns
+            and {self.names[j] for j in term.columns}
+            <= {f"{term.name}[{c}]" for c in CURVE_COLUMNS}
         ]
 
     def term_of(self, column: int) -> Term:

@@ -33,8 +33,10 @@ def define(call: SpeltCall, learnt: Mapping[str, Any]) -> list[str]:
 
 
 def _curve(call: SpeltCall, bends: Bends) -> Iterator[str]:
-    (line, *names), (low, high) = CURVE_COLUMNS, bends.bounds
+    (line, *names), (low, high) = CURVE_COLUMNS[: 1 + bends.count], bends.bounds
     yield f"{call.label}[{line}] = {call.argument}"
+    if not names:
+        return
     held = f"held from {low:.8g} to {high:.8g}"
     yield f"Its bends are natural cubic splines in {call.argument}, {held}."
     yield from _at_knots(bends.knots, names, bends.at(bends.knots))

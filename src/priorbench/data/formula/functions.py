@@ -220,16 +220,22 @@ class Transforms:
             raise ValueError("s needs one column of numbers")
         x = np.asarray(x, float)
         if not np.isfinite(x).all():
-            return dict.fromkeys(CURVE_COLUMNS, x)  # the design will name the row
+            count = Bends(**self._states[key]).count if key in self._states else 0
+            return dict.fromkeys(CURVE_COLUMNS[: 1 + count], x)  # the design will name the row
         if key not in self._states:
-            if len(np.unique(x)) >= len(KNOTS):
-                self._states[key] = asdict(Bends.learn(x))
-            elif self._whole:
-                self._states[key] = self._whole._states[key]
-            else:
-                raise ValueError(f"a curve needs at least {len(KNOTS)} distinct values")
-        bends = Bends(**self._states[key]).at(x)
-        return dict(zip(CURVE_COLUMNS, [x, *bends.T], strict=True))
+            self._states[key] = asdict(self._learn_bends(key, x))
+        bends = Bends(**self._states[key])
+        return dict(zip(CURVE_COLUMNS[: 1 + bends.count], [x, *bends.at(x).T], strict=True))
+
+    def _learn_bends(self, key: str, x: Any) -> Bends:
+        has_enough = len(np.unique(x)) >= len(KNOTS)
+        if self._whole:
+            # A part of a table has the columns of the whole.
+            of_whole = Bends(**self._whole._states[key])
+            return Bends.learn(x).with_count(of_whole.count) if has_enough else of_whole
+        if not has_enough:
+            raise ValueError(f"a curve needs at least {len(KNOTS)} distinct values")
+        return Bends.learn(x)
 
     def _begin(self, name: str, key: str, x: Any, given: dict[str, Any]) -> dict[str, Any]:
         if name == "poly" and not given.get("raw"):
