@@ -68,9 +68,10 @@ def opening(tables: Tables) -> dict[str, Any]:
 
 
 _RULE = (
-    "A win or a loss is a paired difference of more than two Monte Carlo errors, against one "
-    "inherited method in one condition. A pair is not ranked if it has an oracle, a failure or "
-    "under five replicates, and is missing if the parent study has no value."
+    "A win or a loss is a paired difference of more than two Monte Carlo errors, or of ten times a "
+    "typical fit's value, against one inherited method in one condition. A pair is not ranked if "
+    "it has an oracle, a failure or under five replicates, and is missing if the parent study has "
+    "no value."
 )
 TABLES = {
     "challenge": Table(
