@@ -2,11 +2,8 @@ version: 2
 name: paper
 seed: 2019
 report:
-  links: {The guide to choosing a prior: ../../docs/guide.md}
-  about: ['The adaptive prior is priorbench’s default and not the paper’s, so it stays
-      out of the verdicts. Its constants were picked on these very data sets, among
-      others, which flatters it here. The evidence for it is in the studies “sparsity”
-      and “noise”.']
+  links: {All the studies and the guide: ../index.html}
+  about: ['The adaptive prior is priorbench’s default and not the paper’s, so it stays out of the verdicts. Its constants were picked on these very data sets, among others, which flatters it here. The evidence for it is in the studies “sparsity” and “noise”.']
   figures: [pmse, paired, regimes, risk, rivals, coverage, selection]
 simulation:
   replicates: 500
@@ -177,8 +174,7 @@ simulation:
       confirmed: false
       source: Partly recalled.
     '3':
-      beta: [3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 0, 0, 0, 0, 0, 0, 0, 0,
-        0, 0, 0, 0, 0, 0, 0]
+      beta: [3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]
       sigma: 15
       n_train: 200
       n_test: 400
@@ -186,13 +182,11 @@ simulation:
         kind: grouped
         blocks: [5, 5, 5]
         noise: 0.1
-      groups: [a, a, a, a, a, b, b, b, b, b, c, c, c, c, c, d, d, d, d, d, d, d, 
-          d, d, d, d, d, d, d, d]
+      groups: [a, a, a, a, a, b, b, b, b, b, c, c, c, c, c, d, d, d, d, d, d, d, d, d, d, d, d, d, d, d]
       p0: 15
       source: The authors' code.
     '4':
-      beta: [3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 0, 0, 0, 0, 0, 0, 0, 0,
-        0, 0, 0, 0, 0, 0, 0]
+      beta: [3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]
       sigma: 15
       n_train: 400
       n_test: 400
@@ -200,14 +194,12 @@ simulation:
         kind: grouped
         blocks: [5, 5, 5]
         noise: 0.1
-      groups: [a, a, a, a, a, b, b, b, b, b, c, c, c, c, c, d, d, d, d, d, d, d, 
-          d, d, d, d, d, d, d, d]
+      groups: [a, a, a, a, a, b, b, b, b, b, c, c, c, c, c, d, d, d, d, d, d, d, d, d, d, d, d, d, d, d]
       p0: 15
       confirmed: false
       source: Partly recalled.
     '5':
-      beta: [3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 3, 3, 3,
-        3, 3, 3, 3, 3, 3, 3]
+      beta: [3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3]
       sigma: 15
       n_train: 40
       n_test: 400
@@ -215,13 +207,11 @@ simulation:
         kind: grouped
         blocks: [5, 5, 5]
         noise: 0.1
-      groups: [a, a, a, a, a, b, b, b, b, b, c, c, c, c, c, d, d, d, d, d, d, d, 
-          d, d, d, d, d, d, d, d]
+      groups: [a, a, a, a, a, b, b, b, b, b, c, c, c, c, c, d, d, d, d, d, d, d, d, d, d, d, d, d, d, d]
       p0: 20
       source: The authors' code.
     '6':
-      beta: [3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 3, 3, 3,
-        3, 3, 3, 3, 3, 3, 3]
+      beta: [3, 3, 3, 3, 3, 3, 3, 3, 3, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 3, 3, 3, 3, 3, 3, 3, 3, 3, 3]
       sigma: 15
       n_train: 25
       n_test: 30
@@ -229,8 +219,7 @@ simulation:
         kind: grouped
         blocks: [5, 5, 5]
         noise: 0.1
-      groups: [a, a, a, a, a, b, b, b, b, b, c, c, c, c, c, d, d, d, d, d, d, d, 
-          d, d, d, d, d, d, d, d]
+      groups: [a, a, a, a, a, b, b, b, b, b, c, c, c, c, c, d, d, d, d, d, d, d, d, d, d, d, d, d, d, d]
       p0: 20
       confirmed: false
       source: Partly recalled.
@@ -241,11 +230,7 @@ simulation:
       predictors: {kind: autoregressive, rho: 0.5}
       replicates: 100
       beyond: true
-      beta: [3, 1.5, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 
-          0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-        0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 
-          0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0,
-        0, 0, 0, 0, 0, 0]
+      beta: [3, 1.5, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]
       p0: 3
       source: This study. The signals are those of condition 1.
     Dense:
@@ -255,20 +240,11 @@ simulation:
       predictors: {kind: autoregressive, rho: 0.5}
       replicates: 100
       beyond: true
-      beta: [0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 
-          0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27,
-        0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 
-          0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27,
-        0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 
-          0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27,
-        0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 
-          0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27,
-        0.27, 0.27, 0.27, 0.27, 0.27]
+      beta: [0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27, 0.27]
       p0: 99
       source: This study. The signal has about the variance of the sparse one.
     Kaseva:
-      beta: [3, 1.5, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 
-          0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]
+      beta: [3, 1.5, 0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]
       sigma: 3
       n_train: 40
       n_test: 2000
@@ -276,49 +252,38 @@ simulation:
       p0: 3
       beyond: true
       source: Kaseva (2018), github.com/Livefull/Shrinkage-Prior-Comparison.
-      methods: [ridge, student_t, lasso, elastic_net, hyperlasso, horseshoe, 
-          regularized_horseshoe, spike_slab, adaptive, shared_student_t, 
-          shared_hyperlasso]
+      methods: [ridge, student_t, lasso, elastic_net, hyperlasso, horseshoe, regularized_horseshoe, spike_slab, adaptive, shared_student_t, shared_hyperlasso]
       published:
         ridge: {median: 15.03, se: 0.07}
         lasso: {median: 13.58, se: 0.11}
         horseshoe: {median: 12.05, se: 0.08}
         regularized_horseshoe: {median: 11.91, se: 0.08}
         spike_slab: {median: 12.64, se: 0.12}
-        student_t: {median: 14.69, se: 0.08, differs: 'In their code, one Gamma(1/2,
-            1/2) variable multiplies the variance of all slopes.', tested_by: 
-            shared_student_t}
-        hyperlasso: {median: 13.46, se: 0.1, differs: 'In their code, all slopes share
-            one τ ~ Gamma(1/2, rate 1/λ²).', tested_by: shared_hyperlasso}
-        elastic_net: {median: 15.23, se: 0.1, differs: 'In their code, a gamma scale
-            is used as a rate, without the truncation constant.'}
+        student_t: {median: 14.69, se: 0.08, differs: 'In their code, one Gamma(1/2, 1/2) variable multiplies the variance of all slopes.', tested_by: shared_student_t}
+        hyperlasso: {median: 13.46, se: 0.1, differs: 'In their code, all slopes share one τ ~ Gamma(1/2, rate 1/λ²).', tested_by: shared_hyperlasso}
+        elastic_net: {median: 15.23, se: 0.1, differs: 'In their code, a gamma scale is used as a rate, without the truncation constant.'}
     diabetes:
       replicates: 10
       standardize: true
       beyond: true
-      methods: [ridge, student_t, lasso, elastic_net, hyperlasso, horseshoe, 
-          regularized_horseshoe, spike_slab, adaptive]
+      methods: [ridge, student_t, lasso, elastic_net, hyperlasso, horseshoe, regularized_horseshoe, spike_slab, adaptive]
       data: {path: data/diabetes.csv, response: y, folds: 5}
-      source: Efron, Hastie, Johnstone and Tibshirani (2004), through 
-        scikit-learn.
+      source: Efron, Hastie, Johnstone and Tibshirani (2004), through scikit-learn.
     permeability:
       replicates: 10
       standardize: true
       beyond: true
-      methods: [ridge, student_t, lasso, elastic_net, hyperlasso, horseshoe, 
-          regularized_horseshoe, spike_slab, adaptive]
+      methods: [ridge, student_t, lasso, elastic_net, hyperlasso, horseshoe, regularized_horseshoe, spike_slab, adaptive]
       data: {path: data/permeability_qsar.csv, response: permeability, folds: 5}
       source: Kuhn and Johnson (2013), through the R package modeldata.
   sampling: {ess: 400, chains: 4}
 logistic: {replicates: 100}
 prior_shapes:
-  priors: [ridge, student_t, lasso, elastic_net, group_lasso, hyperlasso, 
-      horseshoe, regularized_horseshoe, spike_slab]
+  priors: [ridge, student_t, lasso, elastic_net, group_lasso, hyperlasso, horseshoe, regularized_horseshoe, spike_slab]
 zou_hastie: {replicates: 500}
 calibration:
   replicates: 1000
-  priors: [ridge, student_t, lasso, elastic_net, group_lasso, hyperlasso, 
-      horseshoe, regularized_horseshoe, spike_slab]
+  priors: [ridge, student_t, lasso, elastic_net, group_lasso, hyperlasso, horseshoe, regularized_horseshoe, spike_slab]
 consistency:
   replicates: 200
   sample_sizes: [20, 50, 100, 300, 1000, 3000, 10000, 30000, 100000]

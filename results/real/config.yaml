@@ -4,16 +4,8 @@ seed: 2022
 report:
   title: Shrinkage priors on real data
   question: Which method predicts real tables best?
-  links: {The guide to choosing a prior: ../../docs/guide.md}
-  about: ['Each table is split at random, again and again, into three quarters to
-      fit and one quarter to predict. Six have a numeric response and are prepared
-      as in Porwal and Raftery (2022), “Comparing methods for statistical inference
-      with model uncertainty”, PNAS 119. Their means, of 100 splits, are from github.com/Anupreet-Porwal/Porwal-Raftery-PNAS-2022.',
-    'Of the other five, three have a binary response and one a count. Two of them,
-      permeability and hepatic_injury, have more predictors than rows. They have fewer
-      splits and fewer priors.', 'The adaptive prior is priorbench’s default. Its
-      constants were picked on these tables, among others, which flatters it here.
-      Only hepatic_injury and doctor_visits are new to it.']
+  links: {With outside rivals: ../real-rivals/report.html, All the studies and the guide: ../index.html}
+  about: ['Each table is split at random, again and again, into three quarters to fit and one quarter to predict. Six have a numeric response and are prepared as in Porwal and Raftery (2022), “Comparing methods for statistical inference with model uncertainty”, PNAS 119. Their means, of 100 splits, are from github.com/Anupreet-Porwal/Porwal-Raftery-PNAS-2022.', 'Of the others, six have a binary response and one a count. Two, permeability and hepatic_injury, have more predictors than rows, and fewer priors.', 'The adaptive prior is priorbench’s default. Its constants were picked on the first nine tables, among others, which flatters it there. The last eight played no part in any choice.', 'Two methods are not linear: the default with curves, and scikit-learn’s histogram gradient boosting at its default settings. They run on the eight new tables, but for the one with more predictors than rows.']
   figures:
   - {measure: r2, paired: true}
   - prediction_coverage
@@ -77,12 +69,23 @@ simulation:
     options: {}
     engine: numba
     prior: forward_cv
+  - name: curves
+    label: Adaptive with curves
+    fit: {curves: true}
+    conditions: [doctor_visits, biomass, chemical_yield, ames, stroke, alzheimer, credit]
+    options: {}
+    engine: numba
+  - name: boosting
+    label: Gradient boosting
+    function: boosting.py:boosting
+    conditions: [doctor_visits, biomass, chemical_yield, ames, stroke, alzheimer, credit]
+    seconds: 0.2
+    options: {}
+    engine: numba
   conditions:
     college:
-      data: {path: data/college.csv, formula: log(Apps) ~ . - Enroll - Accept - 
-          F_Undergrad - P_Undergrad + log(F_Undergrad) + log(P_Undergrad)}
-      source: U.S. News and World Report (1995), through StatLib and the R 
-        package ISLR.
+      data: {path: data/college.csv, formula: log(Apps) ~ . - Enroll - Accept - F_Undergrad - P_Undergrad + log(F_Undergrad) + log(P_Undergrad)}
+      source: U.S. News and World Report (1995), through StatLib and the R package ISLR.
       published:
         horseshoe:
           by: Porwal and Raftery (2022)
@@ -97,8 +100,7 @@ simulation:
         path: data/bike_daily.csv
         formula: sqrt(cnt) ~ .
         factors: [season, yr, mnth, holiday, weekday, weathersit]
-      source: Fanaee-T and Gama (2014), through the UCI Machine Learning 
-        Repository.
+      source: Fanaee-T and Gama (2014), through the UCI Machine Learning Repository.
       published:
         horseshoe:
           by: Porwal and Raftery (2022)
@@ -109,14 +111,8 @@ simulation:
           replicates: 100
           means: {r2: 0.824}
     diabetes:
-      data: {path: data/diabetes.csv, learn_from: table, formula: y ~ 
-          (scale(age) + scale(sex) + scale(bmi) + scale(bp) + scale(s1) + 
-          scale(s2) + scale(s3) + scale(s4) + scale(s5) + scale(s6))^2 + 
-          I(scale(age)^2) + I(scale(bmi)^2) + I(scale(bp)^2) + I(scale(s1)^2) + 
-          I(scale(s2)^2) + I(scale(s3)^2) + I(scale(s4)^2) + I(scale(s5)^2) + 
-          I(scale(s6)^2)}
-      source: Efron, Hastie, Johnstone and Tibshirani (2004), through 
-        scikit-learn.
+      data: {path: data/diabetes.csv, learn_from: table, formula: y ~ (scale(age) + scale(sex) + scale(bmi) + scale(bp) + scale(s1) + scale(s2) + scale(s3) + scale(s4) + scale(s5) + scale(s6))^2 + I(scale(age)^2) + I(scale(bmi)^2) + I(scale(bp)^2) + I(scale(s1)^2) + I(scale(s2)^2) + I(scale(s3)^2) + I(scale(s4)^2) + I(scale(s5)^2) + I(scale(s6)^2)}
+      source: Efron, Hastie, Johnstone and Tibshirani (2004), through scikit-learn.
       published:
         horseshoe:
           by: Porwal and Raftery (2022)
@@ -127,12 +123,7 @@ simulation:
           replicates: 100
           means: {r2: 0.4919}
     ozone:
-      data: {path: data/ozone330.csv, learn_from: table, formula: log(upo3) ~ 
-          (scale(vdht) + scale(wdsp) + scale(hmdt) + scale(sbtp) + scale(ibht) +
-          scale(dgpg) + scale(ibtp) + scale(vsty))^2 + I(scale(vdht)^2) + 
-          I(scale(wdsp)^2) + I(scale(hmdt)^2) + I(scale(sbtp)^2) + 
-          I(scale(ibht)^2) + I(scale(dgpg)^2) + I(scale(ibtp)^2) + 
-          I(scale(vsty)^2)}
+      data: {path: data/ozone330.csv, learn_from: table, formula: log(upo3) ~ (scale(vdht) + scale(wdsp) + scale(hmdt) + scale(sbtp) + scale(ibht) + scale(dgpg) + scale(ibtp) + scale(vsty))^2 + I(scale(vdht)^2) + I(scale(wdsp)^2) + I(scale(hmdt)^2) + I(scale(sbtp)^2) + I(scale(ibht)^2) + I(scale(dgpg)^2) + I(scale(ibtp)^2) + I(scale(vsty)^2)}
       source: Breiman and Friedman (1985), through the R package gss.
       published:
         horseshoe:
@@ -144,17 +135,12 @@ simulation:
           replicates: 100
           means: {r2: 0.7138}
     boston:
-      data: {path: data/boston.csv, learn_from: table, formula: medv ~ 
-          (scale(crim) + scale(zn) + scale(indus) + scale(chas) + scale(nox) + 
-          scale(rm) + scale(age) + scale(dis) + scale(rad) + scale(tax) + 
-          scale(ptratio) + scale(black) + scale(lstat))^2 + I(scale(crim)^2) + 
-          I(scale(zn)^2) + I(scale(indus)^2) + I(scale(nox)^2) + I(scale(rm)^2) 
-          + I(scale(age)^2) + I(scale(dis)^2) + I(scale(rad)^2) + 
-          I(scale(tax)^2) + I(scale(ptratio)^2) + I(scale(black)^2) + 
-          I(scale(lstat)^2)}
-      source: Harrison and Rubinfeld (1978), through the R package MASS. Its 
-        variable “black” builds in an assumption about race. The table is here 
-        only to match that of Porwal and Raftery.
+      data:
+        path: data/boston.csv
+        missing: [not 666, not 711]
+        learn_from: table
+        formula: medv ~ (scale(crim) + scale(zn) + scale(indus) + scale(chas) + scale(nox) + scale(rm) + scale(age) + scale(dis) + scale(rad) + scale(tax) + scale(ptratio) + scale(black) + scale(lstat))^2 + I(scale(crim)^2) + I(scale(zn)^2) + I(scale(indus)^2) + I(scale(nox)^2) + I(scale(rm)^2) + I(scale(age)^2) + I(scale(dis)^2) + I(scale(rad)^2) + I(scale(tax)^2) + I(scale(ptratio)^2) + I(scale(black)^2) + I(scale(lstat)^2)
+      source: Harrison and Rubinfeld (1978), through the R package MASS. Its variable “black” builds in an assumption about race. The table is here only to match that of Porwal and Raftery.
       published:
         horseshoe:
           by: Porwal and Raftery (2022)
@@ -166,8 +152,7 @@ simulation:
           means: {r2: 0.8411}
     nutrimouse:
       data: {path: data/nutrimouse.csv, response: y}
-      source: Martin et al. (2007), through the R package mixOmics. The response
-        is the fatty acid C16.0.
+      source: Martin et al. (2007), through the R package mixOmics. The response is the fatty acid C16.0.
       published:
         horseshoe:
           by: Porwal and Raftery (2022)
@@ -180,31 +165,48 @@ simulation:
     pima:
       family: binomial
       data: {path: data/pima.csv, response: diabetic}
-      source: The US National Institute of Diabetes and Digestive and Kidney 
-        Diseases (Smith et al. 1988), through the R package MASS.
+      source: The US National Institute of Diabetes and Digestive and Kidney Diseases (Smith et al. 1988), through the R package MASS.
     breast_cancer:
       family: binomial
-      replicates: 15
       data: {path: data/breast_cancer.csv, response: malignant}
-      source: Wolberg, Street and Mangasarian (1995), through the UCI repository
-        and scikit-learn.
+      source: Wolberg, Street and Mangasarian (1995), through the UCI repository and scikit-learn.
     permeability:
-      replicates: 10
-      methods: [adaptive, ridge, lasso, regularized_horseshoe, r2d2, cv_ridge, 
-          cv_lasso, cv_relaxed_lasso]
+      replicates: 20
+      methods: [adaptive, ridge, lasso, regularized_horseshoe, r2d2, cv_ridge, cv_lasso, cv_relaxed_lasso]
       data: {path: data/permeability_qsar.csv, response: permeability}
       source: Kuhn and Johnson (2013), through the R package modeldata.
     hepatic_injury:
       family: binomial
-      replicates: 5
+      replicates: 20
       methods: [adaptive, ridge, lasso, cv_ridge, cv_lasso]
       data: {path: data/hepatic_injury.csv, response: injury}
       source: Kuhn and Johnson (2013), through the R package modeldata.
     doctor_visits:
       family: negative_binomial
       data: {path: data/doctor_visits.csv, response: mdvis}
-      source: 'The RAND Health Insurance Experiment, through Cameron and Trivedi (2005)
-        and statsmodels: every twentieth row.'
+      source: 'The RAND Health Insurance Experiment, through Cameron and Trivedi (2005) and statsmodels: every twentieth row.'
+    biomass:
+      data: {path: data/biomass.csv, response: HHV}
+      source: Ghugare, Tiwary, Elangovan and Tambe (2013), through the R package modeldata.
+    chemical_yield:
+      data: {path: data/chemical_yield.csv, response: product_yield}
+      source: Kuhn and Johnson (2013), through the R package modeldata.
+    ames:
+      data: {path: data/ames.csv, formula: log(Sale_Price) ~ .}
+      source: De Cock (2011), through the R package modeldata.
+    stroke:
+      family: binomial
+      data: {path: data/stroke.csv, response: stroke}
+      source: Kuhn and Johnson (2019), through the R package modeldata.
+    alzheimer:
+      family: binomial
+      replicates: 20
+      data: {path: data/alzheimer.csv, response: impaired}
+      source: Craig-Schapiro et al. (2011), through the R package modeldata.
+    credit:
+      family: binomial
+      data: {path: data/credit.csv, response: bad}
+      source: Lluís A. Belanche Muñoz, through the R package modeldata.
   block_size: 100
   standardize: true
   sampling: {ess: 400, chains: 4}

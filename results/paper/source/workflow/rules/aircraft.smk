@@ -1,7 +1,8 @@
-from priorbench.families.parts.family import reference_to
+from priorbench.families.parts.family import Family
+from priorbench.methods.registry import make_method
 
 AIRCRAFT = ["aircraft_damage.csv", "aircraft_textbook.csv"]
-CODE_OF_AIRCRAFT = [reference_to("poisson"), *(STUDY_DATA / name for name in AIRCRAFT)]
+AIRCRAFT_METHOD = make_method("normal", family=Family.named("poisson"))
 
 
 rule fit_aircraft:
@@ -25,6 +26,9 @@ rule fit_aircraft:
         runtime=doubling(20),
     params:
         settings=section("aircraft"),
-        code=code_of("fit_aircraft.py", lambda wildcards: CODE_OF_AIRCRAFT),
+        code=code_of(
+            "fit_aircraft.py",
+            lambda wildcards: [*AIRCRAFT_METHOD.code, *(STUDY_DATA / name for name in AIRCRAFT)],
+        ),
     script:
         "../../scripts/fit_aircraft.py"

@@ -1,9 +1,11 @@
 from priorbench.study.config.methods import listed_methods
 from priorbench.study.methods import code_of_prior
 from priorbench.study.run.code import PRIORS
+from priorbench.study.run.study import INHERITED_PACK
 from priorbench.study.simulation.design.choices import precision_of
 from priorbench.study.simulation.fitting import cost
 from priorbench.study.simulation.fitting.plan import measuring
+from priorbench.study.simulation.summaries.details import DETAILS
 from priorbench.study.stages.logistic.designs import code_of_logistic
 
 SHAPED_PRIORS = listed_methods(STUDY.config, STUDY.config.get("prior_shapes", {}).get("priors", []))
@@ -18,6 +20,8 @@ rule fit_block:
         f"{FOLDER}packs/{{pack}}.parquet",
     log:
         f"{FOLDER}logs/packs/{{pack}}.log",
+    wildcard_constraints:
+        pack="[0-9a-f]+",
     priority: 1
     group:
         "fits"
@@ -27,7 +31,7 @@ rule fit_block:
         mem_mb=doubling(lambda wildcards: cost.megabytes_for(STUDY.packs[wildcards.pack])),
         runtime=doubling(lambda wildcards: cost.guessed_minutes_for(STUDY.packs[wildcards.pack])),
     params:
-        blocks=lambda wildcards: [block[:4] for block in STUDY.packs[wildcards.pack]],
+        blocks=lambda wildcards: [block.order for block in STUDY.packs[wildcards.pack]],
         measures=lambda wildcards: measuring(STUDY.config),
         code=code_of("fit_block.py", wording=False),
         revision=revision_of("packs/{pack}.parquet"),
@@ -54,7 +58,7 @@ rule grow_cells:
         mem_mb=doubling(lambda wildcards: cost.megabytes_for(STUDY.growth[wildcards.pack])),
         runtime=doubling(lambda wildcards: cost.guessed_minutes_for(STUDY.growth[wildcards.pack])),
     params:
-        cells=lambda wildcards: [growth[:5] for growth in STUDY.growth[wildcards.pack]],
+        cells=lambda wildcards: [growth.order for growth in STUDY.growth[wildcards.pack]],
         measures=lambda wildcards: measuring(STUDY.config),
         precision=lambda wildcards: precision_of(STUDY.config),
         code=code_of("grow_cells.py", wording=False),
@@ -63,12 +67,33 @@ rule grow_cells:
         "../../scripts/grow_cells.py"
 
 
+rule inherit_fits:
+    """In a challenge, take over the fits of the study that is challenged."""
+    input:
+        INPUTS,
+    output:
+        f"{FOLDER}{INHERITED_PACK}",
+    log:
+        f"{FOLDER}logs/inherit_fits.log",
+    conda:
+        ENVIRONMENT
+    resources:
+        mem_mb=doubling(3000),
+        runtime=doubling(10),
+    params:
+        config=lambda wildcards: STUDY.config,
+        code=code_of("inherit_fits.py", lambda wildcards: PRIORS),
+    script:
+        "../../scripts/inherit_fits.py"
+
+
 rule summarise_simulation:
     """Means, medians and paired comparisons of the fits, with their Monte Carlo errors."""
     input:
         packs=[f"{FOLDER}{pack}" for pack in STUDY.pack_files],
     output:
         **new_tables(*Stage("simulation", STUDY.config).tables),
+        details=f"{FOLDER}{DETAILS}",
     log:
         f"{FOLDER}logs/summarise_simulation.log",
     conda:

@@ -78,8 +78,7 @@ def new_figures(names):
 
 
 def drawings_of(names):
-    plots = {name: STUDY.figures[name] for name in names}
-    return {name: (plot.reference, plot.tables, dict(plot.options)) for name, plot in plots.items()}
+    return {name: STUDY.figures[name].drawing for name in names}
 
 
 def code_of_figures(names):
