@@ -35,9 +35,8 @@ rivals: .venv/installed-dev
 	$(foreach s,$(CHALLENGED),$(CHALLENGE) &&) true
 	$(foreach s,$(CHALLENGED),$(BIN)/priorbench verify results/$s-rivals-run --against results/$s-rivals &&) true
 
-# `make verify VERIFY='--recompute 20 --trust'` redoes fits too.
 verify: .venv/installed
-	$(foreach s,$(STUDIES) $(CHALLENGED:=-rivals),$(BIN)/priorbench verify results/$s $(VERIFY) &&) true
+	$(foreach s,$(STUDIES) $(CHALLENGED:=-rivals),$(BIN)/priorbench verify results/$s &&) true
 
 # The report and the manifest name the commit, so they are made again, while the tree is clean.
 IS_CLEAN = @test -z "$$(git status --porcelain)" || { echo "Commit your changes first." >&2; exit 2; }

@@ -68,7 +68,7 @@ class Format3(Format):
     printed_otherwise: Collection[str] = ("paired",)  # differences, where today's has ratios
 
     def up_to_date(self, tables: Tables, config: Config) -> dict[str, pd.DataFrame]:
-        found = with_cell_losses(tables, config)
+        found = _with_cell_losses(tables, config)
         if "estimands" in found:
             found["estimands"] = _without_later_measures(found["estimands"])
         return found
@@ -155,7 +155,7 @@ def format_of(manifest: Mapping[str, Any]) -> Format:
     return {1: Format1, 2: Format2, 3: Format3}.get(manifest["format_version"], Format)()
 
 
-def with_cell_losses(tables: Tables, config: Config) -> dict[str, pd.DataFrame]:
+def _with_cell_losses(tables: Tables, config: Config) -> dict[str, pd.DataFrame]:
     if "cell_losses" in tables or "losses" not in tables:
         return dict(tables)
     return {**tables, "cell_losses": DerivedTables(tables["fits"], [], config).cell_losses()}

@@ -1,5 +1,6 @@
 """Forgeries that `verify` must catch, each with its checksums mended, and `diff`."""
 
+import lzma
 import shutil
 
 import numpy as np
@@ -62,6 +63,13 @@ def study(original, tmp_path):
 
 def forge(study, name, change):
     file = f"tables/{name}.csv"
+    if (packed := study / f"{file}.xz").exists():
+        (study / file).write_bytes(lzma.decompress(packed.read_bytes()))
+        packed.unlink()
+        record = read_manifest(study)["outputs"][file]
+        del record["compressed_sha256"]
+        edit_manifest(study, lambda manifest: manifest["outputs"].pop(f"{file}.xz"))
+        edit_manifest(study, lambda manifest: manifest["outputs"].update({file: record}))
     write_csv(change(read_csv(study / file)), study / file)
     mend_checksum(study, file)
 
@@ -281,22 +289,23 @@ def test_the_real_study_with_every_r2_a_half_is_not_verified(tmp_path):
     # A thorough forger works the other tables out from the forged fits.
     manifest, fits = read_manifest(study), read_csv(study / "tables/fits.csv")
     makers = DerivedTables(fits, [], config_of(manifest)).makers()
-    for name in ("summary", "differences"):
+    for name in ("summary", "differences", "published_means"):
         forge(study, name, lambda _, name=name: makers[name]())
-    forge(
-        study,
-        "published_means",
-        lambda _: makers["published_means"]().query("our_se + their_se > 0"),
-    )
     assert not forged_csv_files(study)
     forge(study, "fits", lambda fits: fits.query("condition == 'college' and method == 'ridge'"))
-    assert "r2 0.5 then" in faults(recompute(study, read_manifest(study), 1, seed=1))
+    assert "r2 0.5 then" in faults(recompute(study, read_manifest(study), 1, seed=1, trust=True))
 
 
 def test_a_stored_study_reads_a_table_that_would_now_be_refused_for_its_codes(tmp_path):
     study = shutil.copytree(ROOT / "results/real", tmp_path / "study")
     forge(study, "fits", lambda fits: fits.query("condition == 'boston' and method == 'ridge'"))
-    findings = list(recompute(study, read_manifest(study), 1, seed=1))
+
+    def as_format_3_had_it(manifest):
+        del manifest["config"]["simulation"]["conditions"]["boston"]["data"]["missing"]
+        manifest["format_version"] = 3
+
+    edit_manifest(study, as_format_3_had_it)
+    findings = list(recompute(study, read_manifest(study), 1, seed=1, trust=True))
     assert findings and not faults(findings)
 
 

@@ -7,7 +7,6 @@ from helpers import PUBLISHED, ROOT
 import priorbench
 from priorbench.study.guide import advice, beyond_prediction, kept_effect
 from priorbench.study.guide.writing import documents
-from priorbench.study.run.manifest import read_manifest
 from priorbench.study.simulation.report.overview import losses_by_setting
 from priorbench.study.simulation.report.worst_cases import Worst
 
@@ -24,15 +23,11 @@ def test_nearly_all_fits_of_a_published_study_are_sound(name):
 
 @pytest.mark.parametrize("name", PUBLISHED)
 def test_a_published_study_is_small(name, request):
-    too_large = {
-        "noise": "Its 170 cells each have rows of estimands and of selection at every level.",
-        "effects": "It keeps every fit's estimates, which its findings rest on.",
-    }
-    if name in too_large:
-        request.applymarker(pytest.mark.xfail(reason=too_large[name], strict=True))
+    if name == "paper":
+        reason = "Its report's figures and its 66,325 fits come to 4.7 MB."
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
     files = [file for file in (ROOT / "results" / name).rglob("*") if file.is_file()]
-    is_light = read_manifest(ROOT / "results" / name)["format_version"] >= 4
-    assert sum(file.stat().st_size for file in files) < (6e6 if is_light else 17e6)
+    assert sum(file.stat().st_size for file in files) < 6e6
 
 
 def test_the_advice_follows_the_losses():

@@ -1,11 +1,11 @@
 """What the guide says of prediction. It reads the rows that the reports read, by their rule."""
 
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from priorbench.methods.defaults import DEFAULT_PRIOR
-from priorbench.study.formats import with_cell_losses
 from priorbench.study.results import StudyResults
 from priorbench.study.simulation.report import overview
 from priorbench.study.simulation.report.worst_cases import Worst, worst_cases
@@ -28,8 +28,13 @@ class Standing(NamedTuple):
     settings: list[Setting]
 
 
-def standing_in(study: StudyResults) -> Standing:
-    tables = with_cell_losses(study.tables, study.config)
+def standing_in(study: StudyResults, only: Collection[str] = ()) -> Standing:
+    """Over all conditions, or `only` those named, which must be no grids."""
+    tables = dict(study.tables)
+    if only:
+        losses, cells = tables["losses"], tables["cell_losses"]
+        tables["losses"] = losses[losses["grid"].isin(only)]
+        tables["cell_losses"] = cells[cells["condition"].isin(only)]
     rows = overview.losses_by_setting(tables["losses"], tables["design"], tables["methods"])
     return standing(rows, worst_cases(tables))
 

@@ -1,5 +1,6 @@
 """The guide, the README's findings and the index of the reports, as text."""
 
+import itertools
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -15,10 +16,13 @@ from priorbench.study.results import StudyResults, load_study
 from priorbench.study.simulation.report import findings as simulation
 from priorbench.study.stages.consistency import report as consistency
 
-STUDIES = ("sparsity", "sparsity-rivals", "noise", "real", "effects", "paper")
 # The copy that each study's verdict on the default is read from. A challenge holds all of its
 # parent's fits, and those of the outside rivals.
-_OF_THE_DEFAULT = {"sparsity": "sparsity-rivals", "noise": "noise", "real": "real"}
+_OF_THE_DEFAULT = {name: f"{name}-rivals" for name in ("sparsity", "noise", "real")}
+STUDIES = (*itertools.chain(*_OF_THE_DEFAULT.items()), "effects", "paper")
+# The tables of `real` that played no part in choosing the default.
+_NEW_TABLES = ("hepatic_injury", "doctor_visits", "biomass", "chemical_yield", "ames", "stroke")
+_NEW_TABLES += ("alzheimer", "credit")
 _FINDINGS = re.compile(r"(?<=<!-- findings -->\n).*(?=<!-- end of findings -->)", re.DOTALL)
 
 
@@ -53,6 +57,7 @@ def _facts(studies: Mapping[str, StudyResults]) -> dict[str, Any]:
         "standings": {
             name: advice.standing_in(studies[of]) for name, of in _OF_THE_DEFAULT.items()
         },
+        "on_new_tables": advice.standing_in(studies[_OF_THE_DEFAULT["real"]], _NEW_TABLES),
         "kept": kept_effect.cases_in(studies["effects"]),
         "fewest_ranked": FEWEST_RANKED,
         "sparse_share": beyond_prediction.SPARSE_SHARE,
