@@ -21,8 +21,16 @@ from priorbench.study.stages.consistency import report as consistency
 _OF_THE_DEFAULT = {name: f"{name}-rivals" for name in ("sparsity", "noise", "real")}
 STUDIES = (*itertools.chain(*_OF_THE_DEFAULT.items()), "effects", "paper")
 # The tables of `real` that played no part in choosing the default.
-_NEW_TABLES = ("hepatic_injury", "doctor_visits", "biomass", "chemical_yield", "ames", "stroke")
-_NEW_TABLES += ("alzheimer", "credit")
+_NEW_TABLES = (
+    "hepatic_injury",
+    "doctor_visits",
+    "biomass",
+    "chemical_yield",
+    "ames",
+    "stroke",
+    "alzheimer",
+    "credit",
+)
 _FINDINGS = re.compile(r"(?<=<!-- findings -->\n).*(?=<!-- end of findings -->)", re.DOTALL)
 
 
