@@ -79,7 +79,8 @@ def test_our_every_call_is_set_against_the_best_rival_that_covers():
             ("b", "bold", 0.01, True, 200),
         ],
         columns=["place", "method", "mse", "is_short", "intervals"],
-    ).assign(fits=200, mse_mcse=0.004, coverage=0.9, coverage_mcse=0.02)
+    ).assign(mse_mcse=0.004, coverage=0.9, coverage_mcse=0.02)
+    rows["is_whole"] = rows["intervals"] == 200
     found = kept_effect.cases(rows.assign(label=rows["method"]), ["ours", "ours, bent"])
     said = [(c.place, c.ours.label, c.ours.is_short, c.rival and c.rival.label) for c in found]
     assert said == [
