@@ -51,7 +51,8 @@ DASHES: tuple[Any, ...] = (
 MARKERS = "os^DvP*X<>h"
 INK, GREY, FAINT = "#222222", "#777777", "#E4E4E4"
 WIDTH = 9.0
-_DPI = 170
+_DPI = 144
+_COLOURS = 64  # in a PNG file
 _REASON = "reason"
 ROW_LABELS = "row labels"  # the gid of axes whose y labels name the rows of the whole figure
 # DejaVu comes with matplotlib but has no Chinese, Japanese or Korean.
@@ -186,11 +187,12 @@ def save_figure(figure: Figure, path: Path) -> str:
 
 
 def _index_colours(png: Path) -> None:
-    """A palette cuts the file, and so every page that embeds it, to a third."""
+    """A palette cuts the file, and so every page that embeds it, to a quarter. It is chosen for the
+    least worst error, as the usual choice would favour the background over a small mark."""
     with Image.open(png, formats=["PNG"]) as image:
         notes = PngInfo()
         for key, text in image.info.items():
             if isinstance(text, str):
                 notes.add_text(str(key), text)
-        indexed = image.convert("RGB").quantize(dither=Image.Dither.NONE)
-    indexed.save(png, "PNG", pnginfo=notes, dpi=(_DPI, _DPI))
+        indexed = image.convert("RGB").quantize(_COLOURS, Image.Quantize.MAXCOVERAGE)
+    indexed.save(png, "PNG", pnginfo=notes, dpi=(_DPI, _DPI), optimize=True)
