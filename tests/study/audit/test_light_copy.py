@@ -26,7 +26,7 @@ def made(tmp_path_factory):
     run_study(CONFIG, folder)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(light_copy, "MOST_BYTES", 0)
-        patch.setattr(light_copy, "LARGE_TABLE", 300)
+        patch.setattr(light_copy, "SMALL_TABLE", 300)
         publish(folder / "out", folder / "copy")
     return folder
 
@@ -111,16 +111,27 @@ def test_the_limit_counts_every_file_of_the_copy(made, tmp_path, monkeypatch):
         publish(made / "out", tmp_path / name)
         return sum(file.stat().st_size for file in (tmp_path / name).rglob("*") if file.is_file())
 
-    monkeypatch.setattr(light_copy, "LARGE_TABLE", 300)
     limit = published_bytes("whole") - 1
     monkeypatch.setattr(light_copy, "MOST_BYTES", limit)
     assert published_bytes("light") <= limit
     assert (tmp_path / "light/tables/summary.csv").is_file()
 
 
+def test_middling_tables_are_compressed_only_as_far_as_the_limit_needs(made, tmp_path, monkeypatch):
+    def published(limit):
+        monkeypatch.setattr(light_copy, "MOST_BYTES", limit)
+        publish(made / "out", tmp_path / str(limit))
+        return {file.name for file in tmp_path.glob(f"{limit}/tables/*.xz")}
+
+    monkeypatch.setattr(light_copy, "SMALL_TABLE", 300)
+    assert not published(10**8)
+    assert {"fits.csv.xz", "summary.csv.xz"} <= published(0)
+    assert not faults(tmp_path / "0")
+
+
 def test_an_earlier_releases_copy_is_compressed_and_keeps_all_its_files(tmp_path, monkeypatch):
     monkeypatch.setattr(light_copy, "MOST_BYTES", 0)
-    monkeypatch.setattr(light_copy, "LARGE_TABLE", 300)
+    monkeypatch.setattr(light_copy, "SMALL_TABLE", 300)
     source = ROOT / "tests/formats/3/published"
     publish(source, tmp_path / "copy")
     assert (tmp_path / "copy" / FITS).is_file()

@@ -12,8 +12,9 @@ from priorbench.study.run.manifest import COMPRESSED
 from priorbench.study.simulation.summaries.details import DETAILS
 
 MOST_BYTES = 6_000_000
-LARGE_TABLE = 50_000  # bytes
-FOR_SPREADSHEETS = "tables/summary.csv"  # compressed only if the copy is too large without
+# In bytes. A table between the two is compressed only if the copy is too large without.
+SMALL_TABLE, LARGE_TABLE = 2_000, 50_000
+_FOR_SPREADSHEETS = "tables/summary.csv"  # so is this one, however large
 # A copy that is too large goes without each of these in turn, until it is small enough. `unpack`
 # makes the first three again, and a run the last.
 DISPENSABLE = ("tables/*.tex", "figures/*.png", "figures/*.pdf", DETAILS)
@@ -25,7 +26,11 @@ def compressed(name: str, file: Path) -> bytes | None:
     """None for a file that stays as it is."""
     if not fnmatch(name, "tables/*.csv"):
         return None
-    return lzma.compress(file.read_bytes()) if file.stat().st_size > LARGE_TABLE else None
+    return lzma.compress(file.read_bytes()) if file.stat().st_size > SMALL_TABLE else None
+
+
+def is_better_plain(name: str, file: Path) -> bool:
+    return file.exists() and (name == _FOR_SPREADSHEETS or file.stat().st_size <= LARGE_TABLE)
 
 
 def is_dispensable(name: str) -> bool:

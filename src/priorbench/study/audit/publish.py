@@ -22,9 +22,9 @@ from priorbench.study.audit.citation import CITATION, citation_text
 from priorbench.study.audit.crate import CRATE, crate_text
 from priorbench.study.audit.light_copy import (
     DISPENSABLE,
-    FOR_SPREADSHEETS,
     compressed,
     dispensed_with,
+    is_better_plain,
     is_small,
     pictures_in,
     with_links_to,
@@ -146,16 +146,15 @@ def _lightened(
 ) -> tuple[dict[str, bytes], list[str]]:
     """The results that are compressed, and those that are left out."""
     packed = _compressed_tables(source, manifest, results)
+    in_reserve = {n: packed.pop(n) for n in list(packed) if is_better_plain(n, source / n)}
     sizes = {n: len(packed[n]) if n in packed else (source / n).stat().st_size for n in results}
-    may_stay_plain = FOR_SPREADSHEETS in packed and (source / FOR_SPREADSHEETS).exists()
-    if may_stay_plain:
-        sizes[FOR_SPREADSHEETS] = (source / FOR_SPREADSHEETS).stat().st_size
     # Only today's code is sure to make them again; and a picture comes back only from the report.
     found = dispensed_with(sizes, others) if manifest["format_version"] == FORMAT else []
     pictures = pictures_in(Page((source / REPORT).read_text("utf-8")))
     dispensed = [name for name in found if not name.endswith(".png") or name in pictures]
-    if may_stay_plain and is_small([others, *(sizes[n] for n in sizes if n not in dispensed)]):
-        del packed[FOR_SPREADSHEETS]
+    for name in sorted(in_reserve, key=lambda name: -sizes[name]):
+        if not is_small([others, *(sizes[n] for n in sizes if n not in dispensed)]):
+            packed[name], sizes[name] = in_reserve[name], len(in_reserve[name])
     return packed, dispensed
 
 
