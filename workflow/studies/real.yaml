@@ -18,7 +18,9 @@ report:
       hepatic_injury, have more predictors than rows, and fewer priors.
     - >-
       The adaptive prior is priorbench’s default. Its constants were picked on the first nine tables,
-      among others, which flatters it there. The last eight played no part in any choice.
+      among others, which flatters it there. The last eight played no part in any choice
+      of its prior. One of them, doctor_visits, showed up a fault in how curves bend across a gap
+      in a predictor’s values. That is mended, so the table is not new to the method with curves.
     - >-
       Two methods are not linear: the default with curves, and scikit-learn’s histogram gradient
       boosting at its default settings. They run on the eight new tables, but for the one with more
