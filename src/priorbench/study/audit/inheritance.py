@@ -33,7 +33,7 @@ from priorbench.study.simulation.summaries.details import (
     details_from_estimates,
     read_details,
 )
-from priorbench.study.simulation.summaries.summarise import table_of_fits
+from priorbench.study.simulation.summaries.summarise import table_of_fits, with_diagnostics_rounded
 from priorbench.study.stage import Config
 
 # The parent's files, under these names in the folder that the config gives.
@@ -146,7 +146,7 @@ def check_inheritance(
         yield Finding(False, str(error))
         return
     made = as_stored(table_of_fits(pack.to_pandas(), config))
-    stored = fits.loc[
+    stored = with_diagnostics_rounded(fits).loc[
         fits["method"].isin(inherited_methods(config)), fits.columns.intersection(made.columns)
     ]
     stored, made = (table.sort_values(KEYS).reset_index(drop=True) for table in (stored, made))

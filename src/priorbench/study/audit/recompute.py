@@ -33,6 +33,7 @@ from priorbench.study.simulation.fitting.measuring import (
 from priorbench.study.simulation.fitting.plan import fit_digest, measuring
 from priorbench.study.simulation.fitting.replicate import Outcome, Row, fit_replicate
 from priorbench.study.simulation.summaries.extras import extras_of
+from priorbench.study.simulation.summaries.summarise import as_printed
 from priorbench.study.stage import Config
 
 _SOLVER_TOLERANCE = 1e-4  # an optimiser stops at about four digits
@@ -116,7 +117,7 @@ class Refit:
         if is_inherited:
             then = {name: value for name, value in then.items() if not math.isnan(value)}
         now = {name: _number(self._values.get(name)) for name in then}
-        unlike = [name for name in then if f"{then[name]:.10g}" != f"{now[name]:.10g}"]
+        unlike = [n for n in then if as_printed(n, then[n]) != as_printed(n, now[n])]
 
         def both(name: str) -> str:
             return f"{name} {then[name]:.10g} then, {now[name]:.10g} now"

@@ -24,6 +24,8 @@ _FACTS += ["environment", "divergences"]
 # With these, the table of fits gives the others, and anyone can check them.
 _BEHIND_TABLES = ["excess_risk", "coefficient_error", "coverage", "width"]
 _BEHIND_TABLES += ["rhat", "ess", "iterations", "at_bound", "error"]
+# Further digits of these are noise, and would be a sixth of a published table of fits.
+_DIGITS = {"pmse_mcse": 3, "rhat": 5, "ess": 4}
 
 
 def read_packs(packs: Sequence[Path]) -> pd.DataFrame:
@@ -38,9 +40,19 @@ def columns_of_fits(config: Config) -> list[str]:
     return list(dict.fromkeys([*_FACTS, *choices.measures_of(config), *_BEHIND_TABLES]))
 
 
+def as_printed(column: str, value: float) -> str:
+    """With the digits that the table of fits keeps."""
+    return f"{value:.{_DIGITS.get(column, 10)}g}"
+
+
+def with_diagnostics_rounded(fits: pd.DataFrame) -> pd.DataFrame:
+    columns = [name for name in _DIGITS if name in fits]
+    return fits.assign(**{n: [float(as_printed(n, value)) for value in fits[n]] for n in columns})
+
+
 def table_of_fits(fits: pd.DataFrame, config: Config) -> pd.DataFrame:
     """One line for each fit of the packs, without the varied keys."""
-    compact = fits[columns_of_fits(config)].join(extras_of(fits, config))
+    compact = with_diagnostics_rounded(fits[columns_of_fits(config)]).join(extras_of(fits, config))
     # The status says enough of a fit that did not converge.
     return compact.assign(error=compact["error"].mask(compact["status"] == "unconverged"))
 
