@@ -188,7 +188,8 @@ def test_every_fit_is_identical_when_it_is_redone(original):
 
 @pytest.mark.parametrize("column", ["r2", "coverage", "worst", "width", "pmse_mcse", "ess"])
 def test_each_measure_of_a_redone_fit_must_be_exact(study, column):
-    said = redone(study, lambda fit: fit.assign(**{column: fit[column] * (1 + 1e-7)}))
+    change = {"pmse_mcse": 1e-2, "ess": 1e-3}.get(column, 1e-7)  # those two have 3 and 4 digits
+    said = redone(study, lambda fit: fit.assign(**{column: fit[column] * (1 + change)}))
     assert f"different fit: {column} " in said and "exact test" in said
 
 
@@ -329,6 +330,16 @@ def test_two_runs_agree_if_their_means_do(original, study, shift, agree):
     if not agree:
         mean = read_csv(original / "tables/summary.csv").query("measure == 'r2'")["mean"].iloc[0]
         assert "r2" in said and f"{mean:.3f}"[:3] in said
+
+
+@pytest.mark.parametrize(("name", "agree"), [("own.py", True), ("people.csv", False)])
+def test_runs_with_other_code_are_compared_but_not_runs_with_other_data(
+    original, study, name, agree
+):
+    edit_manifest(study, lambda made: made["config"]["own"]["files"].update({name: "f" * 64}))
+    found = list(compare_runs(study, original))
+    assert all(one.passed for one in found) == agree
+    assert any(name in one.text for one in found)
 
 
 def test_diff_names_what_changed(original, study):

@@ -11,6 +11,7 @@ from priorbench.study.audit.changes import Run, at_most, config_changes, measure
 from priorbench.study.audit.checks import FITS, Finding
 from priorbench.study.audit.shifts import as_lines, joined_fits
 from priorbench.study.config.own_files import own_facts
+from priorbench.user_code.workspace import CODE
 
 _MOST_LINES = 20
 
@@ -24,11 +25,16 @@ def compare_runs(folder: Path, other: Path) -> Iterator[Finding]:
     # To say that a value is real changes no data, and the data sets are compared below.
     changes = [line for line in config_changes(*runs) if ".missing: " not in line]
     files = [own_facts(run.manifest["config"], "files") for run in runs]
-    changes += [f"your file {n}" for n in files[0] | files[1] if files[0].get(n) != files[1].get(n)]
+    edited = [name for name in files[0] | files[1] if files[0].get(name) != files[1].get(name)]
+    # The user's code is judged as ours is: by whether its results agree.
+    code = [name for name in edited if name.lower().endswith(CODE)]
+    changes += [f"your file {name}" for name in edited if name not in code]
     if changes:
         lines = [f"{other} was run with a different config:", *at_most(changes, _MOST_LINES)]
         yield Finding(False, "\n".join(lines))
         return
+    if code:
+        yield Finding(True, f"Your code differs between the runs: {', '.join(code)}.")
     ours, theirs = (run.manifest["outputs"] for run in runs)
     shared = ours.keys() & theirs.keys()
     different = {name for name in shared if ours[name]["sha256"] != theirs[name]["sha256"]}
