@@ -6,7 +6,7 @@ import unicodedata
 
 import pandas as pd
 
-from priorbench.report.panels import WRAP_ABOVE, column_widths, split_into_panels
+from priorbench.report.panels import NARROWEST_WRAPPED, WRAP_ABOVE, column_widths, split_into_panels
 from priorbench.report.tables import is_text
 
 _GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau"
@@ -53,7 +53,8 @@ _ESCAPES = str.maketrans(
 _ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0307": "dot"}
 _ACCENTED = re.compile(rf"(?:\$(\\\w+)\$|([A-Za-z]))([{''.join(_ACCENTS)}])")
 _CHARACTER_EM = 0.46
-_LONG_WORD, _SIGN = re.compile(rf"\S{{{WRAP_ABOVE},}}"), re.compile(r"\\_|[:/]")
+_LONG_WORD = re.compile(rf"\S{{{NARROWEST_WRAPPED},}}")
+_JOINT = re.compile(r"\\_|[:/]|[a-z](?=[A-Z])")
 
 
 def escape(text: object) -> str:
@@ -93,8 +94,8 @@ def _longtable(panel: pd.DataFrame, caption: str) -> list[str]:
 
 
 def _cell(text: str) -> str:
-    """A long name, such as that of a function in a file, may be broken after a sign."""
-    return _LONG_WORD.sub(lambda word: _SIGN.sub(r"\g<0>\\allowbreak{}", word[0]), escape(text))
+    """A long name, such as a function's or a warning's, may break after a sign or at a capital."""
+    return _LONG_WORD.sub(lambda word: _JOINT.sub(r"\g<0>\\allowbreak{}", word[0]), escape(text))
 
 
 def _column_type(column: pd.Series, width: int) -> str:

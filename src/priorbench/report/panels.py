@@ -6,7 +6,7 @@ ARTICLE = 82  # the text width of LaTeX's article class, at the footnote size of
 PRINTED_PAGE = 119  # that of a report, as a browser prints it
 _GAP = 2
 WRAP_ABOVE = 30
-_NARROWEST_WRAPPED = 16
+NARROWEST_WRAPPED = 16
 _WRAP_HEADING_ABOVE = 11
 
 
@@ -42,7 +42,7 @@ def _longest(column: pd.Series) -> int:
 
 def _least_width(column: pd.Series) -> int:
     heading, longest = str(column.name), _longest(column)
-    cells = longest if longest <= WRAP_ABOVE else _NARROWEST_WRAPPED
+    cells = longest if longest <= WRAP_ABOVE else NARROWEST_WRAPPED
     return max(cells, min(len(heading), _WRAP_HEADING_ABOVE), *map(len, heading.split()), 1)
 
 
