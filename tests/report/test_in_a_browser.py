@@ -19,6 +19,7 @@ IS_IN_SIGHT = """part => {
     const box = part.getBoundingClientRect();
     return part.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
 }"""
+GAPS = ("not run", "not applicable", "failed")
 STYLE = "(part, name) => getComputedStyle(part)[name]"
 
 
@@ -85,12 +86,6 @@ def test_a_long_table_sorts_filters_and_keeps_its_header(page):
     assert all(word.split(",")[0] in text for text in rows.all_inner_texts())
 
 
-def test_the_three_kinds_of_gap_look_different(page):
-    spans = [page.locator(f"span.{kind}").first for kind in ("not-run", "not-applicable", "failed")]
-    assert len({span.evaluate(STYLE, "color") for span in spans}) == 3
-    assert page.locator("td.not-run, td.not-applicable").count()
-
-
 def test_a_phone_scrolls_only_tables_and_figures_sideways(page):
     page.set_viewport_size({"width": 360, "height": 740})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -99,8 +94,9 @@ def test_a_phone_scrolls_only_tables_and_figures_sideways(page):
 @pytest.mark.parametrize("width", [360, 1280])
 def test_figures_are_described_and_their_text_can_be_read(page, width):
     page.set_viewport_size({"width": width, "height": 740})
-    assert page.locator("img").count()
-    for image in page.locator("img").all():
+    images = page.locator("img:not([aria-hidden] img)").all()
+    assert images
+    for image in images:
         inches = float(image.evaluate("img => img.style.getPropertyValue('--inches')"))
         assert image.bounding_box()["width"] / inches * 8 / 72 >= 9.9  # 8 points, in pixels
         assert re.search(r"\d", image.get_attribute("alt")) and len(image.get_attribute("alt")) > 60
@@ -148,13 +144,19 @@ def cited_table(browser, tmp_path):
     yield from page_of(LONG_TABLE, browser, tmp_path)
 
 
-def page_of(template, browser, tmp_path):
+@pytest.fixture
+def table_with_gaps(browser, tmp_path):
+    yield from page_of(UNCITED, browser, tmp_path, GAPS)
+
+
+def page_of(template, browser, tmp_path, gaps=()):
     rows = [
         [measure, f"snr = {snr}", *[f"{snr}.25 (0.01)"] * 4]
         for measure in ("Risk", "Risk ratio")
         for snr in [1, 1.5, *range(2, 80)]
     ]
     cells = pd.DataFrame(rows, columns=["Measure", "Condition", "Lasso", "Lasso CV", "岭", "Ridge"])
+    cells.iloc[: len(gaps), -1] = list(gaps)
     (tmp_path / "page.html").write_text(template)
     text = render_page(
         {tmp_path / "page.html": {}},
@@ -204,6 +206,11 @@ def test_a_cited_table_is_open_and_its_cited_rows_are_printed(cited_table, tmp_p
     assert cited_table.locator("tbody tr:visible").count() == 160
     printed = "".join(printed_pages(cited_table, tmp_path))
     assert "snr = 70" in printed and "snr = 71" not in printed
+
+
+def test_the_three_kinds_of_gap_look_different(table_with_gaps):
+    cells = [table_with_gaps.locator("td", has_text=text).first for text in (*GAPS, "1.25")]
+    assert len({cell.evaluate(STYLE, "color") for cell in cells}) == 4
 
 
 def test_a_filter_matches_whole_numbers_whole_cells_and_columns(long_table):
