@@ -23,7 +23,14 @@ from priorbench.files.cache_folder import cache_folder
 from priorbench.files.code_digest import PACKAGE, syntax_digest
 from priorbench.files.digests import file_digest, value_digest
 from priorbench.user_code import hooks
-from priorbench.user_code.workspace import CODE, name_in_study, original, origins_of, workspace_of
+from priorbench.user_code.workspace import (
+    CODE,
+    is_workspace,
+    name_in_study,
+    original,
+    origins_of,
+    workspace_of,
+)
 
 Record = dict[str, dict[str, Any]]  # the fields of a `Usage`, as stored with a result
 # What such a program opens is up to the code that it is given.
@@ -130,6 +137,9 @@ class _Watch:
             return None
         # An environment often lies beside the config, and is no part of the study.
         name = path if path.startswith(_libraries()) else name_in_study(path, self.home)
+        # Another home's is on Python's path, which a library may list. It lasts only for one run.
+        if is_workspace(Path(name)):
+            return None
         places = map(str, (name, *Path(name).parents))
         return name if self.usage.written.isdisjoint(places) else None
 

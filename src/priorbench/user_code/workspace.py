@@ -17,6 +17,7 @@ from priorbench.files.writing import write_text
 
 CODE = (".py", ".r", ".jl", ".m", ".sh", ".stan", ".c", ".cpp", ".h")
 ORIGINS = ".origins.json"  # in a home: for each of its folders, the user's folder behind it
+_PREFIX = "priorbench-"
 
 
 def origins_of(home: Path) -> dict[str, Path]:
@@ -40,11 +41,16 @@ def original(name: str, origins: Mapping[str, Path]) -> Path:
 
 @cache
 def _scratch(home: Path) -> tempfile.TemporaryDirectory[str]:
-    return tempfile.TemporaryDirectory(prefix="priorbench-", ignore_cleanup_errors=True)
+    return tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True)
 
 
 def workspace_of(home: Path) -> Path:
     return Path(_scratch(home.absolute()).name).resolve()
+
+
+def is_workspace(path: Path) -> bool:
+    """Of any home."""
+    return path.name.startswith(_PREFIX) and path.parent == Path(tempfile.gettempdir()).resolve()
 
 
 def fill_workspace(home: Path) -> None:

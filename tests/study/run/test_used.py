@@ -1,7 +1,8 @@
 """What a manifest keeps of the files that a user's code read."""
 
 from priorbench.study.run.used import summarise_use
-from priorbench.user_code.usage import content_digest
+from priorbench.user_code.usage import record_of, watching
+from priorbench.user_code.workspace import workspace_of
 
 
 def test_a_file_inside_a_loaded_package_is_that_packages():
@@ -13,8 +14,10 @@ def test_a_file_inside_a_loaded_package_is_that_packages():
     assert found == {"kernel.c": "tool", "tools.csv": None}
 
 
-def test_a_folder_from_elsewhere_is_missed_only_if_it_held_something(tmp_path):
-    (tmp_path / "scratch").mkdir()
-    (tmp_path / "tables/first").mkdir(parents=True)
-    record = {"files": {str(folder): content_digest(folder) for folder in tmp_path.iterdir()}}
-    assert [file["name"] for file in summarise_use([record])["other_files"]] == ["tables"]
+def test_a_listed_folder_is_an_input_unless_it_is_our_own_scratch(tmp_path):
+    home, tables, scratch = tmp_path / "home", tmp_path / "tables", workspace_of(tmp_path / "other")
+    home.mkdir()
+    tables.mkdir()
+    with watching("own.py:method", home):
+        assert not [*tables.iterdir(), *scratch.iterdir()]
+    assert list(record_of(home)["files"]) == [str(tables)]

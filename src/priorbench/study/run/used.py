@@ -6,15 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from priorbench.core.errors import InputError
-from priorbench.files.digests import file_digest, value_digest
+from priorbench.files.digests import file_digest
 from priorbench.study.config.locations import OWN
 from priorbench.study.run.provenance import RECORDS, recorded, recorded_file, remove_recorded
 from priorbench.user_code.command_folder import is_inward
 from priorbench.user_code.usage import Record, content_digest
 from priorbench.user_code.workspace import original, origins_of
-
-# A library may list a scratch folder. A copy lacks nothing for being without an empty one.
-_EMPTY_FOLDER = value_digest([])
 
 
 def _one_version(records: Sequence[Record], kind: str) -> dict[str, Any]:
@@ -67,7 +64,7 @@ def summarise_use(records: Sequence[Record]) -> dict[str, Any]:
         "other_files": [
             {"name": Path(path).name, "digest": files[path], "package": _package_of(path, records)}
             for path in files
-            if not is_inward(path) and files[path] != _EMPTY_FOLDER
+            if not is_inward(path)
         ],
     }
 
