@@ -75,7 +75,8 @@ def publish(source: Path, target: Path, with_data: bool = False) -> list[str]:
     carried = carried_source(source, manifest)
     origins = _origins(manifest, shared, carried)
     others = sum(map(len, carried.values())) + _manifest_bytes(manifest) + _ROOM_FOR_TEXTS
-    # The user's own files count for nothing, as they may be of any size.
+    # The user's own data count for nothing, as they may be of any size.
+    others += sum((home / n).stat().st_size for n in shared if _is_shared(home / n, False))
     packed, dispensed = _lightened(source, manifest, [n for n in origins if n not in own], others)
     origins = {name: origin for name, origin in origins.items() if name not in dispensed}
     results = [name + COMPRESSED if name in packed else name for name in origins if name not in own]
