@@ -22,10 +22,7 @@ def test_nearly_all_fits_of_a_published_study_are_sound(name):
 
 
 @pytest.mark.parametrize("name", PUBLISHED)
-def test_a_published_study_is_small(name, request):
-    if name == "paper":
-        reason = "Its report's figures and its 66,325 fits come to 4.7 MB."
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_a_published_study_is_small(name):
     files = [file for file in (ROOT / "results" / name).rglob("*") if file.is_file()]
     assert sum(file.stat().st_size for file in files) < 6e6
 
