@@ -240,9 +240,9 @@ simulation:
   sampling: {ess: 400, chains: 4}
   inherited:
     name: real
-    manifest: 177642bceedcfc1ec16ed58d10683f9f6b6d414fd0cc46550f86b1fdedf17733
-    fits: b967ebc8f89749bc525f15a6378c1d171451c8d3b1db859f479bf79379d3dcc1
-    folder: inherited/copy-177642bceedc
-    files: [boosting.py, data/alzheimer.csv, data/ames.csv, data/bike_daily.csv, data/biomass.csv, data/boston.csv, data/breast_cancer.csv, data/chemical_yield.csv, data/college.csv, data/credit.csv, data/diabetes.csv, data/doctor_visits.csv, data/hepatic_injury.csv, data/nutrimouse.csv, data/ozone330.csv, data/permeability_qsar.csv, data/pima.csv, data/stroke.csv, inherited/copy-177642bceedc/fit_details.parquet, inherited/copy-177642bceedc/fits.csv.xz, inherited/copy-177642bceedc/manifest.json]
+    manifest: 340ac7d4a500d68593e734a9803a61c403aecf7ac7d027c7f72a82337c92f720
+    fits: 3dbdaa1524a227c1afaa339ddbd9bed661dda725cf7601cf4c7b2ee8eca9ad42
+    folder: inherited/copy-340ac7d4a500
+    files: [boosting.py, data/alzheimer.csv, data/ames.csv, data/bike_daily.csv, data/biomass.csv, data/boston.csv, data/breast_cancer.csv, data/chemical_yield.csv, data/college.csv, data/credit.csv, data/diabetes.csv, data/doctor_visits.csv, data/hepatic_injury.csv, data/nutrimouse.csv, data/ozone330.csv, data/permeability_qsar.csv, data/pima.csv, data/stroke.csv, inherited/copy-340ac7d4a500/fit_details.parquet, inherited/copy-340ac7d4a500/fits.csv.xz, inherited/copy-340ac7d4a500/manifest.json]
     redone: 15
     identical: 15
