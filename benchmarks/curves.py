@@ -93,6 +93,8 @@ def main(tables):
         "| Table | Rows × columns | Against lines | Against the better | Seconds: lines, curves |"
     )
     print("|---|--:|--:|--:|--:|")
+    # The first fit loads the compiled sampler, which is no part of any table's time.
+    clone(MODELS["lines"]).fit(*read("MASS/mcycle", ["accel"]))
     losses = []
     for name, columns in tables.items():
         x, y = read(name, columns)
