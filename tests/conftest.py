@@ -4,8 +4,12 @@ import sys
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Snakemake gives a job one BLAS thread, and the rounding of a forked job must match. The variable
+# comes too late for NumPy, which a plugin of pytest has loaded by now.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+threadpool_limits(1)
 # Without bytecode on disk, each new interpreter takes four times as long to import the libraries.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
