@@ -40,7 +40,7 @@ from priorbench.study.simulation.fitting.growth import is_precise
 from priorbench.study.simulation.fitting.measuring import measured
 from priorbench.study.simulation.fitting.plan import fit_spec, measuring
 from priorbench.study.simulation.fitting.replicate import scenario_of, seed_of
-from priorbench.study.simulation.report.estimand_figures import bias_and_coverage
+from priorbench.study.simulation.report.estimand_figures import bias_and_coverage, zip_plot
 from priorbench.study.simulation.summaries.published import figures_beside
 
 PARTS = """
@@ -174,6 +174,18 @@ def test_the_report_opens_with_bias_and_coverage_and_has_a_zip_plot(theory):
     assert all("shifted" in finding and "exact" not in finding for finding in (bias, coverage))
     assert 'id="figure-bias_coverage-1"' in opening and 'id="figure-zip-1"' in page
     assert 'id="table-pmse"' not in page and "is not drawn" not in page
+
+
+def test_a_zip_plot_shows_the_methods_and_conditions_that_fill_its_panels():
+    conditions = pd.DataFrame({"condition": list("abcdef"), "label": list("ABCDEF")})
+    methods = pd.DataFrame({"method": list("tuvwxyz"), "label": list("TUVWXYZ")})
+    cells = [("a", "t"), ("f", "z"), *((place, name) for place in "bcde" for name in "uvwxy")]
+    estimates = pd.DataFrame(cells, columns=["condition", "method"]).assign(
+        estimand="arm", truth=0.0, estimate=0.1, se=1.0, lower=-1.9, upper=2.1
+    )
+    figure = zip_plot(estimates, conditions, methods, "arm")
+    assert [len(axes.collections) for axes in figure.axes] == [1] * 20
+    assert figure.get_supxlabel().endswith("4 of 6 conditions; 5 of 7 methods")
 
 
 @pytest.fixture(scope="module")

@@ -26,6 +26,12 @@ def _shown(rows: pd.DataFrame, table: pd.DataFrame, key: str, most: int) -> dict
     return dict(zip(there[key].iloc[places], there["label"].iloc[places], strict=True))
 
 
+def _fullest(rows: pd.DataFrame, key: str, across: str, most: int) -> pd.DataFrame:
+    """The rows of the `most` methods that have the most conditions, or the reverse, with ties."""
+    counts = rows.groupby(key)[across].nunique()
+    return rows[rows[key].isin(counts.nlargest(most, keep="all").index)]
+
+
 def _left_off(rows: pd.DataFrame, **shown: dict[str, str]) -> str:
     counts = ((key, len(names), rows[key].nunique()) for key, names in shown.items())
     return "".join(f"; {some} of {total} {key}s" for key, some, total in counts if some < total)
@@ -108,8 +114,11 @@ def zip_plot(
     rows = estimates[estimates["estimand"] == estimand].dropna(subset="lower")
     if rows.empty:
         raise NothingToDraw(f"No method gives an interval for {estimand}.")
-    places = _shown(rows, conditions, "condition", _MOST_ZIP_ROWS)
-    names = _shown(rows, methods, "method", _MOST_ZIP_COLUMNS)
+    # Methods may run in only some conditions, and a grid of those would be mostly empty.
+    widespread = _fullest(rows, "method", "condition", _MOST_ZIP_COLUMNS)
+    names = _shown(widespread, methods, "method", _MOST_ZIP_COLUMNS)
+    shared = _fullest(rows[rows["method"].isin(list(names))], "condition", "method", _MOST_ZIP_ROWS)
+    places = _shown(shared, conditions, "condition", _MOST_ZIP_ROWS)
     width = min(WIDTH, 1.5 + 2.6 * len(names))
     figure, grid = panels(
         len(places) * len(names), len(names), 2.1, width, sharex="row", sharey=True
@@ -178,7 +187,9 @@ def plots_of(estimand: str, number: int) -> dict[str, Plot]:
             f"A zip plot of {estimand} (Morris, White and Crowther 2019). Each line is one "
             "replicate's 95% interval, in order of its error over its standard error. Those that "
             "miss the truth are dark and come last, and should fill just the part above the dashed "
-            f"line. Of more than {_MOST_INTERVALS} intervals, so many are drawn, at even ranks.",
+            f"line. Of more than {_MOST_INTERVALS} intervals, so many are drawn, at even ranks. "
+            "Where not all fit on the page, it shows the methods that ran most widely, in "
+            "conditions that they share.",
             zip_plot,
             {"estimand": estimand},
         ),
