@@ -11,7 +11,7 @@ import pytest
 from helpers import REFERENCE, cli, edit, editable_copy, slow
 
 from priorbench.numerics.compile_cache import folder_for
-from priorbench.numerics.jit import own_helpers
+from priorbench.numerics.jit import kernel, large_kernel, own_helpers
 
 FIT = ("fit", REFERENCE / "tall.csv", "--response", "y", "--prior", "lasso")
 
@@ -87,3 +87,14 @@ def test_what_others_compiled_first_does_not_change_our_arithmetic():
     assert strict_products(fastmath={"reassoc"})  # Numba has reused the first one's helper
     with own_helpers():
         assert not strict_products(fastmath={"reassoc"})
+
+
+def test_a_large_kernel_is_compiled_alike_whoever_calls_it_first():
+    def is_inlined(caller):
+        double = large_kernel(lambda x: 2 * x)
+        between = caller(lambda x: double(x))
+        assert numba.njit(lambda x: between(x))(1.5) == 3
+        return "alwaysinline" in double.inspect_llvm(double.signatures[0])
+
+    assert not is_inlined(kernel)
+    assert not is_inlined(large_kernel)

@@ -40,7 +40,8 @@ def kernel(function: Function) -> Function:
 
 def large_kernel(function: Function) -> Function:
     """A kernel that stays a call, as copying it into its callers would only slow compiling."""
-    return cast(Function, numba.njit(**_INTERNAL)(function))
+    # Left unset, it is inherited from the first caller, and rounding depends on which that was.
+    return cast(Function, numba.njit(forceinline=False, **_INTERNAL)(function))
 
 
 def entry_point(function: Function) -> Function:
