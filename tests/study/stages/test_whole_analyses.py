@@ -188,6 +188,18 @@ def test_a_zip_plot_shows_the_methods_and_conditions_that_fill_its_panels():
     assert figure.get_supxlabel().endswith("4 of 6 conditions; 5 of 7 methods")
 
 
+def test_a_zip_plot_keeps_the_method_that_ran_most_widely_among_many_that_tie():
+    conditions = pd.DataFrame({"condition": list("ab"), "label": list("AB")})
+    methods = pd.DataFrame({"method": list("rstuvwxyz"), "label": list("RSTUVWXYZ")})
+    cells = [("b", "s"), *(("a", name) for name in methods["method"])]
+    estimates = pd.DataFrame(cells, columns=["condition", "method"]).assign(
+        estimand="arm", truth=0.0, estimate=0.1, se=1.0, lower=-1.9, upper=2.1
+    )
+    figure = zip_plot(estimates, conditions, methods, "arm")
+    titles = [axes.get_title() for axes in figure.axes if axes.get_title()]
+    assert "S" in titles and len(titles) == 5
+
+
 @pytest.fixture(scope="module")
 def without_details(theory):
     with pytest.MonkeyPatch.context() as patch:

@@ -26,10 +26,16 @@ def _shown(rows: pd.DataFrame, table: pd.DataFrame, key: str, most: int) -> dict
     return dict(zip(there[key].iloc[places], there["label"].iloc[places], strict=True))
 
 
-def _fullest(rows: pd.DataFrame, key: str, across: str, most: int) -> pd.DataFrame:
-    """The rows of the `most` methods that have the most conditions, or the reverse, with ties."""
-    counts = rows.groupby(key)[across].nunique()
-    return rows[rows[key].isin(counts.nlargest(most, keep="all").index)]
+def _fullest(rows: pd.DataFrame, table: pd.DataFrame, key: str, most: int) -> dict[str, str]:
+    """The labels of the `most` methods that have the most conditions, or the reverse.
+
+    Only those that tie for the last places are thinned.
+    """
+    counts = rows.drop_duplicates(["condition", "method"])[key].value_counts()
+    cut = counts.nlargest(most).min()
+    ahead = list(counts.index[counts > cut])
+    tied = _shown(rows[rows[key].map(counts) == cut], table, key, most - len(ahead))
+    return _shown(rows[rows[key].isin([*ahead, *tied])], table, key, most)
 
 
 def _left_off(rows: pd.DataFrame, **shown: dict[str, str]) -> str:
@@ -115,17 +121,16 @@ def zip_plot(
     if rows.empty:
         raise NothingToDraw(f"No method gives an interval for {estimand}.")
     # Methods may run in only some conditions, and a grid of those would be mostly empty.
-    widespread = _fullest(rows, "method", "condition", _MOST_ZIP_COLUMNS)
-    names = _shown(widespread, methods, "method", _MOST_ZIP_COLUMNS)
-    shared = _fullest(rows[rows["method"].isin(list(names))], "condition", "method", _MOST_ZIP_ROWS)
-    places = _shown(shared, conditions, "condition", _MOST_ZIP_ROWS)
+    names = _fullest(rows, methods, "method", _MOST_ZIP_COLUMNS)
+    of_names = rows[rows["method"].isin(list(names))]
+    places = _fullest(of_names, conditions, "condition", _MOST_ZIP_ROWS)
     width = min(WIDTH, 1.5 + 2.6 * len(names))
     figure, grid = panels(
         len(places) * len(names), len(names), 2.1, width, sharex="row", sharey=True
     )
     each = iter(grid)
     for row, (place, title) in enumerate(places.items()):
-        of_place = rows[(rows["condition"] == place) & rows["method"].isin(list(names))]
+        of_place = of_names[of_names["condition"] == place]
         limits = _limits(of_place)
         for column, (method, label) in enumerate(names.items()):
             axes = next(each)
