@@ -162,6 +162,8 @@ def _projected(projection: Any) -> Estimates:
 
 @cache
 def _modules_behind_the_api() -> list[str]:
-    files = [file.relative_to(PACKAGE.parent) for file in sorted(PACKAGE.glob("*/**/*.py"))]
+    # A wheel also keeps the workflow's scripts here, in a folder that is no package.
+    packages = [marker.parent for marker in PACKAGE.glob("*/__init__.py")]
+    files = [file.relative_to(PACKAGE.parent) for one in packages for file in one.rglob("*.py")]
     names = [".".join(file.with_suffix("").parts).removesuffix(".__init__") for file in files]
-    return [name for name in names if not name.startswith(_ABOVE_THE_API)]
+    return sorted(name for name in names if not name.startswith(_ABOVE_THE_API))
