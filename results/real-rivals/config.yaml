@@ -240,9 +240,9 @@ simulation:
   sampling: {ess: 400, chains: 4}
   inherited:
     name: real
-    manifest: 340ac7d4a500d68593e734a9803a61c403aecf7ac7d027c7f72a82337c92f720
+    manifest: 71da50f86eb41d3ab0ff41fe2d57cbf7bfc81f00bf1a0c1a47897e85e7f69801
     fits: 3dbdaa1524a227c1afaa339ddbd9bed661dda725cf7601cf4c7b2ee8eca9ad42
-    folder: inherited/copy-340ac7d4a500
-    files: [boosting.py, data/alzheimer.csv, data/ames.csv, data/bike_daily.csv, data/biomass.csv, data/boston.csv, data/breast_cancer.csv, data/chemical_yield.csv, data/college.csv, data/credit.csv, data/diabetes.csv, data/doctor_visits.csv, data/hepatic_injury.csv, data/nutrimouse.csv, data/ozone330.csv, data/permeability_qsar.csv, data/pima.csv, data/stroke.csv, inherited/copy-340ac7d4a500/fit_details.parquet, inherited/copy-340ac7d4a500/fits.csv.xz, inherited/copy-340ac7d4a500/manifest.json]
+    folder: inherited/copy-71da50f86eb4
+    files: [boosting.py, data/alzheimer.csv, data/ames.csv, data/bike_daily.csv, data/biomass.csv, data/boston.csv, data/breast_cancer.csv, data/chemical_yield.csv, data/college.csv, data/credit.csv, data/diabetes.csv, data/doctor_visits.csv, data/hepatic_injury.csv, data/nutrimouse.csv, data/ozone330.csv, data/permeability_qsar.csv, data/pima.csv, data/stroke.csv, inherited/copy-71da50f86eb4/fit_details.parquet, inherited/copy-71da50f86eb4/fits.csv.xz, inherited/copy-71da50f86eb4/manifest.json]
     redone: 15
     identical: 15
