@@ -30,7 +30,7 @@ def pages() -> list[Path]:
 
 def with_outputs(text: str, folder: Path) -> str:
     """The page, with what its commands print to standard output."""
-    for name in ("examples", "workflow", "results/sparsity", "results/real"):
+    for name in ("examples", "workflow", "results/sparsity"):
         shutil.copytree(ROOT / name, folder / name)
     for name, content in _FILE.findall(text):
         (folder / name).write_text(content, "utf-8")
